@@ -1,0 +1,146 @@
+"""Sets of cards.
+
+A set is one integer, with bit `4 * rank + suit` for each card, and a single card is a set of one. `a | b` is the
+union, `a & b` what the two share, and an empty set is false. "Lowest" goes by rank, then clubs < diamonds < hearts <
+spades. All but `parse`, `names` and `show` work inside policies.
+"""
+
+import re
+from collections.abc import Iterator
+
+from simcards.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select
+from simcards.errors import InputError, brief
+
+__all__ = [
+    "ACES", "ALL", "CLUBS", "DIAMONDS", "HEARTS", "NONE", "SPADES", "SUITS",
+    "above", "below", "count", "each", "either", "highest", "highest_n", "lowest", "lowest_n", "names", "nth",
+    "of_rank", "parse", "rank", "rank_of", "repeated", "show", "suit_of", "without",
+]  # fmt: skip
+
+NONE = 0
+ALL = (1 << 52) - 1
+CLUBS = 0x1111111111111
+DIAMONDS = CLUBS << 1
+HEARTS = CLUBS << 2
+SPADES = CLUBS << 3
+SUITS = (CLUBS, DIAMONDS, HEARTS, SPADES)
+TWOS = 0b1111
+ACES = TWOS << 48
+
+
+def count(cards: int) -> int:
+    """How many cards the set has."""
+    return count_bits(cards)
+
+
+def each(cards: int) -> Iterator[int]:
+    """The cards one by one, lowest first: `for card in cards.each(view.hand)`."""
+    return each_bit(cards)
+
+
+def without(cards: int, unwanted: int) -> int:
+    """The cards that are not among `unwanted`."""
+    return cards & ~unwanted
+
+
+def either(preferred: int, otherwise: int) -> int:
+    """The first set, or the second if the first is empty."""
+    return select(preferred, preferred, otherwise)
+
+
+def lowest(cards: int) -> int:
+    """The lowest card; NONE of an empty set."""
+    return cards & -cards
+
+
+def highest(cards: int) -> int:
+    """The highest card; NONE of an empty set."""
+    return (1 << bit_length(cards)) >> 1
+
+
+def lowest_n(cards: int, n: int) -> int:
+    """The n lowest cards, or all if there are fewer."""
+    return deposit((1 << min(max(n, 0), 52)) - 1, cards)
+
+
+def highest_n(cards: int, n: int) -> int:
+    """The n highest cards, or all if there are fewer."""
+    return cards ^ lowest_n(cards, count_bits(cards) - n)
+
+
+def nth(cards: int, n: int) -> int:
+    """The card with n others of the set below it; NONE if there is no such card."""
+    return deposit(1 << n, cards) if 0 <= n < 52 else NONE
+
+
+def above(card: int) -> int:
+    """Every card higher than this one, in all suits."""
+    return ALL & -(card << 1)
+
+
+def below(card: int) -> int:
+    """Every card lower than this one, in all suits."""
+    return max(card - 1, 0)
+
+
+def suit_of(cards: int) -> int:
+    """The whole suit of the set's lowest card."""
+    return select(cards, CLUBS << (lowest_index(cards) & 3), NONE)
+
+
+def rank_of(cards: int) -> int:
+    """All four cards of the rank of the set's lowest card."""
+    return select(cards, TWOS << (lowest_index(cards) & 60), NONE)
+
+
+def rank(cards: int) -> int:
+    """The rank of the set's lowest card as a number: 2 to 10, then 11 for a jack up to 14 for an ace; 0 if empty."""
+    return select(cards, (lowest_index(cards) >> 2) + 2, 0)
+
+
+def of_rank(number: int) -> int:
+    """All four cards of a rank, numbered as in `rank`."""
+    return TWOS << 4 * (number - 2) if 2 <= number <= 14 else NONE
+
+
+def repeated(cards: int) -> int:
+    """The cards whose rank is in the set more than once."""
+    # Each rank's four bits are summed in place; a sum of 2, 3 or 4 has its second or third bit set.
+    pairs = cards - (cards >> 1 & (CLUBS | HEARTS))
+    sums = (pairs & (CLUBS | DIAMONDS)) + (pairs >> 2 & (CLUBS | DIAMONDS))
+    return cards & ((sums >> 1 | sums >> 2) & CLUBS) * TWOS
+
+
+_RANKS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
+_NAMES = {1 << bit: _RANKS[bit >> 2] + "CDHS"[bit & 3] for bit in range(52)}
+_BY_NAME = {name: card for card, name in _NAMES.items()}
+_TO_SYMBOLS = str.maketrans("CDHS", "♣♦♥♠")
+# Phones put a variation selector after a suit symbol.
+_TO_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f ")
+
+
+def parse_card(name: str) -> int:
+    """One card, as people type it: `QS`, `qs`, `Q♠`, `TH` or `10h`."""
+    card = _BY_NAME.get(name) or _BY_NAME.get(name.strip().upper().translate(_TO_LETTERS).replace("T", "10"))
+    if not card:
+        raise InputError(f"{brief(name)} is not a card. Write the rank, then the suit: 2C, 10H, QS.")
+    return card
+
+
+def parse(text: str) -> int:
+    """The set of the cards named in `text`, with spaces or commas between them."""
+    cards = NONE
+    for name in re.findall(r"[^\s,]+", text):
+        cards |= parse_card(name)
+    return cards
+
+
+def names(cards: int) -> list[str]:
+    """The cards' names, lowest first."""
+    return [_NAMES[card] for card in each_bit(cards & ALL)]
+
+
+def show(cards: int, symbols: bool = False) -> str:
+    """The set as text that `parse` reads back."""
+    text = " ".join(names(cards))
+    return text.translate(_TO_SYMBOLS) if symbols else text

@@ -1,0 +1,132 @@
+"""Policies: plain functions with named, typed parameters."""
+
+import inspect
+import math
+import numbers
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, get_args, get_origin
+
+from simcards.errors import InputError, PolicyError, brief, unknown
+from simcards.text import spell
+
+Value = int | float | bool
+
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values that a parameter may take, both ends included: `Annotated[int, Range(0, 5)]`."""
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        if not -math.inf < self.low <= self.high < math.inf:
+            raise InputError(f"Range({self.low}, {self.high}) needs two finite ends, the lower one first.")
+
+    def __str__(self) -> str:
+        return f"{self.low}..{self.high}"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: type
+    default: Value
+    range: Range | None = None
+    meaning: str = ""
+
+    def read(self, given: object) -> Value:
+        """The value of this parameter's type that `given`, a number or its text, stands for."""
+        value = _convert(given, self.kind)
+        if value is None:
+            raise InputError(f"parameter {self.name} takes {_KIND_NAMES[self.kind]}, not {brief(given)}.")
+        if self.range and not self.range.low <= value <= self.range.high:
+            raise InputError(f"parameter {self.name} must be in the range {self.range}, not {value}.")
+        return value
+
+
+def _convert(given: object, kind: type) -> Value | None:
+    text = str(given).strip().lower()
+    if kind is bool:
+        return _TRUTH.get(text)
+    try:
+        if kind is float:
+            return float(text) if math.isfinite(float(text)) else None
+        number = int(float(given)) if isinstance(given, numbers.Real) and text.endswith(".0") else int(text)
+    except ValueError:
+        return None
+    return number if abs(number) < 1 << 63 else None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Policy:
+    """A way to play one game. Made by `@maija.policy` or `@sedma.policy`, and callable like its function."""
+
+    game: str
+    name: str
+    summary: str
+    function: Callable[..., int]
+    parameters: Mapping[str, Parameter]
+    settings: Mapping[str, Value] = field(default_factory=dict)
+    source: str = ""  # the text of the file that it was loaded from
+
+    @classmethod
+    def define(cls, game: str, function: Callable[..., int]) -> "Policy":
+        if not inspect.isfunction(function):
+            raise PolicyError(f"@{game}.policy goes on a plain function, not on {brief(function)}.")
+        summary = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
+        return cls(game, function.__name__, summary, function, _parameters_of(function))
+
+    def using(self, /, **settings: object) -> "Policy":
+        """The same policy with other parameter values."""
+        for name in settings:
+            if name not in self.parameters:
+                raise unknown("parameter", name, self.parameters, where=f"{self.name}: ")
+        read = {name: self.parameters[name].read(value) for name, value in settings.items()}
+        return replace(self, settings={**self.settings, **read})
+
+    def preset(self, name: str, summary: str) -> "Policy":
+        """A policy of its own, whose defaults are this one's present values."""
+        parameters = {key: replace(self.parameters[key], default=value) for key, value in self.values.items()}
+        return replace(self, name=name, summary=summary, parameters=parameters, settings={})
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return {name: self.settings.get(name, parameter.default) for name, parameter in self.parameters.items()}
+
+    def __call__(self, view: Any, rng: Any, *values: Value, **settings: Value) -> int:
+        later = dict(list(self.values.items())[len(values) :])
+        return self.function(view, rng, *values, **{**later, **settings})
+
+    def __str__(self) -> str:
+        """The policy as it is written on the command line."""
+        settings = ",".join(f"{name}={spell(value)}" for name, value in self.settings.items())
+        return f"{self.name}:{settings}" if settings else self.name
+
+    def __repr__(self) -> str:
+        return f"<{self.game} policy {self}>"
+
+
+def _parameters_of(function: Callable[..., int]) -> dict[str, Parameter]:
+    declared = list(inspect.signature(function, eval_str=True).parameters.values())
+    where = f"policy {function.__name__}"
+    if len(declared) < 2 or any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in declared):
+        raise PolicyError(f"{where} must take (view, rng), and then only parameters with defaults.")
+    parameters = {}
+    for each in declared[2:]:
+        kind, *extras = get_args(each.annotation) if get_origin(each.annotation) is Annotated else [each.annotation]
+        kind = type(each.default) if kind is each.empty else kind
+        if each.default is each.empty or kind not in _KIND_NAMES:
+            raise PolicyError(f"{where}: parameter {each.name} must be an int, float or bool with a default.")
+        limits = next((extra for extra in extras if isinstance(extra, Range)), None)
+        meaning = next((extra for extra in extras if isinstance(extra, str)), "")
+        parameter = Parameter(each.name, kind, each.default, limits, meaning)
+        try:
+            parameters[each.name] = replace(parameter, default=parameter.read(each.default))
+        except InputError as error:
+            raise PolicyError(f"{where} has a wrong default: {error}") from None
+    return parameters

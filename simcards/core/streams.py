@@ -1,0 +1,76 @@
+"""Random streams. Each comes from the seed, a game's number and what it is for, and from nothing else."""
+
+from simcards import cards
+from simcards.bits import deposit, each_bit, multiply_add, multiply_high
+from simcards.core.structs import Struct, Words
+
+# The generator is wyrand: a counter with an odd stride, scrambled by one wide multiplication.
+_STRIDE = 0xA0761D6478BD642F - (1 << 64)
+_SALT = 0xE7037ED1A0B428DB - (1 << 64)
+# Keys count with another stride, so that they don't walk along a stream.
+_KEY_STRIDE = 0x9E3779B97F4A7C15 - (1 << 64)
+
+
+def _scramble(word: int) -> int:
+    return multiply_high(word, word ^ _SALT) ^ multiply_add(word, word ^ _SALT, 0)
+
+
+def derive(key: int, index: int) -> int:
+    """A key that is unrelated to `key`, and to those of other indexes."""
+    return _scramble(multiply_add(index, _KEY_STRIDE, key))
+
+
+def game_key(seed: int, number: int) -> int:
+    return derive(derive(derive(_STRIDE, seed), 0), number)
+
+
+def seat_key(game: int, seat: int) -> int:
+    return derive(game, 1 + seat)
+
+
+def deck_key(game: int, deal: int) -> int:
+    """The key that shuffles a game's deal; only a match has more than deal 0."""
+    return derive(game, -1 - deal)
+
+
+class Rng(Struct):
+    """A policy's only source of chance."""
+
+    _counter: int
+
+    def below(self, n: int) -> int:
+        """A whole number from 0 to n - 1."""
+        if n < 1:
+            raise ValueError("rng.below(n) needs an n of at least 1")
+        return draw_below(self, n)
+
+    def random(self) -> float:
+        """A number from 0 up to, but not including, 1."""
+        return draw_below(self, 1 << 53) / (1 << 53)
+
+    def card(self, among: int) -> int:
+        """One of these cards; NONE of an empty set."""
+        return deposit(1 << draw_below(self, cards.count(among)), among)
+
+    def card_or_none(self, among: int) -> int:
+        """One of these cards or NONE, each as likely as the next."""
+        return deposit(1 << draw_below(self, cards.count(among) + 1), among)
+
+
+def restart(rng: Rng, key: int) -> None:
+    rng._counter = key
+
+
+def draw_below(rng: Rng, n: int) -> int:
+    rng._counter = multiply_add(1, _STRIDE, rng._counter)
+    return multiply_high(_scramble(rng._counter), n)
+
+
+def shuffle_into(deck: Words, pack: int, rng: Rng) -> None:
+    """Lays the cards of `pack` out in random order, from deck[0] on."""
+    size = 0
+    for card in each_bit(pack):
+        place = draw_below(rng, size + 1)
+        deck[size] = deck[place]
+        deck[place] = card
+        size += 1  # noqa: SIM113 (enumerate compiles to slower code)

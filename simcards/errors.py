@@ -1,0 +1,39 @@
+"""What can go wrong, sorted by whose move it is next."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SimcardsError(Exception):
+    """Base of every error that simcards raises on purpose."""
+
+    exit_code = 1
+
+
+class InputError(SimcardsError, ValueError):
+    """An argument or a file is wrong. The message names the cause and the fix."""
+
+    exit_code = 2
+
+
+class PolicyError(SimcardsError):
+    """A policy did not compile, raised an exception or moved illegally."""
+
+
+class RunError(SimcardsError):
+    """A run could not finish: a full disk or a lost cluster, for instance."""
+
+
+def unknown(kind: str, name: object, choices: Iterable[str], where: str = "") -> InputError:
+    """The error for a name that isn't among `choices`, with the nearest ones first."""
+    valid = list(choices)
+    message = f"{where}unknown {kind} {brief(name)}."
+    if nearest := difflib.get_close_matches(str(name)[:100].lower(), valid, n=2):
+        message += f" Did you mean {' or '.join(nearest)}?"
+    return InputError(f"{message} Choose from: {', '.join(valid)}." if valid else f"{message} There are none.")
+
+
+def brief(value: object) -> str:
+    """A user's value, quoted and short enough for a one-line message."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."

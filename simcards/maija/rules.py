@@ -1,0 +1,80 @@
+"""Musta Maija's options and named variants."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from simcards import cards
+from simcards.core.game import Setup
+from simcards.core.options import Option
+
+MAIJA = cards.parse("QS")
+STALEMATE_AFTER = 100
+
+
+class Trump(IntEnum):
+    """Values of `view.rules.trump`."""
+
+    CLUBS = 0
+    DIAMONDS = 1
+    HEARTS = 2
+    TURNED = 3
+    MARRIAGE = 4
+
+
+class Rules(NamedTuple):
+    """The options as compiled code reads them: false is 0 and true is 1."""
+
+    hand: int
+    stock: int
+    maija_dealt: int
+    trump: int
+    open_maija: int
+
+
+OPTIONS = (
+    Option("hand", 5, (3, 4, 5, 6), "cards in a hand, and the most in one attack"),
+    Option("stock", True, (True, False), "false: the undealt cards are set aside and nobody draws"),
+    Option("maija_dealt", False, (False, True), "true: only deals in which a player holds Maija"),
+    Option("trump", "turned", ("turned", "clubs", "diamonds", "hearts", "marriage"), "how trumps are chosen"),
+    Option("open_maija", False, (False, True), "true: everybody always knows who holds her"),
+)
+
+VARIANTS: dict[str, dict[str, object]] = {
+    "three-card": {"hand": 3, "stock": False},
+    "three-card-maija": {"hand": 3, "stock": False, "maija_dealt": True},
+    "six-card": {"hand": 6},
+    "agreed-trump": {"trump": "hearts"},
+    "marriage": {"trump": "marriage"},
+}
+
+
+def encode(setup: Setup) -> Rules:
+    return Rules(*map(int, {**setup.rules, "trump": Trump[setup.rules["trump"].upper()]}.values()))
+
+
+def in_words(setup: Setup) -> list[str]:
+    rules = setup.rules
+    hand = rules["hand"]
+    draws = f", then draws up to {hand}" if rules["stock"] else ""
+    place = "lies face up as the stock's last card" if rules["stock"] else "stays aside"
+    trumps = {
+        "turned": f"A non-spade is turned from the undealt cards to name trumps, and {place}.",
+        "marriage": "Nothing is trumps until a player who is about to attack or defend holds the king and queen of a "
+        "suit other than spades. The two are shown, and that suit is trumps from then on.",
+    }
+    return [
+        f"{setup.players} players, 52 cards, ace high. The queen of spades is Maija: she beats nothing and nothing "
+        "beats her." + (" Everybody always knows who holds her." if rules["open_maija"] else ""),
+        f"Each player is dealt {hand} cards"
+        + (", Maija always among those dealt. " if rules["maija_dealt"] else ". ")
+        + ("The rest are the stock. " if rules["stock"] else "The rest are set aside, and nobody draws. ")
+        + trumps.get(rules["trump"], f"{rules['trump'].capitalize()} are trumps."),
+        f"The attacker lays down 1 to {hand} cards of one suit, never more than the defender holds{draws}. The "
+        "defender is the next player who has cards.",
+        "The defender beats any number of them, one card for one, with a higher card of the suit or with a trump. "
+        f"Beaten cards and their beaters leave the game. The defender picks up the rest{draws}.",
+        "A defender who beat everything attacks next. Otherwise the next player after the defender does.",
+        "A player with no cards and nothing to draw is out, and has won. The last one holding cards has lost.",
+        f"After {STALEMATE_AFTER} attacks in a row in which no card left the game, nobody drew and nobody went out, "
+        "the game is a stalemate: those who still hold cards share the loss.",
+    ]

@@ -1,0 +1,105 @@
+"""Estimates that carry their own error through sums and differences.
+
+Games on one deal are correlated, so the deal is the sampling unit. Deals are tallied in groups, and an estimate keeps
+each group's pull on its value. Estimates from the same deals can then be combined freely, with every correlation
+between them accounted for.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+ALPHA = 0.05
+_ROUNDING = 1e-13  # of a value near 1; the smallest real pull, at the limit on games, is about this size
+_FEW_DIFFERENCES = 5
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    value: float
+    pulls: Floats  # by group; they add up to zero
+    sizes: NDArray[np.int64]  # deals in each group
+
+    @classmethod
+    def of_ratio(cls, events: NDArray[Any], trials: NDArray[Any], sizes: NDArray[np.int64]) -> "Estimate":
+        used = sizes > 0
+        total = float(trials.sum(dtype=np.float64))
+        value = float(events.sum(dtype=np.float64)) / total
+        return cls(value, (events[used] - value * trials[used]) / total, sizes[used])
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.value + other.value, self.pulls + other.pulls, self.sizes)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return self + other * -1
+
+    def __mul__(self, factor: float) -> "Estimate":
+        return Estimate(self.value * factor, self.pulls * factor, self.sizes)
+
+    def transformed(self, value: float, slope: float) -> "Estimate":
+        """A smooth function of this estimate, given its value and slope here."""
+        return Estimate(value, self.pulls * slope, self.sizes)
+
+    @property
+    def deals(self) -> int:
+        return int(self.sizes.sum())
+
+    @property
+    def has_spread(self) -> bool:
+        return bool(np.abs(self.pulls).max() * len(self.pulls) > _ROUNDING)
+
+    @property
+    def error(self) -> float:
+        """The standard error."""
+        if not self.has_spread:
+            return 0.0
+        return math.sqrt(self.deals * float(np.sum(self.pulls**2 / self.sizes)) / (len(self.sizes) - 1))
+
+    def critical_value(self, alpha: float) -> float:
+        return -float(special.stdtrit(max(len(self.sizes) - 1, 1), alpha / 2))
+
+    def unseen_bound(self, alpha: float) -> float:
+        """How often a thing may happen that never did in these deals: 3/N at 95%."""
+        return 3 / self.deals * math.log(alpha) / math.log(ALPHA)
+
+    def mean_interval(self) -> tuple[float, float]:
+        """Student's interval, for a quantity of any size."""
+        reach = self.critical_value(ALPHA) * self.error if self.deals > 1 else math.nan
+        return self.value - reach, self.value + reach
+
+    def effect_interval(self, alpha: float = ALPHA, floor_alpha: float | None = None) -> tuple[float, float]:
+        """For a difference of rates."""
+        reach = self.critical_value(alpha) * self.error
+        totals = self.pulls + self.value * self.sizes / self.deals
+        # A handful of differing deals says too little about the spread.
+        if not self.has_spread or np.count_nonzero(np.abs(totals) * len(totals) > _ROUNDING) < _FEW_DIFFERENCES:
+            reach = max(reach, self.unseen_bound(floor_alpha or alpha))
+        return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
+
+    def rate_interval(self) -> tuple[float, float]:
+        """Wilson's interval, for as many independent trials as would give this error. It suits rare events too."""
+        rate = self.value
+        if not self.has_spread or not 0 < rate < 1:
+            bound = self.unseen_bound(ALPHA)
+            return max(rate - bound, 0.0), min(rate + bound, 1.0)
+        reach = self.critical_value(ALPHA) * self.error
+        pull = reach**2 / (rate * (1 - rate))
+        centre = (rate + pull / 2) / (1 + pull)
+        half = math.sqrt(reach**2 + pull**2 / 4) / (1 + pull)
+        return max(centre - half, 0.0), min(centre + half, 1.0)
+
+
+def weighted_sum(estimates: Sequence[Estimate], weights: Sequence[float] | Floats) -> Estimate:
+    pulls = np.asarray(weights) @ np.array([each.pulls for each in estimates])
+    return Estimate(float(np.dot(weights, [each.value for each in estimates])), pulls, estimates[0].sizes)
+
+
+def mean(estimates: Sequence[Estimate]) -> Estimate:
+    return weighted_sum(estimates, [1 / len(estimates)] * len(estimates))
