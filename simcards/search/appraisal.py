@@ -1,0 +1,83 @@
+"""How a move that was played compares with the best that the search can find, from the mover's view alone."""
+
+from collections.abc import Callable
+from typing import Any
+
+from simcards.core.game import PLAYING, WIN, Engine
+from simcards.core.streams import Rng
+from simcards.core.structs import Struct, scratch
+from simcards.search.candidates import Candidates, add
+from simcards.search.contract import FREE, Lookahead
+from simcards.search.endgame import NO_MOVE, make_winning_move
+from simcards.search.playouts import draw_luck, make_play_out, make_race
+
+
+class Appraisal(Struct):
+    """Totals are of the mover's `deal_score`, over deals on which both moves were tried."""
+
+    best: int  # the played move itself, unless another did better
+    samples: int
+    played_total: int
+    best_total: int
+    squared_differences: int
+    exact: int  # 1 if the one sample is the result of perfect play
+
+
+def _begin(result: Appraisal, best: int, exact: bool) -> None:
+    result.best, result.exact = best, int(exact)
+    result.samples = result.played_total = result.best_total = result.squared_differences = 0
+
+
+def _count(result: Appraisal, played: int, best: int) -> None:
+    result.samples += 1
+    result.played_total += played
+    result.best_total += best
+    result.squared_differences += (best - played) * (best - played)
+
+
+def make_appraise(engine: Engine, lookahead: Lookahead) -> Callable[[Any, Rng, int, int, Appraisal], int]:
+    winning_move = make_winning_move(engine, lookahead)
+    play_out, race = make_play_out(engine, lookahead), make_race(engine, lookahead)
+
+    def solve(view: Any, rng: Rng, move: int, vow: int, result: Appraisal) -> None:
+        seat, state = view.seat, scratch(lookahead.State)
+        lookahead.sample(view, rng, state)
+        winner = winning_move(state, seat, vow)
+        engine.step(state, move)
+        if state.end == PLAYING:
+            wins = (winning_move(state, seat, vow) != NO_MOVE) == (state.seat == seat)
+        else:
+            wins = engine.deal_score(state, seat) == WIN
+        _begin(result, move if wins or winner == NO_MOVE else winner, True)
+        _count(result, WIN * wins, WIN * (winner != NO_MOVE))
+
+    def estimate(view: Any, rng: Rng, move: int, playouts: int, vow: int, result: Appraisal) -> None:
+        candidates = scratch(Candidates)
+        candidates.count = 0
+        add(candidates, move)
+        lookahead.propose(view, rng, vow, candidates)
+        _begin(result, race(view, rng, candidates, playouts, vow), False)
+        # Fresh deals: those of the race flatter its winner.
+        start, end = scratch(lookahead.State), scratch(lookahead.State)
+        for _ in range(playouts):
+            lookahead.sample(view, rng, start)
+            luck = draw_luck(rng)
+            play_out(start, move, luck, vow, end)
+            played = engine.deal_score(end, view.seat)
+            if result.best != move:
+                play_out(start, result.best, luck, vow, end)
+            _count(result, played, engine.deal_score(end, view.seat))
+
+    def appraise(view: Any, rng: Rng, move: int, playouts: int, result: Appraisal) -> int:
+        """Fills in `result` for a legal move, and returns the best one.
+
+        It spends `playouts` on finding the best move, then tries both moves on as many fresh deals.
+        """
+        vow = int(FREE)  # not a literal, for which numba would compile everything once more
+        if lookahead.is_solvable(view):
+            solve(view, rng, move, vow, result)
+        else:
+            estimate(view, rng, move, playouts, vow, result)
+        return result.best
+
+    return appraise

@@ -1,0 +1,18 @@
+"""The Sedma player that thinks ahead, and its opinion of other players' moves."""
+
+from simcards.core.streams import Rng
+from simcards.search.appraisal import make_appraise
+from simcards.search.choice import Playouts, make_choose
+from simcards.search.contract import FREE
+from simcards.sedma import engine, lookahead
+from simcards.sedma.moves import policy
+from simcards.sedma.view import View
+
+_choose = make_choose(engine, lookahead)
+appraise = make_appraise(engine, lookahead)
+
+
+@policy
+def search(view: View, rng: Rng, playouts: Playouts = 1000) -> int:
+    """Tries its cards on deals that fit what it has seen, and plays two-player endgames perfectly."""
+    return _choose(view, rng, playouts, FREE)
