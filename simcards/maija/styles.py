@@ -32,4 +32,6 @@ def aggressive(view: View, rng: Rng) -> int:
     for suit in cards.SUITS:
         held = view.hand & suit
         longest = select(cards.count(held) > cards.count(longest), held, longest)
-    return select(view.hand & MAIJA, maija_attack(view), cards.highest_n(longest, view.limit))
+    # Top cards that nobody can beat would go round for ever.
+    attack = select(view.idle < SAVERS_PATIENCE, cards.highest_n(longest, view.limit), cheapest_attack(view))
+    return select(view.hand & MAIJA, maija_attack(view), attack)
