@@ -89,6 +89,12 @@ def test_it_leads_an_ace_that_it_can_defend():
     assert with_and_without("safe_leads", position("AS 7C 7D 8C")) == ("AS", "8C")
 
 
+def test_it_does_not_count_on_a_second_round_that_the_rules_forbid():
+    assert move(WORKED, position("AS 7C 7D 8C", continuation="never")) == "8C"
+    assert move(WORKED, position("7C 8C 9C KC", "10H", continuation="never")) == "7C"
+    assert move(WORKED, position("AS 8C 9C JC", "KC KD QD", players=4, continuation="never")) == "AS"
+
+
 def test_it_feeds_its_partners_trick():
     view = position("AS 8C 9C JC", "KC QD", players=4)
     assert with_and_without("feed_partner", view) == ("AS", "JC")

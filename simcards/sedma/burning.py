@@ -1,7 +1,7 @@
 """How the expert makes burns and keeps out of them, under each reading of the rule."""
 
 from simcards import cards
-from simcards.sedma.counting import at_seat
+from simcards.sedma.counting import at_seat, has_the_last_word
 from simcards.sedma.moves import STOP, cheapest, is_ours
 from simcards.sedma.rules import POINT_CARDS, SEVENS, Burn, Continuation
 from simcards.sedma.state import recall
@@ -55,7 +55,7 @@ def _mind_the_row(view: View, out: int, move: int) -> int:
         return move
     if _played_before(view, 3) & rank:
         return cards.either(view.legal & rank, move)
-    if not (move & rank and out & rank):
+    if not (move & rank and out & rank) or has_the_last_word(view):
         return move
     # A third in a row would offer the fourth to the next player, who is always an opponent.
     others = view.legal & ~rank

@@ -3,7 +3,7 @@
 from simcards import cards
 from simcards.bits import select
 from simcards.sedma.moves import unseen
-from simcards.sedma.rules import pack_for
+from simcards.sedma.rules import Continuation, pack_for
 from simcards.sedma.view import BySeat, View
 
 
@@ -16,6 +16,11 @@ def expected_in_a_hand(view: View, out: int, wanted: int) -> float:
     """How many of the wanted cards another player holds, on average."""
     held = cards.count(view.hand)
     return cards.count(out & wanted) * held / max(cards.count(out), held, 1)
+
+
+def has_the_last_word(view: View) -> bool:
+    """Whether the rules end the trick with this card."""
+    return view.rules.continuation == Continuation.NEVER and cards.count(view.trick) == view.players - 1
 
 
 def at_seat(values: BySeat, seat: int) -> int:

@@ -10,9 +10,16 @@ from simcards.bits import select
 from simcards.core.policy import Range
 from simcards.core.streams import Rng
 from simcards.sedma.burning import mind_burns
-from simcards.sedma.counting import expected_in_a_hand, hardest_to_match, outstanding, prefer
+from simcards.sedma.counting import (
+    expected_in_a_hand,
+    hardest_to_match,
+    has_the_last_word,
+    outstanding,
+    prefer,
+    ranks_in,
+)
 from simcards.sedma.moves import STOP, cheapest, cheapest_take, is_ours, policy
-from simcards.sedma.rules import BLANKS, POINT_CARDS, SEVENS
+from simcards.sedma.rules import BLANKS, POINT_CARDS, SEVENS, Continuation
 from simcards.sedma.signals import read, send
 from simcards.sedma.view import View
 
@@ -41,26 +48,35 @@ def expert(
     seven_risk: Annotated[float, Range(0, 4), "worth lost for each taking card expected in another hand"] = 1.4,
     seven_fight: Annotated[float, Range(0, 4), "worth added for the leader, and again after the first round"] = 1.8,
     seven_decider: Annotated[float, Range(0, 6), "worth added if the trick could decide the deal"] = 2.5,
-    signal_trust: Annotated[float, Range(0, 3), "worth added if the partner shows a seven, and lost if not"] = 0.5,
+    signal_trust: Annotated[float, Range(0, 3), "worth added if the partner shows a seven, and lost if not"] = 0.2,
 ) -> int:
     """Counts cards, saves its sevens, leads what is hard to take, and works with its partner."""
     out = outstanding(view, count_cards)
     signalling = signals & (view.rules.pairs != 0)
     endgame = last_trick & (view.stock_size == 0)
+    # In tricks of one round there are no fights, so cards in reserve defend nothing.
+    one_round = view.rules.continuation == Continuation.NEVER
 
     if not view.trick:
-        # A point card that waits too long is stranded in the last trick, where sevens are kept for it.
-        bar = lead_bar - lead_late * endgame - partner_help * view.rules.pairs
-        move = _safe_lead(view, out, bar, lead_backup, lead_clutter) if safe_leads else _longest_rank(view)
+        if not safe_leads:
+            move = _longest_rank(view)
+        elif one_round:
+            sure_points = select(out & SEVENS, cards.NONE, view.hand & POINT_CARDS & ~ranks_in(out))
+            move = cheapest(cards.either(sure_points, view.hand))
+        else:
+            # A point card that waits too long is stranded in the last trick, where sevens are kept for it.
+            bar = lead_bar - lead_late * endgame - partner_help * view.rules.pairs
+            move = _safe_lead(view, out, bar, lead_backup, lead_clutter)
     else:
-        if save_sevens:
+        if save_sevens and not one_round:
             worth = _worth_of_taking(view, out, seven_backup, seven_risk, seven_fight, seven_decider)
             if signalling:
                 worth += signal_trust * read(view, out)
             is_worth_a_seven = worth > seven_price
         else:
             is_worth_a_seven = view.trick & POINT_CARDS != 0
-        spare_seven = select(endgame & _needs_its_seven_next(view), cards.NONE, cards.lowest(view.hand & SEVENS))
+        keeps_sevens = (view.trick & POINT_CARDS == 0) & (one_round | (endgame & _needs_its_seven_next(view)))
+        spare_seven = select(keeps_sevens, cards.NONE, cards.lowest(view.hand & SEVENS))
         ahead = is_ours(view, view.holder)
         # Even a trick without points is worth a card of the led rank, since its winner leads. A side that is ahead
         # plays one only to bank its points.
@@ -114,8 +130,8 @@ def _worth_of_taking(view: View, out: int, backup: float, risk: float, fight: fl
 
 
 def _needs_its_seven_next(view: View) -> bool:
-    """Whether the next trick is the last, this one has no points, and the hand has just one seven for the two."""
-    return (cards.count(view.hand) == 2) & (cards.count(view.hand & SEVENS) == 1) & (view.trick & POINT_CARDS == 0)
+    """Whether the next trick is the last, and the hand has just one seven for the two."""
+    return (cards.count(view.hand) == 2) & (cards.count(view.hand & SEVENS) == 1)
 
 
 def _spare_point(view: View) -> int:
@@ -128,7 +144,7 @@ def _gift(view: View, out: int) -> int:
     """A point card for the partner's trick, unless an opposing leader may take again and can't be answered."""
     takers = view.led | SEVENS
     should_hold = is_ours(view, view.leader) | (view.hand & takers != 0) | (out & takers == 0)
-    return select(should_hold, _spare_point(view), cards.NONE)
+    return select(should_hold | has_the_last_word(view), _spare_point(view), cards.NONE)
 
 
 def _throw(view: View, out: int, seven: int) -> int:
