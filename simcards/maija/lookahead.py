@@ -3,22 +3,24 @@
 from simcards import cards
 from simcards.bits import select
 from simcards.core.streams import Rng
-from simcards.maija.engine import State, deal_score
+from simcards.maija.engine import State
+from simcards.maija.expert import expert
 from simcards.maija.moves import cheapest_defence, is_time_for_maija
 from simcards.maija.policies import greedy
 from simcards.maija.rules import MAIJA
 from simcards.maija.sampling import sample
 from simcards.maija.view import View, view_of
-from simcards.search.candidates import Candidates, add
+from simcards.search.candidates import HEAD_START, Candidates, add
 from simcards.search.contract import FREE
 
-__all__ = ["State", "is_solvable", "keeps_vow", "move_pools", "playout_move", "propose", "sample", "worth"]
+__all__ = ["State", "is_solvable", "keeps_vow", "move_pools", "playout_move", "propose", "sample"]
 
 ENDGAME_CARDS = 10  # in both hands and on the table
+_USUAL_HIDING = int(expert.values["hide_until"])
 
 
 def propose(view: View, rng: Rng, vow: int, candidates: Candidates) -> None:
-    add(candidates, greedy(view, rng, 0 if vow == FREE else vow))
+    add(candidates, expert(view, rng, _hide_until(vow)), HEAD_START)
     if view.table:
         _propose_defences(view, candidates)
     else:
@@ -47,12 +49,14 @@ def _propose_attacks(view: View, vow: int, candidates: Candidates) -> None:
             add(candidates, MAIJA | cards.lowest_n(view.hand & cards.SPADES & ~MAIJA, count))
 
 
-def playout_move(state: State, rng: Rng, searcher: int, vow: int) -> int:
-    return greedy(view_of(state), rng, select(state.seat == searcher, 0 if vow == FREE else vow, 52))
+def playout_move(state: State, rng: Rng, searcher: int, vow: int, naive: bool) -> int:
+    if naive and state.seat != searcher:
+        return greedy(view_of(state), rng)
+    return expert(view_of(state), rng, _hide_until(select(state.seat == searcher, vow, FREE)))
 
 
-def worth(state: State, seat: int) -> int:
-    return deal_score(state, seat)
+def _hide_until(vow: int) -> int:
+    return select(vow == FREE, _USUAL_HIDING, vow)
 
 
 def is_solvable(view: View) -> bool:

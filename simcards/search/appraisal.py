@@ -9,13 +9,13 @@ from simcards.core.structs import Struct, scratch
 from simcards.search.candidates import Candidates, add
 from simcards.search.contract import FREE, Lookahead
 from simcards.search.endgame import NO_MOVE, make_winning_move
-from simcards.search.playouts import draw_luck, make_play_out, make_race
+from simcards.search.playouts import first_trial, make_play_out, make_race
 
 
 class Appraisal(Struct):
     """Totals are of the mover's `deal_score`, over deals on which both moves were tried."""
 
-    best: int  # the played move itself, unless another did better
+    best: int  # may be the played move; being only an estimate, it may also total less than that
     samples: int
     played_total: int
     best_total: int
@@ -58,15 +58,11 @@ def make_appraise(engine: Engine, lookahead: Lookahead) -> Callable[[Any, Rng, i
         lookahead.propose(view, rng, vow, candidates)
         _begin(result, race(view, rng, candidates, playouts, vow), False)
         # Fresh deals: those of the race flatter its winner.
-        start, end = scratch(lookahead.State), scratch(lookahead.State)
-        for _ in range(playouts):
+        start, first = scratch(lookahead.State), first_trial(rng)
+        for trial in range(first, first + playouts):
             lookahead.sample(view, rng, start)
-            luck = draw_luck(rng)
-            play_out(start, move, luck, vow, end)
-            played = engine.deal_score(end, view.seat)
-            if result.best != move:
-                play_out(start, result.best, luck, vow, end)
-            _count(result, played, engine.deal_score(end, view.seat))
+            played = play_out(start, move, trial, vow)
+            _count(result, played, played if result.best == move else play_out(start, result.best, trial, vow))
 
     def appraise(view: Any, rng: Rng, move: int, playouts: int, result: Appraisal) -> int:
         """Fills in `result` for a legal move, and returns the best one.

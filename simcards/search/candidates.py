@@ -2,9 +2,13 @@
 
 from typing import Annotated
 
+from simcards.bits import select
+from simcards.core.game import WIN
 from simcards.core.structs import Struct, Words
 
-CAPACITY = 64
+CAPACITY = 66  # each part of a six-card table beaten, a favourite, and a move under review
+# Most moves are worse than a good heuristic's, so a rival has to do better by more than a little luck.
+HEAD_START = 8 * WIN
 
 
 class Candidates(Struct):
@@ -13,15 +17,25 @@ class Candidates(Struct):
     totals: Annotated[Words, CAPACITY]
 
 
-def add(candidates: Candidates, move: int) -> None:
-    """Lists the move, unless it is there already or the list is full."""
-    count = candidates.count
-    for index in range(count):
+def add(candidates: Candidates, move: int, head_start: int = 0) -> None:
+    """Lists the move, unless it is there already."""
+    for index in range(candidates.count):
         if candidates.moves[index] == move:
+            candidates.totals[index] += head_start
             return
-    if count < CAPACITY:
-        candidates.moves[count], candidates.totals[count] = move, 0
-        candidates.count = count + 1
+    if candidates.count < CAPACITY:
+        candidates.moves[candidates.count], candidates.totals[candidates.count] = move, head_start
+        candidates.count += 1
+
+
+def leader(candidates: Candidates) -> tuple[int, int]:
+    """The first move with the highest total, and how far it is ahead of the next."""
+    move, first, second = candidates.moves[0], candidates.totals[0], 0
+    for index in range(1, candidates.count):
+        total = candidates.totals[index]
+        move = select(total > first, candidates.moves[index], move)
+        first, second = max(first, total), max(second, min(first, total))
+    return move, first - second
 
 
 def keep_better_half(candidates: Candidates) -> None:

@@ -19,13 +19,10 @@ class Lookahead(Protocol):
         """Fills in a state, at random among those that give this view."""
 
     def propose(self, view: Any, rng: Rng, vow: int, candidates: Candidates) -> None:
-        """Adds the moves that are worth trying: at least one, and the likeliest first."""
+        """Adds the moves that are worth trying, beginning with a favourite."""
 
-    def playout_move(self, state: Any, rng: Rng, searcher: int, vow: int) -> int:
-        """A quick move for the seat whose turn it is, from what that seat may know."""
-
-    def worth(self, state: Any, seat: int) -> int:
-        """What the search maximises in a finished deal: the seat's score, and perhaps its margin."""
+    def playout_move(self, state: Any, rng: Rng, searcher: int, vow: int, naive: bool) -> int:
+        """A quick move from what the mover may know: a skilled one, unless it is an opponent's and they are naive."""
 
     def is_solvable(self, view: Any) -> bool:
         """Whether this is a small endgame with no hidden card, which one of two players is sure to win."""

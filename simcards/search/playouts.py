@@ -4,32 +4,36 @@ from collections.abc import Callable
 from typing import Any
 
 from simcards.bits import bit_length
-from simcards.core.game import PLAYING, Engine
+from simcards.core.game import PLAYING, WIN, Engine
 from simcards.core.streams import Rng, draw_below, restart
 from simcards.core.structs import copy_into, scratch
-from simcards.search.candidates import Candidates, keep_better_half
+from simcards.search.candidates import Candidates, keep_better_half, leader
 from simcards.search.contract import Lookahead
 
 
-def draw_luck(rng: Rng) -> int:
-    """The key of a playout's random stream. Moves that are compared share it, as they share the deal."""
-    return draw_below(rng, 1 << 62)
+def make_play_out(engine: Engine, lookahead: Lookahead) -> Callable[[Any, int, int, int], int]:
+    def play_out(start: Any, move: int, trial: int, vow: int) -> int:
+        """The mover's score if the deal goes on from `start` with this move.
 
-
-def make_play_out(engine: Engine, lookahead: Lookahead) -> Callable[[Any, int, int, int, Any], None]:
-    def play_out(start: Any, move: int, luck: int, vow: int, state: Any) -> None:
-        """Leaves in `state` the end of a deal that goes on from `start` with this move."""
-        rng = scratch(Rng)
-        restart(rng, luck)
+        Moves that are compared share a `trial`, which settles all else: the players' luck, and whether the opponents
+        are naive. They are in odd trials, for a search that expects one kind of opponent is poor against the other.
+        """
+        state, rng = scratch(lookahead.State), scratch(Rng)
         copy_into(state, start)
-        searcher = start.seat
+        restart(rng, trial)
+        searcher, naive = start.seat, trial & 1 == 1
         while True:
             engine.step(state, move)
             if state.end != PLAYING:
-                return
-            move = lookahead.playout_move(state, rng, searcher, vow)
+                return engine.deal_score(state, searcher)
+            move = lookahead.playout_move(state, rng, searcher, vow, naive)
 
     return play_out
+
+
+def first_trial(rng: Rng) -> int:
+    """Trials are numbered on from here."""
+    return draw_below(rng, 1 << 62)
 
 
 def make_race(engine: Engine, lookahead: Lookahead) -> Callable[[Any, Rng, Candidates, int, int], int]:
@@ -39,18 +43,24 @@ def make_race(engine: Engine, lookahead: Lookahead) -> Callable[[Any, Rng, Candi
         """The best candidate by sequential halving, in at most this many playouts.
 
         Each round has an equal share of the budget, tries all that are left on the same deals, and drops the worse
-        half. A round that can't afford one deal drops the later half.
+        half. Once a quarter of the budget is spent, a clear lead ends the race.
         """
-        start, end = scratch(lookahead.State), scratch(lookahead.State)
+        start, trial = scratch(lookahead.State), first_trial(rng)
+        spent = noise = 0  # `noise` is an upper estimate of the variance of a difference between two totals
         while candidates.count > 1:
             rounds = bit_length(candidates.count - 1)
-            for _ in range(playouts // (rounds * candidates.count)):
+            for _ in range((playouts - spent) // (rounds * candidates.count)):
                 lookahead.sample(view, rng, start)
-                luck = draw_luck(rng)
+                worst, best = WIN, 0
                 for index in range(candidates.count):
-                    play_out(start, candidates.moves[index], luck, vow, end)
-                    candidates.totals[index] += lookahead.worth(end, view.seat)
-                playouts -= candidates.count
+                    score = play_out(start, candidates.moves[index], trial, vow)
+                    candidates.totals[index] += score
+                    worst, best = min(worst, score), max(best, score)
+                trial, spent = trial + 1, spent + candidates.count
+                noise += (best - worst) * (best - worst)
+                move, lead = leader(candidates)
+                if 4 * spent >= playouts and lead * lead > noise:
+                    return move
             keep_better_half(candidates)
         return candidates.moves[0]
 

@@ -2,23 +2,23 @@
 
 from simcards import cards
 from simcards.core.streams import Rng
-from simcards.search.candidates import Candidates, add
+from simcards.search.candidates import HEAD_START, Candidates, add
 from simcards.sedma.engine import playable
+from simcards.sedma.expert import expert
 from simcards.sedma.moves import STOP
 from simcards.sedma.policies import greedy
 from simcards.sedma.sampling import sample
-from simcards.sedma.scoring import deal_score
 from simcards.sedma.state import State
 from simcards.sedma.view import View, view_of
 
-__all__ = ["State", "is_solvable", "keeps_vow", "move_pools", "playout_move", "propose", "sample", "worth"]
+__all__ = ["State", "is_solvable", "keeps_vow", "move_pools", "playout_move", "propose", "sample"]
 
 
 def propose(view: View, rng: Rng, vow: int, candidates: Candidates) -> None:
     """Every move, but only one card of each rank, since suits mean nothing."""
-    likeliest = greedy(view, rng)
-    add(candidates, likeliest)
-    others = view.legal & ~cards.rank_of(likeliest)
+    favourite = expert(view, rng)
+    add(candidates, favourite, HEAD_START)
+    others = view.legal & ~cards.rank_of(favourite)
     while others:
         add(candidates, cards.lowest(others))
         others &= ~cards.rank_of(others)
@@ -26,12 +26,10 @@ def propose(view: View, rng: Rng, vow: int, candidates: Candidates) -> None:
         add(candidates, STOP)
 
 
-def playout_move(state: State, rng: Rng, searcher: int, vow: int) -> int:
-    return greedy(view_of(state), rng)
-
-
-def worth(state: State, seat: int) -> int:
-    return deal_score(state, seat)
+def playout_move(state: State, rng: Rng, searcher: int, vow: int, naive: bool) -> int:
+    if naive and (state.seat ^ searcher) & state.side_mask:
+        return greedy(view_of(state), rng)
+    return expert(view_of(state), rng)
 
 
 def is_solvable(view: View) -> bool:
