@@ -1,0 +1,49 @@
+"""A Monte Carlo strategy simulator for Musta Maija and Sedma.
+
+The public names are those in `__all__` here and in `simcards.cards`, `simcards.maija` and `simcards.sedma`.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from simcards.errors import InputError, PolicyError, RunError, SimcardsError
+from simcards.version import __version__
+
+if TYPE_CHECKING:
+    from simcards import cards, maija, sedma
+    from simcards.api.catalogue import new_policy, policies, questions, rules
+    from simcards.api.games import check, narrate, referee, replay, review
+    from simcards.api.result import Interrupted, Result, load, plot
+    from simcards.api.studies import ask, compare, simulate, sweep, tournament, tune
+    from simcards.core.policy import Policy, Range
+    from simcards.core.streams import Rng
+
+__all__ = [
+    "InputError", "Interrupted", "Policy", "PolicyError", "Range", "Result", "Rng", "RunError", "SimcardsError",
+    "__version__", "ask", "cards", "check", "compare", "load", "maija", "narrate", "new_policy", "plot", "policies",
+    "questions", "referee", "replay", "review", "rules", "sedma", "simulate", "sweep", "tournament", "tune",
+]  # fmt: skip
+
+# Imported on first use, so that `simcards --help` loads neither numba nor pandas.
+_HOMES = {
+    "api.catalogue": ("new_policy", "policies", "questions", "rules"),
+    "api.games": ("check", "narrate", "referee", "replay", "review"),
+    "api.result": ("Interrupted", "Result", "load", "plot"),
+    "api.studies": ("ask", "compare", "simulate", "sweep", "tournament", "tune"),
+    "core.policy": ("Policy", "Range"),
+    "core.streams": ("Rng",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("cards", "maija", "sedma"):
+        return importlib.import_module(f"simcards.{name}")
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(importlib.import_module(f"simcards.{home}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'simcards' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

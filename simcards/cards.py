@@ -74,12 +74,12 @@ def nth(cards: int, n: int) -> int:
 
 
 def above(card: int) -> int:
-    """Every card higher than this one, in all suits."""
+    """Every card of the pack that comes after this one: 5D is above 5C."""
     return ALL & -(card << 1)
 
 
 def below(card: int) -> int:
-    """Every card lower than this one, in all suits."""
+    """Every card of the pack that comes before this one."""
     return max(card - 1, 0)
 
 

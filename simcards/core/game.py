@@ -130,7 +130,9 @@ class Game:
     description: Description
     notation: Notation
     policies: tuple[Policy, ...]
-    starter: str
+    starter: str  # the source that `new-policy` writes, with {name} to fill in
+    appraise: Callable[[Any, Rng, int, int, Any], int]  # for `review`: see search.appraisal
+    deals_a_game: Callable[["Setup"], float] = lambda setup: 1  # roughly, to foresee how long a run takes
     default_players: int = 4
 
     @property

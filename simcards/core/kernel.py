@@ -14,6 +14,7 @@ description: Description
 Counts: type[Struct]
 view_of: Callable[[Any], Any]
 policy: Callable[..., int]
+appraise: Callable[[Any, Rng, int, int, Any], int]
 parameter_examples: tuple[Any, ...]
 
 FAILED = -1
@@ -88,6 +89,10 @@ def decide(state: Any, rng: Rng, parameters: int) -> int:
         return as_move(policy(*arguments))
     except Exception:  # A compiled callback would swallow it and return 0, which is a legal move.
         return FAILED
+
+
+def appraise_move(state: Any, rng: Rng, move: int, playouts: int, appraisal: Any) -> int:
+    return appraise(view_of(state), rng, move, playouts, appraisal)
 
 
 def play_chunk(state: Any, chunk: Chunk, lineups: Words, tallies: Words) -> int:

@@ -94,12 +94,12 @@ def take_snapshot(root: Callable[..., Any], **given: Any) -> Snapshot:
         if name not in scope:
             return
         value = scope[name]
-        if rest and isinstance(value, ModuleType | enum.EnumType) and _is_followed(value, home):
-            inner = vars(value) if isinstance(value, ModuleType) else value.__members__
-            if isinstance(value, ModuleType) or _package_of(value) == "simcards":
-                bind(members.setdefault(name, Namespace(value.__name__)).members, inner, tuple(rest))
-                return
-        members[name] = freeze(value)
+        is_our_enum = isinstance(value, enum.EnumType) and _package_of(value) == "simcards"
+        if rest and (is_our_enum or (isinstance(value, ModuleType) and _is_followed(value, home))):
+            inner = {rest[0]: getattr(value, rest[0])} if hasattr(value, rest[0]) else {}
+            bind(members.setdefault(name, Namespace(value.__name__)).members, inner, tuple(rest))
+        else:
+            members[name] = freeze(value)
 
     snapshot: Snapshot = freeze(root) if isinstance(root, Policy) else freeze_function(root, root, ())
     return snapshot

@@ -1,7 +1,9 @@
 """Musta Maija's side of the game contract."""
 
 from simcards.core.game import Game
-from simcards.maija import description, engine, notation, policies, rules, view
+from simcards.maija import description, engine, notation, policies, rules, styles, view
+from simcards.maija.expert import expert
+from simcards.maija.search import appraise, search
 
 STARTER = '''\
 """A Musta Maija policy to make your own."""
@@ -43,6 +45,16 @@ GAME = Game(
     card_fields=view.CARD_FIELDS,
     description=description,
     notation=notation,
-    policies=(policies.random, policies.greedy, policies.hider, policies.saver),
+    policies=(
+        policies.random,
+        policies.greedy,
+        policies.hider,
+        policies.saver,
+        styles.cautious,
+        styles.aggressive,
+        expert,
+        search,
+    ),
     starter=STARTER,
+    appraise=appraise,
 )

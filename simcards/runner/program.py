@@ -2,6 +2,7 @@
 
 import functools
 import time
+from collections.abc import Iterable
 from types import ModuleType
 from typing import Any, NamedTuple, get_type_hints
 
@@ -69,6 +70,13 @@ def compile_policy(game: Game, entrant: Entrant) -> Entry:
         except Exception as error:  # numba reports some mistakes as its own errors and some as Python's
             raise _compile_error(game, entrant, error) from None
     return _policies[key]
+
+
+def compile_plans(plans: Iterable[Plan]) -> None:
+    for plan in plans:
+        for entrant in plan.entrants:
+            compile_policy(plan.setup.game, entrant)
+        compile_kernel(plan.setup.game)
 
 
 def _compile_error(game: Game, entrant: Entrant, error: Exception) -> PolicyError:

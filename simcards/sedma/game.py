@@ -1,7 +1,9 @@
 """Sedma's side of the game contract."""
 
 from simcards.core.game import Game
-from simcards.sedma import description, engine, notation, policies, rules, state, view
+from simcards.sedma import description, engine, notation, policies, rules, state, styles, view
+from simcards.sedma.expert import expert
+from simcards.sedma.search import appraise, search
 
 STARTER = '''\
 """A Sedma policy to make your own."""
@@ -41,6 +43,8 @@ GAME = Game(
     card_fields=view.CARD_FIELDS,
     description=description,
     notation=notation,
-    policies=(policies.random, policies.greedy),
+    policies=(policies.random, policies.greedy, styles.cautious, styles.aggressive, expert, search),
     starter=STARTER,
+    appraise=appraise,
+    deals_a_game=rules.deals_a_game,
 )

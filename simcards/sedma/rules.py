@@ -79,6 +79,11 @@ def encode(setup: Setup) -> Rules:
     )
 
 
+def deals_a_game(setup: Setup) -> float:
+    rules = encode(setup)
+    return max(1, rules.target / 45 if rules.match == Match.POINTS else rules.target)
+
+
 def in_words(setup: Setup) -> list[str]:
     rules = encode(setup)
     continuation = (

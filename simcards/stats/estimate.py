@@ -74,13 +74,13 @@ class Estimate:
         reach = self.critical_value(ALPHA) * self.error if self.deals > 1 else math.nan
         return self.value - reach, self.value + reach
 
-    def effect_interval(self, alpha: float = ALPHA, floor_alpha: float | None = None) -> tuple[float, float]:
+    def effect_interval(self, alpha: float = ALPHA) -> tuple[float, float]:
         """For a difference of rates."""
         reach = self.critical_value(alpha) * self.error
         totals = self.pulls + self.value * self.sizes / self.deals
         # A handful of differing deals says too little about the spread.
         if not self.has_spread or np.count_nonzero(np.abs(totals) * len(totals) > _ROUNDING) < _FEW_DIFFERENCES:
-            reach = max(reach, self.unseen_bound(floor_alpha or alpha))
+            reach = max(reach, self.unseen_bound(alpha))
         return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
 
     def rate_interval(self) -> tuple[float, float]:
@@ -103,3 +103,10 @@ def weighted_sum(estimates: Sequence[Estimate], weights: Sequence[float] | Float
 
 def mean(estimates: Sequence[Estimate]) -> Estimate:
     return weighted_sum(estimates, [1 / len(estimates)] * len(estimates))
+
+
+def interval_of_draws(average: float, average_square: float, draws: int) -> tuple[float, float]:
+    """Student's interval for the mean of independent differences, from their first two moments."""
+    error = math.sqrt(max(average_square - average**2, 0) / (draws - 1))
+    reach = -float(special.stdtrit(draws - 1, ALPHA / 2)) * error
+    return average - reach, average + reach

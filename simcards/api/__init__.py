@@ -1,0 +1,1 @@
+"""The public functions: run a study, save it, draw it."""

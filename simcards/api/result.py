@@ -1,0 +1,126 @@
+"""What a study returns, and how it is saved and opened again."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from simcards.errors import InputError, unknown
+from simcards.report import exports
+from simcards.report.charts import catalogue
+from simcards.report.text import as_text
+from simcards.runner.store import PLAN_FILE, RESULT_FILE, RunFolder
+from simcards.studies.findings import Findings
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+PAGE_FILE = "report.html"
+
+
+class Result:
+    """A study's tables, its answer in words, and its charts."""
+
+    def __init__(self, findings: Findings, folder: Path | None = None) -> None:
+        self._findings = findings
+        self.study: str = findings.study
+        self.seed: int = findings.seed
+        self.games: int = findings.games  # all that were played
+        self.answer: str = findings.answer
+        self.command: str = findings.command
+        self.partial: bool = findings.partial
+        self.folder: Path | None = folder
+
+    @functools.cached_property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        import pandas as pd
+
+        return {name: pd.DataFrame(rows) for name, rows in self._findings.tables.items()}
+
+    @property
+    def charts(self) -> list[str]:
+        """The names that `plot` takes, the main chart first."""
+        return list(catalogue(self._findings))
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """Draws a chart, by default the main one. It needs no display."""
+        charts = catalogue(self._findings)
+        name = name or next(iter(charts), "")
+        if name not in charts:
+            raise unknown("chart", name, charts)
+        return charts[name]()
+
+    def __str__(self) -> str:
+        return as_text(self._findings)
+
+    __repr__ = __str__
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a study. `result` has what was found until then."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+def findings_of(result: Result) -> Findings:
+    return result._findings
+
+
+def save(findings: Findings, folder: RunFolder, plots: bool) -> None:
+    """Writes the tables, and replaces whatever was drawn from earlier ones."""
+    content = vars(findings)
+    is_same = folder.holds_json(RESULT_FILE, content)
+    folder.write_json(RESULT_FILE, content)
+    for name, rows in findings.tables.items():
+        if rows:
+            folder.write(f"{name}.csv", exports.as_csv(rows))
+    if plots:
+        _draw(findings, folder)
+    elif not is_same:
+        folder.remove(PAGE_FILE, *(f"{name}.{kind}" for name in catalogue(findings) for kind in ("png", "svg")))
+
+
+def _draw(findings: Findings, folder: RunFolder) -> None:
+    from simcards.report.charts.canvas import render
+    from simcards.report.page import as_page
+
+    drawings = {}
+    for name, draw in catalogue(findings).items():
+        drawings[name] = render(draw())
+        folder.write(f"{name}.png", drawings[name].png)
+        folder.write(f"{name}.svg", drawings[name].svg)
+    folder.write(PAGE_FILE, as_page(findings, drawings))
+
+
+def _read(folder: RunFolder) -> Findings:
+    if not folder.has(RESULT_FILE):
+        if folder.has(PLAN_FILE):
+            command = folder.read_json(PLAN_FILE).get("command")
+            raise InputError(
+                f"the run in {folder.path} was cut off before it had results. Resume it: {command} --out {folder.path}"
+            )
+        raise InputError(f"there is no saved run in {folder.path}. Give the folder that holds its {RESULT_FILE}.")
+    content = folder.read_json(RESULT_FILE)
+    del content["format"]
+    try:
+        return Findings(**content)
+    except TypeError:
+        raise folder.damaged(RESULT_FILE) from None
+
+
+def load(folder: str | Path) -> Result:
+    """Opens a saved run. It needs neither the policies' files nor the engine that played it."""
+    path = Path(folder).expanduser()
+    return Result(_read(RunFolder(path)), path)
+
+
+def plot(folder: str | Path) -> Result:
+    """Writes a saved run's tables, charts and page again, without playing."""
+    saved = RunFolder(Path(folder).expanduser())
+    _read(saved)  # before locking, which would make a folder that isn't there
+    with saved.locked():
+        findings = _read(saved)
+        save(findings, saved, plots=True)
+    return Result(findings, saved.path)

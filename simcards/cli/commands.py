@@ -1,0 +1,246 @@
+"""The commands. Each imports what it needs as it runs, so that `--help` is instant."""
+
+import functools
+import inspect
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import simcards
+from simcards.cli import options as o
+from simcards.errors import InputError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+
+Call = Callable[..., Any]
+
+
+def _table_options(players: o.Players = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
+def _deal_options(games: o.Games = None, seed: o.Seed = "1") -> None: ...
+def _run_options(
+    jobs: o.Jobs = None, cluster: o.Cluster = None, out: o.Out = None, no_plots: o.NoPlots = False
+) -> None: ...
+def _print_options(form: o.Format = o.Form.TABLE, table: o.Table = None, quiet: o.Quiet = False) -> None: ...
+
+
+def command(*groups: Callable[..., None]) -> Callable[[Call], Call]:
+    """Registers a command that returns an API call, and gives it groups of shared options.
+
+    The shared options' values go to that call or to the printing of its result, not to the command.
+    """
+
+    def register(function: Call) -> Call:
+        own = inspect.signature(function).parameters
+        shared = [each for group in (*groups, _print_options) for each in inspect.signature(group).parameters.values()]
+
+        @functools.wraps(function)
+        def run(**given: Any) -> None:
+            from simcards.api.running import Out
+            from simcards.cli import terminal
+
+            call = function(**{name: given.pop(name) for name in own})
+            printing = given.pop("form"), given.pop("table"), given.pop("quiet")
+            if "rule" in given:
+                given["rules"] = _read_rules(given.pop("rule"))
+            if "out" in given:
+                given |= {"out": given["out"] or Out.DEFAULT, "plots": not given.pop("no_plots")}
+            terminal.show(functools.partial(call, **given), *printing, with_progress="out" in given)
+
+        run.__signature__ = inspect.Signature([*own.values(), *shared])  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in (*own.values(), *shared)}
+        return app.command()(run)
+
+    return register
+
+
+def _read_rules(settings: list[str] | None) -> dict[str, str]:
+    from simcards.core.loading import parse_settings
+
+    return parse_settings(",".join(settings or []), "rule")
+
+
+_STUDY = (_table_options, _deal_options, _run_options)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"simcards {simcards.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def simcards_(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Monte Carlo strategy simulator for Musta Maija (maija) and Sedma (sedma).
+
+    Start with: simcards ask hide-maija
+    """
+
+
+@command(*_STUDY)
+def ask(
+    question: Annotated[str | None, Argument(metavar="[QUESTION]", help="A question's name, or a study file.")] = None,
+    thorough: Annotated[bool, Option("--thorough", help="Add the question's slower sections.")] = False,
+    field: o.Field = None,
+    margin: o.Margin = "0.25%",
+    precision: o.Precision = None,
+) -> Call:
+    """Answer a question in words; alone, list the questions."""
+    if question is None:
+        return lambda **_: simcards.questions()
+    return functools.partial(simcards.ask, question, thorough=thorough, field=field, margin=margin, precision=precision)
+
+
+@command(*_STUDY)
+def tournament(
+    game: o.Game,
+    policies: o.Policies = None,
+    mixed: Annotated[bool, Option("--mixed", help="Also seat different policies at one table.")] = False,
+    precision: o.Precision = None,
+) -> Call:
+    """Play each policy against a table of each other one."""
+    return functools.partial(simcards.tournament, game, policies, mixed=mixed, precision=precision)
+
+
+@command(*_STUDY)
+def compare(
+    game: o.Game,
+    policy: o.Policy,
+    baseline: Annotated[str, Argument(metavar="BASELINE", help="The policy that it replaces, and the default field.")],
+    field: o.Field = None,
+    margin: o.Margin = "0.25%",
+    precision: o.Precision = None,
+    until_decided: Annotated[bool, Option("--until-decided", help="Stop as soon as there is a verdict.")] = False,
+) -> Call:
+    """Measure the effect of playing POLICY instead of BASELINE."""
+    stopping: dict[str, Any] = {"precision": precision, "until_decided": until_decided}
+    return functools.partial(simcards.compare, game, policy, baseline, field=field, margin=margin, **stopping)
+
+
+@command(*_STUDY)
+def simulate(game: o.Game, policies: o.Policies = None, precision: o.Precision = None) -> Call:
+    """Play one table with fixed seats, and describe the game."""
+    return functools.partial(simcards.simulate, game, policies or [], precision=precision)
+
+
+@command(*_STUDY)
+def sweep(
+    game: o.Game,
+    policy: o.Policy,
+    vary: Annotated[str, Option("--vary", metavar="NAME=LO..HI", help="Also NAME=LO..HI:STEP or NAME=A,B,C.")],
+    field: o.Field = None,
+    margin: o.Margin = "0.25%",
+    precision: o.Precision = None,
+) -> Call:
+    """Vary one parameter of a policy, and draw the curve."""
+    return functools.partial(simcards.sweep, game, policy, vary, field=field, margin=margin, precision=precision)
+
+
+@command(*_STUDY)
+def tune(
+    game: o.Game,
+    policy: o.Policy,
+    field: o.Field = None,
+    only: Annotated[
+        list[str] | None, Option("--only", metavar="NAME", help="Tune just this parameter. Repeatable.")
+    ] = None,
+    generations: Annotated[str, Option("--generations", metavar="N", help="Rounds of 12 candidates.")] = "30",
+    trial_games: Annotated[
+        str | None, Option("--trial-games", metavar="N", help="Games for each candidate.  [default: 20k]")
+    ] = None,
+) -> Call:
+    """Optimise a policy's parameters against a field (greedy)."""
+    effort: dict[str, Any] = {"generations": generations, "trial_games": trial_games}
+    return functools.partial(simcards.tune, game, policy, field=field, only=only, **effort)
+
+
+@app.command()
+def replay(
+    game: Annotated[str | None, Argument(metavar="[GAME]", help="maija or sedma.")] = None,
+    policies: o.Policies = None,
+    deal: Annotated[str, Option("--deal", metavar="K", help="The number of the first deal, or match.")] = "0",
+    games: Annotated[str, Option("--games", metavar="N", help="How many to show.")] = "1",
+    find: Annotated[
+        str | None, Option("--find", metavar="stalemate|burn|loss", help="Show only deals that end so.")
+    ] = None,
+    file: Annotated[
+        Path | None, Option("--file", help="Referee the records of this file; - is standard input.")
+    ] = None,
+    moves: Annotated[bool, Option("--moves", help="With --file, tell every move too.")] = False,
+    ascii_only: Annotated[bool, Option("--ascii", help="Write suits as letters.")] = False,
+    players: o.Players = None,
+    rule: o.Rule = None,
+    variant: o.Variant = None,
+    seed: o.Seed = "1",
+    form: o.Format = o.Form.TABLE,
+    quiet: o.Quiet = False,
+    jobs: Annotated[str | None, Option("--jobs", hidden=True)] = None,
+    no_plots: Annotated[bool, Option("--no-plots", hidden=True)] = False,
+) -> None:
+    """Show deals move by move, or referee a file of records."""
+    from simcards.cli import replaying, terminal
+
+    if file is not None:
+        if game or find or players or rule or variant or (deal, games) != ("0", "1"):
+            raise InputError("a record carries its own game, rules and deal. With --file, leave the others out.")
+        replaying.print_refereed(file, form, moves, ascii_only)
+    elif game is None:
+        raise InputError("name a game and its policies, as in `simcards replay maija greedy`, or give --file.")
+    else:
+        from simcards.api.games import replayed
+
+        with terminal.showing_notices(quiet):
+            played = replayed(game, policies, deal, games, find, players, _read_rules(rule), variant, seed)
+            replaying.print_replays(played, form, ascii_only)
+
+
+@command(_run_options)
+def review(
+    file: Annotated[Path, Option("--file", help="Game records, as `replay --format json` writes them.")],
+    seat: Annotated[int | None, Option("--seat", metavar="N", help="Review only this seat's moves.")] = None,
+    playouts: Annotated[str, Option("--playouts", metavar="N", help="Effort for each move.")] = "1000",
+    top: Annotated[str, Option("--top", metavar="N", help="How many of the costliest moves to list.")] = "10",
+    seed: o.Seed = "1",
+) -> Call:
+    """Find the costliest moves in recorded games."""
+    return functools.partial(simcards.review, file, seat=seat, playouts=playouts, top=top, seed=seed)
+
+
+@command()
+def plot(folder: Annotated[Path, Argument(metavar="RUN_DIR", help="A saved run's folder.")]) -> Call:
+    """Draw a saved run's charts and page again, without playing."""
+    return functools.partial(simcards.plot, folder)
+
+
+@command()
+def policies(game: Annotated[str | None, Argument(metavar="[GAME]", help="maija or sedma.")] = None) -> Call:
+    """List the built-in policies and their parameters."""
+    return functools.partial(simcards.policies, game)
+
+
+@command(_table_options)
+def rules(game: o.Game) -> Call:
+    """Print the rules in force, and the options."""
+    return functools.partial(simcards.rules, game)
+
+
+@app.command()
+def new_policy(
+    game: o.Game, file: Annotated[Path, Argument(metavar="FILE", help="A new file, such as bots.py.")]
+) -> None:
+    """Write a commented starter policy that runs as it is."""
+    spec = shlex.quote(simcards.new_policy(game, file))
+    print(f"Wrote {file}. Try it:\n  simcards check {game} {spec}\n  simcards compare {game} {spec} greedy")
+
+
+@command(_table_options, _deal_options)
+def check(game: o.Game, policy: o.Policy) -> Call:
+    """Try a policy on many positions, and report its speed."""
+    return functools.partial(simcards.check, game, policy)

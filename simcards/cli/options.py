@@ -1,0 +1,42 @@
+"""The arguments and options that commands share. Values stay text: the API reads them, as it does for Python."""
+
+import enum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+class Form(enum.StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+
+
+_POLICY_FORMS = "greedy, greedy:hide_until=10 or bots.py:timid:keep=2"
+
+Game = Annotated[str, Argument(metavar="GAME", help="maija or sedma.")]
+Policy = Annotated[str, Argument(metavar="POLICY", help=f"Such as {_POLICY_FORMS}.")]
+Policies = Annotated[list[str] | None, Argument(metavar="[POLICY]...", help=f"Each such as {_POLICY_FORMS}.")]
+
+Players = Annotated[str | None, Option("--players", metavar="N", help="Table sizes: 4, 2,4 or 2-6.  [default: 4]")]
+Rule = Annotated[list[str] | None, Option("--rule", metavar="NAME=VALUE", help="A house rule; see `simcards rules`.")]
+Variant = Annotated[str | None, Option("--variant", metavar="NAME", help="A named set of house rules.")]
+Field = Annotated[list[str] | None, Option("--field", metavar="POLICY", help="Who fills the other seats. Repeatable.")]
+Games = Annotated[str | None, Option("--games", metavar="N", help="Games behind each rate: 200k, 2M or 1e6.")]
+Seed = Annotated[str, Option("--seed", metavar="N", help="Chooses the deals.")]
+Margin = Annotated[str, Option("--margin", metavar="PERCENT", help="An effect surely within this is no difference.")]
+Precision = Annotated[
+    str | None, Option("--precision", metavar="PERCENT", help="Stop once intervals are within, say, 0.1%.")
+]
+
+Jobs = Annotated[str | None, Option("--jobs", metavar="N", help="Threads.  [default: all usable cores]")]
+Cluster = Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Play on a Dask scheduler, or `local`.")]
+Out = Annotated[Path | None, Option("--out", metavar="DIR", help="The run's folder.  [default: under results/runs]")]
+Format = Annotated[Form, Option("--format", case_sensitive=False, help="How to print the results.")]
+Table = Annotated[
+    str | None, Option("--table", metavar="NAME", help="The table for --format csv.  [default: the main one]")
+]
+NoPlots = Annotated[bool, Option("--no-plots", help="Draw no charts and no HTML page.")]
+Quiet = Annotated[bool, Option("--quiet", help="Print no progress and no notices.")]

@@ -1,0 +1,114 @@
+"""Results go to stdout; notices and the progress bar go to stderr."""
+
+import contextlib
+import locale
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from simcards.api.result import PAGE_FILE, Interrupted, Result, findings_of
+from simcards.cli.options import Form
+from simcards.errors import unknown
+from simcards.report import exports, text
+from simcards.text import notices
+
+
+def shows_symbols() -> bool:
+    encodings = [sys.stdout.encoding or "ascii", *([locale.getencoding()] if sys.platform != "win32" else [])]
+    return all(encoding.lower().replace("-", "").startswith("utf") for encoding in encodings)
+
+
+def write(content: str) -> None:
+    encoding = sys.stdout.encoding or "ascii"
+    if not shows_symbols():
+        content = content.replace(" ±", " ~")  # as wide, so that columns stay in line
+    sys.stdout.write(content.encode(encoding, "backslashreplace").decode(encoding))
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)  # looked up each time, since the progress bar stands in for it
+
+
+@contextlib.contextmanager
+def showing_notices(quiet: bool) -> Iterator[None]:
+    handler = logging.NullHandler() if quiet else _Notices()
+    notices.setLevel(logging.INFO)
+    notices.addHandler(handler)
+    try:
+        yield
+    finally:
+        notices.removeHandler(handler)
+
+
+@contextlib.contextmanager
+def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+    if quiet or not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns: list[Any] = [
+        BarColumn(24),
+        TaskProgressColumn(),
+        "{task.completed:,.0f} games",
+        "{task.description}",
+        TimeRemainingColumn(),
+        "left",
+    ]
+    bar = Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=10
+    )
+
+    def advance(played: int, planned: int) -> None:
+        if not bar.tasks:
+            bar.add_task("", total=planned, completed=played)
+            bar.start()
+        [task] = bar.tasks
+        if played < task.completed:  # a tuner's next generation
+            bar.reset(task.id, total=planned, completed=played)
+        bar.update(task.id, completed=played, total=planned, description=f"{task.speed or 0:,.0f} games/s")
+
+    try:
+        yield advance
+    finally:
+        if bar.tasks:
+            bar.stop()
+
+
+def present(result: Result, form: Form, table: str | None = None) -> None:
+    findings = findings_of(result)
+    if form is Form.CSV:
+        if table is not None and table not in findings.tables:
+            raise unknown("table", table, findings.tables)
+        write(exports.as_csv(findings.tables.get(table or next(iter(findings.tables), ""), [])))
+    else:
+        write({Form.TABLE: text.as_text, Form.JSON: exports.as_json, Form.MARKDOWN: text.as_markdown}[form](findings))
+    if findings.partial and form is Form.CSV:
+        print(text.PARTIAL_NOTE, file=sys.stderr)
+    if places := _places(result):
+        write(f"\n{places}\n") if form is Form.TABLE else notices.info("%s", places)
+
+
+def _places(result: Result) -> str:
+    if not result.folder:
+        return ""
+    files = [("Chart", f"{name}.png") for name in result.charts[: 3 if result.study == "ask" else 1]] + [
+        ("Report", PAGE_FILE)
+    ]
+    lines = [f"{kind}: {result.folder / name}" for kind, name in files if (result.folder / name).exists()]
+    return "\n".join([f"Saved in {result.folder}", *lines])
+
+
+def show(call: Callable[..., Result], form: Form, table: str | None, quiet: bool, with_progress: bool = False) -> None:
+    """Makes an API call, and prints its result, or what it had found when Ctrl-C came."""
+    with showing_notices(quiet):
+        try:
+            with progress_bar(quiet) as progress:
+                result = call(progress=progress) if with_progress else call()
+        except Interrupted as interruption:
+            present(interruption.result, form, table)
+            raise
+        present(result, form, table)

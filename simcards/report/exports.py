@@ -1,0 +1,36 @@
+"""Findings for programs. Rates stay fractions."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+
+from simcards.studies.findings import Findings, Row
+
+JSON_FORMAT = 1
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_json(findings: Findings) -> str:
+    about = {"format": JSON_FORMAT, "study": findings.study, "seed": findings.seed, "games": findings.games}
+    words = {
+        "partial": findings.partial,
+        "answer": findings.answer,
+        "method": findings.method,
+        "command": findings.command,
+    }
+    return json.dumps({**about, **words, "tables": findings.tables}, allow_nan=False) + "\n"
+
+
+def as_csv(rows: Sequence[Row], header: bool = True) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({key: None for row in rows for key in row}), lineterminator="\n")
+    if header and rows:
+        writer.writeheader()
+    writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
+    return text.getvalue()
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

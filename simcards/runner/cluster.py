@@ -1,0 +1,171 @@
+"""The same chunks on dask.distributed."""
+
+import contextlib
+import functools
+import logging
+import pickle
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from simcards.errors import InputError, RunError, SimcardsError, brief
+from simcards.games import GAMES, find_game
+from simcards.runner.plan import Plan
+from simcards.runner.program import Played, Program, engine_digest
+from simcards.runner.workers import Report
+from simcards.text import notices
+from simcards.version import __version__
+
+CONNECT_SECONDS = 10
+PATIENCE_SECONDS = 30  # for a cluster that has no workers
+
+
+class Cluster:
+    chunk_seconds = 0.5
+
+    def __init__(self, target: Any, jobs: int) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError('--cluster needs the extra simcards[dask]. In a clone: pip install ".[dask]"') from None
+        self._owned = contextlib.ExitStack()
+        self._futures: set[Any] = set()
+        self._parcels: dict[Plan, bytes] = {}
+        self._checked = self._manned = time.monotonic()
+        try:
+            self._client = self._connect(distributed, target, jobs)
+            self._admit_workers()
+        except BaseException:
+            self._owned.close()
+            raise
+
+    def _connect(self, distributed: Any, target: Any, jobs: int) -> Any:
+        if isinstance(target, distributed.Client):
+            return target
+        if not isinstance(target, str):
+            raise InputError(f'cluster must be an address, "local" or a Dask Client, not {brief(target)}.')
+        scheduler = target.strip()
+        if scheduler.lower() == "local":
+            notices.info("Starting a local cluster.")
+            local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+            quiet = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
+            scheduler = distributed.LocalCluster(n_workers=jobs, threads_per_worker=1, **local, **quiet)
+            self._owned.enter_context(scheduler)
+        try:
+            return self._owned.enter_context(
+                distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+            )
+        except (OSError, ValueError, RuntimeError):
+            raise InputError(
+                f"no Dask scheduler could be reached at {brief(target)}. Start one with `dask scheduler`, and give its "
+                "address as tcp://HOST:8786."
+            ) from None
+
+    def _admit_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+        except TimeoutError:
+            raise RunError("the cluster has no workers. Start some with `dask worker ADDRESS`.") from None
+        for address, objection in self._client.run(_version_check()).items():
+            if objection:
+                raise InputError(f"the worker {address} is refused: {objection}")
+        self.slots = max(sum(self._client.nthreads().values()), 1)
+
+    def submit(self, plan: Plan, first: int, deals: int, report: Report) -> None:
+        if plan not in self._parcels:
+            self._parcels[plan] = _pack(plan)
+        try:
+            future = self._client.submit(_task(), self._parcels[plan], first, deals, pure=False)
+        except Exception as error:
+            raise _lost(error) from None
+        self._futures.add(future)
+        future.add_done_callback(functools.partial(self._collect, report))
+
+    def _collect(self, report: Report, future: Any) -> None:
+        try:
+            outcome = future.result()
+            report(RunError(f"a worker is refused: {outcome}") if isinstance(outcome, str) else outcome)
+        except BaseException as error:  # a cancelled future raises no Exception
+            report(error if isinstance(error, SimcardsError) else _lost(error))
+        self._futures.discard(future)
+
+    def check(self) -> None:
+        now = time.monotonic()
+        if now - self._checked < 1:
+            return
+        self._checked = now
+        if self._client.status != "running":
+            raise _lost(ConnectionError("the scheduler is gone"))
+        with contextlib.suppress(OSError, TimeoutError):
+            if threads := sum(self._client.nthreads(callback_timeout=0.5).values()):
+                self.slots, self._manned = threads, now
+        if now - self._manned > PATIENCE_SECONDS:
+            raise _lost(ConnectionError(f"no workers for {PATIENCE_SECONDS} s"))
+
+    def close(self) -> None:
+        self._futures.clear()  # Dask drops a task once nothing refers to its future
+        self._owned.close()
+
+
+def _lost(error: BaseException) -> RunError:
+    reason = str(error).partition("\n")[0] or type(error).__name__
+    return RunError(f"the cluster could not finish the run ({reason}). Run the same command to resume.")
+
+
+def build_digest() -> str:
+    return "".join(engine_digest(game) for game in GAMES.values())
+
+
+def _version_check() -> Callable[[], str]:
+    """A closure, so that it is sent whole and runs on a worker with any simcards, or none."""
+    version, python, build = __version__, sys.version_info[:2], build_digest()
+
+    def objection() -> str:
+        import importlib
+        import sys
+
+        try:
+            theirs = importlib.import_module("simcards").__version__
+        except ImportError:
+            return f"it has no simcards. Install version {version} on it."
+        if theirs != version:
+            return f"it has simcards version {theirs}, and this is {version}. Install the same version on both."
+        if sys.version_info[:2] != python:
+            return f"it runs another Python version. Use {python[0]}.{python[1]} on both."
+        if importlib.import_module("simcards.runner.cluster").build_digest() != build:
+            return f"its simcards is another build of version {version}. Install the same one on both."
+        return ""
+
+    return objection
+
+
+@functools.cache
+def _task() -> Callable[[bytes, int, int], Played | str]:
+    """Checks each chunk's worker again, since workers may join at any time."""
+    objection = _version_check()
+
+    def play_chunk(parcel: bytes, first: int, deals: int) -> Played | str:
+        if reason := objection():
+            return reason
+        from simcards.runner.cluster import unpack
+
+        return unpack(parcel).play(first, deals)
+
+    return play_chunk
+
+
+def _pack(plan: Plan) -> bytes:
+    """Policies travel as snapshots, so workers need none of the user's files."""
+    import cloudpickle
+
+    setup = (plan.setup.game.name, plan.setup.players, plan.setup.rules)
+    rest = {each.name: getattr(plan, each.name) for each in fields(plan) if each.name != "setup"}
+    return bytes(cloudpickle.dumps((setup, rest)))
+
+
+@functools.lru_cache(maxsize=256)
+def unpack(parcel: bytes) -> Program:
+    (game, players, rules), rest = pickle.loads(parcel)
+    return Program(Plan(find_game(game).setup(players, rules), **rest))

@@ -1,0 +1,1 @@
+"""Studies: each turns a request into plans, and their tallies into tables and words."""

@@ -1,0 +1,108 @@
+"""Trying a policy on many positions: does it move legally, does it repeat itself, and how fast is it?"""
+
+from collections.abc import Sequence
+
+from simcards.core.game import Game, Setup
+from simcards.errors import PolicyError
+from simcards.runner.entrant import Entrant
+from simcards.runner.plan import Plan, among
+from simcards.runner.program import Played, Program
+from simcards.runner.tally import Tally
+from simcards.runner.transcripts import Recorder, explain_failure, replay_command
+from simcards.runner.workers import interruptibly
+from simcards.studies import wording
+from simcards.studies.findings import Findings, Row
+from simcards.studies.pace import affordable_games
+from simcards.studies.study import rotated_plan
+
+DEFAULT_GAMES = 10_000  # at each table size under each set of rules
+_BUDGET_SECONDS = 20
+_REPEATED_DEALS = 20
+_TIMING_SECONDS = 0.1
+_TIMINGS = 3
+
+
+def every_setup(game: Game) -> list[Setup]:
+    """Every table size under the default rules, and each other value of each option at the default size."""
+    changes = [
+        {option.name: choice.replace(":N", ":2") if isinstance(choice, str) else choice}
+        for option in game.options
+        for choice in option.choices
+        if choice != option.default
+    ]
+    return [game.setup(size) for size in game.table_sizes] + [game.setup(None, change) for change in changes]
+
+
+def check_policy(
+    setups: Sequence[Setup], policy: Entrant, random: Entrant, greedy: Entrant, games: int | None, seed: int
+) -> Findings:
+    def plans(games: int) -> list[Plan]:
+        return [
+            rotated_plan(each, seed, games, [among(each, policy, field) for field in (random, greedy, policy)])
+            for each in setups
+        ]
+
+    chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, _BUDGET_SECONDS))
+    tried = [interruptibly(lambda plan=plan: _try(plan)) for plan in chosen]  # type: ignore[misc]
+    timed = next((setup for setup in setups if setup.players == setup.game.default_players), setups[0])
+    own, baseline = interruptibly(lambda: _speeds(timed, [policy, greedy], seed))
+    played, moves = (sum(row[key] for row in tried) for key in ("games", "moves"))
+    return Findings(
+        study="check",
+        title=f"{timed.game.title}: a check of {policy.label}",
+        seed=seed,
+        games=played,
+        command="",
+        tables={
+            "speed": [
+                {**timed.columns, "policy": policy.label, "games_per_second": own, "relative_to_greedy": own / baseline}
+            ],
+            "tried": tried,
+        },
+        lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions), and asked twice it gave the same answers.",
+        details=[
+            f"With it in every seat of {timed.players}, one core plays {own:,.0f} games a second: "
+            f"{wording.percent(own / baseline, 0)} of greedy's speed."
+        ],
+    )
+
+
+def _play(program: Program, deals: int) -> Played:
+    played, plan = program.play(0, deals), program.plan
+    if played.failure:
+        raise explain_failure(plan.setup, list(plan.lineups)[played.failure[1]], plan.seed, played.failure[0])
+    return played
+
+
+def _try(plan: Plan) -> Row:
+    tally = Tally.empty(plan)
+    tally.add(_play(Program(plan), plan.deals).counts, plan.deals)
+    seating = plan.wanted[0]
+    recorder = Recorder(plan.setup, seating, plan.seed)
+    for number in range(min(plan.deals, _REPEATED_DEALS)):
+        first, second = ([deal.moves for deal, _ in recorder.play(number)] for _ in range(2))
+        if first != second:
+            raise PolicyError(
+                f"the policy {seating[0].label} answered differently when asked the same thing twice. It must keep no "
+                f"memory and use no randomness but rng.\nSee: {replay_command(plan.setup, seating, plan.seed, number)}"
+            )
+    return {
+        **plan.setup.columns,
+        "games": tally.games,
+        "moves": sum(int(tally.moves(each).sum()) for each in plan.seatings),
+    }
+
+
+def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]:
+    """Games a second. The entrants take turns, and each keeps its best time, since a busy machine only ever slows it."""
+    programs = [Program(Plan(setup, seed, 0, ((each,) * setup.players,))) for each in entrants]
+    sizes = []
+    for program in programs:
+        deals = 1
+        while _play(program, deals).seconds < _TIMING_SECONDS / 2:
+            deals *= 2
+        sizes.append(deals)
+    rounds = [
+        [size / _play(each, size).seconds for each, size in zip(programs, sizes, strict=True)] for _ in range(_TIMINGS)
+    ]
+    return [max(speeds) for speeds in zip(*rounds, strict=True)]

@@ -1,0 +1,68 @@
+"""Changing a question from the command line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from simcards.core.game import Game
+from simcards.core.loading import find_policy
+from simcards.errors import InputError
+from simcards.studies.inputs import PolicyLike, Rules
+from simcards.studies.questions.file import Section
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    players: Sequence[int] = ()
+    rules: Rules = field(default_factory=dict)
+    variant: str | None = None
+    fields: Sequence[PolicyLike] = ()
+    thorough: bool = False
+
+    def apply(self, sections: Sequence[Section]) -> list[tuple[Section, list[PolicyLike]]]:
+        """The sections that are left, each with the fields that replace its own, if any do.
+
+        A setting applies to the sections whose game knows it, and is an error only if none does.
+        """
+        sections = [each for each in sections if self.thorough or not each.thorough]
+        if not sections:
+            raise InputError("every section of this question is marked thorough. Add --thorough.")
+        games = list(dict.fromkeys(each.game for each in sections))
+        sizes = _accepted(games, self.players, lambda game, size: game.setup(size))
+        rules = _accepted(games, list(self.rules.items()), lambda game, rule: game.setup(None, dict([rule])))
+        variants = _accepted(games, [self.variant] if self.variant else [], lambda game, name: game.setup(variant=name))
+        fields = _accepted(games, self.fields, find_policy)
+        listed = {name for each in sections for name in _fields_of(each)}
+        narrowed = []
+        for section in sections:
+            game, own = section.game, _fields_of(section)
+            # A field that the question has picks out its sections. Any other takes the place of theirs.
+            chosen = [each for each in fields[game] if str(each) in own or str(each) not in listed]
+            if (sizes[game] or not self.players) and (chosen or not self.fields):
+                changed = {"players": sizes[game] or section.players, "variants": variants[game] or section.variants}
+                narrowed.append((replace(section, rules={**section.rules, **dict(rules[game])}, **changed), chosen))
+        if not narrowed:
+            raise InputError("no section of this question has both those table sizes and those fields.")
+        return narrowed
+
+
+def _fields_of(section: Section) -> list[str]:
+    if section.kind in ("seats", "endings"):
+        return section.policies
+    return section.fields or ([section.baseline] if section.baseline else section.policies)
+
+
+def _accepted(games: Sequence[Game], settings: Sequence[Any], attempt: Any) -> dict[Game, list[Any]]:
+    accepted: dict[Game, list[Any]] = {game: [] for game in games}
+    for setting in settings:
+        refusals = []
+        for game in games:
+            try:
+                attempt(game, setting)
+                accepted[game].append(setting)
+            except InputError as error:
+                refusals.append(error)
+        if len(refusals) == len(games):
+            # A game that knows the name has the more useful complaint.
+            raise next((error for error in refusals if not str(error).startswith("unknown")), refusals[0])
+    return accepted
