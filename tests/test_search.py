@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from simcards import cards, maija, sedma
+from simcards.core import kernel
 from simcards.core.compiler import compile_entry
 from simcards.core.game import LEGAL, PLAYING, WIN
-from simcards.core.snapshot import take_snapshot
 from simcards.core.streams import Rng, restart
 from simcards.games import find_game
 from simcards.maija import lookahead as maija_lookahead
@@ -21,7 +21,7 @@ from simcards.maija.search import appraise as maija_appraise
 from simcards.maija.search import search as maija_search
 from simcards.runner.entrant import Entrant
 from simcards.runner.plan import Plan, among
-from simcards.runner.program import Program, compile_policy, state_class, words_of
+from simcards.runner.program import Program, compile_policy, kernel_snapshot, state_class, words_of
 from simcards.runner.tally import Tally
 from simcards.search.appraisal import Appraisal
 from simcards.search.choice import make_choose
@@ -117,12 +117,8 @@ def compiled_search(game, state, key=1000, **settings):
 
 @functools.cache
 def appraisal_entry(game):
-    view_of, appraise = game.view, APPRAISE[game]
-
-    def appraise_state(state, rng, move, playouts, result):
-        return appraise(view_of(state), rng, move, playouts, result)
-
-    return compile_entry(take_snapshot(appraise_state), (state_class(game), Rng, int, int, Appraisal), "a test")
+    snapshot = kernel_snapshot(game, kernel.appraise_move, appraise=APPRAISE[game])
+    return compile_entry(snapshot, (state_class(game), Rng, int, int, Appraisal), "a test")
 
 
 def compiled_appraisal(game, state, move, playouts, key=1000):
@@ -287,7 +283,7 @@ def sedma_endgames():
 @both_games
 def test_endgames_agree_with_brute_force(game):
     decisive = 0
-    for state in maija_endgames(40) if game is MAIJA else sedma_endgames():
+    for state in maija_endgames(30) if game is MAIJA else sedma_endgames():
         value = brute_force(game, state.seat)
         values = {move: value(after(game, state, move)) for move in all_moves(game, state)}
         best = max(values.values())

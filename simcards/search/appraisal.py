@@ -51,29 +51,26 @@ def make_appraise(engine: Engine, lookahead: Lookahead) -> Callable[[Any, Rng, i
         _begin(result, move if wins or winner == NO_MOVE else winner, True)
         _count(result, WIN * wins, WIN * (winner != NO_MOVE))
 
-    def estimate(view: Any, rng: Rng, move: int, playouts: int, vow: int, result: Appraisal) -> None:
+    def appraise(view: Any, rng: Rng, move: int, playouts: int, result: Appraisal) -> int:
+        """Fills in `result` for a legal move, and returns the best one.
+
+        It spends up to `playouts` on finding the best move, then tries both moves on `playouts` fresh deals, since
+        the deals of the race flatter its winner.
+        """
+        vow = int(FREE)  # not a literal, for which numba would compile the race anew
+        if lookahead.is_solvable(view):
+            solve(view, rng, move, vow, result)
+            return result.best
         candidates = scratch(Candidates)
         candidates.count = 0
         add(candidates, move)
         lookahead.propose(view, rng, vow, candidates)
         _begin(result, race(view, rng, candidates, playouts, vow), False)
-        # Fresh deals: those of the race flatter its winner.
         start, first = scratch(lookahead.State), first_trial(rng)
         for trial in range(first, first + playouts):
             lookahead.sample(view, rng, start)
             played = play_out(start, move, trial, vow)
             _count(result, played, played if result.best == move else play_out(start, result.best, trial, vow))
-
-    def appraise(view: Any, rng: Rng, move: int, playouts: int, result: Appraisal) -> int:
-        """Fills in `result` for a legal move, and returns the best one.
-
-        It spends `playouts` on finding the best move, then tries both moves on as many fresh deals.
-        """
-        vow = int(FREE)  # not a literal, for which numba would compile everything once more
-        if lookahead.is_solvable(view):
-            solve(view, rng, move, vow, result)
-        else:
-            estimate(view, rng, move, playouts, vow, result)
         return result.best
 
     return appraise

@@ -15,4 +15,4 @@ appraise = make_appraise(engine, lookahead)
 @policy
 def search(view: View, rng: Rng, playouts: Playouts = 1000) -> int:
     """Tries its cards on deals that fit what it has seen, and plays two-player endgames perfectly."""
-    return _choose(view, rng, playouts, FREE)
+    return _choose(view, rng, playouts, int(FREE))  # not a literal, so that `appraise` shares its compiled parts
