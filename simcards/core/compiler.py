@@ -41,8 +41,9 @@ class Entry:
 
     def __init__(self, compiled: Any, arity: int) -> None:
         self._compiled = compiled  # owns the machine code
-        self.address: int = compiled.address
-        self._call = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arity)(self.address)
+        self._call = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arity)(compiled.address)
+        # For compiled callers: the function inside the C wrapper, which saves a call and reports exceptions.
+        self.address: int = compiled._library.get_pointer_to_function(compiled.native_name.removeprefix("cfunc."))
 
     def __call__(self, *arguments: Any) -> int:
         return int(self._call(*(each if isinstance(each, int) else each.ctypes.data for each in arguments)))

@@ -9,6 +9,7 @@ from simcards.core.streams import Rng, deck_key, game_key, restart, seat_key
 from simcards.core.structs import Struct, Words, scratch, struct_at
 
 # Filled in for each game and policy when a function of this module is compiled.
+# ruff: noqa: F821
 engine: Engine
 description: Description
 Counts: type[Struct]
@@ -17,7 +18,7 @@ policy: Callable[..., int]
 appraise: Callable[[Any, Rng, int, int, Any], int]
 parameter_examples: tuple[Any, ...]
 
-FAILED = -1
+FAILED = -1  # as a move it is illegal in any game, since no hand has every bit
 
 # A row of tallies has these columns, then a score for each position, then the game's own counts, if it is described.
 FINISHED_DEALS, UNUSUAL_DEALS, MOVES, SCORES = range(4)
@@ -28,7 +29,7 @@ class Lineup(Struct):
 
     row: int  # the offset of its tallies within a group's
     positions: Annotated[Words, MAX_SEATS]  # by seat, the score column that it adds to
-    entries: Annotated[Words, MAX_SEATS]  # by seat, the address of a compiled `decide`
+    entries: Annotated[Words, MAX_SEATS]  # by seat, the address of a compiled `play_turns`
     parameters: Annotated[Words, MAX_SEATS]
 
 
@@ -49,8 +50,12 @@ class Chunk(Struct):
     failed_lineup: int
 
 
-class Streams(Struct):
-    by_seat: Annotated[Words, MAX_SEATS]
+class Sitting(Struct):
+    """What a game in progress has besides its state."""
+
+    streams: Annotated[Words, MAX_SEATS]
+    stepwise: int  # nonzero while moves are being written down
+    last_move: int
 
 
 class Turn(Struct):
@@ -65,8 +70,8 @@ TURN_SIZE = Turn.size
 
 
 @primitive
-def call_policy(address: int, state: Any, rng: Rng, parameters: int) -> int:
-    """Calls the compiled `decide` at this address."""
+def call_policy(address: int, state: Any, lineup: Lineup, sitting: Sitting) -> int:
+    """Calls the compiled `play_turns` at this address. FAILED if it raises."""
     raise TypeError("only compiled code can call an address")
 
 
@@ -82,13 +87,25 @@ def as_move(returned: int | None) -> int:
     return FAILED if returned is None else returned
 
 
-def decide(state: Any, rng: Rng, parameters: int) -> int:
-    """All that stands between the engine and a policy, which gets the view and never the state."""
-    arguments = (view_of(state), rng) + read_parameters(parameters, parameter_examples)  # noqa: RUF005
-    try:
-        return as_move(policy(*arguments))
-    except Exception:  # A compiled callback would swallow it and return 0, which is a legal move.
-        return FAILED
+def play_turns(state: Any, lineup: Lineup, sitting: Sitting) -> int:
+    """Asks, checks and steps for as long as it is the turn of a seat with this policy. Returns the moves, or FAILED.
+
+    It is compiled for each policy, so that LLVM sees the view, the choice and the rules together. The policy itself
+    gets the view, and never the state.
+    """
+    own, moves = lineup.entries[state.seat], 0
+    while True:
+        seat = state.seat
+        known = (view_of(state), struct_at(Rng, sitting.streams, seat))
+        move = as_move(policy(*(known + read_parameters(lineup.parameters[seat], parameter_examples))))
+        if engine.fault(state, move) != LEGAL:
+            sitting.last_move = move
+            return FAILED
+        engine.step(state, move)
+        moves += 1
+        if state.end != PLAYING or lineup.entries[state.seat] != own or sitting.stepwise:
+            sitting.last_move = move
+            return moves
 
 
 def appraise_move(state: Any, rng: Rng, move: int, playouts: int, appraisal: Any) -> int:
@@ -97,7 +114,8 @@ def appraise_move(state: Any, rng: Rng, move: int, playouts: int, appraisal: Any
 
 def play_chunk(state: Any, chunk: Chunk, lineups: Words, tallies: Words) -> int:
     """Plays every lineup on every deal. The i-th deal is tallied in group i % chunk.groups."""
-    streams = scratch(Streams)
+    sitting = scratch(Sitting)
+    sitting.stepwise = False
     group = 0
     for number in range(chunk.first, chunk.first + chunk.count):
         key = game_key(chunk.seed, number)
@@ -105,13 +123,13 @@ def play_chunk(state: Any, chunk: Chunk, lineups: Words, tallies: Words) -> int:
         for index in range(chunk.lineups):
             lineup = struct_at(Lineup, lineups, index * LINEUP_SIZE)
             row = group * chunk.group_size + lineup.row
-            _begin_game(state, streams, key)
+            _begin_game(state, sitting, key)
             deal, over = 0, False
             while not over:
                 if shuffled != deal:
                     _shuffle(state, key, deal)
                     shuffled = deal
-                moves = _play_deal(state, lineup, streams)
+                moves = _play_deal(state, lineup, sitting)
                 if moves == FAILED:
                     chunk.failed_number, chunk.failed_lineup = number, index
                     return FAILED
@@ -126,28 +144,29 @@ def play_chunk(state: Any, chunk: Chunk, lineups: Words, tallies: Words) -> int:
     return 0
 
 
-def record_deal(state: Any, lineup: Lineup, streams: Streams, key: int, deal: int, turns: Words) -> int:
+def record_deal(state: Any, lineup: Lineup, sitting: Sitting, key: int, deal: int, turns: Words) -> int:
     """Plays one deal of a game and returns the number of turns. After a bad move, `state` is as it was before it."""
     if deal == 0:
-        _begin_game(state, streams, key)
+        _begin_game(state, sitting, key)
     _shuffle(state, key, deal)
     engine.deal(state)
     moves = 0
     while state.end == PLAYING:
         turn = struct_at(Turn, turns, moves * TURN_SIZE)
-        turn.seat, turn.stream = state.seat, streams.by_seat[state.seat]
-        turn.move = _ask(state, lineup, streams)
+        turn.seat, turn.stream = state.seat, sitting.streams[state.seat]
+        sitting.stepwise, sitting.last_move = True, FAILED
+        made = call_policy(lineup.entries[state.seat], state, lineup, sitting)
+        turn.move = sitting.last_move
         moves += 1
-        if engine.fault(state, turn.move) != LEGAL:
+        if made == FAILED:
             break
-        engine.step(state, turn.move)
     return moves
 
 
-def _begin_game(state: Any, streams: Streams, key: int) -> None:
+def _begin_game(state: Any, sitting: Sitting, key: int) -> None:
     engine.begin_game(state)
     for seat in range(state.players):
-        streams.by_seat[seat] = seat_key(key, seat)
+        sitting.streams[seat] = seat_key(key, seat)
 
 
 def _shuffle(state: Any, key: int, deal: int) -> None:
@@ -156,18 +175,12 @@ def _shuffle(state: Any, key: int, deal: int) -> None:
     engine.shuffle(state, rng)
 
 
-def _play_deal(state: Any, lineup: Lineup, streams: Streams) -> int:
+def _play_deal(state: Any, lineup: Lineup, sitting: Sitting) -> int:
     engine.deal(state)
     moves = 0
     while state.end == PLAYING:
-        move = _ask(state, lineup, streams)
-        if engine.fault(state, move) != LEGAL:
+        made = call_policy(lineup.entries[state.seat], state, lineup, sitting)
+        if made == FAILED:
             return FAILED
-        engine.step(state, move)
-        moves += 1
+        moves += made
     return moves
-
-
-def _ask(state: Any, lineup: Lineup, streams: Streams) -> int:
-    seat = state.seat
-    return call_policy(lineup.entries[seat], state, struct_at(Rng, streams.by_seat, seat), lineup.parameters[seat])

@@ -12,10 +12,10 @@ from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
+from simcards.core.kernel import FAILED
 from simcards.core.native_structs import WORD, StructType
 
 WIDE = ir.IntType(128)
-NO_MOVE = -1  # illegal in any game, since no hand has every bit
 # These processors have PDEP, but run it in microcode, more slowly than the portable loop.
 _SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")
 
@@ -146,12 +146,14 @@ def struct_at(typing: Any, kind: Any, words: Any, offset: Any) -> Any:
 
 
 @intrinsic
-def call_policy(typing: Any, address: Any, state: Any, rng: Any, parameters: Any) -> Any:
+def call_policy(typing: Any, address: Any, state: Any, lineup: Any, sitting: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(WORD, [value.type for value in values[1:]])
-        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
+        convention, kinds = context.call_conv, signature.args[1:]
+        callee = builder.inttoptr(values[0], convention.get_function_type(types.int64, kinds).as_pointer())
+        status, moves = convention.call_function(builder, callee, types.int64, kinds, values[1:])
+        return builder.select(cgutils.is_not_null(builder, status.code), WORD(FAILED), moves)
 
-    return types.int64(types.int64, state, rng, types.int64), emit
+    return types.int64(types.int64, state, lineup, sitting), emit
 
 
 @intrinsic
@@ -175,7 +177,7 @@ def read_parameters(typing: Any, address: Any, examples: Any) -> Any:
 def as_move(typing: Any, returned: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         optional = context.make_helper(builder, signature.args[0], values[0])
-        return builder.select(cgutils.as_bool_bit(builder, optional.valid), optional.data, WORD(NO_MOVE))
+        return builder.select(cgutils.as_bool_bit(builder, optional.valid), optional.data, WORD(FAILED))
 
     kind = returned.type if isinstance(returned, types.Optional) else returned
     if not isinstance(kind, types.Integer | types.NoneType):

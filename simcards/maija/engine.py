@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import Annotated
 
 from simcards import cards
-from simcards.bits import count_bits, lowest_index, select
+from simcards.bits import count_bits, lowest_index, multiply_add, select
 from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, UNUSUAL, WIN, Setup, Table
 from simcards.core.streams import Rng, draw_below, shuffle_into
 from simcards.core.structs import Words
@@ -133,19 +133,17 @@ def defence_fault(move: int, hand: int, table: int, trumps: int) -> int:
         return Fault.UNPAIRED
     if beaters & ~(suit | trumps):
         return Fault.WRONG_SUIT
-    return Fault.TOO_LOW if too_low(beaters & suit, beaten) else LEGAL
+    return LEGAL if _are_high_enough(beaters & suit, beaten, suit) else Fault.TOO_LOW
 
 
-def too_low(beaters: int, beaten: int) -> int:
-    """Pairs cards of one suit, lowest with lowest, and returns the beaters that fall short.
+def _are_high_enough(beaters: int, beaten: int, suit: int) -> bool:
+    """Whether, counting up from the two, the beaters of the suit never outnumber the beaten cards.
 
-    Trumps can take the highest cards that are left over, so if this pairing fails then every pairing does.
+    Each rank has four bits, so one multiplication leaves every running balance in its rank's place, and a guard bit
+    above each survives unless that balance is negative.
     """
-    short = cards.NONE
-    for _ in range(MAX_ATTACK):  # always this often, since a mispredicted exit costs more than the spare rounds
-        short |= beaters & (beaten ^ (beaten - 1))
-        beaters, beaten = beaters & (beaters - 1), beaten & (beaten - 1)
-    return short
+    guards = suit << 3
+    return multiply_add(beaten - beaters, cards.CLUBS, guards) & guards == guards
 
 
 def step(state: State, move: int) -> None:
@@ -167,23 +165,29 @@ def _defend(state: State, move: int) -> None:
     defender, picked_up = state.defender, state.table & ~move
     stirred = _refill(state, defender, state.hands[defender] & ~move | picked_up)
     state.idle = select(move | stirred | state.stirred, 0, state.idle + 1)
+    state.table = cards.NONE
     if count_bits(state.active) <= 1:
-        state.table, state.end = cards.NONE, FINISHED
+        state.end = FINISHED
     elif state.idle == STALEMATE_AFTER:
-        state.table, state.end = cards.NONE, UNUSUAL
+        state.end = UNUSUAL
     else:
         _begin_attack(state, next_active(state.active, defender + (picked_up != 0)))
 
 
 def _refill(state: State, seat: int, hand: int) -> int:
     """Gives the seat this hand, drawn up to size. Nonzero if it drew or went out."""
-    drawn, active = state.drawn, state.active
-    upto = min(drawn + max(state.rules.hand - cards.count(hand), 0), state.drawable)
-    hand |= state.top[upto] ^ state.top[drawn]
-    out = hand == cards.NONE
-    state.hands[seat], state.company[seat] = hand, active
-    state.drawn, state.active = upto, active ^ (out << seat)
-    return upto - drawn + out
+    drawn = state.drawn
+    if drawn < state.drawable:
+        upto = drawn + max(state.rules.hand - cards.count(hand), 0)
+        state.drawn = upto = select(upto < state.drawable, upto, state.drawable)
+        state.hands[seat] = hand | state.top[upto] ^ state.top[drawn]
+        return upto - drawn
+    state.hands[seat] = hand
+    if hand:
+        return 0
+    state.company[seat] = state.active
+    state.active ^= 1 << seat
+    return 1
 
 
 def _begin_attack(state: State, attacker: int) -> None:

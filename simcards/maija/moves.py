@@ -62,11 +62,13 @@ def cheapest_defence(table: int, hand: int, trumps: int) -> int:
     With NONE for `trumps`, it beats only within the suit.
     """
     suit, targets = cards.suit_of(table), table & ~MAIJA
-    higher, used, rest = hand & suit & ~MAIJA, cards.NONE, targets
+    own = unused = hand & suit & ~MAIJA
+    waiting = targets
     for _ in range(MAX_ATTACK):  # a fixed count, which leaves no branch to mispredict
-        higher &= -cards.lowest(rest)
-        used |= cards.lowest(higher)
-        higher, rest = higher & (higher - 1), rest & (rest - 1)
+        # In a subtraction each card borrows from the next higher one. Of two that want the same, one waits a round.
+        borrowed = unused - waiting
+        unused, waiting = unused & borrowed, waiting & ~borrowed
+    used = own ^ unused
     # Once a card is too high for the suit, so are the rest: the beaten cards are always the lowest ones.
     used |= _as_many(hand & trumps & ~suit, cards.count(targets) - cards.count(used))
     return used | _as_many(targets, cards.count(used))

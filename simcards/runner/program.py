@@ -12,7 +12,6 @@ from simcards.core import kernel
 from simcards.core.compiler import Entry, compile_entry, toolchain_digest
 from simcards.core.game import Game
 from simcards.core.snapshot import Snapshot, digest, references, take_snapshot
-from simcards.core.streams import Rng
 from simcards.core.structs import Struct, Words
 from simcards.core.tracebacks import explain_compile_error, is_ours
 from simcards.errors import PolicyError
@@ -64,9 +63,11 @@ def compile_policy(game: Game, entrant: Entrant) -> Entry:
     if key not in _policies:
         _refuse_other_randomness(entrant)
         examples = tuple(kind() for kind in kinds)
-        snapshot = kernel_snapshot(game, kernel.decide, policy=entrant.snapshot, parameter_examples=examples)
+        snapshot = kernel_snapshot(game, kernel.play_turns, policy=entrant.snapshot, parameter_examples=examples)
         try:
-            _policies[key] = compile_entry(snapshot, (state_class(game), Rng, int), f"the policy {entrant.label}")
+            _policies[key] = compile_entry(
+                snapshot, (state_class(game), kernel.Lineup, kernel.Sitting), f"the policy {entrant.label}"
+            )
         except Exception as error:  # numba reports some mistakes as its own errors and some as Python's
             raise _compile_error(game, entrant, error) from None
     return _policies[key]

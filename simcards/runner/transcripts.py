@@ -39,7 +39,7 @@ class FailedMove(PolicyError):
 
 @functools.cache
 def _compile_recorder(game: Game) -> Entry:
-    arguments = (state_class(game), kernel.Lineup, kernel.Streams, int, int, Words)
+    arguments = (state_class(game), kernel.Lineup, kernel.Sitting, int, int, Words)
     return compile_entry(kernel_snapshot(game, kernel.record_deal), arguments, f"the {game.title} recorder")
 
 
@@ -57,11 +57,11 @@ class Recorder:
 
     def _deals(self, number: int) -> Iterator[tuple[Deal, Any]]:
         setup, game, state = self._setup, self._setup.game, self._setup.new_state()
-        streams, key = words_of(kernel.Streams()), game_key(self._seed, number)
+        sitting, key = words_of(kernel.Sitting()), game_key(self._seed, number)
         notes = {"seed": self._seed, "number": number, "policies": [each.label for each in self._seating]}
         for index in range(sys.maxsize):
             words = words_of(state)
-            turns = self._turns[: self._record_deal(words, self._lineup, streams, key, index, self._turns)].tolist()
+            turns = self._turns[: self._record_deal(words, self._lineup, sitting, key, index, self._turns)].tolist()
             state = type(state).unpack(words.tolist())
             moves = [(seat, move) for seat, move, _ in turns]
             standing = game.notation.standing(setup, state)

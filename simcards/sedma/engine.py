@@ -127,15 +127,23 @@ def _finish_trick(state: State) -> None:
     side = winner & state.side_mask
     state.points[side] += CARD_POINTS * cards.count(state.trick & POINT_CARDS)
     state.takers |= 1 << side
-    seat, upto = winner, min(state.drawn + cards.count(state.trick), state.deck_size)
-    for place in range(state.drawn, upto):
-        state.hands[seat] |= state.deck[place]
-        seat = _left_of(state, seat)
-    state.drawn = upto
+    upto = min(state.drawn + cards.count(state.trick), state.deck_size)
+    while state.drawn < upto:
+        _draw_round(state, winner)
     _begin_trick(state, winner)
     if not state.hands[winner]:
         state.points[side] += LAST_TRICK_POINTS
         state.end = FINISHED
+
+
+def _draw_round(state: State, first: int) -> None:
+    seat, drawn = first, state.drawn
+    while True:  # LLVM would unroll a counted loop, whose ragged ends are then mispredicted
+        state.hands[seat] |= state.deck[drawn]
+        seat, drawn = _left_of(state, seat), drawn + 1
+        if seat == first:
+            break
+    state.drawn = drawn
 
 
 def _begin_trick(state: State, leader: int) -> None:

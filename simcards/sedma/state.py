@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from simcards.bits import lowest_index
+from simcards.bits import lowest_index, multiply_add
 from simcards.core.game import Setup, Table
 from simcards.core.structs import Words
 from simcards.sedma import rules
@@ -11,7 +11,6 @@ from simcards.sedma.rules import Rules
 SEATS = 4
 ORDER_BITS = 6
 REMEMBERED = 10  # cards of each seat's order of play: all of them, unless there are only two players
-_ORDER_MASK = (1 << ORDER_BITS * REMEMBERED) - 1
 
 
 class State(Table):
@@ -45,7 +44,7 @@ def side_mask_for(rules: Rules) -> int:
 
 def remember(order: int, card: int) -> int:
     """An order of play is its cards' bit positions, packed with the latest lowest."""
-    return (order << ORDER_BITS | lowest_index(card)) & _ORDER_MASK
+    return multiply_add(order, 1 << ORDER_BITS, lowest_index(card))
 
 
 def recall(order: int, back: int) -> int:
