@@ -13,6 +13,7 @@ from simcards import cards, maija, sedma
 from simcards.core import kernel
 from simcards.core.compiler import compile_entry
 from simcards.core.game import LEGAL, PLAYING, WIN
+from simcards.core.snapshot import take_snapshot
 from simcards.core.streams import Rng, restart
 from simcards.games import find_game
 from simcards.maija import lookahead as maija_lookahead
@@ -21,7 +22,7 @@ from simcards.maija.search import appraise as maija_appraise
 from simcards.maija.search import search as maija_search
 from simcards.runner.entrant import Entrant
 from simcards.runner.plan import Plan, among
-from simcards.runner.program import Program, compile_policy, kernel_snapshot, state_class, words_of
+from simcards.runner.program import Program, kernel_snapshot, state_class, words_of
 from simcards.runner.tally import Tally
 from simcards.search.appraisal import Appraisal
 from simcards.search.choice import make_choose
@@ -109,10 +110,18 @@ def sample(game, view, rng):
     return state
 
 
-def compiled_search(game, state, key=1000, **settings):
-    entrant = Entrant.of(SEARCH[game].using(**settings))
-    values = np.array(entrant.values, np.int64)
-    return compile_policy(game, entrant)(words_of(state), words_of(stream(key)), values)
+@functools.cache
+def search_entry(game):
+    view_of, choose = game.view, make_choose(game.engine, LOOKAHEAD[game])
+
+    def search_state(state, rng, playouts, vow):
+        return choose(view_of(state), rng, playouts, vow)
+
+    return compile_entry(take_snapshot(search_state), (state_class(game), Rng, int, int), "a test")
+
+
+def compiled_search(game, state, key=1000, playouts=1, hide_until=FREE):
+    return search_entry(game)(words_of(state), words_of(stream(key)), playouts, hide_until)
 
 
 @functools.cache
@@ -236,6 +245,7 @@ def test_hide_until_binds_it_and_its_playouts_as_it_binds_greedy(hide_until):
     for state in states:
         due = maija.greedy(MAIJA.view(state), Rng(), hide_until) & maija.MAIJA
         assert compiled_search(MAIJA, state, playouts=50, hide_until=hide_until) & maija.MAIJA == due
+        assert maija_search(MAIJA.view(state), stream(1006), playouts=1, hide_until=hide_until) & maija.MAIJA == due
         assert maija_lookahead.playout_move(state, stream(1006), state.seat, hide_until, True) & maija.MAIJA == due
 
 
