@@ -110,14 +110,18 @@ def sample(game, view, rng):
     return state
 
 
+# Filled in when `search_state` is compiled. A closure would miss numba's disk cache.
+view_of = choose = None
+
+
+def search_state(state, rng, playouts, vow):
+    return choose(view_of(state), rng, playouts, vow)
+
+
 @functools.cache
 def search_entry(game):
-    view_of, choose = game.view, make_choose(game.engine, LOOKAHEAD[game])
-
-    def search_state(state, rng, playouts, vow):
-        return choose(view_of(state), rng, playouts, vow)
-
-    return compile_entry(take_snapshot(search_state), (state_class(game), Rng, int, int), "a test")
+    snapshot = take_snapshot(search_state, view_of=game.view, choose=make_choose(game.engine, LOOKAHEAD[game]))
+    return compile_entry(snapshot, (state_class(game), Rng, int, int), "a test")
 
 
 def compiled_search(game, state, key=1000, playouts=1, hide_until=FREE):
