@@ -142,7 +142,8 @@ class Run:
         tallies = self.folder.read_tallies(self._identity, study.plans)
         if any(tally.deals > tally.plan.deals for tally in tallies):
             raise InputError(
-                f"{self.folder.path} holds more games of this run than --games asks for. Raise --games, or choose another --out."
+                f"{self.folder.path} holds more games of this run than --games asks for. "
+                "Raise --games, or choose another --out."
             )
         if saved := sum(tally.games for tally in tallies):
             notices.info("Resuming from the %s games saved in %s.", f"{saved:,}", self.folder.path)

@@ -55,6 +55,6 @@ def _dispatch(arguments: list[str]) -> int:
         return stop.exit_code
     except typer.TyperException as error:
         where = getattr(getattr(error, "ctx", None), "command_path", "simcards")
-        print(f"error: {error.format_message()} See `{where} --help`.", file=sys.stderr)  # type: ignore[attr-defined]
+        print(f"error: {error.format_message()} See `{where} --help`.", file=sys.stderr)
         return BAD_USAGE
     return 0

@@ -93,7 +93,7 @@ def play_turns(state: Any, lineup: Lineup, sitting: Sitting) -> int:
     It is compiled for each policy, so that LLVM sees the view, the choice and the rules together. The policy itself
     gets the view, and never the state.
     """
-    own, moves = lineup.entries[state.seat], 0
+    own, moves = 0 if sitting.stepwise else lineup.entries[state.seat], 0
     while True:
         seat = state.seat
         known = (view_of(state), struct_at(Rng, sitting.streams, seat))
@@ -103,7 +103,7 @@ def play_turns(state: Any, lineup: Lineup, sitting: Sitting) -> int:
             return FAILED
         engine.step(state, move)
         moves += 1
-        if state.end != PLAYING or lineup.entries[state.seat] != own or sitting.stepwise:
+        if state.end != PLAYING or lineup.entries[state.seat] != own:
             sitting.last_move = move
             return moves
 

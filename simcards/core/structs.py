@@ -6,7 +6,7 @@ nothing and counts no references.
 
 import inspect
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar, get_args, get_origin
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from simcards.bits import primitive
 
@@ -28,9 +28,10 @@ class Struct:
 
     def __init_subclass__(cls) -> None:
         cls.fields, cls.size = dict(getattr(cls, "fields", {})), getattr(cls, "size", 0)
-        for name, kind in inspect.get_annotations(cls).items():
-            if get_origin(kind) is Annotated:
-                kind, size = list, get_args(kind)[1]
+        annotations: dict[str, Any] = inspect.get_annotations(cls)
+        for name, kind in annotations.items():
+            if hasattr(kind, "__metadata__"):  # Annotated[Words, size]
+                kind, size = list, kind.__metadata__[0]
             else:
                 size = 1 if kind is int else len(kind._fields)
             cls.fields[name] = Field(cls.size, size, kind)

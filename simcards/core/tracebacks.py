@@ -3,31 +3,53 @@
 import linecache
 import re
 import traceback
-from collections.abc import Collection
+from collections.abc import Sequence
 from pathlib import Path
+from types import CodeType
+from typing import NamedTuple
 
 _PACKAGE = Path(__file__).parent.parent
+_NO_MEMORY = "It changes something outside itself. A policy keeps no memory, and its view is read-only."
 
-# What numba says, and what it means for the writer of a policy. The first match wins.
-_HINTS = {
-    r"the policy returns (\S+), not a card set": "It returns a value of type {}. A move is a set of cards, which is an integer.",
-    r"Can't unify return type": "It returns values of different types. Every return must give a set of cards.",
-    r"Unknown attribute '(\w+)' of type View": "The view has no field {!r}. Its fields are: {fields}.",
-    r"Unknown attribute '(\w+)' of type \S*Rng": "rng has no {!r}. It has below(n), random(), card(cards) and card_or_none(cards).",
-    r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": "There is no {!r} in {}.",
-    r"Unknown attribute '(\w+)' of type (\w+)": "There is no attribute {!r} on a value of type {}.",
-    r"Cannot resolve setattr|setitem\(": "It changes something that can't be changed: a policy keeps no memory, and its view is read-only.",
-    r"STORE_GLOBAL|STORE_DEREF": "It assigns to a global. A policy keeps no memory between moves.",
-    r"IMPORT_NAME": "It imports inside a function. Move the import to the top of the file.",
-    r"NameError: name '(\w+)' is not defined": "The name {!r} is not defined.",
-    r"Untyped global name '(\w+)'": "Compiled code can't use {!r}. It can use numbers, tuples, NumPy arrays and plain functions.",
-    r"Cannot unify (\S+) and (\S+) for '(\w+)": "A variable holds both {} and {}: {!r} must keep to one type.",
-    r"Invalid use of getiter with parameters \((?:Literal\[)?int|len\(int64\)": "A set of cards is one integer. Loop over cards.each(them), and count with cards.count(them).",
-    r"(expected a card set or a whole number, not .*)": "A helper {}.",
-    r"(missing a required argument: '\w+'|too many positional arguments|got an unexpected keyword argument '\w+')": "A call is wrong: {}.",
-    r">>> (\w+\(.*\))": "Compiled code can't do this with these types: {}.",
-}
-_GENERAL_HINT = "Policies are compiled: keep to numbers, tuples, loops and plain functions."
+
+class _Hint(NamedTuple):
+    message: str  # a pattern for what numba says
+    meaning: str  # what that means for the writer of a policy
+    line: str = "def "  # a pattern for the line to show, where numba names none
+
+
+# The first match wins.
+_HINTS = (
+    _Hint(r"the policy returns (\w+)", "It returns a {}. A move is a set of cards, which is an integer.", "return "),
+    _Hint(r"Can't unify return type", "It returns values of different types. Every one must be a set of cards."),
+    _Hint(r"attribute '(\w+)' of type View", "The view has no field {!r}. Its fields are: {fields}."),
+    _Hint(r"attribute '(\w+)' of type \S*Rng", "rng has no {!r}. It has below, random, card and card_or_none."),
+    _Hint(
+        r"global name '(?:_BY_NAME|_NAMES|_TO_\w+)'|attribute 'findall'",
+        "Cards can't be parsed or named inside a policy. Parse them at the top of the file.",
+    ),
+    _Hint(r"module '([\w.]+)' has no attribute '(\w+)'", "{} has no {!r}.", r"\.{1}\b"),
+    _Hint(r"attribute '(\w+)' of type Module\(<module '([\w.]+)'", "Compiled code can't use {1}.{0}."),
+    _Hint(r"attribute '(?:append|add|extend|pop)' of type \w*Tuple|setitem\(", _NO_MEMORY),
+    _Hint(r"attribute '(\w+)' of type (\w+)", "There is no attribute {!r} on a value of type {}."),
+    _Hint(r"setattr|No definition for lowering View", _NO_MEMORY, r"\.\w+ *\S?=[^=]"),
+    _Hint(r"STORE_GLOBAL|STORE_DEREF", _NO_MEMORY, "(global|nonlocal) "),
+    _Hint(r"IMPORT_NAME", "It imports inside a function. Move the import to the top of the file.", "import "),
+    _Hint(r"name '(\w+)' is not defined", "The name {!r} is not defined.", r"\b{0}\b"),
+    _Hint(r"global name '(\w+)'", "Compiled code can't use {!r}. It can use numbers, tuples, arrays and functions."),
+    _Hint(r"Cannot unify (\S+) and (\S+) for '(\w+)", "A variable holds both {} and {}: {!r} must keep to one type."),
+    _Hint(
+        r"getiter with parameters \((?:Literal\[)?int|len\(int64\)",
+        "A set of cards is one integer. Loop over cards.each(them), and count with cards.count(them).",
+    ),
+    _Hint(r"(expected a card set or a whole number, not .*)", "A helper {}."),
+    _Hint(
+        r"(missing a required argument: '\w+'|too many positional arguments|unexpected keyword .*)",
+        "A call is wrong: {}.",
+    ),
+    _Hint(r">>> (\w+\(.*\))", "Compiled code can't do this with these types: {}."),
+    _Hint("", "Policies are compiled: keep to numbers, tuples, loops and plain functions."),
+)
 
 
 def is_ours(file: str) -> bool:
@@ -44,21 +66,23 @@ def users_traceback(error: BaseException, with_kind: bool = True) -> str:
     return "".join(traceback.format_list(frames) + last).rstrip()
 
 
-def explain_compile_error(
-    message: str, files: Collection[str], fallback: tuple[str, int], fields: Collection[str]
-) -> str:
-    """The innermost line of the user's `files` that numba's message points to, and a hint."""
+def explain_compile_error(message: str, functions: Sequence[CodeType], fields: Sequence[str]) -> str:
+    """The user's line that is at fault, and a hint. `functions` are all that the policy reaches, itself first."""
     message = re.sub(r"\x1b\[[\d;]*m", "", message)
-    by_path = {Path(file).resolve(): file for file in files}
-    places = re.findall(r'File "([^"]+)", line (\d+)|at (\S+) \((\d+)\)', message)
-    paths = [(Path(quoted or bare).resolve(), int(line or other)) for quoted, line, bare, other in places]
-    file, line = next(((by_path[path], line) for path, line in paths if path in by_path), fallback)
-    hint = _GENERAL_HINT
-    if re.search(r"Untyped global name '(_BY_NAME|_NAMES|re)'|typing of call at \S*simcards.cards\.py.*parse", message):
-        hint = "Cards can't be parsed or named inside a policy. Parse them at the top of the file."
-    else:
-        for pattern, template in _HINTS.items():
-            if match := re.search(pattern, message):
-                hint = template.format(*match.groups(), fields=", ".join(fields))
-                break
-    return f'  File "{file}", line {line}\n    {linecache.getline(file, line).strip()}\n{hint}'
+    hint, match = next((hint, match) for hint in _HINTS if (match := re.search(hint.message, message)))
+    own = [code for code in functions if not is_ours(code.co_filename)] or functions
+    lines = [
+        (code.co_filename, line) for code in own for line in sorted({line for *_, line in code.co_lines() if line})
+    ]
+    by_path = {Path(file).resolve(): file for file, _ in lines}
+    named = [
+        (by_path[path], int(line))
+        for file, line in re.findall(r'File "([^"]+)", line (\d+)', message)
+        if (path := Path(file).resolve()) in by_path
+    ]
+    likely = [place for place in lines if re.search(hint.line.format(*match.groups()), linecache.getline(*place))]
+    # numba blames a function's first line when it knows no better.
+    starts = [(code.co_filename, code.co_firstlineno) for code in own]
+    file, line = next(place for place in (*named, *likely, *lines[1:], None) if place not in starts) or starts[0]
+    meaning = hint.meaning.format(*match.groups(), fields=", ".join(fields))
+    return f'  File "{file}", line {line}\n    {linecache.getline(file, line).strip()}\n{meaning}'

@@ -4,7 +4,8 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from simcards.report.sheets import FLAG, Sheet, sheets
+from simcards.report.columns import FLAG
+from simcards.report.sheets import Sheet, sheets
 from simcards.studies import wording
 from simcards.studies.findings import Findings, Row
 
@@ -19,7 +20,8 @@ def rows_with_a_setting(findings: Findings) -> list[Row]:
 def provenance(findings: Findings) -> str:
     """Rules, games and seed, in a line."""
     rows = rows_with_a_setting(findings)
-    return f"{wording.setting(rows)}. {wording.games_behind(rows)}{findings.games:,} games played in all. Seed {findings.seed}."
+    games = f"{wording.games_behind(rows)}{findings.games:,} games played in all"
+    return f"{wording.setting(rows)}. {games}. Seed {findings.seed}."
 
 
 def outline(findings: Findings) -> Iterator[tuple[str, Sheet | str]]:

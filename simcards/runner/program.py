@@ -13,7 +13,7 @@ from simcards.core.compiler import Entry, compile_entry, toolchain_digest
 from simcards.core.game import Game
 from simcards.core.snapshot import Snapshot, digest, references, take_snapshot
 from simcards.core.structs import Struct, Words
-from simcards.core.tracebacks import explain_compile_error, is_ours
+from simcards.core.tracebacks import explain_compile_error
 from simcards.errors import PolicyError
 from simcards.runner.entrant import Entrant
 from simcards.runner.plan import GROUPS, Plan, Seating
@@ -81,9 +81,8 @@ def compile_plans(plans: Iterable[Plan]) -> None:
 
 
 def _compile_error(game: Game, entrant: Entrant, error: Exception) -> PolicyError:
-    code, fields = entrant.snapshot.code, get_type_hints(game.view)["return"]._fields
-    files = {each.code.co_filename for each in entrant.snapshot.reachable() if not is_ours(each.code.co_filename)}
-    explanation = explain_compile_error(str(error), files, (code.co_filename, code.co_firstlineno), fields)
+    functions = [each.code for each in entrant.snapshot.reachable()]
+    explanation = explain_compile_error(str(error), functions, get_type_hints(game.view)["return"]._fields)
     return PolicyError(f"the policy {entrant.label} doesn't compile.\n{explanation}")
 
 

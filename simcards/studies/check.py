@@ -59,7 +59,8 @@ def check_policy(
             ],
             "tried": tried,
         },
-        lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions), and asked twice it gave the same answers.",
+        lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions), "
+        "and asked twice it gave the same answers.",
         details=[
             f"With it in every seat of {timed.players}, one core plays {own:,.0f} games a second: "
             f"{wording.percent(own / baseline, 0)} of greedy's speed."
@@ -94,7 +95,7 @@ def _try(plan: Plan) -> Row:
 
 
 def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]:
-    """Games a second. The entrants take turns, and each keeps its best time, since a busy machine only ever slows it."""
+    """Games a second. The entrants take turns, and each keeps its best: a busy machine only ever slows one."""
     programs = [Program(Plan(setup, seed, 0, ((each,) * setup.players,))) for each in entrants]
     sizes = []
     for program in programs:

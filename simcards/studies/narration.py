@@ -53,7 +53,8 @@ def tell_match_end(deal: Deal, final: Any) -> str:
     scores = [game.engine.score(state, seat) for seat in range(deal.setup.players)]
     winners = [seat for seat, score in enumerate(scores) if score]
     outcome = f"{'won' if WIN in scores else 'shared'} by seat{'s' * (len(winners) > 1)} {listed(winners)}"
-    return f"The match is {outcome}. Final score by seat: {_numbers(game.notation.standing(deal.setup, state)['match_score'])}."
+    totals = game.notation.standing(deal.setup, state)["match_score"]
+    return f"The match is {outcome}. Final score by seat: {_numbers(totals)}."
 
 
 def _numbers(values: Sequence[float] | None) -> str:

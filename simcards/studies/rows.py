@@ -81,7 +81,8 @@ def paired_effect(tally: Tally, policy: Entrant, baseline: Entrant, field: Entra
 
 
 def judging(judge: Judge) -> str:
-    text = f"An effect is in percentage points of win rate; one surely within {wording.exact_percent(judge.margin)[:-1]} of zero is no difference."
+    margin = wording.exact_percent(judge.margin).removesuffix("%")
+    text = f"An effect is in percentage points of win rate; one surely within {margin} of zero is no difference."
     if judge.cells > 1:
         text += f" Verdicts allow for multiple comparisons across the {judge.cells} headline cells (Bonferroni)."
     if judge.sequential:

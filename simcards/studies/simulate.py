@@ -34,11 +34,12 @@ def seat_tables(
 def plan_simulation(tables: Sequence[tuple[Setup, Seating]], games: int, seed: int, stopping: Stopping) -> Study:
     setups, seating = [setup for setup, _ in tables], tables[0][1]
     named = seating if len({each.label for each in seating}) > 1 else seating[:1]
+    seats = "fixed seats" if len(named) > 1 else "every seat"
     plans = [Plan(setup, seed, games, (seating,), rotate=False, describe=True) for setup, seating in tables]
     return Study(
         name="simulate",
         subject=setups[0].game.name,
-        title=f"{setups[0].game.title}: {listed(each.label for each in named)} in {'fixed seats' if named[1:] else 'every seat'}",
+        title=f"{setups[0].game.title}: {listed(each.label for each in named)} in {seats}",
         seed=seed,
         command=command_line(
             "simulate", setups, *(each.spec for each in named), *stopping.arguments, games=games, seed=seed

@@ -131,7 +131,7 @@ def best_seat(seats: list[Row]) -> str:
     if best["ci_low"] <= best["par"]:
         return f"With {size}, no seat is clearly above the par of {par}."
     top = [row for row in seats if row["win_rate"] == best["win_rate"]]
-    who = f"seat{'s' * (len(top) > 1)} {listed(row['seat'] for row in top)} ({listed(dict.fromkeys(row['policy'] for row in top))})"
+    who = f"seat{'s' * (len(top) > 1)} {listed(distinct(top, 'seat'))} ({listed(distinct(top, 'policy'))})"
     return f"With {size}, {who} won most: {percent(best['win_rate'], 1)}, where par is {par}."
 
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from simcards.report.sheets import FLAG_NOTE
+from simcards.report.columns import FLAG_NOTE
 from simcards.studies import wording
 from simcards.studies.findings import Findings, Row, is_flagged
 
@@ -139,7 +139,7 @@ def add_legend(chart: Chart, handles: Sequence[Any], labels: Sequence[str]) -> N
     if labels:
         columns, _, shown = _legend_layout(labels, chart.get_figwidth() - 2 * _MARGIN)
         left, bottom, _, height = chart.get_layout_engine().get()["rect"]  # type: ignore[union-attr]
-        place = {"loc": "lower left", "bbox_to_anchor": (left, bottom + height), "borderaxespad": 0}
+        place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (left, bottom + height), "borderaxespad": 0}
         legend = chart.legend(handles, shown, ncols=columns, fontsize=10, columnspacing=1.2, handletextpad=0.4, **place)
         legend.set_in_layout(False)
 

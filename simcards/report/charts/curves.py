@@ -1,28 +1,32 @@
 """Lines: a parameter's curve with its band, a tuner's progress, and a game under review."""
 
+from itertools import pairwise
 from typing import Any
 
 from matplotlib.ticker import MaxNLocator
 
 from simcards.report.charts.canvas import GREY, INK, WIDTH, Chart, add_legend, fitted, new_chart, series_style
 from simcards.report.charts.effects import AXIS, series_label
-from simcards.report.sheets import FLAG
+from simcards.report.columns import FLAG
 from simcards.studies import wording
 from simcards.studies.findings import Findings, Row, distinct, grouped, is_flagged
 from simcards.text import listed, spell
 
 _BAND = "Bands are 95% intervals."
-_OFF_SCALE = 2.5  # times the size of every other value's effect
+_WIDE_GAP = 0.3  # of the vertical axis
 
 
 def win_rates(findings: Findings, rows: list[Row]) -> Chart:
     best = max(rows, key=lambda row: row["win_rate"] - row["par"])
-    title = f"The best {best['parameter']} is {spell(best['value'])}: it wins {wording.percent(best['win_rate'], 1)} with {best['players']} players, where par is {wording.percent(best['par'], 1)}"
+    title = (
+        f"{best['parameter']}={spell(best['value'])} is furthest above par: it wins "
+        if best["ci_low"] > best["par"]
+        else f"No value of {best['parameter']} is clearly above par: the best wins "
+    ) + f"{wording.percent(best['win_rate'], 1)} with {best['players']} players"
     subtitle = f"Against {listed(distinct(rows, 'field'))} opponents. {_BAND} Dashed lines are par."
-    chart, axes = _curves(findings, rows, "win_rate", title, subtitle, rows[0]["parameter"], "win rate (%)")
-    for par in {round(100 * row["par"], 1) for row in rows if row["value"] == best["value"]}:
-        axes.axhline(par, color=GREY, linestyle="--", linewidth=1, zorder=1.6)
-    return chart
+    pars = {round(100 * row["par"], 1) for row in rows if row["value"] == best["value"]}
+    level = {"color": GREY, "linestyle": "--"}
+    return _curves(findings, rows, "win_rate", (title, subtitle), (rows[0]["parameter"], "win rate (%)"), pars, level)
 
 
 def effects(findings: Findings, rows: list[Row]) -> Chart:
@@ -30,56 +34,73 @@ def effects(findings: Findings, rows: list[Row]) -> Chart:
 
 
 def section(findings: Findings, rows: list[Row], section: Row) -> Chart:
-    largest = {value: max(abs(row["effect"]) for row in own) for value, own in grouped(rows, "value").items()}
-    *others, extreme = sorted(largest, key=largest.__getitem__)
-    is_off_scale = len(others) > 2 and largest[extreme] > _OFF_SCALE * largest[others[-1]] > 0
-    subtitle = f"Compared with {listed(distinct(rows, 'baseline'))}, against {listed(distinct(rows, 'field'))} opponents. {_BAND}"
-    if is_off_scale:
-        span = wording.points_span(row["effect"] for row in rows if row["value"] == extreme)
-        subtitle += f" {rows[0]['parameter']}={spell(extreme)} is off the scale, at {span} points."
-    chart, axes = _curves(
-        findings,
-        rows,
-        "effect",
-        section["summary"],
-        subtitle,
-        section["axis"] or rows[0]["parameter"],
-        AXIS.replace(" (", "\n("),
-    )
-    axes.axhline(0, color=INK, linewidth=1, zorder=1.6)
-    if is_off_scale:
-        ends = [0] + [100 * row[end] for row in rows if row["value"] != extreme for end in ("ci_low", "ci_high")]
-        room = 0.12 * (max(ends) - min(ends))
-        axes.set_ylim(min(ends) - room, max(ends) + room)
-    return chart
+    baselines, fields = (listed(distinct(rows, key)) for key in ("baseline", "field"))
+    titles = section["summary"], f"Compared with {baselines}, against {fields} opponents. {_BAND}"
+    axes = section["axis"] or rows[0]["parameter"], AXIS.replace(" (", "\n(")
+    return _curves(findings, rows, "effect", titles, axes, {0}, {"color": INK})
+
+
+def _stretches(rows: list[Row], levels: set[float]) -> list[tuple[float, float]]:
+    """The parts of the vertical axis to show, top first. It is broken where points far below would flatten the rest."""
+    spans = sorted([(100 * row["ci_low"], 100 * row["ci_high"]) for row in rows] + [(each, each) for each in levels])
+
+    def padded(some: list[tuple[float, float]], share: float) -> tuple[float, float]:
+        low, high = some[0][0], max(high for _, high in some)
+        return low - share * (high - low) - 1e-6, high + share * (high - low) + 1e-6
+
+    low, high = padded(spans, 0)
+    for count in range(1, len(spans) // 4 + 1):
+        if spans[count][0] - padded(spans[:count], 0)[1] > _WIDE_GAP * (high - low):
+            return [padded(spans[count:], 0.08), padded(spans[:count], 0.25)]
+    return [padded(spans, 0.06)]
 
 
 def _curves(
-    findings: Findings, rows: list[Row], key: str, title: str, subtitle: str, across: str, up: str
-) -> tuple[Chart, Any]:
+    findings: Findings,
+    rows: list[Row],
+    key: str,
+    titles: tuple[str, str],
+    axis_names: tuple[str, str],
+    levels: set[float],
+    level_style: dict[str, str],
+) -> Chart:
     varying = [name for name in ("field", "rules", "baseline") if name in rows[0] and len(distinct(rows, name)) > 1]
-    curves = list(grouped(rows, "players", "game", *varying).values())
+    curves = list(grouped(rows, "players", *varying).values())
     labels = [
         ", ".join(filter(None, (f"{own[0]['players']} players", series_label(own[0], varying)))) for own in curves
     ]
-    chart = new_chart(findings, rows, title, subtitle, 4.0, labels)
-    axes: Any = chart.subplots()
-    handles = []
-    for index, own in enumerate(curves):
-        values, style = [float(row["value"]) for row in own], series_style(index)
-        low, middle, high = ([100 * row[name] for row in own] for name in ("ci_low", key, "ci_high"))
-        axes.fill_between(values, low, high, color=style["color"], alpha=0.22, linewidth=0)
-        handles += axes.plot(values, middle, markersize=5 if len(own) < 30 else 3, linewidth=1.6, **style)
-        for row in filter(is_flagged, own):
-            axes.annotate(FLAG, (row["value"], 100 * row[key]), (3, 0), textcoords="offset points")
-    if isinstance(rows[0]["value"], bool):
-        axes.set_xticks([0, 1], ["false", "true"])
+    stretches = _stretches(rows, levels)
+    subtitle = titles[1] + " The vertical axis is broken." * (len(stretches) > 1)
+    chart = new_chart(findings, rows, titles[0], subtitle, 3.1 + 0.9 * len(stretches), labels)
+    panes: Any = chart.subplots(len(stretches), squeeze=False, sharex=True, height_ratios=[3.4, 1][: len(stretches)])
+    for axes, limits in zip(panes[:, 0], stretches, strict=True):
+        handles = [_draw_curve(axes, own, key, series_style(index)) for index, own in enumerate(curves)]
+        for level in levels:
+            axes.axhline(level, linewidth=1, zorder=1.6, **level_style)
+        axes.set_ylim(limits)
+        axes.grid()
+    for upper in panes[:-1, 0]:
+        upper.spines["bottom"].set_visible(False)
+        upper.tick_params(axis="x", length=0)
+    values = sorted(distinct(rows, "value"))
+    room = 50 / (max(len(spell(value)) for value in values) + 0.3) if len(values) < 12 else 0  # labels side by side
+    if all((later - value) * room >= values[-1] - values[0] for value, later in pairwise(values)):
+        axes.set_xticks(list(map(float, values)), list(map(spell, values)))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(12, steps=[1, 2, 5, 10], integer=isinstance(rows[0]["value"], int)))
-    axes.set(xlabel=fitted(across, WIDTH - 1.3, 2), ylabel=up)
-    axes.grid()
+        axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=isinstance(values[0], int)))
+    axes.set_xlabel(fitted(axis_names[0], WIDTH - 1.3, 2))
+    panes[0, 0].set_ylabel(axis_names[1])
     add_legend(chart, handles, labels)
-    return chart, axes
+    return chart
+
+
+def _draw_curve(axes: Any, rows: list[Row], key: str, style: dict[str, Any]) -> Any:
+    values = [float(row["value"]) for row in rows]
+    low, middle, high = ([100 * row[name] for row in rows] for name in ("ci_low", key, "ci_high"))
+    axes.fill_between(values, low, high, color=style["color"], alpha=0.22, linewidth=0)
+    for row in filter(is_flagged, rows):
+        axes.annotate(FLAG, (row["value"], 100 * row[key]), (3, 0), textcoords="offset points")
+    return axes.plot(values, middle, markersize=5 if len(rows) < 30 else 3, linewidth=1.6, **style)[0]
 
 
 def tuning(findings: Findings, rows: list[Row]) -> Chart:
@@ -116,8 +137,12 @@ def review(findings: Findings, rows: list[Row]) -> Chart:
     shown = grouped(rows, "record")[(worst or rows[0])["record"]]
     title = "No move was clearly worse than the best one found"
     if worst:
-        title = f"The costliest move is number {worst['move']}: seat {worst['seat']} gave up {100 * worst['cost']:.0f} points of winning chance"
-    subtitle = f"The record on line {shown[0]['line']}. Each mover's chance from their own view; a stem rises to that of a better move."
+        loss = f"{100 * worst['cost']:.0f} points of winning chance"
+        title = f"The costliest move is number {worst['move']}: seat {worst['seat']} gave up {loss}"
+    subtitle = (
+        f"The record on line {shown[0]['line']}. Each mover's chance from their own view; "
+        "a stem rises to that of a better move."
+    )
     seats = dict(sorted(grouped(shown, "seat").items()))
     labels = [f"seat {seat} {own[0]['policy']}".strip() for seat, own in seats.items()]
     chart = new_chart(findings, shown, title, subtitle, 3.6, labels)

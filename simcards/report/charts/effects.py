@@ -1,12 +1,13 @@
 """Effects by table size, with their intervals and a zero line."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.ticker import MaxNLocator
 
 from simcards.report.charts.bars import annotate_right
 from simcards.report.charts.canvas import INK, Chart, add_legend, new_chart, series_style
-from simcards.report.sheets import FLAG
+from simcards.report.columns import FLAG
 from simcards.studies import wording
 from simcards.studies.findings import Findings, Row, distinct, grouped, is_flagged
 
@@ -40,7 +41,7 @@ def section(findings: Findings, rows: list[Row], section: Row) -> Chart:
     return _chart(findings, rows, section["summary"], section["about"], keys)
 
 
-def series_label(row: Row, keys: list[str]) -> str:
+def series_label(row: Row, keys: Sequence[str]) -> str:
     names = {"field": f"against {row['field']}", "rules": row["rules"] or "default rules"}
     return ", ".join(names.get(key) or row[key] for key in keys)
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
 
 from simcards.report.charts.canvas import BLUE, INK, VERMILLION, WIDTH, Chart, fitted, inches, new_chart
-from simcards.report.sheets import FLAG
+from simcards.report.columns import FLAG
 from simcards.studies import wording
 from simcards.studies.findings import Findings, Row, distinct, is_flagged
 
@@ -26,7 +26,8 @@ def _policy_grid(findings: Findings, rows: list[Row], key: str, title: str, acro
 
 def matchups(findings: Findings, rows: list[Row]) -> Chart:
     best = max(rows, key=lambda row: row["win_rate"])
-    title = f"The most one-sided matchup: {best['policy']} wins {wording.percent(best['win_rate'], 1)} at a table of {best['field']}"
+    rate = wording.percent(best["win_rate"], 1)
+    title = f"The most one-sided matchup: {best['policy']} wins {rate} at a table of {best['field']}"
     return _policy_grid(findings, rows, "field", title, "at a table of")
 
 
@@ -89,7 +90,10 @@ def _heat_map(
     width = max(WIDTH, _FURNITURE + max(map(inches, down)) + _LEAST_CELL * size)
     row_height = max(0.36, 0.1 + 0.17 * max(name.count("\n") + 1 for name in down))
     reach = max(max(row["ci_high"] - row[key], row[key] - row["ci_low"]) for row in rows)
-    subtitle = f"Blue is above the par of {wording.percent(par, 1)}, and orange below. Every 95% interval is within ±{100 * reach:.2g} points."
+    subtitle = (
+        f"Blue is above the par of {wording.percent(par, 1)}, and orange below. "
+        f"Every 95% interval is within ±{100 * reach:.2g} points."
+    )
     chart = new_chart(findings, rows, title, subtitle, row_height * size + 1.35, width=width)
     axes: Any = chart.subplots()
     values = np.full((size, size), np.nan)

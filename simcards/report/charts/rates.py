@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from simcards.report.charts.bars import Bar, bar_chart
 from simcards.report.charts.canvas import Chart
-from simcards.report.sheets import FLAG
+from simcards.report.columns import FLAG
 from simcards.studies import wording
 from simcards.studies.findings import Findings, Row, distinct, grouped, is_flagged
 
@@ -76,7 +76,10 @@ def compared(findings: Findings, rows: list[Row]) -> Chart:
     }
     widest = max(rows, key=lambda row: abs(row["effect"]))
     rates = [wording.percent(widest[key], 1) for key in ("policy_rate", "baseline_rate")]
-    title = f"With {widest['players']} players, {widest['policy']} wins {rates[0]} and {widest['baseline']} {rates[1]} against {widest['field']} opponents"
+    title = (
+        f"With {widest['players']} players, {widest['policy']} wins {rates[0]} and {widest['baseline']} {rates[1]} "
+        f"against {widest['field']} opponents"
+    )
     return bar_chart(findings, rows, title, _FROM_PAR, "win rate (%)", panels, "par")
 
 
@@ -104,7 +107,7 @@ def section_endings(findings: Findings, rows: list[Row], section: Row) -> Chart:
 
 def dealt_maija(findings: Findings, rows: list[Row]) -> Chart:
     pars = {row["players"]: row["par"] for row in findings.tables["seats"]}
-    title = f"Whoever is dealt Maija loses {wording.rate_span([row for row in rows if row['dealt_to'] == 'anybody'])} of games"
+    title = f"Whoever is dealt Maija loses {wording.rate_span(grouped(rows, 'dealt_to')['anybody'])} of games"
     panels = _by_size(
         rows, lambda row: _bar(row | {"par": 1 - pars[row["players"]]}, f"dealt to {row['dealt_to']}", "rate")
     )

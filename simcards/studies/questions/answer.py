@@ -57,24 +57,23 @@ def lead(question: Question, sections: Sequence[Section], tables: Tables) -> str
 
 
 def _advice(question: Question, rows: list[Row]) -> str:
-    advice = {
-        "helps": question.if_helps,
-        "can-help": question.if_helps,
-        "hurts": question.if_hurts,
-        "can-hurt": question.if_hurts,
-        "no-difference": "it makes no difference",
-        "depends": "it depends on the opponents",
-        "undecided": "it is too close to call",
-    }
-    sizes: dict[str, list[int]] = {}
-    for kind, own in wording.overall_verdicts(rows).items():
-        sizes.setdefault(advice[kind], []).extend(own)
-    clauses = "; ".join(
-        f"with {wording.table_sizes(own)}, {text}" for text, own in sorted(sizes.items(), key=lambda item: min(item[1]))
-    )
-    span = wording.points_span(row["effect"] for row in rows)
-    rules = listed(each or "default rules" for each in distinct(rows, "rules"))
-    return f"{wording.sentence(clauses)} This was measured {_against(rows)} under {rules}, where the effect on the win rate was {span} percentage points."
+    """A sentence for when to do it and one for when not to, each naming the opponents that it holds for."""
+    sentences = []
+    for verdict, advice in (("helps", question.if_helps), ("hurts", question.if_hurts)):
+        fields_by_sizes: dict[str, list[str]] = {}
+        for field, own in grouped([row for row in rows if row["verdict"] == verdict], "field").items():
+            name = f"{question.opponents[field]} ({field})" if field in question.opponents else f"{field} opponents"
+            fields_by_sizes.setdefault(wording.table_sizes(distinct(own, "players")), []).append(name)
+        cases = [f"against {listed(names, 'or')} with {sizes}" for sizes, names in fields_by_sizes.items()]
+        sentences += [wording.sentence(f"{advice}{_under(rows[0])} {listed(cases)}")] if cases else []
+    even = [
+        f"{wording.VERBS[kind]} with {wording.table_sizes(sizes)}"
+        for kind, sizes in wording.overall_verdicts(rows).items()
+        if kind in ("no-difference", "undecided")
+    ]
+    if even:
+        sentences.append(wording.sentence(f"{_against(rows)}{_under(rows[0])}, the choice {listed(even)}"))
+    return " ".join(sentences)
 
 
 def short_finding(section: Section, tables: Tables) -> str:
@@ -117,7 +116,8 @@ def finding(section: Section, tables: Tables) -> str:
 def _curve(section: Section, rows: list[Row]) -> Iterator[str]:
     bests = [max(own, key=lambda row: row["effect"]) for own in grouped(rows, "players").values()]
     clauses = [
-        f"with {wording.table_sizes([row['players']])} {_value(section, row)} does best ({wording.points_span([row['effect']])} points)"
+        f"with {wording.table_sizes([row['players']])} {_value(section, row)} does best "
+        f"({wording.points_span([row['effect']])} points)"
         for row in bests
         if row["verdict"] == "helps"
     ]
@@ -149,7 +149,8 @@ def caveats(sections: Sequence[Section], tables: Tables) -> list[str]:
     ]
     if shaky:
         places = [
-            f"{_against(own)}{_under(own[0])} with {wording.table_sizes(distinct(own, 'players'))} (up to {wording.percent(max(distinct(own, 'stalemate_rate')), 1)} of games)"
+            f"{_against(own)}{_under(own[0])} with {wording.table_sizes(distinct(own, 'players'))} "
+            f"(up to {wording.percent(max(distinct(own, 'stalemate_rate')), 1)} of games)"
             for own in grouped(shaky, "rules", "field").values()
         ]
         notes.append(

@@ -20,13 +20,21 @@ MAX_SECTIONS = 50
 BUILT_IN = Path(__file__).parent / "built_in"
 
 _TEXT, _TEXTS, _FLAG, _TABLE = (str,), (str, list), (bool,), (dict,)
-_TOP_KEYS = {"format": (int,), "title": _TEXT, "claim": _TEXT, "if_helps": _TEXT, "if_hurts": _TEXT, "section": (list,)}
+_TOP_KEYS = {
+    "format": (int,),
+    "title": _TEXT,
+    "claim": _TEXT,
+    "if_helps": _TEXT,
+    "if_hurts": _TEXT,
+    "opponents": _TABLE,
+    "section": (list,),
+}
 _SHARED_KEYS = {
     "kind": _TEXT, "title": _TEXT, "about": _TEXT, "subject": _TEXT, "game": _TEXT, "players": (int, str, list),
     "rules": (dict, str), "variants": _TEXTS, "policies": _TEXTS, "games": (int, float, str), "headline": _FLAG,
     "thorough": _FLAG,
 }  # fmt: skip
-_PAIRED_KEYS = {"baseline": _TEXT, "fields": _TEXTS}
+_PAIRED_KEYS: dict[str, tuple[type, ...]] = {"baseline": _TEXT, "fields": _TEXTS}
 _KEYS_BY_KIND: dict[str, dict[str, tuple[type, ...]]] = {
     "compare": _PAIRED_KEYS,
     "sweep": {**_PAIRED_KEYS, "vary": _TEXT, "axis": _TEXT, "names": _TABLE},
@@ -107,6 +115,7 @@ class Question:
     claim: str = ""
     if_helps: str = ""
     if_hurts: str = ""
+    opponents: Mapping[str, str] = field(default_factory=dict)
 
 
 def built_in_questions() -> dict[str, Path]:
@@ -180,7 +189,8 @@ def _read_section(source: Source, index: int, table: dict[str, Any]) -> Section:
     with source.blaming(index, "kind"):
         if kind not in _KEYS_BY_KIND:
             raise unknown("kind of section", kind, _KEYS_BY_KIND)
-    keys = _checked(source, index, table, _SHARED_KEYS | _KEYS_BY_KIND[kind]) | {"kind": kind}
+    keys = _checked(source, index, table, _SHARED_KEYS | _KEYS_BY_KIND[kind])
+    keys["kind"] = kind
     with source.blaming(index):
         for key in ("game", "policies", *_REQUIRED.get(kind, [])):
             if key not in keys:

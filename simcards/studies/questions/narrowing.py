@@ -39,8 +39,13 @@ class Narrowing:
             # A field that the question has picks out its sections. Any other takes the place of theirs.
             chosen = [each for each in fields[game] if str(each) in own or str(each) not in listed]
             if (sizes[game] or not self.players) and (chosen or not self.fields):
-                changed = {"players": sizes[game] or section.players, "variants": variants[game] or section.variants}
-                narrowed.append((replace(section, rules={**section.rules, **dict(rules[game])}, **changed), chosen))
+                changed = replace(
+                    section,
+                    players=sizes[game] or section.players,
+                    variants=variants[game] or section.variants,
+                    rules={**section.rules, **dict(rules[game])},
+                )
+                narrowed.append((changed, chosen))
         if not narrowed:
             raise InputError("no section of this question has both those table sizes and those fields.")
         return narrowed

@@ -1,0 +1,180 @@
+"""Measures speed, start-up and memory, beside baseline.c and, if it is installed, OpenSpiel. Prints Markdown.
+
+Timings on a shared machine are only comparable within one run, so rivals take turns, and each keeps its best round.
+"""
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import simcards
+
+GAMES = ("maija", "sedma")
+ROUNDS = 5
+ROUND_GAMES = 2_000_000
+
+Row = Sequence[str]
+
+
+def print_table(title: str, headings: Row, rows: Iterator[Row]) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(headings)} |\n|{' --- |' * len(headings)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def best_rates(*rivals: Callable[[], float]) -> list[float]:
+    rounds = [[rival() for rival in rivals] for _ in range(ROUNDS)]
+    return [max(rates) for rates in zip(*rounds, strict=True)]
+
+
+def ours(game: str, policies: str | list[str], games: int = ROUND_GAMES, **options: Any) -> Callable[[], float]:
+    """Games a second of a whole `simulate` call: dealing, checking every move, tallies and statistics."""
+
+    def rate() -> float:
+        started = time.perf_counter()
+        simcards.simulate(game, policies, games=games, **{"jobs": 1, **options})
+        return games / (time.perf_counter() - started)
+
+    simcards.simulate(game, policies, games=2, **options)  # compiles
+    return rate
+
+
+def baseline(program: Path, game: str, policy: str) -> Callable[[], float]:
+    command = [str(program), game, policy, "4", str(ROUND_GAMES)]
+    return lambda: float(json.loads(subprocess.check_output(command))["games_per_second"])
+
+
+def against_c(scratch: Path) -> None:
+    program, source = scratch / "baseline", Path(__file__).with_name("baseline.c")
+    if not shutil.which("cc"):
+        print("\nThere is no C compiler, so baseline.c was not run.")
+        return
+    subprocess.run(["cc", "-O3", "-march=native", str(source), "-o", str(program)], check=True)
+
+    def rows() -> Iterator[Row]:
+        for game in GAMES:
+            copy = shutil.copy(Path(simcards.__file__).parent / game / "policies.py", scratch / f"{game}_copy.py")
+            for policy in ("random", "greedy"):
+                rivals = ours(game, policy), ours(game, f"{copy}:{policy}"), ours(game, policy, 2 * ROUND_GAMES, jobs=2)
+                c, one, copied, two = best_rates(baseline(program, game, policy), *rivals)
+                ratios = [f"{ratio:.2f}" for ratio in (one / c, copied / one, two / one)]
+                yield [game, policy, f"{c:,.0f}", f"{one:,.0f}", *ratios]
+
+    headings = ["game", "policy", "baseline.c", "simcards", "ratio", "a user's copy / built in", "two cores / one"]
+    print_table("Games a second on one core, four players", headings, rows())
+
+
+def strong_players(scratch: Path) -> None:
+    def rows() -> Iterator[Row]:
+        for game in GAMES:
+            for players in (2, 4):
+                # In pairs, the searching side has two seats.
+                seats = ["search", "greedy"] * 2 if game == "sedma" else ["search", "greedy", "greedy", "greedy"]
+                tables = [ours(game, policy, 500_000, players=players) for policy in ("greedy", "expert")]
+                greedy, expert, search = best_rates(*tables, ours(game, seats[:players], 100))
+                yield [game, str(players), f"{expert:,.0f}", f"{expert / greedy:.2f}", f"{search:,.0f}"]
+
+    headings = ["game", "players", "expert in every seat", "expert / greedy", "search against greedy"]
+    print_table("Games a second on one core, strong players", headings, rows())
+
+
+def against_open_spiel(scratch: Path) -> None:
+    try:
+        import pyspiel
+    except ImportError:
+        print("\nOpenSpiel is not installed (pip install open_spiel), so it was not run.")
+        return
+
+    def open_spiel(name: str) -> Callable[[], float]:
+        game = pyspiel.load_game(name)
+        bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
+
+        def rate() -> float:
+            states = [game.new_initial_state() for _ in range(2000)]
+            started = time.perf_counter()
+            for seed, state in enumerate(states):
+                pyspiel.evaluate_bots(state, bots, seed)
+            seconds = time.perf_counter() - started
+            return sum(step.player >= 0 for state in states for step in state.full_history()) / seconds
+
+        return rate
+
+    def decisions(game: str) -> Callable[[], float]:
+        moves = simcards.simulate(game, "random", games=100_000).tables["averages"].set_index("measure")["mean"]
+        games = ours(game, "random")
+        return lambda: games() * float(moves["moves a deal"])
+
+    rivals = {f"OpenSpiel | {name}": open_spiel(name) for name in ("euchre", "crazy_eights")}
+    rivals |= {f"simcards | {game}": decisions(game) for game in GAMES}
+    rows = ([name, f"{rate:,.0f}"] for name, rate in zip(rivals, best_rates(*rivals.values()), strict=True))
+    print_table("Random players on one core (the games differ)", ["program", "game", "decisions a second"], rows)
+
+
+def run_command(scratch: Path, command: str) -> tuple[float, float]:
+    """Seconds and peak megabytes of a new process, with the scratch folder's own cache of compiled code."""
+    shutil.rmtree(scratch / "results", ignore_errors=True)
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(scratch / "cache")}
+    # A child's peak memory counts from its parent's, so a small process stands between.
+    launcher = (
+        "import resource, subprocess, sys, time; started = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
+        "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    arguments = [sys.executable, "-c", launcher, sys.executable, "-m", "simcards", *command.split()]
+    seconds, peak = map(float, subprocess.check_output(arguments, cwd=scratch, env=environment).split())
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def whole_commands(scratch: Path, steps: Sequence[tuple[str, str]], title: str) -> None:
+    def rows() -> Iterator[Row]:
+        for command, state in steps:
+            seconds, megabytes = run_command(scratch, command)
+            if state:
+                yield [f"`{command}`", state, f"{seconds:.2f}", f"{megabytes:.0f}"]
+
+    print_table(title, ["command", "state", "seconds", "peak MB"], rows())
+
+
+def start_up(scratch: Path) -> None:
+    simcards.new_policy("maija", scratch / "mine.py")
+    small = "--games 1000 --no-plots"
+    steps = [
+        ("--help", "any"),
+        (f"simulate maija greedy {small}", "nothing compiled"),
+        (f"simulate maija greedy {small}", "compiled"),
+        (f"simulate maija mine.py {small}", "a new policy"),
+        (f"simulate maija search {small.replace('1000', '1')}", "a new policy"),
+        (f"ask hide-maija {small}", ""),
+        ("ask hide-maija", "compiled"),
+    ]
+    whole_commands(scratch, steps, "Whole commands")
+
+
+def billion(scratch: Path) -> None:
+    steps = [(f"simulate maija greedy --games {games}", "compiled" * (games != 1)) for games in (1, "10M", "1B")]
+    whole_commands(scratch, steps, "Long runs")
+
+
+PARTS = {"c": against_c, "strong": strong_players, "open-spiel": against_open_spiel, "start-up": start_up}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=[*PARTS, "billion"], help="default: all but billion")
+    print(f"simcards {simcards.__version__}, Python {platform.python_version()}, {platform.machine()}")
+    for name in parser.parse_args().only or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            {**PARTS, "billion": billion}[name](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

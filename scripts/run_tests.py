@@ -1,0 +1,11 @@
+"""Runs the tests, setting everything up first if need be. Arguments go to pytest."""
+
+import os
+import sys
+
+from environment import ROOT, hand_over, prepared_python
+
+if __name__ == "__main__":
+    python = prepared_python("dev")
+    os.chdir(ROOT)
+    hand_over(python, "-m", "pytest", "-q", "--numprocesses=2", "--dist=loadfile", *sys.argv[1:])
