@@ -1,7 +1,7 @@
 """Tunes both experts against a mixed field, and writes what it found to results/tuning.
 
 The values that it prints are `expert`'s defaults. The switches stay on, since each stands for an idea that a question
-measures, and a win rate would not notice the stalemates that `avoid_stalemates` prevents.
+measures. Maija's `patience` stays low: a win rate doesn't notice how long the games drag on.
 """
 
 import argparse
@@ -11,17 +11,17 @@ import simcards
 from simcards import maija, sedma
 
 SEED = 1000  # published figures use seeds below this
-GENERATIONS, TRIAL_GAMES = 60, "150k"
+GENERATIONS, TRIAL_GAMES = 80, "100k"
+FULL_STOCK = 42  # the most cards that a stock has under the default rules
 
-# The starting points are written out, so that a run doesn't depend on the defaults that the last one led to.
+# Round numbers to start from, so that a run doesn't depend on the defaults that the last one led to.
 MAIJA_START = {
-    "hide_until": 0, "save_until": 2, "good_trump": 4, "good_card": 13, "length_weight": 4, "escort_weight": 11,
-    "near_out": 2, "patience": 7,
+    "hide_until": 52, "save_until": 5, "good_trump": 8, "good_card": 10, "length_weight": 5, "escort_weight": 5,
+    "near_out": 2,
 }  # fmt: skip
 SEDMA_START = {
-    "lead_bar": 0.6, "lead_backup": 0.9, "lead_clutter": 0.3, "lead_late": 0.5, "partner_help": 0.2,
-    "seven_price": 2.0, "seven_backup": 1.6, "seven_risk": 1.4, "seven_fight": 1.8, "seven_decider": 2.5,
-    "signal_trust": 0.2,
+    "lead_bar": 1, "lead_backup": 1, "lead_clutter": 1, "lead_late": 1, "partner_help": 1, "seven_price": 1,
+    "seven_backup": 1, "seven_risk": 1, "seven_fight": 1, "seven_decider": 1, "signal_trust": 1,
 }  # fmt: skip
 TUNINGS = {
     "maija": (maija.expert.using(**MAIJA_START), "2-6", ["greedy", "hider", "saver", "cautious", "aggressive"]),
@@ -46,7 +46,9 @@ def main() -> None:
             games="200k",
             seed=SEED,
         )
-        tuned = result.tables["tuned"][["parameter", "start", "value"]]
+        tuned = result.tables["tuned"][["parameter", "start", "value"]].copy()
+        # Any value from a full stock up means "at the first chance"; 52 means it with smaller hands too.
+        tuned.loc[(tuned.parameter == "hide_until") & (tuned.value >= FULL_STOCK), "value"] = 52
         tuned.to_csv(folder / f"{game}.csv", index=False, lineterminator="\n")
         print(f"{game}: on fresh deals, a mean gain of {100 * result.tables['effects'].effect.mean():+.2f} points")
         print(tuned.to_string(index=False), flush=True)

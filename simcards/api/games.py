@@ -94,7 +94,8 @@ def review(
     reviewers = [
         take_snapshot(game.appraise).fingerprint for game in dict.fromkeys(deal.setup.game for _, deal in deals)
     ]
-    with run.opened("review", digest(options, reviewers, [(line, deal.notes) for line, deal in deals])):
+    contents = [(line, deal.setup.columns, deal.deck, deal.opener, deal.moves, deal.notes) for line, deal in deals]
+    with run.opened("review", digest(options, reviewers, contents)):
         run.write_plan("review", command)
         tasks = [
             functools.partial(review_deal, index, *each, seat, playouts, seed) for index, each in enumerate(deals, 1)

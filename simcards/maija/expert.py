@@ -36,7 +36,7 @@ def expert(
     length_weight: Annotated[int, Range(0, 15), "how many ranks higher it will attack to shed one more card"] = 4,
     escort_weight: Annotated[int, Range(0, 30), "how many ranks higher it will attack to keep spades for Maija"] = 11,
     near_out: Annotated[int, Range(0, 6), "in a duel, shortens an attack that leaves at most this many cards"] = 2,
-    patience: Annotated[int, Range(1, 20), "how many idle attacks it takes to change its play"] = 7,
+    patience: Annotated[int, Range(1, 20), "how many idle attacks it takes to change its play"] = 3,
 ) -> int:
     """Counts cards, builds a strong hand while the stock lasts, and then races to go out."""
     if view.table:

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from simcards.report.charts import catalogue, section_of
 from simcards.report.columns import FLAG
 from simcards.report.sheets import Sheet, sheets
 from simcards.studies import wording
@@ -90,15 +91,25 @@ def _text_sheet(sheet: Sheet) -> str:
     return "\n".join(filter(None, lines))
 
 
-def as_markdown(findings: Findings) -> str:
-    blocks = [f"# {escaped(findings.title)}"] + ([f"> The claim: {escaped(findings.claim)}"] if findings.claim else [])
+def as_markdown(findings: Findings, with_charts: bool = False) -> str:
+    """`with_charts` links to the PNG files of the same folder."""
+
+    def charts(section: str) -> list[str]:
+        names = [name for name in catalogue(findings) if section_of(findings, name) == section] if with_charts else []
+        return [f"![{escaped(section or name.replace('_', ' '))}]({name}.png)" for name in names]
+
+    blocks = [f"# {escaped(findings.title)}", f"> The claim: {escaped(findings.claim)}" if findings.claim else ""]
     for kind, content in outline(findings):
         if isinstance(content, Sheet):
             blocks += [escaped(content.title), _markdown_sheet(content), *map(escaped, content.notes)]
         elif kind == "command":
             blocks.append(textwrap.indent(content, "    "))
+        elif kind == "heading":
+            blocks += [f"## {escaped(content)}", *charts(content)]
+        elif kind == "lead":
+            blocks += [f"**{escaped(content)}**", *charts("")]
         else:
-            blocks.append({"heading": "## {}", "lead": "**{}**"}.get(kind, "{}").format(escaped(content)))
+            blocks.append(escaped(content))
     return printable("\n\n".join(filter(None, [*blocks, textwrap.indent(findings.command, "    ")]))) + "\n"
 
 

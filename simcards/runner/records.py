@@ -14,7 +14,6 @@ from simcards.text import plural
 
 FORMAT = 1
 WINS_TOLERANCE = 0.001
-_CARRIED_KEYS = ("seed", "number", "policies")
 
 Record = dict[str, Any]
 
@@ -27,7 +26,7 @@ class Deal:
     deck: list[int]
     opener: int
     moves: Sequence[tuple[int | None, int]]  # the seat, if stated, and the cards
-    notes: Mapping[str, Any] = field(default_factory=dict)  # the record's other keys
+    notes: Mapping[str, Any] = field(default_factory=dict)  # those it has of seed, number, policies and match_score
 
     def start(self) -> Any:
         game, state = self.setup.game, self.setup.new_state()
@@ -58,7 +57,7 @@ class Deal:
             "format": FORMAT,
             "game": setup.game.name,
             "rules": setup.changed_rules,
-            **{key: self.notes[key] for key in (*_CARRIED_KEYS, "match_score") if key in self.notes},
+            **self.notes,
             "opener": self.opener,
             "hands": [cards.names(sum(self.deck[top : top + size])) for top in range(0, dealt, size)],
             "stock": [name for card in self.deck[dealt:] for name in cards.names(card)],
@@ -78,7 +77,7 @@ def result_of(setup: Setup, state: Any) -> Record:
     return {"end": game.endings[state.end - FINISHED], "wins": wins, **game.notation.result(state)}
 
 
-def referee(record: object) -> tuple[Deal, Any]:
+def referee(record: Any) -> tuple[Deal, Any]:
     """Plays a record through. Returns it with every seat filled in, and the final state."""
     deal = read_record(record)
     state = deal.start()
@@ -87,7 +86,7 @@ def referee(record: object) -> tuple[Deal, Any]:
         raise InputError(
             f"the moves stop before the end: after {plural(len(moves), 'move')}, seat {state.seat} is to play."
         )
-    _check_result(deal.notes.get("result"), result_of(deal.setup, state))
+    _check_result(record.get("result"), result_of(deal.setup, state))
     return Deal(deal.setup, deal.deck, deal.opener, moves, deal.notes), state
 
 
@@ -129,7 +128,20 @@ def read_record(record: object) -> Deal:
         raise InputError(f"the opener must be a seat from 0 to {setup.players - 1}, not {opener}.")
     deck = _whole_deck(setup, hands, _read_cards(_need(record, "stock", list), "the stock"))
     moves = [_read_move(move, number) for number, move in enumerate(_need(record, "moves", list), 1)]
-    return Deal(setup, deck, opener, moves, record)
+    return Deal(setup, deck, opener, moves, _read_notes(setup, record))
+
+
+def _read_notes(setup: Setup, record: Record) -> Record:
+    """The simulator's own keys. Another program may mean something else by them, so odd values are ignored."""
+    notes = {key: record[key] for key in ("seed", "number") if type(record.get(key)) is int}
+    policies = record.get("policies")
+    if isinstance(policies, list) and len(policies) == setup.players:
+        notes["policies"] = list(map(str, policies))
+    if record.get("match_score") is not None:
+        state = setup.new_state()
+        setup.game.notation.restore_standing(state, record)
+        notes |= setup.game.notation.standing(setup, state)
+    return notes
 
 
 @functools.lru_cache(maxsize=64)

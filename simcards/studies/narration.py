@@ -22,8 +22,7 @@ def narrate(deal: Deal, symbols: bool, index_in_match: int | None = None) -> Ite
         )
         heading += f" Seed {notes['seed']}, {place}."
     yield heading
-    policies = notes.get("policies")
-    names = [f" ({name})" for name in policies] if isinstance(policies, list) and len(policies) == setup.players else []
+    names = [f" ({name})" for name in notes.get("policies", [])]
     size = notation.hand_size(setup)
     for seat in range(setup.players):
         yield f"Seat {seat}{names[seat] if names else ''}: {show(sum(deal.deck[seat * size : (seat + 1) * size]))}"
@@ -57,5 +56,5 @@ def tell_match_end(deal: Deal, final: Any) -> str:
     return f"The match is {outcome}. Final score by seat: {_numbers(totals)}."
 
 
-def _numbers(values: Sequence[float] | None) -> str:
-    return " ".join(f"{round(value, 3):g}" for value in values or ())
+def _numbers(values: Sequence[float]) -> str:
+    return " ".join(f"{round(value, 3):g}" for value in values)

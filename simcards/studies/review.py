@@ -44,15 +44,14 @@ def take_records(refereed: Iterator[tuple[int, Deal, Any]]) -> list[tuple[int, D
 
 
 def review_deal(record: int, line: int, deal: Deal, seat: int | None, playouts: int, seed: int) -> list[Row]:
-    appraiser, state, policies = _compile_appraiser(deal.setup.game), deal.start(), deal.notes.get("policies")
-    is_named = isinstance(policies, list) and len(policies) == deal.setup.players
+    appraiser, state = _compile_appraiser(deal.setup.game), deal.start()
+    policies = deal.notes.get("policies", [""] * deal.setup.players)
     moves = []
     for number, move in enumerate(deal.play(state), 1):
         if seat in (None, state.seat):
             rng, found = words_of(Rng(_counter=derive(game_key(seed, 0), number))), words_of(Appraisal())
             appraiser(words_of(state), rng, move, playouts, found)
-            policy = str(deal.notes["policies"][state.seat]) if is_named else ""
-            place = {"record": record, "line": line, "move": number, "seat": state.seat, "policy": policy}
+            place = {"record": record, "line": line, "move": number, "seat": state.seat, "policy": policies[state.seat]}
             held = {"hand": cards.show(state.hands[state.seat]), "played": cards.show(move) or "none"}
             moves.append(
                 {**deal.setup.columns, **place, **held, **_appraisal_columns(Appraisal.unpack(found.tolist()))}

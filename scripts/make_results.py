@@ -1,0 +1,65 @@
+"""Makes the published findings again: a folder for each question and each game's tournament, and their index."""
+
+import argparse
+import functools
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import simcards
+from simcards.api.result import findings_of
+from simcards.report.text import as_markdown, escaped
+
+INTRODUCTION = """\
+# Findings
+
+Each answer is put together from the games played, and holds for the policies and rules named on its page.
+`python3 scripts/run.py ask NAME` repeats one, and `scripts/make_results.py` makes them all again with the same numbers.
+[tuning/](tuning) has the values that `scripts/tune_experts.py` found for `expert`.
+
+| question | answer |
+| --- | --- |
+"""
+
+
+def studies() -> dict[str, Callable[..., simcards.Result]]:
+    names = sorted(simcards.questions().tables["questions"].question, key=lambda name: name != "hide-maija")
+    found: dict[str, Callable[..., simcards.Result]] = {
+        name: functools.partial(simcards.ask, name, thorough=name == "hide-maija") for name in names
+    }
+    for game in ("maija", "sedma"):
+        found[f"tournament-{game}"] = functools.partial(simcards.tournament, game, players="2,4", mixed=True)
+    return found
+
+
+def publish(result: simcards.Result, run: Path, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for file in (*run.glob("*.csv"), *run.glob("*.png"), *run.glob("*.svg")):
+        shutil.copy(file, folder)
+    tables = ", ".join(f"[{file.name}]({file.name})" for file in sorted(folder.glob("*.csv")))
+    page = f"{as_markdown(findings_of(result), with_charts=True)}\nTables: {tables}\n"
+    (folder / "README.md").write_text(page, encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parent.parent / "results")
+    parser.add_argument("--games", help="fewer than the published ones, for a trial")
+    arguments, index = parser.parse_args(), INTRODUCTION
+    for name, study in studies().items():
+        started = time.monotonic()
+        with tempfile.TemporaryDirectory() as run:
+            result = study(games=arguments.games, out=run)
+            publish(result, Path(run), arguments.out / name)
+        findings = findings_of(result)
+        index += f"| [{escaped(findings.title)}]({name}/README.md) | {escaped(findings.lead)} |\n"
+        print(f"{name}: {result.games:,} games, {time.monotonic() - started:.0f} s", file=sys.stderr)
+    (arguments.out / "README.md").write_text(index, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+import json
+import textwrap
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from simcards.cli import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+HEADER = "from typing import Annotated\nimport simcards\nfrom simcards import cards, maija, sedma\n"
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process. Its words are split at spaces, and any further arguments are left whole."""
+
+    def call(words, *more):
+        capsys.readouterr()
+        return Outcome(run([*words.split(), *map(str, more)]), *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def policy_file():
+    """Writes a policy file with the usual imports, so that the body starts on line 4."""
+
+    def write(body, name="bots.py"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(HEADER + textwrap.dedent(body).lstrip("\n"), encoding="utf-8")
+        return name
+
+    return write

@@ -1,0 +1,100 @@
+"""What every game and every built-in policy must do. A new one is picked up from the registry."""
+
+import json
+
+import pytest
+
+import simcards
+from simcards.core.game import LEGAL, PLAYING
+from simcards.core.streams import Rng, game_key, seat_key
+from simcards.games import GAMES
+from simcards.runner.records import read_record
+from simcards.studies.check import every_setup
+
+POLICIES = [
+    policy.using(playouts=8) if "playouts" in policy.parameters else policy
+    for game in GAMES.values()
+    for policy in game.policies
+]
+SETUPS = [setup for game in GAMES.values() for setup in every_setup(game)]
+SETUPS += [game.setup(3, variant=name) for game in GAMES.values() for name in game.variants]
+
+every_policy = pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: f"{policy.game}-{policy.name}")
+every_table = pytest.mark.parametrize("setup", SETUPS, ids=lambda setup: "-".join(map(str, setup.columns.values())))
+
+
+def options(setup):
+    return {"players": setup.players, "rules": setup.rules}
+
+
+@every_policy
+def test_a_policy_moves_legally_under_every_rule(policy):
+    for setup in SETUPS:
+        if setup.game.name == policy.game:
+            seats = [policy, "random", "greedy", policy, policy, policy][: setup.players]
+            assert simcards.simulate(policy.game, seats, games=60, jobs=1, **options(setup)).games == 60
+
+
+@every_policy
+def test_a_policy_plays_the_same_compiled_as_in_python(policy):
+    [record] = simcards.replay(policy.game, [policy, "random"], seed=5, deal=2)
+    deal = read_record(record)
+    state, rng = deal.start(), Rng(_counter=seat_key(game_key(5, 2), 0))
+    pairs = [(policy(deal.setup.game.view(state), rng), move) for move in deal.play(state) if state.seat == 0]
+    assert len(pairs) > 5
+    assert all(in_python == compiled for in_python, compiled in pairs)
+
+
+@every_policy
+def test_a_policy_explains_itself(policy):
+    assert policy.summary.endswith(".")
+    assert all(each.meaning and (each.range or each.kind is bool) for each in policy.parameters.values())
+
+
+@every_table
+def test_records_are_refereed_back_to_themselves_and_can_be_told(setup, tmp_path):
+    records = simcards.replay(setup.game.name, "random", games=4, **options(setup))
+    (tmp_path / "games.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert list(simcards.referee("games.jsonl")) == records
+    story = simcards.narrate(records[0], symbols=False)
+    assert story.isascii()
+    assert f"{len(records[0]['moves'])}. Seat" in story
+
+
+@every_table
+def test_the_engine_keeps_its_contract(setup):
+    engine = setup.game.engine
+    deal = read_record(simcards.replay(setup.game.name, "random", **options(setup))[0])
+    state = deal.start()
+    for move in deal.play(state):
+        before = state.pack()
+        assert engine.fault(state, move) == LEGAL
+        assert engine.fault(state, -1) != LEGAL
+        assert setup.game.view(state).seat == state.seat
+        assert state.pack() == before
+    assert state.end != PLAYING
+
+
+@every_table
+def test_partners_score_alike_and_the_described_shares_add_up(setup):
+    tables = simcards.simulate(setup.game.name, "greedy", games=300, **options(setup)).tables
+    rates = tables["seats"].win_rate.tolist()
+    assert rates == rates[: setup.sides] * (setup.players // setup.sides)
+    for name, by in {
+        "endings": "game",
+        "length": "game",
+        "finishing": "seat",
+        "points": "side",
+        "stakes": "side",
+    }.items():
+        if name in tables:
+            assert tables[name].groupby(by).rate.sum().to_numpy() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_starter_policy_runs_as_it_is(game, cli):
+    assert cli(f"new-policy {game} my-bot.py").code == 0
+    checked = cli(f"check {game} my-bot.py:my_bot --games 50 --format json").json
+    assert "passed" in checked["answer"]
+    assert checked["tables"]["speed"][0]["games_per_second"] > 0
+    assert "won't be overwritten" in cli(f"new-policy {game} my-bot.py").err

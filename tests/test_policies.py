@@ -1,0 +1,190 @@
+"""Users' policies: loading, parameters, caching, and what a failure looks like."""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import pytest
+
+import simcards
+from simcards import cards, maija, sedma
+
+LOWEST = """
+    @maija.policy
+    def timid(view, rng, keep: Annotated[int, simcards.Range(0, 5)] = 0):
+        return maija.greedy(view, rng, keep)
+"""
+RELEASE_AT = 0
+
+
+def first_seat(policy, game="maija", **options):
+    return simcards.simulate(game, [policy, "greedy"], games=2000, **options).tables["seats"].win_rate[0]
+
+
+def test_a_policy_from_a_file_takes_parameters(policy_file):
+    policy_file(LOWEST)
+    assert first_seat("bots.py") == first_seat("bots.py:timid") == first_seat("hider")
+    assert first_seat("bots.py:timid:keep=3") == first_seat("greedy:hide_until=3") != first_seat("hider")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_as_windows_saves_it(policy_file, encoding):
+    text = Path(policy_file(LOWEST)).read_text() + "\n\n# hyvä\n"
+    Path("BOTS.PY").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert first_seat("BOTS.PY:timid") == first_seat("hider")
+
+
+def test_parameters_arrive_as_their_types():
+    @maija.policy
+    def typed(view, rng, whole=1, *, share: float = 1, flag: bool = False):
+        is_right = isinstance(whole, int) and whole == -3 and share == 0.25 and isinstance(flag, bool) and flag
+        return maija.hider(view, rng) if is_right else maija.greedy(view, rng)
+
+    assert first_seat(typed.using(whole="-3", share="0.25", flag="TRUE")) == first_seat("hider") != first_seat(typed)
+
+
+def test_a_changed_global_is_noticed_as_in_a_notebook(monkeypatch):
+    def release_point(depth):
+        return release_point(depth - 1) if depth else RELEASE_AT
+
+    @maija.policy
+    def mine(view, rng):
+        return maija.greedy(view, rng, hide_until=release_point(2))
+
+    assert first_seat(mine) == first_seat("hider")
+    monkeypatch.setitem(globals(), "RELEASE_AT", 52)
+    assert first_seat(mine) == first_seat("greedy")
+
+
+def test_namesakes_in_two_folders_and_their_helper_modules_stay_apart(policy_file):
+    for folder, point in (("v1", 0), ("v2", 52)):
+        policy_file(
+            "import helpers\n@maija.policy\ndef bot(view, rng): return helpers.play(view, rng)", f"{folder}/bots.py"
+        )
+        policy_file(f"def play(view, rng): return maija.greedy(view, rng, {point})", f"{folder}/helpers.py")
+    assert (first_seat("v1/bots.py:bot"), first_seat("v2/bots.py:bot")) == (first_seat("hider"), first_seat("greedy"))
+
+
+def test_compiled_code_is_reused_until_it_is_edited_or_damaged(policy_file):
+    def compiled():
+        command = [sys.executable, "-m", "simcards", "simulate", "sedma", "bots.py", "--games", "9", "--no-plots"]
+        environment = {**os.environ, "NUMBA_CACHE_DIR": "cache"}
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
+
+    source = "def pick(view): return cards.{}(view.legal)\n@sedma.policy\ndef bot(view, rng): return pick(view)"
+    policy_file(source.format("lowest"))
+    assert "Compiling the Sedma engine" in compiled()
+    policy_file(source.format("lowest") + "\n# a remark")
+    assert "Compiling" not in compiled()
+    policy_file(source.format("highest"))
+    assert compiled().count("Compiling") == 1
+    for file in Path("cache").rglob("*play_turns*.nbc"):
+        file.write_bytes(b"damaged")
+    policy_file(source.format("lowest") + "\n# another remark")
+    assert "Compiling the policy" in compiled()
+
+
+def test_helpers_work_compiled():
+    @sedma.policy
+    def any_legal(view, rng):
+        moves = sedma.legal_moves(view)
+        return moves[rng.below(len(moves))]
+
+    @maija.policy
+    def most_cards(view, rng):
+        best = cards.NONE
+        for move in maija.legal_moves(view):
+            best = move if cards.count(move) > cards.count(best) else best
+        return best
+
+    assert first_seat(any_legal, "sedma") == first_seat("random", "sedma")
+    assert first_seat(most_cards) > first_seat("random")
+
+
+@pytest.mark.parametrize(
+    ("statement", "hint"),
+    [
+        ("return view.hnd", "The view has no field 'hnd'"),
+        ("return view.hand / 2", "It returns a float64"),
+        ("return view.hand > 0", "It returns a bool"),
+        ("return cards.smallest(view.hand)", "simcards.cards has no 'smallest'"),
+        ("return cards.parse('QS')", "Parse them at the top of the file"),
+        ("return cards.lowest_n(view.hand)", "missing a required argument"),
+        ("for card in view.hand: return card", "cards.each"),
+        ("return nothing", "'nothing' is not defined"),
+        ("SEEN.append(1)", "keeps no memory"),
+        ("view.hand = 1", "read-only"),
+    ],
+)
+def test_a_policy_that_does_not_compile_gets_its_line_and_a_hint(cli, policy_file, statement, hint):
+    policy_file(f"SEEN = [0]\n@maija.policy\ndef bot(view, rng):\n    {statement}\n    return 0")
+    code, out, err = cli("simulate maija bots.py:bot --quiet")
+    assert (code, out) == (1, "")
+    assert f'bots.py", line 7\n    {statement}\n' in err
+    assert hint in err
+    assert len(err.splitlines()) == 4
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("return 1 // view.stock_size", ["raised an exception", "line 7, in bot", "ZeroDivisionError"]),
+        ("return view.known[view.players + 2]", ["raised an exception", "IndexError"]),
+        ("return rng.below(0)", ["raised an exception", "at least 1"]),
+        ("return None", ["returned no move"]),
+        ("return maija.MAIJA | cards.ACES", ["illegal move", "It played QS AC AD AH AS, but"]),
+        ("return 1 << 60", ["illegal move", "not a set of cards"]),
+    ],
+)
+def test_a_failure_stops_the_run_and_can_be_replayed(cli, policy_file, statement, expected):
+    policy_file(f"""
+        @maija.policy
+        def bot(view, rng):
+            if view.stock_size == 0 and view.idle == 9:
+                {statement}
+            return maija.greedy(view, rng)
+    """)
+    code, out, err = cli("compare maija bots.py:bot greedy --quiet --jobs 3 --out run")
+    assert (code, out) == (1, "")
+    assert all(part in err for part in [*expected, "the policy bots.py:bot", "in deal ", "seat ", "idle=9", "hand=["])
+    assert "simcards/" not in err
+    assert not Path("run").exists()
+    assert cli("compare maija bots.py:bot greedy --quiet --jobs 1").err == err
+    again = cli("", *shlex.split(err.partition("To see it again: simcards")[2]), "--quiet")
+    assert (again.code, again.err) == (1, err)
+    assert "attacks seat" in again.out
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("def broken(:", "SyntaxError"),
+        ("raise KeyError('early')", "KeyError: 'early'"),
+        ("@maija.policy\ndef bot(view): return 0", "must take (view, rng)"),
+        ("@maija.policy\ndef bot(view, rng, name='x'): return 0", "int, float or bool"),
+        ("import random\n@maija.policy\ndef bot(view, rng): return random.randrange(2)", "Use rng.below"),
+        ("import numpy as np\n@maija.policy\ndef bot(view, rng): return np.random.randint(2)", "Use rng.below"),
+    ],
+)
+def test_a_broken_file_is_a_failed_policy(cli, policy_file, source, message):
+    policy_file(source)
+    code, _, err = cli("check maija bots.py:bot")
+    assert code == 1
+    assert message in err
+
+
+def test_a_default_outside_its_range_is_refused():
+    def bot(view, rng, keep: Annotated[int, simcards.Range(0, 5)] = 6):
+        return keep
+
+    with pytest.raises(simcards.PolicyError, match=r"range 0\.\.5"):
+        maija.policy(bot)
+
+
+def test_check_finds_a_policy_that_fails_only_under_a_house_rule(cli, policy_file):
+    policy_file("@maija.policy\ndef bot(view, rng): return maija.greedy(view, rng) if view.trumps else 0")
+    assert cli("check maija bots.py --players 4 --games 50").code == 0
+    assert "--rule trump=marriage" in cli("check maija bots.py --games 50").err

@@ -1,0 +1,100 @@
+"""Charts, the HTML page and the exports."""
+
+import csv
+import re
+from html.parser import HTMLParser
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+import simcards
+from simcards import maija
+
+HOSTILE = "=1+1 <script>$\\frac{$</script> *a*|b"
+LONG_NAMES = [
+    maija.greedy.using(hide_until=point).preset(
+        f"experiments/december/a_very_long_file_name.py:strategy_number_{point}", ""
+    )
+    for point in range(12)
+]
+STUDIES = {
+    "two": lambda: simcards.tournament("sedma", ["random", "greedy"], mixed=True, games=500),
+    "twelve": lambda: simcards.tournament("maija", LONG_NAMES, games=500),
+    "maija": lambda: simcards.simulate("maija", LONG_NAMES[:6], games=2000),
+    "sedma": lambda: simcards.simulate("sedma", "greedy", players="2-4", games=2000),
+    "compare": lambda: simcards.compare("maija", *LONG_NAMES[:2], field=LONG_NAMES[2:5], players="2,6", games=500),
+    "sweep": lambda: simcards.sweep("maija", "greedy", "hide_until", players="2-4", games=200),
+    "ask": lambda: simcards.ask("hide-maija", games=5000),
+    "one game": lambda: simcards.simulate("maija", "greedy", games=1),
+}
+
+
+def visible_texts(figure):
+    FigureCanvasAgg(figure).draw()
+    texts = [*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())]
+    for axes in figure.axes:
+        texts += [*axes.texts, axes.xaxis.label, axes.yaxis.label]
+        for axis in (axes.xaxis, axes.yaxis):
+            low, high = sorted(axis.get_view_interval())
+            ticks = [
+                tick for tick in axis.get_major_ticks(len(axis.get_majorticklocs())) if low <= tick.get_loc() <= high
+            ]
+            texts += [label for tick in ticks for label in (tick.label1, tick.label2)]
+    return [text for text in texts if text.get_visible() and text.get_text()]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("study", STUDIES)
+def test_charts_have_a_title_and_a_footer_and_no_text_overlaps_or_is_cut_off(study):
+    result = STUDIES[study]()
+    for name in result.charts:
+        figure = result.plot(name)
+        boxes = [(text.get_window_extent().padded(-1), text.get_text()) for text in visible_texts(figure)]
+        assert [(one, other) for (a, one), (b, other) in combinations(boxes, 2) if a.overlaps(b)] == [], name
+        assert [text for box, text in boxes if not all(figure.bbox.contains(*at) for at in box.corners())] == [], name
+        footer = " ".join(figure.texts[-1].get_text().split())
+        assert re.search(r"default rules\. .*games.*Seed 1\.", footer)
+        assert any(axes.get_xlabel() for axes in figure.axes)
+
+
+def test_an_unknown_chart_lists_the_others():
+    with pytest.raises(simcards.InputError, match="effects, win_rates"):
+        simcards.compare("maija", "hider", "greedy", games=10).plot("pie")
+
+
+class Page(HTMLParser):
+    def __init__(self, file):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(Path(file).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_page_is_whole_needs_no_network_and_keeps_text_as_text(cli):
+    result = simcards.compare("maija", maija.hider.preset(HOSTILE, ""), "greedy", games=500, out="run")
+    page = Page("run/report.html")
+    assert all(part in page.text for part in (result.answer, result.command, HOSTILE, "nothing beats her"))
+    assert "script" not in page.tags
+    assert len(page.links) == 1 + len(result.charts)
+    assert all(link.startswith("data:") for link in page.links)
+    assert "$\\frac{$" in Path("run/win_rates.svg").read_text(encoding="utf-8")
+    with Path("run/effects.csv").open() as file:
+        assert next(csv.DictReader(file))["policy"] == f"'{HOSTILE}"
+    assert r"\<script\>\$\\frac{\$\</script\> \*a\*\|b" in cli("plot run --format markdown").out
+
+
+def test_results_go_to_stdout_and_notices_to_stderr(cli):
+    command = "simulate sedma greedy --games 100 --no-plots --format csv --table endings"
+    code, out, err = cli(command)
+    assert (code, [row["end"] for row in csv.DictReader(out.splitlines())]) == (0, ["finished", "burn"])
+    assert "Saved in results/runs/simulate-sedma-" in err
+    assert cli(f"{command} --quiet") == (0, out, "")
+    assert Path("results/runs/.gitignore").read_text() == "*\n"
