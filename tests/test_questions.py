@@ -40,10 +40,10 @@ def test_every_built_in_question_is_listed_and_answered(cli, name):
 
 
 def test_the_words_follow_the_verdicts():
-    lead = "Hide her against greedy opponents with 2 players. Play her against greedy opponents with 5 players."
+    lead = "Hide her with 2 players against greedy opponents. Play her with 5 players against greedy opponents."
     assert ask(MINE).answer.startswith(lead)
     swapped = MINE.replace('["hider"]', '["greedy"]').replace('baseline = "greedy"', 'baseline = "hider"')
-    assert ask(swapped, field="greedy").answer.startswith("Hide her against greedy opponents with 5 players. Play her")
+    assert ask(swapped, field="greedy").answer.startswith("Hide her with 5 players against greedy opponents. Play her")
     assert ask(MINE, games=20).answer.startswith("Against greedy opponents, the choice is too close to call")
 
 

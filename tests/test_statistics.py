@@ -59,13 +59,13 @@ def test_the_effect_of_real_games_is_covered(games, runs):
     assert 0.92 <= np.mean([covers(seed) for seed in range(runs)]) <= 0.98
 
 
-@pytest.mark.parametrize("until_decided", [False, True])
-def test_equal_policies_are_seldom_called_different(until_decided):
+@pytest.mark.parametrize(("until_decided", "runs"), [(False, 600), (True, 150)])
+def test_equal_policies_are_seldom_called_different(until_decided, runs):
     def verdict(seed):
         result = simcards.compare("sedma", random_twin, "random", games=6000, seed=seed, until_decided=until_decided)
         return result.tables["effects"].verdict[0]
 
-    assert np.mean([verdict(seed) in ("helps", "hurts") for seed in range(150)]) <= 0.08
+    assert np.mean([verdict(seed) in ("helps", "hurts") for seed in range(runs)]) <= 0.08
 
 
 @pytest.mark.parametrize("differing", [0.4, 0.002])

@@ -22,7 +22,7 @@ from simcards.maija.view import View
 def expert(
     view: View,
     rng: Rng,
-    hide_until: HideUntil = 0,
+    hide_until: HideUntil = 52,
     track_maija: Annotated[bool, "uses what it knows of who holds Maija"] = True,
     count_cards: Annotated[bool, "remembers the discards, and who picked up which cards"] = True,
     save_trumps: Annotated[bool, "spends no good trump early, and none on an attack that it can't beat in full"] = True,
@@ -31,10 +31,10 @@ def expert(
     time_draws: Annotated[bool, "prefers a move after which it draws the face-up trump"] = True,
     avoid_stalemates: Annotated[bool, "changes its play when the same cards keep going round"] = True,
     save_until: Annotated[int, Range(0, 20), "stops saving and collecting trumps at this size of stock"] = 2,
-    good_trump: Annotated[int, Range(2, 15), "the lowest rank of trump that is worth saving; 14 is the ace"] = 4,
-    good_card: Annotated[int, Range(2, 15), "the lowest rank that it keeps when it can't beat a whole attack"] = 13,
-    length_weight: Annotated[int, Range(0, 15), "how many ranks higher it will attack to shed one more card"] = 4,
-    escort_weight: Annotated[int, Range(0, 30), "how many ranks higher it will attack to keep spades for Maija"] = 11,
+    good_trump: Annotated[int, Range(2, 15), "the lowest rank of trump that is worth saving; 14 is the ace"] = 2,
+    good_card: Annotated[int, Range(2, 15), "the lowest rank that it keeps when it can't beat a whole attack"] = 15,
+    length_weight: Annotated[int, Range(0, 15), "how many ranks higher it will attack to shed one more card"] = 6,
+    escort_weight: Annotated[int, Range(0, 30), "how many ranks higher it will attack to keep spades for Maija"] = 17,
     near_out: Annotated[int, Range(0, 6), "in a duel, shortens an attack that leaves at most this many cards"] = 2,
     patience: Annotated[int, Range(1, 20), "how many idle attacks it takes to change its play"] = 3,
 ) -> int:

@@ -10,6 +10,7 @@ from simcards.stats.estimate import ALPHA, Estimate
 DEFAULT_MARGIN = 0.0025
 # The number of deals at which a sequential interval costs least over a fixed one. It is valid at any number.
 _TUNED_FOR_DEALS = 20_000
+_LEAST_ALPHA = 1e-30  # after a handful of deals, the level would underflow to zero
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Judge:
     def interval(self, effect: Estimate) -> tuple[float, float]:
         alpha = ALPHA / self.cells
         if self.sequential:
-            alpha = 2 * float(special.ndtr(-always_valid_boundary(effect.deals, alpha)))
+            alpha = max(2 * float(special.ndtr(-always_valid_boundary(effect.deals, alpha))), _LEAST_ALPHA)
         return effect.effect_interval(alpha)
 
     def verdict(self, low: float, high: float) -> str:

@@ -61,11 +61,14 @@ def _advice(question: Question, rows: list[Row]) -> str:
     sentences = []
     for verdict, advice in (("helps", question.if_helps), ("hurts", question.if_hurts)):
         fields_by_sizes: dict[str, list[str]] = {}
-        for field, own in grouped([row for row in rows if row["verdict"] == verdict], "field").items():
+        for field, all_own in grouped(rows, "field").items():
+            if not (own := [row for row in all_own if row["verdict"] == verdict]):
+                continue
             name = f"{question.opponents[field]} ({field})" if field in question.opponents else f"{field} opponents"
             fields_by_sizes.setdefault(wording.table_sizes(distinct(own, "players")), []).append(name)
-        cases = [f"against {listed(names, 'or')} with {sizes}" for sizes, names in fields_by_sizes.items()]
-        sentences += [wording.sentence(f"{advice}{_under(rows[0])} {listed(cases)}")] if cases else []
+        cases = [f"with {sizes} against {listed(names, 'or')}" for sizes, names in fields_by_sizes.items()]
+        joined = ", and ".join(filter(None, (", ".join(cases[:-1]), *cases[-1:])))
+        sentences += [wording.sentence(f"{advice}{_under(rows[0])} {joined}")] if cases else []
     even = [
         f"{wording.VERBS[kind]} with {wording.table_sizes(sizes)}"
         for kind, sizes in wording.overall_verdicts(rows).items()
