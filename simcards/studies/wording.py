@@ -94,6 +94,9 @@ def overall_verdicts(rows: Sequence[Row]) -> dict[str, list[int]]:
         else:
             kind = "can-help" if "helps" in verdicts else "can-hurt" if "hurts" in verdicts else "undecided"
         overall.setdefault(kind, []).append(players)
+    for sure, leaning in (("helps", "can-help"), ("hurts", "can-hurt")):
+        if leaning in overall:  # the weaker claim is true of both, and shorter
+            overall[leaning] += overall.pop(sure, [])
     return overall
 
 

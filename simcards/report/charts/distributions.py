@@ -47,9 +47,7 @@ def length(findings: Findings, rows: list[Row]) -> Chart:
 
 def points(findings: Findings, rows: list[Row]) -> Chart:
     usual = max((row for row in rows if row["side"] == 0), key=lambda row: row["rate"])
-    title = (
-        f"The opener's side most often takes {usual['points']} points, in {wording.percent(usual['rate'], 1)} of deals"
-    )
+    title = f"Side 0 most often takes {usual['points']} points, in {wording.percent(usual['rate'], 1)} of deals"
     return _by_side(findings, rows, "points", title, "points taken in a deal")
 
 

@@ -58,13 +58,16 @@ def lead(question: Question, sections: Sequence[Section], tables: Tables) -> str
 
 def _advice(question: Question, rows: list[Row]) -> str:
     """A sentence for when to do it and one for when not to, each naming the opponents that it holds for."""
-    sentences = []
+    sentences, introduced = [], set()
     for verdict, advice in (("helps", question.if_helps), ("hurts", question.if_hurts)):
         fields_by_sizes: dict[str, list[str]] = {}
         for field, all_own in grouped(rows, "field").items():
             if not (own := [row for row in all_own if row["verdict"] == verdict]):
                 continue
-            name = f"{question.opponents[field]} ({field})" if field in question.opponents else f"{field} opponents"
+            name = question.opponents.get(field, f"{field} opponents")
+            if field in question.opponents and field not in introduced:
+                name += f" ({field})"
+            introduced.add(field)
             fields_by_sizes.setdefault(wording.table_sizes(distinct(own, "players")), []).append(name)
         cases = [f"with {sizes} against {listed(names, 'or')}" for sizes, names in fields_by_sizes.items()]
         joined = ", and ".join(filter(None, (", ".join(cases[:-1]), *cases[-1:])))

@@ -1,0 +1,86 @@
+"""The docs' examples run, their links lead somewhere, and what they publish is today's."""
+
+import csv
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import simcards
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+STUDIES = ("ask", "check", "compare", "simulate", "sweep", "tournament", "tune")
+
+
+def run_example(cli, line):
+    """With fewer games and no charts than the reader gets, and otherwise as written."""
+    command, _, file = line.partition(" > ")
+    words = shlex.split(command, comments=True)[1:]
+    if words[0] in STUDIES and "--games" not in words:
+        words += ["--games", "300", *["--trial-games", "100"] * (words[0] == "tune")]
+    words += ["--no-plots"] * (words[0] in STUDIES and words[0] != "check")
+    words += ["--jobs", "1"] * ("--cluster" in words)
+    code, out, err = cli("", *words)
+    assert (code, bool(out)) == (0, True), f"{line}\n{err}"
+    if file:
+        Path(file).write_text(out, encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(cli, page):
+    text = page.read_text(encoding="utf-8")
+    for language, body in BLOCK.findall(text):
+        if named := re.match(r"# (\S+\.(?:py|toml))\n", body):
+            Path(named[1]).write_text(body, encoding="utf-8")
+        elif language == "python":
+            exec(body, {"__name__": "__main__"})
+        elif language == "sh":
+            for line in body.replace("python3 scripts/run.py ", "simcards ").splitlines():
+                if line.startswith("simcards "):
+                    run_example(cli, line)
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        assert (page.parent / target).exists(), target
+        assert not anchor or f"# {anchor}\n" in (page.parent / target).read_text(encoding="utf-8").lower(), anchor
+
+
+def test_every_public_name_is_documented():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    names = [name for module in (simcards, simcards.cards, simcards.maija, simcards.sedma) for name in module.__all__]
+    assert [name for name in names if not re.search(rf"\b{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("game", ["maija", "sedma"])
+def test_the_experts_defaults_are_the_tuners(game):
+    with (ROOT / "results" / "tuning" / f"{game}.csv").open() as file:
+        tuned = {row["parameter"]: float(row["value"]) for row in csv.DictReader(file)}
+    assert len(tuned) > 5
+    assert tuned.items() <= getattr(simcards, game).expert.values.items()
+
+
+def test_the_readme_leads_with_the_published_answer():
+    [lead] = re.findall(r"^\*\*(.*)\*\*$", (ROOT / "results/hide-maija/README.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert lead in " ".join((ROOT / "README.md").read_text(encoding="utf-8").replace("> ", "").split())
+
+
+@pytest.mark.parametrize(("question", "players"), [("hide-maija", 6), ("feed-partner", 4)])
+def test_published_numbers_come_out_again(question, players):
+    with (ROOT / "results" / question / "effects.csv").open() as file:
+        published = {(row["players"], row["section"], row["policy"], row["field"]): row for row in csv.DictReader(file)}
+    for row in simcards.ask(question, players=players, field="expert").tables["effects"].itertuples():
+        assert row.effect == pytest.approx(float(published[str(players), row.section, row.policy, row.field]["effect"]))
+
+
+def test_every_question_is_published_in_under_five_megabytes():
+    folders = [*simcards.questions().tables["questions"].question, "tournament-maija", "tournament-sedma"]
+    assert all(f"({name}/README.md)" in (ROOT / "results/README.md").read_text(encoding="utf-8") for name in folders)
+    assert sum(file.stat().st_size for name in folders for file in (ROOT / "results" / name).iterdir()) < 5_000_000
+
+
+@pytest.mark.parametrize("script", ["benchmark", "make_results", "tune_experts"])
+def test_scripts_start(script):
+    assert "usage" in subprocess.check_output([sys.executable, ROOT / "scripts" / f"{script}.py", "--help"], text=True)
