@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from PIL import Image
+
 import simcards
 from simcards.api.result import findings_of
 from simcards.report.text import as_markdown, escaped
@@ -38,8 +40,12 @@ def studies() -> dict[str, Callable[..., simcards.Result]]:
 def publish(result: simcards.Result, run: Path, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    for file in (*run.glob("*.csv"), *run.glob("*.png"), *run.glob("*.svg")):
+    for file in (*run.glob("*.csv"), *run.glob("*.svg")):
         shutil.copy(file, folder)
+    for file in run.glob("*.png"):  # a palette takes a third of the room
+        Image.open(file).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
+            folder / file.name, optimize=True
+        )
     tables = ", ".join(f"[{file.name}]({file.name})" for file in sorted(folder.glob("*.csv")))
     page = f"{as_markdown(findings_of(result), with_charts=True)}\nTables: {tables}\n"
     (folder / "README.md").write_text(page, encoding="utf-8")

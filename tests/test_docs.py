@@ -63,7 +63,9 @@ def test_the_experts_defaults_are_the_tuners(game):
 
 
 def test_the_readme_leads_with_the_published_answer():
-    [lead] = re.findall(r"^\*\*(.*)\*\*$", (ROOT / "results/hide-maija/README.md").read_text(encoding="utf-8"), re.MULTILINE)
+    [lead] = re.findall(
+        r"^\*\*(.*)\*\*$", (ROOT / "results/hide-maija/README.md").read_text(encoding="utf-8"), re.MULTILINE
+    )
     assert lead in " ".join((ROOT / "README.md").read_text(encoding="utf-8").replace("> ", "").split())
 
 

@@ -1,6 +1,7 @@
 """Study files, and the answers put together from their verdicts."""
 
 import contextlib
+import math
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,19 @@ def test_a_rule_section_is_the_difference_of_two_comparisons():
     [row] = ask(MINE + 'kind = "rule"\nchanges = "hand=6"', players=2).tables["effects"].to_dict("records")
     before, after = (ask(MINE, players=2, rules={"hand": hand}).tables["effects"].effect[0] for hand in (5, 6))
     assert row["effect"] == pytest.approx(after - before)
+
+
+def test_a_rule_that_changes_nothing_is_not_mistaken_for_equal_policies():
+    answer = ask(MINE + 'kind = "rule"\nchanges = "open_maija=true"', players=2).answer
+    assert "The rule open_maija=true never changed the gain of hider over greedy in 20,000 deals" in answer
+    assert "never differed" not in answer
+
+
+def test_an_effect_is_bounded_as_a_share_of_a_yardstick():
+    whole = MINE[MINE.index("[[section]]") :].replace("hider", "expert")
+    result = ask(f"{MINE}\n{whole}yardstick = true", players=2)
+    part, yardstick = result.tables["effects"].itertuples()
+    assert f"is worth at most {math.ceil(100 * part.verdict_high / yardstick.verdict_low)}% of that" in result.answer
 
 
 def test_the_stored_study_file_opens_with_every_kind_of_section():

@@ -65,7 +65,7 @@ def verdict(row: Row) -> str:
 
 SETTING = {
     "game": word("game"),
-    "rules": Column("rules", lambda row: row["rules"] or "default", is_number=False),
+    "rules": Column("rules", lambda row: row.get("change") or row["rules"] or "default", is_number=False),
     "players": Column("players", lambda row: str(row["players"])),
 }
 WIN_RATE = [Column("win rate", flagged(lambda row: percent(row["win_rate"]))), interval(percent), share("par")]

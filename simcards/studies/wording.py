@@ -111,11 +111,16 @@ def overall(rows: Sequence[Row]) -> str:
 
 
 def never_differed(rows: Sequence[Row]) -> list[str]:
+    """A row with a change of rules compares two sets of rules. Any other compares its two policies."""
     same = [row for row in rows if row["never_differed"] and row["policy"] != row["baseline"]]
-    return [
-        f"{policy} and {baseline} never differed in {min(distinct(own, 'deals')):,} deals ({setting(own)})."
-        for (policy, baseline, _), own in grouped(same, "policy", "baseline", "rules").items()
-    ]
+    sentences = []
+    for (policy, baseline, _), own in grouped(same, "policy", "baseline", "rules").items():
+        if change := own[0].get("change"):
+            claim = f"The rule {change} never changed the gain of {policy} over {baseline}"
+        else:
+            claim = f"{policy} and {baseline} never differed"
+        sentences.append(f"{claim} in {min(distinct(own, 'deals')):,} deals ({setting(own)}).")
+    return sentences
 
 
 def games_behind(rows: Sequence[Row]) -> str:

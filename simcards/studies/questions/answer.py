@@ -1,5 +1,6 @@
 """A question's answer, put together from its measured verdicts."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from simcards.studies import wording
@@ -53,7 +54,23 @@ def lead(question: Question, sections: Sequence[Section], tables: Tables) -> str
             place = f"in {wording.game_title(own[0])}, " if len(distinct(rows, "game")) > 1 else ""
             span = wording.points_span(row["effect"] for row in own)
             sentences.append(wording.sentence(f"{place}{name} {wording.overall(own)} ({span} points, {_against(own)})"))
-    return " ".join(sentences)
+    return " ".join([*sentences, *_shares(headline, tables)])
+
+
+def _shares(sections: Sequence[Section], tables: Tables) -> Iterator[str]:
+    """How large each effect is beside that of a yardstick section, at the same tables."""
+    yardsticks = {
+        (row["game"], row["players"], row["rules"], row["field"]): row
+        for section in sections
+        for row in rows_of(section, tables)
+        if section.yardstick and row["verdict"] == "helps"
+    }
+    for name, rows in _by_subject([each for each in sections if not each.yardstick], tables).items():
+        pairs = [
+            (own[0], yardsticks.get(key)) for key, own in grouped(rows, "game", "players", "rules", "field").items()
+        ]
+        if most := [row["verdict_high"] / whole["verdict_low"] for row, whole in pairs if whole]:
+            yield f"So {name} is worth at most {math.ceil(100 * max(*most, 0))}% of that."
 
 
 def _advice(question: Question, rows: list[Row]) -> str:
@@ -162,7 +179,7 @@ def caveats(sections: Sequence[Section], tables: Tables) -> list[str]:
         notes.append(
             f"Stalemates outnumber the effect, so scoring them differently could change the answer, {listed(places)}."
         )
-    if same := wording.never_differed(effects):
+    if same := [each for rows in groups.values() for each in wording.never_differed(rows)]:
         notes.append("Under some rules or table sizes the choice changes nothing. " + " ".join(same))
     return notes
 

@@ -36,7 +36,7 @@ _SHARED_KEYS = {
 }  # fmt: skip
 _PAIRED_KEYS: dict[str, tuple[type, ...]] = {"baseline": _TEXT, "fields": _TEXTS}
 _KEYS_BY_KIND: dict[str, dict[str, tuple[type, ...]]] = {
-    "compare": _PAIRED_KEYS,
+    "compare": {**_PAIRED_KEYS, "yardstick": _FLAG},
     "sweep": {**_PAIRED_KEYS, "vary": _TEXT, "axis": _TEXT, "names": _TABLE},
     "rule": {**_PAIRED_KEYS, "changes": _TEXTS},
     "seats": {},
@@ -100,6 +100,7 @@ class Section:
     games: int | None = None
     headline: bool = True
     thorough: bool = False
+    yardstick: bool = False
     vary: str = ""
     axis: str = ""
     names: Mapping[str, str] = field(default_factory=dict)
