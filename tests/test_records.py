@@ -37,8 +37,9 @@ def refereed(content):
         json.dumps([MAIJA, SEDMA], indent=1),
         "\n".join(LINES).replace('"QS"', '"q♠"').replace('"10H"', '"TH"').replace('"10C"', '" 10c"'),
         "\n".join(LINES).replace('"format"', '"remark": {"by": "me"}, "format"'),
+        "\n".join(LINES).replace('"format": 1', '"format": 1.0').replace('"seat": 1', '"seat": 1.0'),
     ],
-    ids=["windows", "old-mac", "utf-16", "pretty", "array", "typed-cards", "unknown-keys"],
+    ids=["windows", "old-mac", "utf-16", "pretty", "array", "typed-cards", "unknown-keys", "points"],
 )
 def test_files_as_people_save_them(content):
     assert refereed(content) == [MAIJA, SEDMA]

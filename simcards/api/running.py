@@ -50,7 +50,7 @@ def choose_games(
     chosen = affordable_games(plans_for, wanted)
     if chosen < wanted and not stopping:
         notices.info(
-            "A policy is slow, so this plays %s games for each rate, not %s. Choose with --games.",
+            "To save many minutes, this plays %s games for each rate, not %s. Choose with --games.",
             f"{chosen:,}",
             f"{wanted:,}",
         )

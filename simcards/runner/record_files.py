@@ -13,7 +13,8 @@ from simcards.text import decoded, open_text
 
 MAX_RECORD_CHARACTERS = 2_000_000
 _BETWEEN_RECORDS = re.compile(r"[\s\ufeff,\[\]]*")  # so that a JSON array, or files joined end to end, read too
-_DECODER = json.JSONDecoder()
+# Some programs write every number with a point, seats included.
+_DECODER = json.JSONDecoder(parse_float=lambda text: int(number) if (number := float(text)).is_integer() else number)
 
 
 def referee_file(path: Path) -> Iterator[tuple[int, Deal, Any]]:

@@ -5,6 +5,7 @@ each group's pull on its value. Estimates from the same deals can then be combin
 between them accounted for.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,15 +48,15 @@ class Estimate:
         """A smooth function of this estimate, given its value and slope here."""
         return Estimate(value, self.pulls * slope, self.sizes)
 
-    @property
+    @functools.cached_property
     def deals(self) -> int:
         return int(self.sizes.sum())
 
-    @property
+    @functools.cached_property
     def has_spread(self) -> bool:
         return bool(np.abs(self.pulls).max() * len(self.pulls) > _ROUNDING)
 
-    @property
+    @functools.cached_property
     def error(self) -> float:
         """The standard error."""
         if not self.has_spread:
@@ -63,7 +64,7 @@ class Estimate:
         return math.sqrt(self.deals * float(np.sum(self.pulls**2 / self.sizes)) / (len(self.sizes) - 1))
 
     def critical_value(self, alpha: float) -> float:
-        return -float(special.stdtrit(max(len(self.sizes) - 1, 1), alpha / 2))
+        return _students_t(max(len(self.sizes) - 1, 1), alpha)
 
     def unseen_bound(self, alpha: float) -> float:
         """How often a thing may happen that never did in these deals: 3/N at 95%."""
@@ -96,6 +97,11 @@ class Estimate:
         return max(centre - half, 0.0), min(centre + half, 1.0)
 
 
+@functools.lru_cache(maxsize=256)
+def _students_t(degrees_of_freedom: int, alpha: float) -> float:
+    return -float(special.stdtrit(degrees_of_freedom, alpha / 2))
+
+
 def weighted_sum(estimates: Sequence[Estimate], weights: Sequence[float] | Floats) -> Estimate:
     pulls = np.asarray(weights) @ np.array([each.pulls for each in estimates])
     return Estimate(float(np.dot(weights, [each.value for each in estimates])), pulls, estimates[0].sizes)
@@ -108,5 +114,5 @@ def mean(estimates: Sequence[Estimate]) -> Estimate:
 def interval_of_draws(average: float, average_square: float, draws: int) -> tuple[float, float]:
     """Student's interval for the mean of independent differences, from their first two moments."""
     error = math.sqrt(max(average_square - average**2, 0) / (draws - 1))
-    reach = -float(special.stdtrit(draws - 1, ALPHA / 2)) * error
+    reach = _students_t(draws - 1, ALPHA) * error
     return average - reach, average + reach
