@@ -35,7 +35,7 @@ def count(cards: int) -> int:
 
 def each(cards: int) -> Iterator[int]:
     """The cards one by one, lowest first: `for card in cards.each(view.hand)`."""
-    return each_bit(cards)
+    return each_bit(cards & ALL)
 
 
 def without(cards: int, unwanted: int) -> int:

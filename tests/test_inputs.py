@@ -48,6 +48,8 @@ from simcards.studies import inputs, wording
         ("compare maija greedy", "BASELINE"),
         ("compare maija hider greedy --margin wide", "0.25%"),
         ("compare maija hider greedy --precision 0", "--precision must be"),
+        ("compare maija hider greedy --margin 0.25", "Write 0.25% or 25%"),
+        ("sweep maija greedy --vary hide_until=0:10:2", "LO..HI:STEP"),
         ("tournament maija greedy greedy", "two different policies"),
         ("sweep maija greedy --vary hide=1..2", "unknown parameter"),
         ("sweep maija greedy --vary hide_until=5..1", "lower end first"),

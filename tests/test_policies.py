@@ -87,6 +87,16 @@ def test_compiled_code_is_reused_until_it_is_edited_or_damaged(policy_file):
     assert "Compiling the policy" in compiled()
 
 
+def test_a_recursive_helper_works_in_a_second_process_too(policy_file):
+    policy_file("""
+        def depth(n): return 1 + depth(n - 1) if n else 0
+        @sedma.policy
+        def bot(view, rng): return cards.nth(view.legal, depth(2) % cards.count(view.legal))
+    """)
+    command = [sys.executable, "-m", "simcards", "replay", "sedma", "bots.py"]
+    assert subprocess.check_output(command) == subprocess.check_output(command)
+
+
 def test_helpers_work_compiled():
     @sedma.policy
     def any_legal(view, rng):
@@ -114,6 +124,8 @@ def test_helpers_work_compiled():
         ("return cards.parse('QS')", "Parse them at the top of the file"),
         ("return cards.lowest_n(view.hand)", "missing a required argument"),
         ("for card in view.hand: return card", "cards.each"),
+        ("return sum(card for card in cards.each(view.hand))", "Generator expressions"),
+        ("return max(maija.legal_moves(view), key=cards.count)", "take no key"),
         ("return nothing", "'nothing' is not defined"),
         ("SEEN.append(1)", "keeps no memory"),
         ("view.hand = 1", "read-only"),
@@ -188,3 +200,28 @@ def test_check_finds_a_policy_that_fails_only_under_a_house_rule(cli, policy_fil
     policy_file("@maija.policy\ndef bot(view, rng): return maija.greedy(view, rng) if view.trumps else 0")
     assert cli("check maija bots.py --players 4 --games 50").code == 0
     assert "--rule trump=marriage" in cli("check maija bots.py --games 50").err
+
+
+def test_check_finds_a_mistake_that_only_python_raises(cli, policy_file):
+    policy_file("""
+        @sedma.policy
+        def bot(view, rng):
+            if view.stock_size == 99:
+                unset = 0
+            return sedma.greedy(view, rng) | unset & 0
+    """)
+    code, _, err = cli("check sedma bots.py --games 20 --jobs 2")
+    assert code == 1
+    assert "UnboundLocalError" in err
+
+
+def test_ordinary_python_around_a_policy_is_accepted(cli):
+    Path("bots.py").write_text(
+        "from __future__ import annotations\nfrom simcards.maija import greedy, policy\n"
+        "def point(low=1, *, high): return high - low\n"
+        "@policy\ndef bot(view: View, rng: Rng, high: int = 1) -> int:\n"
+        "    print(view.seat)\n    return greedy(view, rng, point(high=high))\n"
+    )
+    printed = cli("replay maija bots.py --format json")
+    assert printed.json["moves"] == cli("replay maija hider --format json").json["moves"]
+    assert cli("simulate maija bots.py --games 2 --no-plots --format json").json["games"] == 2

@@ -93,6 +93,18 @@ def test_an_effect_is_bounded_as_a_share_of_a_yardstick():
     assert f"is worth at most {math.ceil(100 * part.verdict_high / yardstick.verdict_low)}% of that" in result.answer
 
 
+def test_advice_is_not_given_where_it_would_contradict_itself():
+    assert "Hide her" not in ask(MINE + 'variants = ["six-card", "marriage"]', players=3).answer
+    result = simcards.ask("hide-maija", field="saver", players=5, games="100k")
+    assert result.answer.startswith("Holding Maija until the stock is gone depends on the player with 5 players")
+    assert "table of experts" not in str(result)
+
+
+def test_a_variant_from_the_command_line_overrides_the_files_rules():
+    effects = ask(MINE + "rules = { hand = 6 }", variant="three-card", games=10).tables["effects"]
+    assert set(effects.rules) == {"hand=3,stock=false"}
+
+
 def test_the_stored_study_file_opens_with_every_kind_of_section():
     result = simcards.ask(SAMPLE, thorough=True, out="run")
     assert result.tables["sections"].kind.tolist() == ["compare", "sweep", "rule", "seats", "endings"]
@@ -131,6 +143,9 @@ def test_a_file_as_people_save_it(encoding):
         ('baseline = "greedy"', "", "line 6: this compare section has no baseline"),
         ('"40k"', "40k", "line 11: this is not valid TOML"),
         ('"40k"', "0", "line 11: games must be"),
+        ('if_helps = "hide her"', "opponents = { greedy = 5 }", "line 3: every value in opponents must be text"),
+        ('baseline = "greedy"', 'kind = "rule"\nchanges = "hand=6"', "line 6: this rule section has nothing"),
+        ('["hider"]', '["hider", "saver"]\nkind = "sweep"\nvary = "save_trumps"', "line 9: a sweep section varies one"),
         ('games = "40k"', 'headline = "yes"', "line 11: headline must be true or false"),
         ('games = "40k"', "rules = { hand = 9 }", "line 11: rule hand can't be 9"),
         ('games = "40k"', 'kind = "swep"', "line 11: unknown kind of section 'swep'. Did you mean sweep?"),

@@ -214,6 +214,21 @@ def test_an_interrupted_study_keeps_its_results_and_resumes(study, reports):
     same_tables(study(out="run", plots=False), study())
 
 
+def test_plans_that_were_cut_off_unevenly_still_give_partial_results():
+    def interrupt(played, planned):
+        if played > 4_000_000:
+            raise KeyboardInterrupt
+
+    with pytest.raises(simcards.Interrupted) as caught:
+        simcards.ask("burn-rule", games="1B", players=4, progress=interrupt)
+    assert len(caught.value.result.tables["effects"]) == 3
+
+
+def test_a_sweep_against_another_baseline_is_another_run(cli):
+    command = "sweep maija greedy:hide_until={} --vary hide_until=0..5 --field greedy --games 40 --no-plots --out run"
+    assert [cli(command.format(point)).code for point in (0, 5)] == [0, 2]
+
+
 def test_no_tally_can_overflow_below_the_limits():
     most_scores, most_maija_moves, most_match_moves = 6 * WIN, 6 * 13_000, 4 * (4 * MAX_TARGET) * 48
     assert MAX_GAMES * max(most_scores, most_maija_moves, most_match_moves) < 2**63

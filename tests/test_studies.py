@@ -101,6 +101,11 @@ def test_standings_are_means_of_matchups_and_ranks_show_ties():
     assert "equilibrium" not in result.tables
 
 
+def test_a_tournament_states_the_games_behind_a_matchup():
+    result = simcards.tournament("sedma", ["random", "greedy", "cautious"], games=500)
+    assert " 500 games for each rate, 1,500 games played" in " ".join(str(result).split())
+
+
 def test_the_default_tournament_leaves_search_out():
     entered = set(simcards.tournament("sedma", games=200).tables["standings"].policy)
     assert entered == {"random", "greedy", "cautious", "aggressive", "expert"}

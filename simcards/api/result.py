@@ -1,6 +1,7 @@
 """What a study returns, and how it is saved and opened again."""
 
 import functools
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,6 +77,8 @@ def save(findings: Findings, folder: RunFolder, plots: bool) -> None:
     for name, rows in findings.tables.items():
         if rows:
             folder.write(f"{name}.csv", exports.as_csv(rows))
+        else:
+            folder.remove(f"{name}.csv")
     if plots:
         _draw(findings, folder)
     elif not is_same:
@@ -99,7 +102,8 @@ def _read(folder: RunFolder) -> Findings:
         if folder.has(PLAN_FILE):
             command = folder.read_json(PLAN_FILE).get("command")
             raise InputError(
-                f"the run in {folder.path} was cut off before it had results. Resume it: {command} --out {folder.path}"
+                f"the run in {folder.path} was cut off before it had results. Resume it: "
+                f"{command} --out {shlex.quote(str(folder.path))}"
             )
         raise InputError(f"there is no saved run in {folder.path}. Give the folder that holds its {RESULT_FILE}.")
     content = folder.read_json(RESULT_FILE)

@@ -48,10 +48,11 @@ def choose_games(
         return read_count(games)
     wanted = EARLY_STOP_CAP if stopping else default
     chosen = affordable_games(plans_for, wanted)
-    if chosen < wanted and not stopping:
+    if chosen < wanted:
+        amount = f"{'at most ' * bool(stopping)}{chosen:,}"
         notices.info(
             "To save many minutes, this plays %s games for each rate, not %s. Choose with --games.",
-            f"{chosen:,}",
+            amount,
             f"{wanted:,}",
         )
     return chosen

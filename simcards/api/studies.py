@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
+from simcards.api.catalogue import questions
 from simcards.api.result import Result
 from simcards.api.running import Run, Running, choose_games, identify, run_study
 from simcards.core.policy import Value
@@ -136,7 +137,7 @@ def sweep(
 
 
 def ask(
-    question: str | Path,
+    question: str | Path | None = None,
     *,
     thorough: bool = False,
     field: Policies | None = None,
@@ -149,7 +150,9 @@ def ask(
     precision: Fraction | None = None,
     **running: Unpack[Running],
 ) -> Result:
-    """Answers a built-in question, or a study file's, in words."""
+    """Answers a built-in question, or a study file's, in words. With none, lists the built-in ones."""
+    if question is None:
+        return questions()
     run, found, stopping = Run(running), find_question(question), _stopping(precision)
     seed, margin = inputs.read_seed(seed), _margin(margin)
     sizes = [] if players is None else inputs.read_players(players)

@@ -93,8 +93,6 @@ def ask(
     precision: o.Precision = None,
 ) -> Call:
     """Answer a question in words; alone, list the questions."""
-    if question is None:
-        return lambda **_: simcards.questions()
     return functools.partial(simcards.ask, question, thorough=thorough, field=field, margin=margin, precision=precision)
 
 
@@ -181,8 +179,8 @@ def replay(
     seed: o.Seed = "1",
     form: o.Format = o.Form.TABLE,
     quiet: o.Quiet = False,
-    jobs: Annotated[str | None, Option("--jobs", hidden=True)] = None,
-    no_plots: Annotated[bool, Option("--no-plots", hidden=True)] = False,
+    jobs: o.IdleJobs = None,
+    no_plots: o.IdleNoPlots = False,
 ) -> None:
     """Show deals move by move, or referee a file of records."""
     from simcards.cli import replaying, terminal
@@ -241,6 +239,6 @@ def new_policy(
 
 
 @command(_table_options, _deal_options)
-def check(game: o.Game, policy: o.Policy) -> Call:
+def check(game: o.Game, policy: o.Policy, jobs: o.IdleJobs = None, no_plots: o.IdleNoPlots = False) -> Call:
     """Try a policy on many positions, and report its speed."""
     return functools.partial(simcards.check, game, policy)

@@ -40,3 +40,7 @@ Table = Annotated[
 ]
 NoPlots = Annotated[bool, Option("--no-plots", help="Draw no charts and no HTML page.")]
 Quiet = Annotated[bool, Option("--quiet", help="Print no progress and no notices.")]
+
+# For commands that use one thread and draw nothing, so that a script can pass the same options to all.
+IdleJobs = Annotated[str | None, Option("--jobs", hidden=True)]
+IdleNoPlots = Annotated[bool, Option("--no-plots", hidden=True)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from simcards.cli.options import Form
-from simcards.cli.terminal import shows_symbols, write
+from simcards.cli.terminal import policies_printing_to_stderr, shows_symbols, write
 from simcards.report import exports
 from simcards.report.text import markdown_row, printable
 from simcards.runner.record_files import referee_file
@@ -17,8 +17,13 @@ from simcards.studies import narration
 
 def print_replays(games: Iterator[list[tuple[Deal, Any]]], form: Form, ascii_only: bool) -> None:
     symbols, printed = shows_symbols() and not ascii_only, 0
+
+    def next_game() -> list[tuple[Deal, Any]]:
+        with policies_printing_to_stderr():
+            return next(games, [])
+
     try:
-        for deals in games:
+        while deals := next_game():
             is_match = "match_score" in deals[0][0].notes
             for index, (deal, final) in enumerate(deals):
                 if form is Form.TABLE:

@@ -26,6 +26,10 @@ def write(content: str) -> None:
     sys.stdout.write(content.encode(encoding, "backslashreplace").decode(encoding))
 
 
+def policies_printing_to_stderr() -> contextlib.AbstractContextManager[Any]:
+    return contextlib.redirect_stdout(sys.stderr)
+
+
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         print(record.getMessage(), file=sys.stderr)  # looked up each time, since the progress bar stands in for it
@@ -106,7 +110,7 @@ def show(call: Callable[..., Result], form: Form, table: str | None, quiet: bool
     """Makes an API call, and prints its result, or what it had found when Ctrl-C came."""
     with showing_notices(quiet):
         try:
-            with progress_bar(quiet) as progress:
+            with progress_bar(quiet) as progress, policies_printing_to_stderr():
                 result = call(progress=progress) if with_progress else call()
         except Interrupted as interruption:
             present(interruption.result, form, table)

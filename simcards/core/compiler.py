@@ -78,7 +78,11 @@ def _numba_type(kind: Any) -> Any:
 
 def _cached_cfunc(function: FunctionType, signature: Any) -> Any:
     try:
-        return numba.cfunc(signature, cache=True)(function)
+        compiled = numba.cfunc(signature, cache=True)(function)
+        # Some recursive calls are linked only as they are compiled. Loaded from the cache, they would crash.
+        if not compiled.cache_hits and ".numba.unresolved$" in compiled.inspect_llvm():
+            FunctionCache(function).flush()
+        return compiled
     except NumbaError:
         raise
     except Exception:  # No folder can be written, or the cached file is damaged. Neither need stop a run.

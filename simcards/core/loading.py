@@ -54,7 +54,8 @@ def parse_settings(text: str, kind: str) -> dict[str, str]:
 def _from_file(game: Game, path: Path, name: str | None) -> Policy:
     source = read_source(path, "policy file")
     members = vars(_run_file(path.expanduser(), source))
-    found = {key: each for key, each in members.items() if isinstance(each, Policy) and each.game == game.name}
+    own = {key: each for key, each in members.items() if isinstance(each, Policy) and each not in game.policies}
+    found = {key: each for key, each in own.items() if each.game == game.name}
     name = (name or "").strip()
     if not name and len(found) != 1:
         raise InputError(

@@ -112,13 +112,14 @@ class Policy:
 
 
 def _parameters_of(function: Callable[..., int]) -> dict[str, Parameter]:
-    declared = list(inspect.signature(function, eval_str=True).parameters.values())
+    declared = list(inspect.signature(function).parameters.values())
     where = f"policy {function.__name__}"
     if len(declared) < 2 or any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in declared):
         raise PolicyError(f"{where} must take (view, rng), and then only parameters with defaults.")
     parameters = {}
     for each in declared[2:]:
-        kind, *extras = get_args(each.annotation) if get_origin(each.annotation) is Annotated else [each.annotation]
+        annotation = _evaluated(each, function)
+        kind, *extras = get_args(annotation) if get_origin(annotation) is Annotated else [annotation]
         kind = type(each.default) if kind is each.empty else kind
         if each.default is each.empty or kind not in _KIND_NAMES:
             raise PolicyError(f"{where}: parameter {each.name} must be an int, float or bool with a default.")
@@ -130,3 +131,13 @@ def _parameters_of(function: Callable[..., int]) -> dict[str, Parameter]:
         except InputError as error:
             raise PolicyError(f"{where} has a wrong default: {error}") from None
     return parameters
+
+
+def _evaluated(parameter: inspect.Parameter, function: Callable[..., int]) -> Any:
+    """Only parameters' annotations are needed: the view's may name something imported just for a type checker."""
+    if not isinstance(parameter.annotation, str):
+        return parameter.annotation
+    try:
+        return eval(parameter.annotation, function.__globals__)
+    except NameError as error:
+        raise PolicyError(f"policy {function.__name__}: in the type of {parameter.name}, {error}.") from None

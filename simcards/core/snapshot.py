@@ -38,25 +38,30 @@ class Snapshot:
 
     def reachable(self) -> list["Snapshot"]:
         """Itself and every function that it may call."""
-        found: list[Snapshot] = []
+        found: dict[Snapshot, None] = {}
 
-        def visit(value: object) -> None:
-            if isinstance(value, Snapshot):
-                if value in found:
-                    return
-                found.append(value)
-            if isinstance(value, Snapshot | Namespace):
-                for member in value.members.values():
-                    visit(member)
+        def visit(function: Snapshot) -> None:
+            if function not in found:
+                found[function] = None
+                for callee in _functions_in(function.members):
+                    visit(callee)
 
         visit(self)
-        return found
+        return list(found)
 
     @functools.cached_property
     def fingerprint(self) -> str:
         functions = self.reachable()
         order = {function: index for index, function in enumerate(functions)}
         return digest(*(_describe((each.code, each.defaults, each.members), order) for each in functions))
+
+
+def _functions_in(members: dict[str, Any]) -> Iterator[Snapshot]:
+    for member in members.values():
+        if isinstance(member, Snapshot):
+            yield member
+        elif isinstance(member, Namespace):
+            yield from _functions_in(member.members)
 
 
 def digest(*parts: object) -> str:
@@ -73,7 +78,7 @@ def take_snapshot(root: Callable[..., Any], **given: Any) -> Snapshot:
         if isinstance(value, Policy):
             return freeze_function(value, value.function, tuple(value.values.values()))
         if inspect.isfunction(value) and value not in PRIMITIVES and _is_followed(value, home):
-            return freeze_function(value, value, (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()))
+            return freeze_function(value, value, _defaults_of(value))
         if type(value) in (list, tuple):  # compiled code can read a global tuple, but no list
             return tuple(map(freeze, value))
         if type(value) in (set, frozenset):
@@ -103,6 +108,13 @@ def take_snapshot(root: Callable[..., Any], **given: Any) -> Snapshot:
 
     snapshot: Snapshot = freeze(root) if isinstance(root, Policy) else freeze_function(root, root, ())
     return snapshot
+
+
+def _defaults_of(function: Any) -> tuple[Any, ...]:
+    """Keyword-only parameters are compiled as trailing ordinary ones, so each needs a value here."""
+    code = function.__code__
+    keywords = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
+    return (*(function.__defaults__ or ()), *map((function.__kwdefaults__ or {}).get, keywords))
 
 
 def _closure_of(function: Any) -> dict[str, Any]:

@@ -28,12 +28,11 @@ class Struct:
 
     def __init_subclass__(cls) -> None:
         cls.fields, cls.size = dict(getattr(cls, "fields", {})), getattr(cls, "size", 0)
-        annotations: dict[str, Any] = inspect.get_annotations(cls)
-        for name, kind in annotations.items():
-            if hasattr(kind, "__metadata__"):  # Annotated[Words, size]
-                kind, size = list, kind.__metadata__[0]
+        for name, annotation in inspect.get_annotations(cls).items():
+            if lengths := getattr(annotation, "__metadata__", ()):  # Annotated[Words, length]
+                kind, size = list, lengths[0]
             else:
-                size = 1 if kind is int else len(kind._fields)
+                kind, size = annotation, 1 if annotation is int else len(annotation._fields)
             cls.fields[name] = Field(cls.size, size, kind)
             cls.size += size
 

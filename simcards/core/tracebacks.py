@@ -21,6 +21,15 @@ class _Hint(NamedTuple):
 # The first match wins.
 _HINTS = (
     _Hint(r"the policy returns (\w+)", "It returns a {}. A move is a set of cards, which is an integer.", "return "),
+    _Hint(
+        r"use of yield in a closure|generator",
+        "Generator expressions don't compile. Use a for loop or a list.",
+        " for ",
+    ),
+    _Hint(r"indval2|function (?:max|min)>.*key=", "max and min take no key here. Keep the best in a for loop."),
+    _Hint(r"not OptionalType", "A variable may be None here. Start it as cards.NONE instead."),
+    _Hint(r"getitem\(UniTuple.*slice", "A tuple can't be cut at a variable place. Loop over range(view.players)."),
+    _Hint(r"attribute 'using'", "Pass parameters in the call instead: greedy(view, rng, hide_until=0)."),
     _Hint(r"Can't unify return type", "It returns values of different types. Every one must be a set of cards."),
     _Hint(r"attribute '(\w+)' of type View", "The view has no field {!r}. Its fields are: {fields}."),
     _Hint(r"attribute '(\w+)' of type \S*Rng", "rng has no {!r}. It has below, random, card and card_or_none."),
@@ -44,7 +53,7 @@ _HINTS = (
     ),
     _Hint(r"(expected a card set or a whole number, not .*)", "A helper {}."),
     _Hint(
-        r"(missing a required argument: '\w+'|too many positional arguments|unexpected keyword .*)",
+        r"(missing a required argument: '\w+'|too many positional arguments|unexpected keyword argument '\w+')",
         "A call is wrong: {}.",
     ),
     _Hint(r">>> (\w+\(.*\))", "Compiled code can't do this with these types: {}."),

@@ -9,19 +9,21 @@ from simcards.report.columns import FLAG
 from simcards.report.sheets import Sheet, sheets
 from simcards.studies import wording
 from simcards.studies.findings import Findings, Row
+from simcards.text import plural
 
-PARTIAL_NOTE = "PARTIAL RESULTS: the run was interrupted. The same command resumes it."
+PARTIAL_NOTE = "PARTIAL RESULTS: the run was interrupted. The same command finishes it."
 _WIDTH = 110
 
 
 def rows_with_a_setting(findings: Findings) -> list[Row]:
-    return next((rows for rows in findings.tables.values() if rows and "rules" in rows[0]), [])
+    tables = [findings.tables.get("matchups", []), *findings.tables.values()]  # a standing has several matchups' games
+    return next((rows for rows in tables if rows and "rules" in rows[0]), [])
 
 
 def provenance(findings: Findings) -> str:
     """Rules, games and seed, in a line."""
     rows = rows_with_a_setting(findings)
-    games = f"{wording.games_behind(rows)}{findings.games:,} games played in all"
+    games = f"{wording.games_behind(rows)}{plural(findings.games, 'game')} played in all"
     return f"{wording.setting(rows)}. {games}. Seed {findings.seed}."
 
 
@@ -46,7 +48,7 @@ def outline(findings: Findings) -> Iterator[tuple[str, Sheet | str]]:
     for row in findings.tables.get("first_difference", [])[:1]:
         yield "text", f"The result first differed in deal {row['deal']}, for seat {row['seat']} of {row['players']}:"
         yield "command", f"{row['policy_replay']}\n{row['baseline_replay']}"
-    if findings.command and findings.tables:
+    if findings.command and rows_with_a_setting(findings):
         yield "small", " ".join([provenance(findings), *findings.method])
 
 

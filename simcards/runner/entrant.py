@@ -41,7 +41,8 @@ class Entrant:
         file = self.snapshot.code.co_filename
         if self.policy.source or is_ours(file):
             return str(self.policy)
-        return f"{file if Path(file).is_file() else 'FILE.py'}:{self.policy}"
+        can_be_loaded = Path(file).is_file() and "<locals>" not in self.snapshot.code.co_qualname
+        return f"{file if can_be_loaded else 'FILE.py'}:{self.policy}"
 
     def __getstate__(self) -> dict[str, Any]:
         """A cluster's workers get the snapshot alone: the function's own module may not exist there."""

@@ -67,13 +67,15 @@ class Recorder:
             standing = game.notation.standing(setup, state)
             deal = Deal(setup, game.notation.read_deck(state), state.opener, moves, notes | standing)
             if state.end == PLAYING:
-                message = self._describe_failure(state, kernel.Turn.unpack(turns[-1]), number, len(turns))
+                place = f"match {number}, deal {index + 1}" if standing else f"deal {number}"
+                place += f", seat {state.seat}, move {len(turns)}"
+                message = self._describe_failure(state, kernel.Turn.unpack(turns[-1]), number, place)
                 raise FailedMove(message, replace(deal, moves=moves[:-1]))
             yield deal, type(state).unpack(words.tolist())
             if game.engine.settle(state):
                 return
 
-    def _describe_failure(self, state: Any, turn: kernel.Turn, number: int, move_number: int) -> str:
+    def _describe_failure(self, state: Any, turn: kernel.Turn, number: int, place: str) -> str:
         game, entrant = self._setup.game, self._seating[turn.seat]
         view = game.view(state)
         if turn.move == kernel.FAILED:
@@ -84,7 +86,7 @@ class Recorder:
             played = cards.show(turn.move) or "no cards"
             deed, detail = "made an illegal move", f"It played {played}, but {game.notation.explain(state, turn.move)}."
         return (
-            f"the policy {entrant.label} {deed} in deal {number}, seat {turn.seat}, move {move_number}.\n{detail}\n"
+            f"the policy {entrant.label} {deed} in {place}.\n{detail}\n"
             f"Its view: {describe_view(game, view)}\n"
             f"To see it again: {replay_command(self._setup, self._seating, self._seed, number)}"
         )

@@ -1,14 +1,18 @@
 """Trying a policy on many positions: does it move legally, does it repeat itself, and how fast is it?"""
 
+import time
 from collections.abc import Sequence
 
 from simcards.core.game import Game, Setup
+from simcards.core.streams import Rng, game_key, seat_key
+from simcards.core.tracebacks import users_traceback
 from simcards.errors import PolicyError
 from simcards.runner.entrant import Entrant
 from simcards.runner.plan import Plan, among
 from simcards.runner.program import Played, Program
+from simcards.runner.records import Deal
 from simcards.runner.tally import Tally
-from simcards.runner.transcripts import Recorder, explain_failure, replay_command
+from simcards.runner.transcripts import Recorder, describe_view, explain_failure, replay_command
 from simcards.runner.workers import interruptibly
 from simcards.studies import wording
 from simcards.studies.findings import Findings, Row
@@ -18,6 +22,7 @@ from simcards.studies.study import rotated_plan
 DEFAULT_GAMES = 10_000  # at each table size under each set of rules
 _BUDGET_SECONDS = 20
 _REPEATED_DEALS = 20
+_PYTHON_SECONDS = 0.2  # for each setup: a policy that searches is far slower uncompiled
 _TIMING_SECONDS = 0.1
 _TIMINGS = 3
 
@@ -80,18 +85,43 @@ def _try(plan: Plan) -> Row:
     tally.add(_play(Program(plan), plan.deals).counts, plan.deals)
     seating = plan.wanted[0]
     recorder = Recorder(plan.setup, seating, plan.seed)
+    deadline = time.monotonic() + _PYTHON_SECONDS
     for number in range(min(plan.deals, _REPEATED_DEALS)):
-        first, second = ([deal.moves for deal, _ in recorder.play(number)] for _ in range(2))
+        first, second = ([deal for deal, _ in recorder.play(number)] for _ in range(2))
         if first != second:
             raise PolicyError(
                 f"the policy {seating[0].label} answered differently when asked the same thing twice. It must keep no "
                 f"memory and use no randomness but rng.\nSee: {replay_command(plan.setup, seating, plan.seed, number)}"
             )
+        _compare_with_python(plan, number, first, deadline)
     return {
         **plan.setup.columns,
         "games": tally.games,
         "moves": sum(int(tally.moves(each).sum()) for each in plan.seatings),
     }
+
+
+def _compare_with_python(plan: Plan, number: int, deals: Sequence[Deal], deadline: float) -> None:
+    """Compiled code lets some mistakes pass that Python raises: an unset variable, or the logarithm of zero."""
+    seating, game = plan.wanted[0], plan.setup.game
+    rng = Rng(_counter=seat_key(game_key(plan.seed, number), 0))
+    for deal in deals:
+        state = deal.start()
+        for move in deal.play(state):
+            if state.seat != 0 or time.monotonic() > deadline:
+                continue
+            try:
+                if seating[0].policy(game.view(state), rng) == move:
+                    continue
+                trouble = "moves differently as plain Python. Does a 64-bit integer overflow?"
+            except Exception as error:
+                trouble = (
+                    f"raises as plain Python, where compiled code goes on with a wrong value.\n{users_traceback(error)}"
+                )
+            raise PolicyError(
+                f"the policy {seating[0].label} {trouble}\nIts view: {describe_view(game, game.view(state))}\n"
+                f"See seat 0 of: {replay_command(plan.setup, seating, plan.seed, number)}"
+            )
 
 
 def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]:

@@ -24,6 +24,7 @@ MAX_GAMES = 10**12
 MAX_SEED = 2**63 - 1
 MAX_SWEEP_VALUES = 200
 _FLOAT_STEPS = 10
+_AMBIGUOUS_FRACTION = 0.1  # typed without its %, a number this large was hardly meant as a fraction
 
 _COUNT = re.compile(r"(\d{1,3}(?:,\d{3})+|\d[\d_]*(?:\.\d+)?(?:e\+?\d{1,3})?) ?([kmb]?)")
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
@@ -54,6 +55,8 @@ def read_fraction(given: float | str, name: str, zero_allowed: bool = False) -> 
         fraction = math.nan
     if not (0 < fraction < 1 or (zero_allowed and fraction == 0)):
         raise InputError(f"{name} must be a percentage such as 0.25% or a fraction such as 0.0025, not {brief(given)}.")
+    if isinstance(given, str) and not text.endswith("%") and fraction >= _AMBIGUOUS_FRACTION:
+        raise InputError(f"{name} {text} would mean {fraction:.0%}. Write {text}% or {fraction:.0%}.")
     return fraction
 
 
@@ -112,6 +115,8 @@ def read_vary(policy: Policy, given: str | Mapping[str, Iterable[Value]]) -> tup
     for item in text.split(","):
         span, _, step = item.partition(":")
         low, dots, high = span.partition("..")
+        if not low.strip() or (step and not dots):
+            raise InputError(f"--vary needs values: {name}=LO..HI, {name}=LO..HI:STEP or {name}=A,B,C.")
         first = parameter.read(low)
         values += _steps(first, parameter.read(high), step) if dots else [first]
         if len(values) > MAX_SWEEP_VALUES:
@@ -126,6 +131,8 @@ def _steps(low: Value, high: Value, step_text: str) -> list[Value]:
     except ValueError:
         step = 0
     if low > high or not 0 < step < math.inf:
-        raise InputError("--vary needs NAME=LO..HI with the lower end first, and any :STEP above zero.")
+        raise InputError(
+            "--vary needs NAME=LO..HI with the lower end first, and any :STEP above zero and of the same type."
+        )
     count = int(min((high - low) / step + 1e-9, MAX_SWEEP_VALUES)) + 1
     return [low + index * step if whole else min(float(f"{low + index * step:.12g}"), high) for index in range(count)]

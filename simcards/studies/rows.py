@@ -11,6 +11,7 @@ from simcards.stats.verdicts import Judge
 from simcards.studies import wording
 from simcards.studies.findings import Row
 
+FIXED_SEATS = "Seats are fixed, so a rate includes its seat's advantage. Intervals are 95%, with the deal as the unit."
 PAIRING = "Intervals are 95%, with the deal as the unit. Every lineup plays the same deals, and seats rotate."
 
 

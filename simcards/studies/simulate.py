@@ -13,8 +13,6 @@ from simcards.studies.inputs import Players, Rules, read_setups
 from simcards.studies.study import Part, Stopping, Study, command_line
 from simcards.text import listed
 
-_METHOD = "Seats are fixed, so a rate includes its seat's advantage. Intervals are 95%, with the deal as the unit."
-
 
 def seat_tables(
     game: Game, entrants: Sequence[Entrant], players: Players | None, rules: Rules | None, variant: str | None
@@ -47,7 +45,7 @@ def plan_simulation(tables: Sequence[tuple[Setup, Seating]], games: int, seed: i
         parts=[Part([plan], _read, ["seats"]) for plan in plans],
         conclude=lambda tables: (" ".join(map(wording.best_seat, grouped(tables["seats"], "players").values())), []),
         stopping=stopping,
-        method=[_METHOD],
+        method=[rows.FIXED_SEATS],
     )
 
 

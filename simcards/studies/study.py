@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from simcards.core.game import Setup
 from simcards.errors import InputError
-from simcards.runner.plan import Plan, Seating
+from simcards.runner.plan import GROUPS, Plan, Seating
 from simcards.runner.tally import Tally
 from simcards.runner.transcripts import rule_arguments
 from simcards.studies import wording
@@ -80,7 +80,9 @@ class Study:
     def findings(self, tallies: Sequence[Tally], partial: bool = False) -> Findings:
         tables, short = [], False
         for part, own in self.split(tallies):
-            if own[0].deals and all(tally.deals == own[0].deals for tally in own):
+            deals = {tally.deals for tally in own}
+            # Cut off unevenly, plans can still be set against each other once every group has deals.
+            if min(deals) >= (1 if len(deals) == 1 else GROUPS):
                 tables += [part.read(own), {} if partial else part.extras(own)]
                 short |= not self.stopping.is_met(tables[-2], part.watched)
         merged = self.framing(merge(tables)) if tables else {}

@@ -59,7 +59,7 @@ def plan_sweep(
             rows.judging(judge),
             "The best of many values is flattered by luck: confirm it with compare on another seed.",
         ],
-        settings=(margin, name, values, [field.label for field in fields]),
+        settings=(margin, policy.label, name, values, [field.label for field in fields]),
     )
 
 

@@ -239,4 +239,6 @@ def _conclude(tables: Tables) -> tuple[str, list[str]]:
     ]
     if "helps" not in distinct(effects, "verdict"):
         return f"The best setting found was not confirmed to be better than the start: {spec}", details
+    if "hurts" in distinct(effects, "verdict"):
+        return f"The best setting on average is worse than the start at some tables. Use: {spec}", details
     return f"Use: {spec}", details

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from simcards.games import GAMES
 from simcards.studies.findings import Row, distinct, grouped
-from simcards.text import listed, spell
+from simcards.text import listed, plural, spell
 
 VERBS = {
     "helps": "helps",
@@ -105,7 +105,8 @@ def overall(rows: Sequence[Row]) -> str:
     games = grouped(list(rows), "game")
     if len(games) > 1:
         return "; ".join(f"in {game_title(own[0])} {overall(own)}" for own in games.values())
-    varies = "the opponents" if len(distinct(list(rows), "rules")) == 1 else "the rules"
+    is_by_field = len(grouped(list(rows), "field", "players")) == len(rows)
+    varies = "the opponents" if is_by_field else "the rules" if len(distinct(list(rows), "rules")) > 1 else "the player"
     verbs = {**VERBS, "can-help": "can help", "can-hurt": "can hurt", "depends": f"depends on {varies}"}
     return listed(f"{verbs[kind]} with {table_sizes(sizes)}" for kind, sizes in overall_verdicts(rows).items())
 
@@ -119,7 +120,7 @@ def never_differed(rows: Sequence[Row]) -> list[str]:
             claim = f"The rule {change} never changed the gain of {policy} over {baseline}"
         else:
             claim = f"{policy} and {baseline} never differed"
-        sentences.append(f"{claim} in {min(distinct(own, 'deals')):,} deals ({setting(own)}).")
+        sentences.append(f"{claim} in {plural(min(distinct(own, 'deals')), 'deal')} ({setting(own)}).")
     return sentences
 
 

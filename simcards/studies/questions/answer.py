@@ -46,7 +46,7 @@ def lead(question: Question, sections: Sequence[Section], tables: Tables) -> str
     sections = [each for each in sections if rows_of(each, tables)]
     headline = [each for each in sections if each.headline] or sections
     groups = _by_subject(headline, tables)
-    if question.if_helps and question.if_hurts and len(groups) == 1:
+    if question.if_helps and question.if_hurts and len(groups) == 1 and _is_one_choice(*groups.values()):
         return _advice(question, *groups.values())
     sentences = [short_finding(each, tables) + "." for each in headline if each.kind in ("sweep", "endings")]
     for name, rows in groups.items():
@@ -55,6 +55,11 @@ def lead(question: Question, sections: Sequence[Section], tables: Tables) -> str
             span = wording.points_span(row["effect"] for row in own)
             sentences.append(wording.sentence(f"{place}{name} {wording.overall(own)} ({span} points, {_against(own)})"))
     return " ".join([*sentences, *_shares(headline, tables)])
+
+
+def _is_one_choice(rows: list[Row]) -> bool:
+    """Whether the opponents and the table size alone tell the rows apart, so that advice need name nothing else."""
+    return len(grouped(rows, "game", "rules")) == 1 and len(grouped(rows, "field", "players")) == len(rows)
 
 
 def _shares(sections: Sequence[Section], tables: Tables) -> Iterator[str]:

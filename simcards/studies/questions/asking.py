@@ -10,7 +10,7 @@ from simcards.studies import rows, wording
 from simcards.studies.compare import judged_arguments
 from simcards.studies.findings import Row, Tables, distinct
 from simcards.studies.questions import answer
-from simcards.studies.questions.file import BUILT_IN, Question, Section
+from simcards.studies.questions.file import BUILT_IN, FIXED_SEATS, Question, Section
 from simcards.studies.questions.narrowing import Narrowing
 from simcards.studies.questions.sections import Prepared, prepare
 from simcards.studies.study import Stopping, Study
@@ -66,7 +66,10 @@ def plan_question(
         conclude=conclude,
         framing=framing,
         stopping=stopping,
-        method=[rows.PAIRING, rows.judging(judge)],
+        method=[
+            rows.PAIRING if any(each.kind not in FIXED_SEATS for each in sections) else rows.FIXED_SEATS,
+            rows.judging(judge),
+        ],
         settings=(margin, question.title, [{**vars(each), "game": each.game.name, "games": None} for each in sections]),
     )
 

@@ -17,6 +17,7 @@ from simcards.text import read_source
 
 FORMAT = 1
 MAX_SECTIONS = 50
+FIXED_SEATS = ("seats", "endings")  # the kinds of section that put one policy in every seat
 BUILT_IN = Path(__file__).parent / "built_in"
 
 _TEXT, _TEXTS, _FLAG, _TABLE = (str,), (str, list), (bool,), (dict,)
@@ -181,6 +182,8 @@ def _checked(
                 raise InputError(f"{written} must be {wanted}, not {brief(value)}.")
             if kinds[key] is _TEXTS and not (value and all(isinstance(each, str) for each in as_list(value))):
                 raise InputError(f'{written} must list at least one name, in quotes: ["one", "another"].')
+            if kinds[key] is _TABLE and not all(isinstance(each, str) for each in value.values()):
+                raise InputError(f"every value in {written} must be text in quotes.")
         checked[key] = as_list(value) if kinds[key] is _TEXTS else value
     return checked
 
@@ -196,6 +199,11 @@ def _read_section(source: Source, index: int, table: dict[str, Any]) -> Section:
         for key in ("game", "policies", *_REQUIRED.get(kind, [])):
             if key not in keys:
                 raise InputError(f"this {kind} section has no {key}. Add a line: {key} = ...")
+        if kind == "rule" and not keys.keys() & {"baseline", "fields"}:
+            raise InputError("this rule section has nothing to set its policy against. Add fields, or a baseline.")
+    with source.blaming(index, "policies"):
+        if kind == "sweep" and len(keys["policies"]) > 1:
+            raise InputError("a sweep section varies one policy. Give each other one a section of its own.")
     with source.blaming(index, "game"):
         game = keys["game"] = find_game(keys["game"])
     with source.blaming(index, "players"):
@@ -212,5 +220,5 @@ def _read_section(source: Source, index: int, table: dict[str, Any]) -> Section:
             game.setup(None, parse_settings(change, "rule"))
     with source.blaming(index, "games"):
         keys["games"] = read_count(keys["games"], "games") if "games" in keys else None
-    keys.setdefault("title", f"Section {index + 1}")
+    keys["title"] = keys.get("title", "").strip() or f"Section {index + 1}"
     return Section(index, **keys)

@@ -1,6 +1,6 @@
 """Changing a question from the command line."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +8,8 @@ from simcards.core.game import Game
 from simcards.core.loading import find_policy
 from simcards.errors import InputError
 from simcards.studies.inputs import PolicyLike, Rules
-from simcards.studies.questions.file import Section
+from simcards.studies.questions.file import FIXED_SEATS, Section
+from simcards.text import notices
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Narrowing:
         if not sections:
             raise InputError("every section of this question is marked thorough. Add --thorough.")
         games = list(dict.fromkeys(each.game for each in sections))
+        if not isinstance(self.rules, Mapping):
+            games[0].setup(None, self.rules)  # says how to write them
         sizes = _accepted(games, self.players, lambda game, size: game.setup(size))
         rules = _accepted(games, list(self.rules.items()), lambda game, rule: game.setup(None, dict([rule])))
         variants = _accepted(games, [self.variant] if self.variant else [], lambda game, name: game.setup(variant=name))
@@ -39,20 +42,29 @@ class Narrowing:
             # A field that the question has picks out its sections. Any other takes the place of theirs.
             chosen = [each for each in fields[game] if str(each) in own or str(each) not in listed]
             if (sizes[game] or not self.players) and (chosen or not self.fields):
+                overrides = {
+                    **(game.variants[self.variant.strip().lower()] if self.variant and variants[game] else {}),
+                    **dict(rules[game]),
+                }
+                # A section's own description is of the fields and rules that it was written for.
+                is_as_written = all(str(each) in own for each in chosen) and not overrides.keys() & section.rules.keys()
                 changed = replace(
                     section,
+                    about=section.about if is_as_written else "",
                     players=sizes[game] or section.players,
                     variants=variants[game] or section.variants,
-                    rules={**section.rules, **dict(rules[game])},
+                    rules={**section.rules, **overrides},
                 )
                 narrowed.append((changed, chosen))
+            else:
+                notices.info('Leaving out the section "%s": it has none of those table sizes or fields.', section.title)
         if not narrowed:
             raise InputError("no section of this question has both those table sizes and those fields.")
         return narrowed
 
 
 def _fields_of(section: Section) -> list[str]:
-    if section.kind in ("seats", "endings"):
+    if section.kind in FIXED_SEATS:
         return section.policies
     return section.fields or ([section.baseline] if section.baseline else section.policies)
 

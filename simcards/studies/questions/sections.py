@@ -14,7 +14,7 @@ from simcards.stats.verdicts import Judge
 from simcards.studies import rows
 from simcards.studies.findings import Row, Tables
 from simcards.studies.inputs import PolicyLike, read_entrants, read_vary, without_repeats
-from simcards.studies.questions.file import Section, Source
+from simcards.studies.questions.file import FIXED_SEATS, Section, Source
 from simcards.studies.simulate import seat_rows
 from simcards.studies.study import Part, rotated_plan
 
@@ -66,7 +66,7 @@ def prepare(source: Source, section: Section, other_fields: Sequence[PolicyLike]
         load("baseline", [section.baseline] if section.baseline else []),
     )
     fields = without_repeats(read_entrants(section.game, other_fields)) or load("fields", section.fields)
-    if section.kind in ("seats", "endings"):
+    if section.kind in FIXED_SEATS:
         cells = [Cell(each, each, each) for each in fields or policies]
     elif section.kind == "sweep":
         cells = []
