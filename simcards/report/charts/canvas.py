@@ -109,7 +109,7 @@ def new_chart(
     played = wording.games_behind(rows).removesuffix(", ") or f"{findings.games:,} games"
     footer = f"{wording.setting(rows)}. {played}{' (partial run)' * findings.partial}. Seed {findings.seed}. simcards"
     heading = fitted(title, usable, 4, 13, "bold")
-    subheading = fitted(subtitle, usable, 4, 10)
+    subheading = fitted(subtitle, usable, 5, 10)
     small = fitted(f"{FLAG_NOTE} {footer}" if any(map(is_flagged, rows)) else footer, usable, 4, 8.5)
     top = _MARGIN + _height(heading, 13) + _height(subheading, 10)
     legend_height = _legend_layout(legend, usable)[1]

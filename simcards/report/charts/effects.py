@@ -52,6 +52,8 @@ def _chart(findings: Findings, rows: list[Row], title: str, about: str, keys: tu
     sizes = grouped(rows, "players")
     length = len(rows) + _GAP * len(sizes)
     subtitle = f"{about} Dots are paired effects and lines their 95% intervals, where wider than the dot."
+    if any(row["verdict"] == "no-difference" and row["ci_low"] * row["ci_high"] > 0 for row in rows):
+        subtitle += " No difference means too small to matter."
     chart = new_chart(findings, rows, title, subtitle, _ROW_HEIGHT * max(length, 3) + 0.7, labels)
     axes: Any = chart.subplots()
     handles, ticks, top = {}, [], 0.0
