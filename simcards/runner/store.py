@@ -80,7 +80,7 @@ class RunFolder:
         for name in names:
             (self.path / name).unlink(missing_ok=True)
 
-    def write(self, name: str, content: bytes | memoryview | str) -> None:
+    def write(self, name: str, content: bytes | str) -> None:
         try:
             self._replace(name, content.encode(errors="replace") if isinstance(content, str) else content)
         except OSError as error:
@@ -89,7 +89,7 @@ class RunFolder:
                 "make room, and run the same command to resume."
             ) from None
 
-    def _replace(self, name: str, content: bytes | memoryview) -> None:
+    def _replace(self, name: str, content: bytes) -> None:
         draft = self.path / ".draft"
         try:
             with draft.open("wb") as file:
@@ -140,7 +140,7 @@ class RunFolder:
         arrays: dict[str, Any] = {f"plan_{index}": tally.counts for index, tally in enumerate(tallies)}
         buffer = io.BytesIO()
         np.savez(buffer, format=FORMAT, identity=identity, deals=[tally.deals for tally in tallies], **arrays)
-        self.write(TALLIES_FILE, buffer.getbuffer())
+        self.write(TALLIES_FILE, buffer.getvalue())
 
     @contextlib.contextmanager
     def _checkpoint(self) -> Iterator[Any]:
