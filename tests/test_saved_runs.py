@@ -84,6 +84,16 @@ def test_the_stored_run_opens_whole():
     )
 
 
+def test_the_stored_tuning_opens_and_its_trials_resume():
+    shutil.copytree(SAMPLE.with_name("tune-format-1"), "stored")
+    stored = simcards.load("stored")
+    options = {"players": 2, "generations": 1, "trial_games": 100, "games": 200, "out": "run", "plots": False}
+    simcards.tune("maija", "greedy", **options)
+    shutil.copy("stored/trials.json", "run")
+    Path("run/tallies.npz").unlink()
+    same_tables(simcards.tune("maija", "greedy", **options), stored)
+
+
 def test_more_games_extend_a_run_and_fewer_get_a_folder_of_their_own(cli):
     unbroken = cli(f"{COMPARE} --games 5000 --out other").json
     cli(f"{COMPARE} --games 1111")
