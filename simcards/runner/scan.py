@@ -34,7 +34,7 @@ def scan(plan: Plan, first: int, is_wanted: Callable[[Counts], NDArray[np.bool_]
             if found:
                 return [(start + deal, column) for deal, column in found]
             if played.failure:
-                raise explain_failure(plan.setup, list(plan.lineups)[played.failure[1]], plan.seed, first)
+                raise explain_failure(plan, *played.failure)
         return []
 
     try:

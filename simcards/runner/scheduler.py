@@ -91,9 +91,8 @@ class Scheduler:
             finish(future)
             raise
         if failure:
-            track, (number, lineup) = failure
-            plan = track.tally.plan
-            raise explain_failure(plan.setup, list(plan.lineups)[lineup], plan.seed, number)
+            track, failed_game = failure
+            raise explain_failure(track.tally.plan, *failed_game)
 
     def _coordinate(self) -> tuple[_Track, tuple[int, int]] | None:
         saved = time.monotonic()

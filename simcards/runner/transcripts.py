@@ -19,7 +19,7 @@ from simcards.core.structs import Words
 from simcards.core.tracebacks import users_traceback
 from simcards.errors import PolicyError, brief
 from simcards.runner.entrant import Entrant
-from simcards.runner.plan import Seating
+from simcards.runner.plan import Plan, Seating
 from simcards.runner.program import Seats, kernel_snapshot, state_class, words_of
 from simcards.runner.records import Deal
 from simcards.runner.workers import interruptibly
@@ -125,9 +125,11 @@ def replay_command(setup: Setup, seating: Seating, seed: int, number: int) -> st
     return shlex.join(map(str, ["simcards", "replay", setup.game.name, *(each.spec for each in seating), *options]))
 
 
-def explain_failure(setup: Setup, seating: Seating, seed: int, number: int) -> PolicyError:
+def explain_failure(plan: Plan, number: int, lineup: int) -> PolicyError:
+    """Takes a chunk's `failure`, and plays that game again to say what went wrong."""
+    seating = list(plan.lineups)[lineup]
     try:
-        interruptibly(lambda: Recorder(setup, seating, seed).play(number))
+        interruptibly(lambda: Recorder(plan.setup, seating, plan.seed).play(number))
     except FailedMove as error:
         return PolicyError(str(error))
     labels = ", ".join(dict.fromkeys(each.label for each in seating))

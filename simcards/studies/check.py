@@ -74,9 +74,9 @@ def check_policy(
 
 
 def _play(program: Program, deals: int) -> Played:
-    played, plan = program.play(0, deals), program.plan
+    played = program.play(0, deals)
     if played.failure:
-        raise explain_failure(plan.setup, list(plan.lineups)[played.failure[1]], plan.seed, played.failure[0])
+        raise explain_failure(program.plan, *played.failure)
     return played
 
 
