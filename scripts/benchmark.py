@@ -62,7 +62,10 @@ def against_c(scratch: Path) -> None:
 
     def rows() -> Iterator[Row]:
         for game in GAMES:
-            copy = shutil.copy(Path(simcards.__file__).parent / game / "policies.py", scratch / f"{game}_copy.py")
+            copy = shutil.copy(
+                Path(simcards.__file__).parent / "games" / game / "policies" / "baselines.py",
+                scratch / f"{game}_copy.py",
+            )
             for policy in ("random", "greedy"):
                 rivals = ours(game, policy), ours(game, f"{copy}:{policy}"), ours(game, policy, 2 * ROUND_GAMES, jobs=2)
                 c, one, copied, two = best_rates(baseline(program, game, policy), *rivals)

@@ -8,7 +8,7 @@ spades. All but `parse`, `names` and `show` work inside policies.
 import re
 from collections.abc import Iterator
 
-from simcards.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select
+from simcards.compiling.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select
 from simcards.errors import InputError, brief
 
 __all__ = [

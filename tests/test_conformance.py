@@ -8,8 +8,8 @@ import simcards
 from simcards.core.game import LEGAL, PLAYING
 from simcards.core.streams import Rng, game_key, seat_key
 from simcards.games import GAMES
-from simcards.runner.records import read_record
 from simcards.studies.check import every_setup
+from simcards.table.records import read_record
 
 POLICIES = [
     policy.using(playouts=8) if "playouts" in policy.parameters else policy

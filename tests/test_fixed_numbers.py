@@ -47,7 +47,7 @@ def test_the_fixed_run_signature(game):
 
 def test_a_processor_without_special_instructions_gives_the_same_signature():
     program = (
-        "from simcards.core.native import has_fast_deposit; from test_fixed_numbers import signature;"
+        "from simcards.compiling.native import has_fast_deposit; from test_fixed_numbers import signature;"
         "print(has_fast_deposit(), signature('maija'), signature('sedma'))"
     )
     environment = {**os.environ, "NUMBA_CPU_NAME": "generic", "PYTHONPATH": str(Path(__file__).parent)}

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import simcards
-from simcards import InputError, maija
-from simcards.core.loading import find_policy
+from simcards import InputError, inputs, maija
 from simcards.games import GAMES
-from simcards.studies import inputs, wording
+from simcards.players.loading import find_policy
+from simcards.results import wording
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ import pytest
 
 from simcards import cards
 from simcards.core.streams import Rng
-from simcards.maija.expert import expert
-from simcards.maija.expert_attack import likely_hand
-from simcards.maija.moves import is_legal
-from simcards.maija.policies import greedy
-from simcards.maija.rules import MAIJA, Rules, Trump
-from simcards.maija.styles import aggressive, cautious
-from simcards.maija.view import View
+from simcards.games.maija.moves import is_legal
+from simcards.games.maija.policies.baselines import greedy
+from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.policies.expert_attack import likely_hand
+from simcards.games.maija.policies.styles import aggressive, cautious
+from simcards.games.maija.rules import MAIJA, Rules, Trump
+from simcards.games.maija.view import View
 
 SWITCHES = ("track_maija", "count_cards", "save_trumps", "pick_up", "size_attacks", "time_draws", "avoid_stalemates")
 # The positions are worked for these values, so that tuning the defaults doesn't disturb them.

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import simcards
-from simcards.runner.records import read_record, referee
 from simcards.studies.review import review_deal
+from simcards.table.records import read_record, referee
 
 STORED = [
     json.loads(line) for line in (Path(__file__).parent / "samples/records-format-1.jsonl").read_text().splitlines()

@@ -13,7 +13,7 @@ from tables import MAIJA_RULES, SEDMA_RULES, Table, mask, named, stream
 from simcards import maija, sedma
 from simcards.core.game import WIN
 from simcards.core.kernel import FINISHED_DEALS, MOVES, SCORES, UNUSUAL_DEALS
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
 from simcards.runner.plan import Plan
 from simcards.runner.program import Program
 

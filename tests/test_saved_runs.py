@@ -17,8 +17,8 @@ import pytest
 import simcards
 from simcards.core.game import WIN
 from simcards.core.options import MAX_TARGET
+from simcards.inputs import MAX_GAMES
 from simcards.runner import scheduler
-from simcards.studies.inputs import MAX_GAMES
 
 SAMPLE = Path(__file__).parent / "samples" / "run-format-1"
 COMPARE = "compare maija hider greedy --players 2,3 --no-plots --format json"

@@ -10,27 +10,27 @@ import numpy as np
 import pytest
 
 from simcards import cards, maija, sedma
+from simcards.compiling.compiler import compile_entry
+from simcards.compiling.snapshot import take_snapshot
 from simcards.core import kernel
-from simcards.core.compiler import compile_entry
 from simcards.core.game import LEGAL, PLAYING, WIN
-from simcards.core.snapshot import take_snapshot
 from simcards.core.streams import Rng, restart
 from simcards.games import find_game
-from simcards.maija import lookahead as maija_lookahead
-from simcards.maija.engine import marriages
-from simcards.maija.search import appraise as maija_appraise
-from simcards.maija.search import search as maija_search
-from simcards.runner.entrant import Entrant
+from simcards.games.maija import lookahead as maija_lookahead
+from simcards.games.maija.engine import marriages
+from simcards.games.maija.policies.search import appraise as maija_appraise
+from simcards.games.maija.policies.search import search as maija_search
+from simcards.games.sedma import lookahead as sedma_lookahead
+from simcards.games.sedma.policies.search import appraise as sedma_appraise
+from simcards.games.sedma.policies.search import search as sedma_search
+from simcards.games.sedma.rules import pack_for
+from simcards.players.entrant import Entrant
 from simcards.runner.plan import Plan, among
 from simcards.runner.program import Program, kernel_snapshot, state_class, words_of
 from simcards.runner.tally import Tally
 from simcards.search.appraisal import Appraisal
 from simcards.search.choice import make_choose
 from simcards.search.contract import FREE
-from simcards.sedma import lookahead as sedma_lookahead
-from simcards.sedma.rules import pack_for
-from simcards.sedma.search import appraise as sedma_appraise
-from simcards.sedma.search import search as sedma_search
 
 MAIJA, SEDMA = find_game("maija"), find_game("sedma")
 HELPERS = {MAIJA: maija, SEDMA: sedma}

@@ -7,11 +7,11 @@ import pytest
 from tables import Table, every
 
 from simcards import cards
-from simcards.sedma import signals
-from simcards.sedma.expert import expert
-from simcards.sedma.moves import STOP, is_legal, unseen
-from simcards.sedma.policies import greedy
-from simcards.sedma.styles import aggressive, cautious
+from simcards.games.sedma.moves import STOP, is_legal, unseen
+from simcards.games.sedma.policies import signals
+from simcards.games.sedma.policies.baselines import greedy
+from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.policies.styles import aggressive, cautious
 
 SWITCHES = [name for name, parameter in expert.parameters.items() if parameter.kind is bool]
 # The positions are worked for these values, so that tuning the defaults doesn't disturb them.

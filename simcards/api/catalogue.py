@@ -4,12 +4,12 @@ import keyword
 import re
 from pathlib import Path
 
+from simcards import inputs
 from simcards.api.result import Result
 from simcards.core.game import Setup
 from simcards.errors import InputError
 from simcards.games import GAMES, find_game
-from simcards.studies import inputs
-from simcards.studies.findings import Findings, Row, Tables
+from simcards.results.findings import Findings, Row, Tables
 from simcards.studies.questions.file import built_in_questions, read_question
 from simcards.text import spell
 

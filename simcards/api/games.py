@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Unpack
 
+from simcards import inputs
 from simcards.api.result import Result
 from simcards.api.running import Run, Running
-from simcards.core.snapshot import digest, take_snapshot
+from simcards.compiling.snapshot import digest, take_snapshot
 from simcards.errors import InputError
 from simcards.games import find_game
-from simcards.runner import records
-from simcards.runner.record_files import referee_file
-from simcards.runner.records import Deal, Record
+from simcards.inputs import DEFAULT_SEED, Count, Players, PolicyLike, Rules
+from simcards.results.findings import Row
 from simcards.runner.workers import map_in_order
-from simcards.studies import inputs, narration
 from simcards.studies.check import check_policy, every_setup
-from simcards.studies.findings import Row
-from simcards.studies.inputs import DEFAULT_SEED, Count, Players, PolicyLike, Rules
 from simcards.studies.replay import replay_games
 from simcards.studies.review import MAX_PLAYOUTS, review_deal, review_findings, take_records
 from simcards.studies.simulate import seat_tables
+from simcards.table import narration, records
+from simcards.table.record_files import referee_file
+from simcards.table.records import Deal, Record
 
 
 def replay(

@@ -9,8 +9,8 @@ from simcards.errors import InputError, unknown
 from simcards.report import exports
 from simcards.report.charts import catalogue
 from simcards.report.text import as_text
+from simcards.results.findings import Findings
 from simcards.runner.store import PLAN_FILE, RESULT_FILE, RunFolder
-from simcards.studies.findings import Findings
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from simcards.api.result import Interrupted, Result, save
-from simcards.core.snapshot import digest
+from simcards.compiling.snapshot import digest
 from simcards.errors import InputError, PolicyError, unknown
+from simcards.inputs import Count, read_count
+from simcards.results.findings import Findings
 from simcards.runner import store
 from simcards.runner.plan import Plan
 from simcards.runner.program import compile_plans, engine_digest
@@ -17,8 +19,6 @@ from simcards.runner.scheduler import Job, Progress, Scheduler
 from simcards.runner.store import RunFolder
 from simcards.runner.tally import Tally
 from simcards.runner.workers import Threads, Workers, interruptibly, usable_cores
-from simcards.studies.findings import Findings
-from simcards.studies.inputs import Count, read_count
 from simcards.studies.pace import affordable_games
 from simcards.studies.study import Part, Stopping, Study
 from simcards.text import notices

@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
+from simcards import inputs
 from simcards.api.catalogue import questions
 from simcards.api.result import Result
 from simcards.api.running import Run, Running, choose_games, identify, run_study
 from simcards.core.policy import Value
 from simcards.games import find_game
+from simcards.inputs import DEFAULT_SEED, Count, Players, PolicyLike, Rules
+from simcards.results.findings import Row
 from simcards.runner.plan import Plan
 from simcards.runner.scheduler import Job
 from simcards.runner.store import TRIALS_FILE
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import DEFAULT_MARGIN
-from simcards.studies import inputs
 from simcards.studies.compare import plan_comparison
-from simcards.studies.findings import Row
-from simcards.studies.inputs import DEFAULT_SEED, Count, Players, PolicyLike, Rules
 from simcards.studies.pace import affordable_games
 from simcards.studies.questions.asking import DEFAULT_GAMES, plan_question, prepare_question
 from simcards.studies.questions.file import find_question

@@ -58,7 +58,7 @@ def command(*groups: Callable[..., None]) -> Callable[[Call], Call]:
 
 
 def _read_rules(settings: list[str] | None) -> dict[str, str]:
-    from simcards.core.loading import parse_settings
+    from simcards.players.loading import parse_settings
 
     return parse_settings(",".join(settings or []), "rule")
 

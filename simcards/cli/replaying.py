@@ -9,10 +9,10 @@ from simcards.cli.options import Form
 from simcards.cli.terminal import policies_printing_to_stderr, shows_symbols, write
 from simcards.report import exports
 from simcards.report.text import markdown_row, printable
-from simcards.runner.record_files import referee_file
-from simcards.runner.records import Deal, result_of
 from simcards.runner.transcripts import FailedMove
-from simcards.studies import narration
+from simcards.table import narration
+from simcards.table.record_files import referee_file
+from simcards.table.records import Deal, result_of
 
 
 def print_replays(games: Iterator[list[tuple[Deal, Any]]], form: Form, ascii_only: bool) -> None:

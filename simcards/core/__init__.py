@@ -1,1 +1,1 @@
-"""What every game builds on: the contract, random streams, policies and the compiler."""
+"""What every game builds on: the contract, policies, house rules, random streams and the kernel."""

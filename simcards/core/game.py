@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from simcards.compiling.structs import Struct
 from simcards.core.options import Option
 from simcards.core.policy import Policy
 from simcards.core.streams import Rng
-from simcards.core.structs import Struct
 from simcards.errors import InputError, brief, unknown
 from simcards.text import listed, spell
 

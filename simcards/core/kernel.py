@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from simcards.bits import primitive
+from simcards.compiling.bits import primitive
+from simcards.compiling.structs import Struct, Words, scratch, struct_at
 from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, Description, Engine
 from simcards.core.streams import Rng, deck_key, game_key, restart, seat_key
-from simcards.core.structs import Struct, Words, scratch, struct_at
 
 # Filled in for each game and policy when a function of this module is compiled.
 # ruff: noqa: F821

@@ -1,8 +1,8 @@
 """Random streams. Each comes from the seed, a game's number and what it is for, and from nothing else."""
 
 from simcards import cards
-from simcards.bits import deposit, each_bit, multiply_add, multiply_high
-from simcards.core.structs import Struct, Words
+from simcards.compiling.bits import deposit, each_bit, multiply_add, multiply_high
+from simcards.compiling.structs import Struct, Words
 
 # The generator is wyrand: a counter with an odd stride, scrambled by one wide multiplication.
 _STRIDE = 0xA0761D6478BD642F - (1 << 64)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from simcards.studies.findings import FLAGGED_STALEMATE_RATE, Row, is_flagged
-from simcards.studies.wording import percent, points
+from simcards.results.findings import FLAGGED_STALEMATE_RATE, Row, is_flagged
+from simcards.results.wording import percent, points
 from simcards.text import spell
 
 FLAG = "*"

@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Sequence
 
-from simcards.studies.findings import Findings, Row
+from simcards.results.findings import Findings, Row
 
 JSON_FORMAT = 1
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -9,7 +9,7 @@ import jinja2
 from simcards.report.charts import section_of
 from simcards.report.charts.canvas import Drawing
 from simcards.report.text import outline
-from simcards.studies.findings import Findings
+from simcards.results.findings import Findings
 from simcards.version import __version__
 
 

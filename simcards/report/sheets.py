@@ -20,9 +20,9 @@ from simcards.report.columns import (
     verdict,
     word,
 )
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row, distinct, grouped, is_flagged
-from simcards.studies.wording import percent, points
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, distinct, grouped, is_flagged
+from simcards.results.wording import percent, points
 from simcards.text import spell
 
 _MOST_MOVES_SHOWN = 300

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from simcards.report.charts import catalogue, section_of
 from simcards.report.columns import FLAG
 from simcards.report.sheets import Sheet, sheets
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row
+from simcards.results import wording
+from simcards.results.findings import Findings, Row
 from simcards.text import plural
 
 PARTIAL_NOTE = "PARTIAL RESULTS: the run was interrupted. The same command finishes it."

@@ -1,1 +1,1 @@
-"""From plans to tallies: chunks of games on threads or a cluster, saved runs, and game records."""
+"""Many games at a time: from plans to tallies, on threads or a cluster, and saved runs."""

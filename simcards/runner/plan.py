@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from simcards.core.game import Setup
 from simcards.core.kernel import SCORES
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
 
 # Deal k is tallied in group k % GROUPS. This is part of the saved format.
 GROUPS = 256

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
+from simcards.compiling.compiler import Entry, compile_entry, toolchain_digest
+from simcards.compiling.snapshot import Snapshot, digest, references, take_snapshot
+from simcards.compiling.structs import Struct, Words
 from simcards.core import kernel
-from simcards.core.compiler import Entry, compile_entry, toolchain_digest
 from simcards.core.game import Game
-from simcards.core.snapshot import Snapshot, digest, references, take_snapshot
-from simcards.core.structs import Struct, Words
-from simcards.core.tracebacks import explain_compile_error
 from simcards.errors import PolicyError
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.players.tracebacks import explain_compile_error
 from simcards.runner.plan import GROUPS, Plan, Seating
 from simcards.runner.tally import Counts
 

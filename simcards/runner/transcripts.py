@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 
 from simcards import cards
+from simcards.compiling.compiler import Entry, compile_entry
+from simcards.compiling.structs import Words
 from simcards.core import kernel
-from simcards.core.compiler import Entry, compile_entry
 from simcards.core.game import PLAYING, Game, Setup
 from simcards.core.streams import Rng, game_key
-from simcards.core.structs import Words
-from simcards.core.tracebacks import users_traceback
 from simcards.errors import PolicyError, brief
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.players.tracebacks import users_traceback
 from simcards.runner.plan import Plan, Seating
 from simcards.runner.program import Seats, kernel_snapshot, state_class, words_of
-from simcards.runner.records import Deal
 from simcards.runner.workers import interruptibly
+from simcards.table.records import Deal
 from simcards.text import spell
 
 # A Maija deal has at most 64 attacks that draw, discard or put somebody out, and under 100 idle ones before each.

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from simcards.compiling.structs import Struct, scratch
 from simcards.core.game import PLAYING, WIN, Engine
 from simcards.core.streams import Rng
-from simcards.core.structs import Struct, scratch
 from simcards.search.candidates import Candidates, add
 from simcards.search.contract import FREE, Lookahead
 from simcards.search.endgame import NO_MOVE, make_winning_move

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from simcards.bits import select
+from simcards.compiling.bits import select
+from simcards.compiling.structs import Struct, Words
 from simcards.core.game import WIN
-from simcards.core.structs import Struct, Words
 
 CAPACITY = 66  # each part of a six-card table beaten, a favourite, and a move under review
 # Most moves are worse than a good heuristic's, so a rival has to do better by more than a little luck.

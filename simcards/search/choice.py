@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
+from simcards.compiling.structs import scratch
 from simcards.core.game import Engine
 from simcards.core.policy import Range
 from simcards.core.streams import Rng
-from simcards.core.structs import scratch
 from simcards.search.candidates import Candidates
 from simcards.search.contract import Lookahead
 from simcards.search.endgame import NO_MOVE, make_winning_move

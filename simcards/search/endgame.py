@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from simcards import cards
+from simcards.compiling.structs import copy_into, scratch
 from simcards.core.game import LEGAL, PLAYING, WIN, Engine
-from simcards.core.structs import copy_into, scratch
 from simcards.search.contract import Lookahead
 
 NO_MOVE = -1

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from simcards.bits import bit_length
+from simcards.compiling.bits import bit_length
+from simcards.compiling.structs import copy_into, scratch
 from simcards.core.game import PLAYING, WIN, Engine
 from simcards.core.streams import Rng, draw_below, restart
-from simcards.core.structs import copy_into, scratch
 from simcards.search.candidates import Candidates, keep_better_half, leader
 from simcards.search.contract import Lookahead
 

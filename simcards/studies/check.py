@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from simcards.core.game import Game, Setup
 from simcards.core.streams import Rng, game_key, seat_key
-from simcards.core.tracebacks import users_traceback
 from simcards.errors import PolicyError
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.players.tracebacks import users_traceback
+from simcards.results import wording
+from simcards.results.findings import Findings, Row
 from simcards.runner.plan import Plan, among
 from simcards.runner.program import Played, Program
-from simcards.runner.records import Deal
 from simcards.runner.tally import Tally
 from simcards.runner.transcripts import Recorder, describe_view, explain_failure, replay_command
 from simcards.runner.workers import interruptibly
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row
 from simcards.studies.pace import affordable_games
 from simcards.studies.study import rotated_plan
+from simcards.table.records import Deal
 
 DEFAULT_GAMES = 10_000  # at each table size under each set of rules
 _BUDGET_SECONDS = 20

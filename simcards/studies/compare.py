@@ -7,14 +7,15 @@ import numpy as np
 
 from simcards.core.game import Setup
 from simcards.core.kernel import SCORES
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.results import wording
+from simcards.results.findings import Tables, grouped
 from simcards.runner.plan import Plan, among, turned
 from simcards.runner.scan import scan
 from simcards.runner.tally import Tally
 from simcards.runner.transcripts import replay_command
 from simcards.stats.verdicts import DEFAULT_MARGIN, Judge
-from simcards.studies import rows, wording
-from simcards.studies.findings import Tables, grouped
+from simcards.studies import rows
 from simcards.studies.study import Part, Stopping, Study, command_line, rotated_plan
 
 

@@ -9,13 +9,13 @@ from itertools import combinations, permutations
 import numpy as np
 
 from simcards.core.game import Setup
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.results.findings import Row, Tables
 from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
 from simcards.stats.estimate import Estimate, mean
 from simcards.stats.ranking import rank_ranges
 from simcards.studies import rows
-from simcards.studies.findings import Row, Tables
 from simcards.studies.study import Part, refuse_if_too_large
 
 Order = tuple[int, ...]  # by seat, an index into the entrants

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from simcards.core.tracebacks import is_ours
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.players.tracebacks import is_ours
 from simcards.runner.plan import Plan
 from simcards.runner.program import Program
 from simcards.runner.workers import interruptibly

@@ -12,12 +12,12 @@ from simcards.core.game import Setup
 from simcards.core.kernel import SCORES, UNUSUAL_DEALS
 from simcards.errors import RunError, unknown
 from simcards.runner.plan import Plan, Seating
-from simcards.runner.records import Deal
 from simcards.runner.scan import scan
 from simcards.runner.tally import Counts
 from simcards.runner.transcripts import Recorder
 from simcards.runner.workers import interruptibly
 from simcards.studies.pace import affordable_games
+from simcards.table.records import Deal
 from simcards.text import notices, plural
 
 MAX_SEARCHED = 10_000_000

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from simcards import cards
+from simcards.compiling.compiler import Entry, compile_entry
 from simcards.core import kernel
-from simcards.core.compiler import Entry, compile_entry
 from simcards.core.game import WIN, Game
 from simcards.core.streams import Rng, derive, game_key
 from simcards.errors import InputError
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, grouped
 from simcards.runner.program import kernel_snapshot, state_class, words_of
-from simcards.runner.records import Deal
 from simcards.search.appraisal import Appraisal
 from simcards.stats.estimate import interval_of_draws
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row, grouped
 from simcards.studies.study import rules_in_words
+from simcards.table.records import Deal
 from simcards.text import plural
 
 MAX_RECORDS = 2_000

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from simcards.games import GAMES
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.results import wording
+from simcards.results.findings import Row
 from simcards.runner.plan import Seating, among
 from simcards.runner.tally import Tally
 from simcards.stats.estimate import Estimate
 from simcards.stats.verdicts import Judge
-from simcards.studies import wording
-from simcards.studies.findings import Row
 
 FIXED_SEATS = "Seats are fixed, so a rate includes its seat's advantage. Intervals are 95%, with the deal as the unit."
 PAIRING = "Intervals are 95%, with the deal as the unit. Every lineup plays the same deals, and seats rotate."

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from simcards.core.game import Game, Setup
 from simcards.errors import InputError
-from simcards.runner.entrant import Entrant
+from simcards.inputs import Players, Rules, read_setups
+from simcards.players.entrant import Entrant
+from simcards.results import wording
+from simcards.results.findings import Row, Tables, grouped
 from simcards.runner.plan import Plan, Seating
 from simcards.runner.tally import Tally
-from simcards.studies import rows, wording
-from simcards.studies.findings import Row, Tables, grouped
-from simcards.studies.inputs import Players, Rules, read_setups
+from simcards.studies import rows
 from simcards.studies.study import Part, Stopping, Study, command_line
 from simcards.text import listed
 

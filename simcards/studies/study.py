@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from simcards.core.game import Setup
 from simcards.errors import InputError
+from simcards.results import wording
+from simcards.results.findings import Findings, Tables, merge
 from simcards.runner.plan import GROUPS, Plan, Seating
 from simcards.runner.tally import Tally
 from simcards.runner.transcripts import rule_arguments
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Tables, merge
 
 MAX_TALLY_BYTES = 72 * 2**20
 MAX_LINEUPS = 50_000

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from simcards.core.game import Setup
 from simcards.core.policy import Value
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.results import wording
+from simcards.results.findings import Row, Tables, grouped
 from simcards.runner.plan import among
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import Judge
-from simcards.studies import rows, wording
+from simcards.studies import rows
 from simcards.studies.compare import effects_plan, judged_arguments
-from simcards.studies.findings import Row, Tables, grouped
 from simcards.studies.study import Part, Stopping, Study, command_line
 from simcards.text import spell
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from simcards.core.game import Setup
 from simcards.errors import InputError
-from simcards.runner.entrant import Entrant
+from simcards.players.entrant import Entrant
+from simcards.results import wording
+from simcards.results.findings import Row, Tables, grouped
 from simcards.runner.plan import among
 from simcards.runner.tally import Tally
 from simcards.stats import ranking
 from simcards.stats.estimate import mean
-from simcards.studies import rows, wording
-from simcards.studies.findings import Row, Tables, grouped
+from simcards.studies import rows
 from simcards.studies.mixed import mixed_part
 from simcards.studies.study import Part, Stopping, Study, command_line, refuse_if_too_large, rotated_plan
 from simcards.text import listed

@@ -11,14 +11,14 @@ from simcards.core.game import Setup
 from simcards.core.policy import Parameter, Range, Value
 from simcards.core.streams import derive
 from simcards.errors import InputError, unknown
-from simcards.runner.entrant import Entrant
+from simcards.inputs import MAX_SEED
+from simcards.players.entrant import Entrant
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, Tables, distinct, grouped
 from simcards.runner.plan import Plan, among
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import DEFAULT_MARGIN
-from simcards.studies import wording
 from simcards.studies.compare import effects_plan, judged_arguments, plan_comparison
-from simcards.studies.findings import Findings, Row, Tables, distinct, grouped
-from simcards.studies.inputs import MAX_SEED
 from simcards.studies.study import Part, Stopping, Study, command_line
 from simcards.text import listed, notices
 

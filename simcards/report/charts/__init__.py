@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from simcards.studies.findings import Findings, Row, grouped
+from simcards.results.findings import Findings, Row, grouped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

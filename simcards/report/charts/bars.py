@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from matplotlib.ticker import MaxNLocator
 
 from simcards.report.charts.canvas import BLUE, GREY, INK, VERMILLION, Chart, fitted, new_chart
-from simcards.studies.findings import Findings, Row
+from simcards.results.findings import Findings, Row
 
 _LABEL_WIDTH = 2.7
 _LINE_HEIGHT = 0.17

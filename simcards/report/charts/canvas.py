@@ -13,8 +13,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from simcards.report.columns import FLAG_NOTE
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row, is_flagged
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, is_flagged
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ too.
 BLUE, VERMILLION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"

@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from simcards.report.charts.canvas import GREY, INK, WIDTH, Chart, add_legend, fitted, new_chart, series_style
 from simcards.report.charts.effects import AXIS, series_label
 from simcards.report.columns import FLAG
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row, distinct, grouped, is_flagged
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, distinct, grouped, is_flagged
 from simcards.text import listed, spell
 
 _BAND = "Bands are 95% intervals."

@@ -6,8 +6,8 @@ from typing import Any
 from matplotlib.ticker import MaxNLocator
 
 from simcards.report.charts.canvas import INK, Chart, add_legend, new_chart, series_style
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row, distinct, grouped
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, distinct, grouped
 
 _SHOWN_SHARE = 0.99
 

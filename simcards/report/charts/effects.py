@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from simcards.report.charts.bars import annotate_right
 from simcards.report.charts.canvas import INK, Chart, add_legend, new_chart, series_style
 from simcards.report.columns import FLAG
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row, distinct, grouped, is_flagged
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, distinct, grouped, is_flagged
 
 AXIS = "effect on the win rate (percentage points)"
 _ROW_HEIGHT = 0.235

@@ -7,8 +7,8 @@ from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
 
 from simcards.report.charts.canvas import BLUE, INK, VERMILLION, WIDTH, Chart, fitted, inches, new_chart
 from simcards.report.columns import FLAG
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row, distinct, is_flagged
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, distinct, is_flagged
 
 _DIVERGING = LinearSegmentedColormap.from_list("around par", [VERMILLION, "#fafafa", BLUE])
 _LABEL_WIDTH = 2.6

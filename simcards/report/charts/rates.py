@@ -5,8 +5,8 @@ from collections.abc import Callable
 from simcards.report.charts.bars import Bar, bar_chart
 from simcards.report.charts.canvas import Chart
 from simcards.report.columns import FLAG
-from simcards.studies import wording
-from simcards.studies.findings import Findings, Row, distinct, grouped, is_flagged
+from simcards.results import wording
+from simcards.results.findings import Findings, Row, distinct, grouped, is_flagged
 
 _FROM_PAR = "Bars run from par to the win rate; whiskers are 95% intervals."
 _WHISKERS = "Whiskers are 95% intervals."

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from simcards.studies import wording
-from simcards.studies.findings import Row, Tables, distinct, grouped
+from simcards.results import wording
+from simcards.results.findings import Row, Tables, distinct, grouped
 from simcards.studies.questions.file import Question, Section
 from simcards.text import listed, spell
 

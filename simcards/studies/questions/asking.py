@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from simcards.results import wording
+from simcards.results.findings import Row, Tables, distinct
 from simcards.stats.verdicts import Judge
-from simcards.studies import rows, wording
+from simcards.studies import rows
 from simcards.studies.compare import judged_arguments
-from simcards.studies.findings import Row, Tables, distinct
 from simcards.studies.questions import answer
 from simcards.studies.questions.file import BUILT_IN, FIXED_SEATS, Question, Section
 from simcards.studies.questions.narrowing import Narrowing

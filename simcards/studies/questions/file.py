@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from simcards.core.game import Game
-from simcards.core.loading import parse_settings
 from simcards.errors import InputError, brief, unknown
 from simcards.games import find_game
-from simcards.studies.inputs import as_list, read_count, read_players
+from simcards.inputs import as_list, read_count, read_players
+from simcards.players.loading import parse_settings
 from simcards.text import read_source
 
 FORMAT = 1

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from simcards.core.game import Game
-from simcards.core.loading import find_policy
 from simcards.errors import InputError
-from simcards.studies.inputs import PolicyLike, Rules
+from simcards.inputs import PolicyLike, Rules
+from simcards.players.loading import find_policy
 from simcards.studies.questions.file import FIXED_SEATS, Section
 from simcards.text import notices
 

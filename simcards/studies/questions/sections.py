@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from simcards.core.game import Setup
-from simcards.core.loading import parse_settings
 from simcards.core.policy import Value
-from simcards.runner.entrant import Entrant
+from simcards.inputs import PolicyLike, read_entrants, read_vary, without_repeats
+from simcards.players.entrant import Entrant
+from simcards.players.loading import parse_settings
+from simcards.results.findings import Row, Tables
 from simcards.runner.plan import Plan, among
 from simcards.runner.tally import Tally
 from simcards.stats.estimate import Estimate, mean
 from simcards.stats.verdicts import Judge
 from simcards.studies import rows
-from simcards.studies.findings import Row, Tables
-from simcards.studies.inputs import PolicyLike, read_entrants, read_vary, without_repeats
 from simcards.studies.questions.file import FIXED_SEATS, Section, Source
 from simcards.studies.simulate import seat_rows
 from simcards.studies.study import Part, rotated_plan

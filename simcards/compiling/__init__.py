@@ -1,0 +1,1 @@
+"""Plain Python to machine code: snapshots, the compiler and its cache, and structs. Nothing here knows a card."""

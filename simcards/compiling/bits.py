@@ -1,0 +1,74 @@
+"""Operations that are one machine instruction in compiled code.
+
+The bodies here define them, and are what plain Python runs. `compiling.native` has their compiled twins.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
+
+PRIMITIVES: set[Callable[..., Any]] = set()
+_WORD = (1 << 64) - 1
+
+
+def primitive(function: Function) -> Function:
+    """Tells the compiler to use the function of the same name in `compiling.native`."""
+    PRIMITIVES.add(function)
+    return function
+
+
+@primitive
+def count_bits(word: int) -> int:
+    return int(word).bit_count()
+
+
+@primitive
+def lowest_index(word: int) -> int:
+    """The position of the lowest set bit; 64 if there is none."""
+    return int(word & -word).bit_length() - 1 if word else 64
+
+
+@primitive
+def bit_length(word: int) -> int:
+    return int(word).bit_length()
+
+
+@primitive
+def each_bit(word: int) -> Iterator[int]:
+    while word > 0:
+        yield word & -word
+        word &= word - 1
+
+
+@primitive
+def deposit(pattern: int, mask: int) -> int:
+    """Keeps the n-th lowest bit of `mask` if bit n of `pattern` is set.
+
+    This is x86's PDEP. Where the processor has no fast one, this body is compiled instead.
+    """
+    kept = 0
+    while pattern and mask:
+        kept |= mask & -mask & -(pattern & 1)
+        mask &= mask - 1
+        pattern >>= 1
+    return kept
+
+
+@primitive
+def select(condition: object, if_true: Value, if_false: Value) -> Value:
+    """A conditional expression without a branch, for conditions that the processor can't predict."""
+    return if_true if condition else if_false
+
+
+@primitive
+def multiply_add(left: int, right: int, addend: int) -> int:
+    """left * right + addend, wrapped to a signed 64-bit word."""
+    return ((left * right + addend + (1 << 63)) & _WORD) - (1 << 63)
+
+
+@primitive
+def multiply_high(left: int, right: int) -> int:
+    """The upper word of the unsigned 128-bit product."""
+    return multiply_add((left & _WORD) * (right & _WORD) >> 64, 1, 0)

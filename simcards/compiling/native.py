@@ -1,0 +1,185 @@
+"""The compiled twins of the functions marked `@primitive`, as LLVM instructions."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.errors import TypingError
+from numba.core.imputils import RefType, iternext_impl, lower_builtin
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, models, register_model
+
+from simcards.compiling.native_structs import WORD, StructType
+from simcards.core.kernel import FAILED
+
+WIDE = ir.IntType(128)
+# These processors have PDEP, but run it in microcode, more slowly than the portable loop.
+_SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")
+
+
+@functools.cache
+def has_fast_deposit() -> bool:
+    _, processor, features = cpu_target.target_context.codegen().magic_tuple()
+    return "+bmi2" in features.split(",") and processor not in _SLOW_DEPOSIT
+
+
+def _on_words(emit: Callable[..., Any], *arguments: Any) -> Any:
+    """The signature and code of an operation from integers to an integer."""
+    if not all(isinstance(argument, types.Integer | types.Boolean) for argument in arguments):
+        raise TypingError(f"expected a card set or a whole number, not {', '.join(map(str, arguments))}")
+    signature = types.int64(*[types.int64] * len(arguments))
+    return signature, lambda context, builder, signature, words: emit(builder, *words)
+
+
+@intrinsic
+def count_bits(typing: Any, word: Any) -> Any:
+    return _on_words(lambda builder, word: builder.ctpop(word), word)
+
+
+@intrinsic
+def lowest_index(typing: Any, word: Any) -> Any:
+    return _on_words(lambda builder, word: builder.cttz(word, cgutils.false_bit), word)
+
+
+@intrinsic
+def bit_length(typing: Any, word: Any) -> Any:
+    return _on_words(lambda builder, word: builder.sub(WORD(64), builder.ctlz(word, cgutils.false_bit)), word)
+
+
+@intrinsic
+def deposit(typing: Any, pattern: Any, mask: Any) -> Any:
+    def emit(builder: Any, *words: Any) -> Any:
+        kind = ir.FunctionType(WORD, [WORD, WORD])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64"), words)
+
+    return _on_words(emit, pattern, mask)
+
+
+@intrinsic
+def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
+    return _on_words(lambda builder, a, b, c: builder.add(builder.mul(a, b), c), left, right, addend)
+
+
+@intrinsic
+def multiply_high(typing: Any, left: Any, right: Any) -> Any:
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        product = builder.mul(builder.zext(left, WIDE), builder.zext(right, WIDE))
+        return builder.trunc(builder.lshr(product, WIDE(64)), WORD)
+
+    return _on_words(emit, left, right)
+
+
+@intrinsic
+def select(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        chosen = builder.select(context.is_true(builder, condition, values[0]), *values[1:])
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))  # or LLVM may make it a branch again
+        return chosen
+
+    kind = typing.unify_types(if_true, if_false)
+    return kind(condition, kind, kind), emit
+
+
+class BitSet(types.SimpleIterableType):
+    """A word that a `for` loop can run over."""
+
+    def __init__(self) -> None:
+        super().__init__("cards.each", BitIterator())
+
+
+class BitIterator(types.SimpleIteratorType):
+    """A pointer to the bits that are still to come."""
+
+    def __init__(self) -> None:
+        super().__init__("iter(cards.each)", types.int64)
+
+
+register_model(BitSet)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD))
+register_model(BitIterator)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+
+
+@intrinsic
+def each_bit(typing: Any, word: Any) -> Any:
+    _, emit = _on_words(lambda builder, word: word, word)
+    return BitSet()(types.int64), emit
+
+
+@lower_builtin("getiter", BitSet)
+def _start_bits(context: Any, builder: Any, signature: Any, words: Any) -> Any:
+    return cgutils.alloca_once_value(builder, words[0])
+
+
+@lower_builtin("iternext", BitIterator)
+@iternext_impl(RefType.UNTRACKED)
+def _next_bit(context: Any, builder: Any, signature: Any, pointers: Any, result: Any) -> None:
+    rest = builder.load(pointers[0])
+    result.set_valid(builder.icmp_signed(">", rest, WORD(0)))
+    result.yield_(builder.and_(rest, builder.neg(rest)))
+    builder.store(builder.and_(rest, builder.sub(rest, WORD(1))), pointers[0])
+
+
+@intrinsic
+def scratch(typing: Any, kind: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return cgutils.alloca_once(builder, WORD, size=kind.instance_type.struct.size)
+
+    return kind.instance_type(kind), emit
+
+
+@intrinsic
+def copy_into(typing: Any, target: StructType, source: StructType) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, pointers: Any) -> None:
+        cgutils.raw_memcpy(builder, *pointers, WORD(source.struct.size), itemsize=8, align=8)
+
+    return types.none(source, source), emit
+
+
+@intrinsic
+def struct_at(typing: Any, kind: Any, words: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.gep(values[1], [values[2]])
+
+    return kind.instance_type(kind, words, types.int64), emit
+
+
+@intrinsic
+def call_policy(typing: Any, address: Any, state: Any, lineup: Any, sitting: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, signature.args[1:]
+        callee = builder.inttoptr(values[0], convention.get_function_type(types.int64, kinds).as_pointer())
+        status, moves = convention.call_function(builder, callee, types.int64, kinds, values[1:])
+        return builder.select(cgutils.is_not_null(builder, status.code), WORD(FAILED), moves)
+
+    return types.int64(types.int64, state, lineup, sitting), emit
+
+
+@intrinsic
+def read_parameters(typing: Any, address: Any, examples: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = builder.inttoptr(values[0], WORD.as_pointer())
+        read = []
+        for index, kind in enumerate(kinds):
+            word = builder.load(builder.gep(words, [WORD(index)]))
+            is_float = isinstance(kind, types.Float)
+            read.append(
+                builder.bitcast(word, ir.DoubleType()) if is_float else context.cast(builder, word, types.int64, kind)
+            )
+        return context.make_tuple(builder, kinds, read)
+
+    kinds = types.Tuple([types.unliteral(kind) for kind in examples])
+    return kinds(types.int64, examples), emit
+
+
+@intrinsic
+def as_move(typing: Any, returned: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        optional = context.make_helper(builder, signature.args[0], values[0])
+        return builder.select(cgutils.as_bool_bit(builder, optional.valid), optional.data, WORD(FAILED))
+
+    kind = returned.type if isinstance(returned, types.Optional) else returned
+    if not isinstance(kind, types.Integer | types.NoneType):
+        raise TypingError(f"the policy returns {types.unliteral(kind)}, not a card set")
+    return types.int64(types.Optional(types.int64)), emit

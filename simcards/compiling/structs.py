@@ -1,0 +1,79 @@
+"""Mutable records that mean the same in Python and in compiled code.
+
+In Python a struct is an ordinary object. Compiled, it is a bare pointer to 64-bit words, so that a game allocates
+nothing and counts no references.
+"""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from simcards.compiling.bits import primitive
+
+# A run of words. As a field it needs a length: Annotated[Words, 6]. Compiled code doesn't check its bounds.
+Words = list[int]
+
+
+class Field(NamedTuple):
+    offset: int
+    size: int
+    kind: Any  # int, list, or a NamedTuple class of integers
+
+
+class Struct:
+    """Subclasses declare their fields by annotation, and start out as zeros."""
+
+    fields: ClassVar[dict[str, Field]]
+    size: ClassVar[int]
+
+    def __init_subclass__(cls) -> None:
+        cls.fields, cls.size = dict(getattr(cls, "fields", {})), getattr(cls, "size", 0)
+        for name, annotation in inspect.get_annotations(cls).items():
+            if lengths := getattr(annotation, "__metadata__", ()):  # Annotated[Words, length]
+                kind, size = list, lengths[0]
+            else:
+                kind, size = annotation, 1 if annotation is int else len(annotation._fields)
+            cls.fields[name] = Field(cls.size, size, kind)
+            cls.size += size
+
+    def __init__(self, **values: Any) -> None:
+        self._fill([0] * self.size)
+        vars(self).update(values)
+
+    def _fill(self, words: Sequence[Any]) -> None:
+        for name, (offset, size, kind) in self.fields.items():
+            part = words[offset : offset + size]
+            setattr(self, name, part[0] if kind is int else list(part) if kind is list else kind(*part))
+
+    @classmethod
+    def unpack(cls, words: Sequence[Any]) -> Self:
+        struct = cls.__new__(cls)
+        struct._fill(words)
+        return struct
+
+    def pack(self) -> Words:
+        words: Words = []
+        for name, (_, size, kind) in self.fields.items():
+            part = [getattr(self, name)] if kind is int else list(getattr(self, name))
+            words += part + [0] * (size - len(part))
+        return words
+
+
+AnyStruct = TypeVar("AnyStruct", bound=Struct)
+
+
+@primitive
+def scratch(kind: type[AnyStruct]) -> AnyStruct:
+    """A struct on the stack. Compiled, it starts out as garbage and must not be returned."""
+    return kind()
+
+
+@primitive
+def copy_into(target: AnyStruct, source: AnyStruct) -> None:
+    target._fill(source.pack())
+
+
+@primitive
+def struct_at(kind: type[AnyStruct], words: Words, offset: int) -> AnyStruct:
+    """The struct that lies in `words` from `offset` on, sharing their memory."""
+    raise TypeError("only compiled code can share memory between structs")

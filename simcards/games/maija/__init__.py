@@ -1,0 +1,1 @@
+"""Musta Maija. Its public names are in `simcards.maija`."""

@@ -1,0 +1,82 @@
+"""What the search needs to know about Musta Maija. A vow is a value of `hide_until`."""
+
+from simcards import cards
+from simcards.compiling.bits import select
+from simcards.core.streams import Rng
+from simcards.games.maija.engine import State
+from simcards.games.maija.moves import cheapest_defence, is_time_for_maija
+from simcards.games.maija.policies.baselines import greedy
+from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.rules import MAIJA
+from simcards.games.maija.sampling import sample
+from simcards.games.maija.view import View, view_of
+from simcards.search.candidates import HEAD_START, Candidates, add
+from simcards.search.contract import FREE
+
+__all__ = ["State", "is_solvable", "keeps_vow", "move_pools", "playout_move", "propose", "sample"]
+
+ENDGAME_CARDS = 10  # in both hands and on the table
+_USUAL_HIDING = int(expert.values["hide_until"])
+
+
+def propose(view: View, rng: Rng, vow: int, candidates: Candidates) -> None:
+    add(candidates, expert(view, rng, _hide_until(vow)), HEAD_START)
+    if view.table:
+        _propose_defences(view, candidates)
+    else:
+        _propose_attacks(view, vow, candidates)
+
+
+def _propose_defences(view: View, candidates: Candidates) -> None:
+    """The cheapest way to beat each part of the table."""
+    part = targets = view.table & ~MAIJA
+    while part:
+        add(candidates, cheapest_defence(part, view.hand, view.trumps))
+        part = (part - 1) & targets
+    add(candidates, cards.NONE)
+
+
+def _propose_attacks(view: View, vow: int, candidates: Candidates) -> None:
+    """Each number of a suit's lowest cards, with Maija and without."""
+    due = is_time_for_maija(view, vow)
+    if vow == FREE or not due:
+        for suit in cards.SUITS:
+            held = view.hand & suit & ~MAIJA
+            for count in range(min(cards.count(held), view.limit), 0, -1):
+                add(candidates, cards.lowest_n(held, count))
+    if due or (vow == FREE and view.hand & MAIJA):
+        for count in range(view.limit):
+            add(candidates, MAIJA | cards.lowest_n(view.hand & cards.SPADES & ~MAIJA, count))
+
+
+def playout_move(state: State, rng: Rng, searcher: int, vow: int, naive: bool) -> int:
+    if naive and state.seat != searcher:
+        return greedy(view_of(state), rng)
+    return expert(view_of(state), rng, _hide_until(select(state.seat == searcher, vow, FREE)))
+
+
+def _hide_until(vow: int) -> int:
+    return select(vow == FREE, _USUAL_HIDING, vow)
+
+
+def is_solvable(view: View) -> bool:
+    if view.stock_size or not view.rules.stock or cards.count(cards.ALL ^ view.discards) > ENDGAME_CARDS:
+        return False
+    holders = 0
+    for size in view.hand_sizes:
+        holders += size > 0
+    return holders <= 2
+
+
+def move_pools(state: State) -> tuple[int, int, int, int]:
+    hand = state.hands[state.seat]
+    if state.table:
+        usable = state.table | hand & (cards.suit_of(state.table) | state.trumps)
+        return usable & ~MAIJA, cards.NONE, cards.NONE, cards.NONE
+    return hand & cards.SPADES, hand & cards.HEARTS, hand & cards.DIAMONDS, hand & cards.CLUBS
+
+
+def keeps_vow(state: State, move: int, vow: int) -> bool:
+    if vow == FREE or state.table:
+        return True
+    return (move & MAIJA != 0) == is_time_for_maija(view_of(state), vow)

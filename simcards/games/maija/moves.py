@@ -1,0 +1,95 @@
+"""Building blocks for Musta Maija policies."""
+
+from collections.abc import Callable
+from typing import Any
+
+from simcards import cards
+from simcards.compiling.bits import deposit, select
+from simcards.core.game import LEGAL
+from simcards.core.policy import Policy
+from simcards.games.maija.engine import MAX_ATTACK, attack_fault, defence_fault
+from simcards.games.maija.rules import MAIJA
+from simcards.games.maija.view import View
+
+
+def policy(function: Callable[..., Any]) -> Policy:
+    """Makes a Musta Maija policy of a function `(view, rng, parameter=default, ...) -> cards`."""
+    return Policy.define("maija", function)
+
+
+def is_legal(view: View, move: int) -> bool:
+    """Whether the player may make this move now."""
+    if view.table:
+        return defence_fault(move, view.hand, view.table, view.trumps) == LEGAL
+    return attack_fault(move, view.hand, view.limit) == LEGAL
+
+
+def legal_moves(view: View) -> list[int]:
+    """Every legal move. Handy but slow: a large hand has thousands."""
+    if view.table:
+        usable = view.hand & (cards.suit_of(view.table) | view.trumps)
+        spent = _subsets(usable, cards.count(view.table))
+        moves = [beaten | used for beaten in _subsets(view.table, MAX_ATTACK) for used in spent]
+    else:
+        moves = [move for suit in cards.SUITS for move in _subsets(view.hand & suit, view.limit)]
+    return [move for move in moves if is_legal(view, move)]
+
+
+def _subsets(among: int, most: int) -> list[int]:
+    subsets = [cards.NONE]
+    for card in cards.each(among):
+        for index in range(len(subsets)):
+            if cards.count(subsets[index]) < most:
+                subsets.append(subsets[index] | card)
+    return subsets
+
+
+def unseen(view: View) -> int:
+    """The cards whose place the player doesn't know: in other hands, in the stock or set aside."""
+    a, b, c, d, e, f = view.known
+    return cards.ALL & ~(view.hand | view.table | view.discards | view.trump_card | a | b | c | d | e | f)
+
+
+def beaters(card: int, hand: int, trumps: int) -> int:
+    """The cards of the hand that beat this one."""
+    suit = cards.suit_of(card)
+    return select(card & ~MAIJA, hand & ~MAIJA & (suit & cards.above(card) | trumps & ~suit), cards.NONE)
+
+
+def cheapest_defence(table: int, hand: int, trumps: int) -> int:
+    """Beats as much of the table as the hand can, lowest cards first, each with the cheapest card that does it.
+
+    With NONE for `trumps`, it beats only within the suit.
+    """
+    suit, targets = cards.suit_of(table), table & ~MAIJA
+    own = unused = hand & suit & ~MAIJA
+    waiting = targets
+    for _ in range(MAX_ATTACK):  # a fixed count, which leaves no branch to mispredict
+        # In a subtraction each card borrows from the next higher one. Of two that want the same, one waits a round.
+        borrowed = unused - waiting
+        unused, waiting = unused & borrowed, waiting & ~borrowed
+    used = own ^ unused
+    # Once a card is too high for the suit, so are the rest: the beaten cards are always the lowest ones.
+    used |= _as_many(hand & trumps & ~suit, cards.count(targets) - cards.count(used))
+    return used | _as_many(targets, cards.count(used))
+
+
+def _as_many(among: int, count: int) -> int:
+    return deposit((1 << count) - 1, among)
+
+
+def is_time_for_maija(view: View, hide_until: int) -> bool:
+    """Whether the player holds Maija, and the stock is down to `hide_until` cards or she is the only card left."""
+    return (view.hand & MAIJA != 0) & ((view.stock_size <= hide_until) | (view.hand == MAIJA))
+
+
+def maija_attack(view: View) -> int:
+    """Maija with the lowest other spades, up to the limit."""
+    return MAIJA | _as_many(view.hand & cards.SPADES & ~MAIJA, view.limit - 1)
+
+
+def cheapest_attack(view: View) -> int:
+    """Maija aside: the suit of the lowest non-trump, lowest cards first, or with only trumps the lowest alone."""
+    hand = view.hand & ~MAIJA
+    plain = hand & ~view.trumps
+    return cards.either(_as_many(plain & cards.suit_of(plain), view.limit), cards.lowest(hand))

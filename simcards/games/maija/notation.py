@@ -1,0 +1,125 @@
+"""Musta Maija in records and in words."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+from simcards import cards
+from simcards.core.game import FINISHED, PLAYING, Setup, Show
+from simcards.errors import InputError
+from simcards.games.maija import engine
+from simcards.games.maija.engine import Fault, State
+from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Trump
+from simcards.text import listed, plural
+
+_SUIT_NAMES = dict(zip(cards.SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
+
+
+def pack(setup: Setup) -> int:
+    return cards.ALL
+
+
+def hand_size(setup: Setup) -> int:
+    return int(setup.rules["hand"])
+
+
+def read_deck(state: State) -> list[int]:
+    return [more ^ fewer for fewer, more in pairwise(state.top)]
+
+
+def write_deck(state: State, deck: list[int]) -> None:
+    if state.rules.trump == Trump.TURNED and deck[-1] & cards.SPADES:
+        raise InputError(f"the stock's last card is the trump card, and can't be a spade: {cards.show(deck[-1])}.")
+    if state.rules.maija_dealt and MAIJA not in deck[: state.players * state.rules.hand]:
+        raise InputError("QS is in the stock, but under maija_dealt a player must hold her.")
+    state.top = [*deck, cards.NONE]
+    engine.stack(state.top)
+
+
+def result(state: State) -> dict[str, list[int]]:
+    return {}
+
+
+def standing(setup: Setup, state: State) -> dict[str, Any]:
+    return {}
+
+
+def restore_standing(state: State, record: Mapping[str, Any]) -> None:
+    """There are no matches."""
+
+
+def explain(state: State, move: int) -> str:
+    show, suit = cards.show, cards.suit_of(state.table)
+    beaten, beaters = move & state.table, move & ~state.table
+    match Fault(engine.fault(state, move)):
+        case Fault.NOT_HELD:
+            where = "neither on the table nor in" if state.table else "not in"
+            return f"{show(beaters & ~state.hands[state.seat])} is {where} seat {state.seat}'s hand"
+        case Fault.EMPTY_ATTACK:
+            return "an attack needs at least one card"
+        case Fault.MIXED_SUITS:
+            odd = move & ~cards.suit_of(move)
+            return f"an attack is of one suit, and {show(odd)} is not the suit of {show(cards.lowest(move))}"
+        case Fault.OVER_LIMIT:
+            return (
+                f"the attack limit here is {plural(engine.attack_limit(state), 'card')}: at most {state.rules.hand}, "
+                "and no more than the defender holds"
+            )
+        case Fault.MAIJA_IN_DEFENCE:
+            return "QS is Maija, who beats nothing and whom nothing beats"
+        case Fault.UNPAIRED:
+            return (
+                f"a defence is the beaten cards ({show(beaten) or 'none'}) together with one beater for each "
+                f"({show(beaters) or 'none'})"
+            )
+        case Fault.WRONG_SUIT:
+            return f"{show(beaters & ~(suit | state.trumps))} can't beat {show(beaten)}: neither its suit nor a trump"
+        case Fault.TOO_LOW:
+            low, high = next(pair for pair in _pairs(state.table, move) if pair[1] < pair[0])
+            return f"{show(high)} can't beat {show(low)}: a card of the same suit must be higher"
+
+
+def _pairs(table: int, move: int) -> Iterator[tuple[int, int]]:
+    """Each beaten card with its beater: those of the suit go on the lowest cards, and trumps on the rest."""
+    beaters, suit = move & ~table, cards.suit_of(table)
+    return zip(cards.each(move & table), [*cards.each(beaters & suit), *cards.each(beaters & ~suit)], strict=True)
+
+
+def tell_deal(state: State, show: Show) -> Iterator[str]:
+    if state.trump_card:
+        yield f"{show(state.trump_card)} is turned: {_SUIT_NAMES[state.trumps]} are trumps."
+    elif state.rules.trump != Trump.MARRIAGE:
+        yield f"By agreement, {_SUIT_NAMES[state.trumps]} are trumps."
+    else:
+        yield _tell_marriage(state, show) if state.trumps else "Nothing is trumps until a marriage is shown."
+
+
+def _tell_marriage(state: State, show: Show) -> str:
+    return f"Seat {state.seat} shows {show(state.trumps & engine.ROYALS)}: {_SUIT_NAMES[state.trumps]} are trumps."
+
+
+def tell_move(before: State, move: int, after: State, show: Show) -> Iterator[str]:
+    seat = before.seat
+    if before.table:
+        beats = ", ".join(f"{show(low)} with {show(high)}" for low, high in _pairs(before.table, move))
+        deeds = [f"beats {beats}"] if beats else []
+        deeds += [f"picks up {show(before.table & ~move)}"] if before.table & ~move else []
+    else:
+        deeds = [f"attacks seat {before.defender} with {show(move)}"]
+    if drawn := after.top[after.drawn] ^ after.top[before.drawn]:
+        deeds.append(f"draws {show(drawn)} (stock {after.drawable - after.drawn})")
+    hand = after.hands[seat]
+    yield f"Seat {seat} {listed(deeds)}. " + (f"Hand: {show(hand)}" if hand else f"Seat {seat} is out.")
+    if after.trumps != before.trumps:
+        yield _tell_marriage(after, show)
+    if after.end != PLAYING:
+        yield _tell_end(after, show)
+
+
+def _tell_end(state: State, show: Show) -> str:
+    holders = [seat for seat in range(state.players) if state.hands[seat]]
+    if state.end != FINISHED:
+        return f"Stalemate after {STALEMATE_AFTER} idle attacks: seats {listed(holders)} share the loss."
+    if not holders:
+        return "The last two go out together: everybody wins."
+    return f"Seat {holders[0]} is left with {show(state.hands[holders[0]])}, and loses."

@@ -1,0 +1,26 @@
+"""The Musta Maija player that thinks ahead, and its opinion of other players' moves."""
+
+from typing import Annotated
+
+from simcards.core.policy import Range
+from simcards.core.streams import Rng
+from simcards.games.maija import engine, lookahead
+from simcards.games.maija.moves import policy
+from simcards.games.maija.view import View
+from simcards.search.appraisal import make_appraise
+from simcards.search.choice import Playouts, make_choose
+from simcards.search.contract import FREE
+
+_choose = make_choose(engine, lookahead)
+appraise = make_appraise(engine, lookahead)
+
+
+@policy
+def search(
+    view: View,
+    rng: Rng,
+    playouts: Playouts = 1000,
+    hide_until: Annotated[int, Range(-2, 52), "binds it to play Maija when greedy would; -2: it is free"] = FREE,
+) -> int:
+    """Tries its moves on deals that fit what it has seen, and plays small endgames perfectly."""
+    return _choose(view, rng, playouts, hide_until)

@@ -1,0 +1,1 @@
+"""Sedma. Its public names are in `simcards.sedma`."""

@@ -1,0 +1,44 @@
+"""What the search needs to know about Sedma, in which there is nothing to vow."""
+
+from simcards import cards
+from simcards.core.streams import Rng
+from simcards.games.sedma.engine import playable
+from simcards.games.sedma.moves import STOP
+from simcards.games.sedma.policies.baselines import greedy
+from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.sampling import sample
+from simcards.games.sedma.state import State
+from simcards.games.sedma.view import View, view_of
+from simcards.search.candidates import HEAD_START, Candidates, add
+
+__all__ = ["State", "is_solvable", "keeps_vow", "move_pools", "playout_move", "propose", "sample"]
+
+
+def propose(view: View, rng: Rng, vow: int, candidates: Candidates) -> None:
+    """Every move, but only one card of each rank, since suits mean nothing."""
+    favourite = expert(view, rng)
+    add(candidates, favourite, HEAD_START)
+    others = view.legal & ~cards.rank_of(favourite)
+    while others:
+        add(candidates, cards.lowest(others))
+        others &= ~cards.rank_of(others)
+    if view.can_stop:
+        add(candidates, STOP)
+
+
+def playout_move(state: State, rng: Rng, searcher: int, vow: int, naive: bool) -> int:
+    if naive and (state.seat ^ searcher) & state.side_mask:
+        return greedy(view_of(state), rng)
+    return expert(view_of(state), rng)
+
+
+def is_solvable(view: View) -> bool:
+    return view.players == 2 and view.stock_size == 0
+
+
+def move_pools(state: State) -> tuple[int]:
+    return (playable(state),)
+
+
+def keeps_vow(state: State, move: int, vow: int) -> bool:
+    return True

@@ -1,0 +1,63 @@
+"""Building blocks for Sedma policies."""
+
+from collections.abc import Callable
+from typing import Any
+
+from simcards import cards
+from simcards.compiling.bits import select
+from simcards.core.policy import Policy
+from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, pack_for
+from simcards.games.sedma.state import recall, side_mask_for
+from simcards.games.sedma.view import View
+
+STOP = cards.NONE
+
+
+def policy(function: Callable[..., Any]) -> Policy:
+    """Makes a Sedma policy of a function `(view, rng, parameter=default, ...) -> card`."""
+    return Policy.define("sedma", function)
+
+
+def legal_moves(view: View) -> list[int]:
+    """Every legal move, STOP included when it is one."""
+    moves = [card for card in cards.each(view.legal)]  # noqa: C416 (list() of it doesn't compile)
+    if view.can_stop:
+        moves.append(STOP)
+    return moves
+
+
+def is_legal(view: View, move: int) -> bool:
+    """Whether the player may make this move now."""
+    return view.can_stop if move == STOP else move & view.legal == move and cards.count(move) == 1
+
+
+def unseen(view: View) -> int:
+    """The cards in other hands or in the stock."""
+    a, b, c, d = view.played
+    return pack_for(view.players) & ~(view.hand | a | b | c | d)
+
+
+def partner(view: View) -> int:
+    """The partner's seat; the player's own when playing alone."""
+    return view.seat ^ 2 * view.rules.pairs
+
+
+def is_ours(view: View, seat: int) -> bool:
+    """Whether that seat is the player's own or the partner's."""
+    return (seat ^ view.seat) & side_mask_for(view.rules) == 0
+
+
+def recent(view: View, seat: int, back: int = 0) -> int:
+    """The card that a seat played last, or up to nine cards before that; NONE if it played none."""
+    return recall(view.order[seat], back)
+
+
+def cheapest(among: int) -> int:
+    """The lowest blank, else the lowest point card, else the lowest seven."""
+    return cards.lowest(cards.either(among & BLANKS, cards.either(among & POINT_CARDS, among)))
+
+
+def cheapest_take(view: View) -> int:
+    """The lowest card of the led rank; failing that, if the trick has points, the lowest seven; else NONE."""
+    sevens = select(view.trick & POINT_CARDS, view.hand & SEVENS, cards.NONE)
+    return cards.lowest(cards.either(view.hand & view.led, sevens))

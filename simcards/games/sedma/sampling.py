@@ -1,0 +1,46 @@
+"""From a Sedma view back to a whole table, with the hidden cards dealt at random."""
+
+from simcards import cards
+from simcards.core.game import PLAYING
+from simcards.core.streams import Rng
+from simcards.games.sedma.moves import unseen
+from simcards.games.sedma.rules import pack_for
+from simcards.games.sedma.scoring import match_unit
+from simcards.games.sedma.state import SEATS, State, side_mask_for
+from simcards.games.sedma.view import View
+
+
+def sample(view: View, rng: Rng, state: State) -> None:
+    """Fills in a state, at random among those that give this view."""
+    _restore_public(view, state)
+    hidden = unseen(view)
+    # Every seat has been given equally many cards.
+    given = cards.count(view.hand | view.played[view.seat])
+    for seat in range(SEATS):
+        hand = view.hand if seat == view.seat else cards.NONE
+        if seat != view.seat and seat < view.players:
+            for _ in range(given - cards.count(view.played[seat])):
+                hand |= rng.card(hidden ^ hand)
+            hidden ^= hand
+        state.hands[seat] = hand
+    for place in range(state.drawn, state.deck_size):
+        state.deck[place] = card = rng.card(hidden)
+        hidden ^= card
+
+
+def _restore_public(view: View, state: State) -> None:
+    state.players, state.rules, state.side_mask = view.players, view.rules, side_mask_for(view.rules)
+    state.opener, state.seat, state.end = 0, view.seat, PLAYING
+    state.trick, state.led, state.leads = view.trick, view.led, view.leads
+    state.leader, state.holder = view.leader, view.holder
+    state.deck_size = cards.count(pack_for(view.players))
+    state.drawn = state.deck_size - view.stock_size
+    state.deals_played = view.deals_played
+    # Only stakes depend on who has won a trick without points, and the search plays for the deal.
+    state.takers = 0
+    for seat in range(SEATS):
+        state.played[seat], state.order[seat] = view.played[seat], view.order[seat]
+        is_side = seat <= state.side_mask
+        state.points[seat] = view.points[seat] * is_side
+        state.match_score[seat] = int(view.match_score[seat] * match_unit(view.rules.match) + 0.5) * is_side
+        state.takers |= (state.points[seat] > 0) << seat

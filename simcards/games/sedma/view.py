@@ -1,0 +1,59 @@
+"""What a Sedma player may know."""
+
+from typing import NamedTuple
+
+from simcards.games.sedma.engine import can_stop, playable
+from simcards.games.sedma.rules import Rules
+from simcards.games.sedma.scoring import match_unit
+from simcards.games.sedma.state import State
+
+BySeat = tuple[int, int, int, int]
+
+
+class View(NamedTuple):
+    """Tuples by seat always have four items; those of empty seats are 0. Partners show their side's totals."""
+
+    hand: int
+    legal: int  # the cards that may be played now
+    trick: int  # empty when leading
+    led: int  # all four cards of the led rank
+    leads: int  # every card that has opened a trick
+    can_stop: bool  # the leader is to continue or stop
+    seat: int
+    players: int
+    stock_size: int
+    leader: int
+    holder: int
+    played: BySeat  # each seat's cards so far, those in this trick included
+    order: BySeat  # the order in which they were played, to be read with `recent`
+    points: BySeat
+    match_score: tuple[float, float, float, float]  # points, stakes or deals won before this deal
+    deals_played: int
+    rules: Rules
+
+
+CARD_FIELDS = ("hand", "legal", "trick", "led", "leads", "played")
+
+
+def view_of(state: State) -> View:
+    played, order, points, score = state.played, state.order, state.points, state.match_score
+    third, fourth, unit = 2 & state.side_mask, 3 & state.side_mask, match_unit(state.rules.match)
+    return View(
+        hand=state.hands[state.seat],
+        legal=playable(state),
+        trick=state.trick,
+        led=state.led,
+        leads=state.leads,
+        can_stop=can_stop(state),
+        seat=state.seat,
+        players=state.players,
+        stock_size=state.deck_size - state.drawn,
+        leader=state.leader,
+        holder=state.holder,
+        played=(played[0], played[1], played[2], played[3]),
+        order=(order[0], order[1], order[2], order[3]),
+        points=(points[0], points[1], points[third], points[fourth]),
+        match_score=(score[0] / unit, score[1] / unit, score[third] / unit, score[fourth] / unit),
+        deals_played=state.deals_played,
+        rules=state.rules,
+    )

@@ -1,0 +1,40 @@
+"""Musta Maija for policy writers: the decorator, the view, helpers and the built-in policies."""
+
+from simcards.games.maija.moves import (
+    beaters,
+    cheapest_attack,
+    cheapest_defence,
+    is_legal,
+    legal_moves,
+    maija_attack,
+    policy,
+    unseen,
+)
+from simcards.games.maija.policies.baselines import greedy, hider, random, saver
+from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.policies.search import search
+from simcards.games.maija.policies.styles import aggressive, cautious
+from simcards.games.maija.rules import MAIJA, Trump
+from simcards.games.maija.view import View
+
+__all__ = [
+    "MAIJA",
+    "Trump",
+    "View",
+    "aggressive",
+    "beaters",
+    "cautious",
+    "cheapest_attack",
+    "cheapest_defence",
+    "expert",
+    "greedy",
+    "hider",
+    "is_legal",
+    "legal_moves",
+    "maija_attack",
+    "policy",
+    "random",
+    "saver",
+    "search",
+    "unseen",
+]  # fmt: skip

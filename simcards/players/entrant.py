@@ -1,0 +1,62 @@
+"""A policy as it enters a run: frozen, with a value for every parameter and a name to report it under."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from simcards.compiling.snapshot import Snapshot, digest, take_snapshot
+from simcards.core.policy import Policy, Value
+from simcards.players.tracebacks import is_ours
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """Entrants that are sure to play alike are equal, whatever their labels."""
+
+    fingerprint: str
+    values: tuple[Value, ...]
+    label: str = field(compare=False)
+    snapshot: Snapshot = field(compare=False, repr=False)
+    policy: Policy = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, policy: Policy) -> "Entrant":
+        snapshot = take_snapshot(policy.function)
+        return cls(snapshot.fingerprint, tuple(policy.values.values()), str(policy), snapshot, policy)
+
+    def using(self, /, **settings: object) -> "Entrant":
+        policy = self.policy.using(**settings)
+        return replace(self, values=tuple(policy.values.values()), label=str(policy), policy=policy)
+
+    @functools.cached_property
+    def identity(self) -> str:
+        """Changes whenever old tallies might no longer be this entrant's."""
+        return digest(self.fingerprint, self.values, self.policy.source)
+
+    @property
+    def spec(self) -> str:
+        """How to name it on the command line, as far as that can be done."""
+        file = self.snapshot.code.co_filename
+        if self.policy.source or is_ours(file):
+            return str(self.policy)
+        can_be_loaded = Path(file).is_file() and "<locals>" not in self.snapshot.code.co_qualname
+        return f"{file if can_be_loaded else 'FILE.py'}:{self.policy}"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A cluster's workers get the snapshot alone: the function's own module may not exist there."""
+        return {**vars(self), "policy": None}
+
+
+def with_distinct_labels(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """Numbers different policies of one name, as two notebook cells may define."""
+    namesakes: dict[str, list[Entrant]] = {}
+    labelled = []
+    for entrant in entrants:
+        others = namesakes.setdefault(entrant.label, [])
+        if entrant not in others:
+            others.append(entrant)
+        number = others.index(entrant) + 1
+        labelled.append(entrant if number == 1 else replace(entrant, label=f"{entrant.label} #{number}"))
+    return labelled

@@ -1,0 +1,102 @@
+"""Finding a policy from how it is written: `greedy`, `greedy:hide_until=10` or `bots.py:timid:keep=2`."""
+
+import contextlib
+import linecache
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+
+from simcards.compiling.snapshot import digest
+from simcards.core.game import Game
+from simcards.core.policy import Policy
+from simcards.errors import InputError, PolicyError, SimcardsError, brief, unknown
+from simcards.players.tracebacks import users_traceback
+from simcards.text import read_source
+
+_FROM_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:=]*))?(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def find_policy(game: Game, given: str | Policy, folder: Path | None = None) -> Policy:
+    """A file's path counts from `folder`, or else from the working directory."""
+    if isinstance(given, Policy):
+        if given.game != game.name:
+            raise InputError(f"{given.name} is a {given.game} policy, and can't play {game.name}.")
+        return given
+    if not isinstance(given, str):
+        name = getattr(given, "__name__", brief(given))
+        raise InputError(f"{name} is not a policy. Give a policy's name, or a function under @{game.name}.policy.")
+    if match := _FROM_FILE.fullmatch(given.strip()):
+        policy, settings = _from_file(game, (folder or Path()) / match["file"], match["name"]), match["settings"]
+    else:
+        name, _, settings = given.partition(":")
+        built_in = {policy.name: policy for policy in game.policies}
+        if name.strip().lower() not in built_in:
+            raise InputError(f"{unknown(f'{game.name} policy', name, built_in)} Or give your own: FILE.py:NAME.")
+        policy = built_in[name.strip().lower()]
+    return policy.using(**parse_settings(settings or "", "parameter"))
+
+
+def parse_settings(text: str, kind: str) -> dict[str, str]:
+    """Reads `name=value,name=value`."""
+    settings: dict[str, str] = {}
+    for item in filter(str.strip, text.split(",")):
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not (name and equals):
+            raise InputError(f"{brief(item)} is not a {kind} setting. Write it as name=value.")
+        if settings.setdefault(name, value) != value:
+            raise InputError(f"{kind} {name} is set to both {settings[name]} and {value}. Keep one.")
+    return settings
+
+
+def _from_file(game: Game, path: Path, name: str | None) -> Policy:
+    source = read_source(path, "policy file")
+    members = vars(_run_file(path.expanduser(), source))
+    own = {key: each for key, each in members.items() if isinstance(each, Policy) and each not in game.policies}
+    found = {key: each for key, each in own.items() if each.game == game.name}
+    name = (name or "").strip()
+    if not name and len(found) != 1:
+        raise InputError(
+            f"say which {game.name} policy of {path} to use, as {path}:NAME. It has: {', '.join(found) or 'none'}."
+        )
+    name = name or next(iter(found))
+    if name not in members:
+        raise unknown(f"{game.name} policy", name, found, where=f"{path}: ")
+    if not isinstance(members[name], Policy):
+        raise InputError(f"{path}: {name} is not a policy. Put @{game.name}.policy on the line above it.")
+    policy = find_policy(game, members[name])
+    return replace(policy.preset(f"{path}:{name}", policy.summary), source=source)
+
+
+def _run_file(path: Path, source: str) -> ModuleType:
+    file = str(path.absolute())
+    module = ModuleType(f"policies_{digest(source)}")
+    module.__file__ = file
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    try:
+        with _importing_from(path.absolute().parent, module), contextlib.redirect_stdout(sys.stderr):
+            exec(compile(source, file, "exec"), vars(module))
+    except SimcardsError as error:
+        raise PolicyError(f"{path} could not be loaded.\n{users_traceback(error, with_kind=False)}") from None
+    except (Exception, SystemExit) as error:
+        raise PolicyError(f"{path} could not be loaded.\n{users_traceback(error)}") from None
+    return module
+
+
+@contextlib.contextmanager
+def _importing_from(folder: Path, module: ModuleType) -> Iterator[None]:
+    """Lets a file import its neighbours, then forgets them: another folder may have others of the same names."""
+    before, settings = set(sys.modules), (sys.path, sys.dont_write_bytecode)
+    sys.modules[module.__name__] = module
+    sys.path, sys.dont_write_bytecode = [*sys.path, str(folder)], True
+    try:
+        yield
+    finally:
+        sys.path, sys.dont_write_bytecode = settings
+        for name in set(sys.modules) - before:
+            top = folder / name.partition(".")[0]
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            if name == module.__name__ or file == top.with_suffix(".py") or top in file.parents:
+                del sys.modules[name]

@@ -1,0 +1,46 @@
+"""Sedma for policy writers: the decorator, the view, helpers and the built-in policies."""
+
+from simcards.games.sedma.moves import (
+    STOP,
+    cheapest,
+    cheapest_take,
+    is_legal,
+    is_ours,
+    legal_moves,
+    partner,
+    policy,
+    recent,
+    unseen,
+)
+from simcards.games.sedma.policies.baselines import greedy, random
+from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.policies.search import search
+from simcards.games.sedma.policies.styles import aggressive, cautious
+from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, Burn, Continuation, Match
+from simcards.games.sedma.view import View
+
+__all__ = [
+    "BLANKS",
+    "POINT_CARDS",
+    "SEVENS",
+    "STOP",
+    "Burn",
+    "Continuation",
+    "Match",
+    "View",
+    "aggressive",
+    "cautious",
+    "cheapest",
+    "cheapest_take",
+    "expert",
+    "greedy",
+    "is_legal",
+    "is_ours",
+    "legal_moves",
+    "partner",
+    "policy",
+    "random",
+    "recent",
+    "search",
+    "unseen",
+]  # fmt: skip

@@ -1,0 +1,1 @@
+"""One game at a time: the table, its records, the referee and narration."""

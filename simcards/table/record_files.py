@@ -1,0 +1,68 @@
+"""Streaming records out of a file: one a line, or spread over lines as a pretty-printer leaves them."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from simcards.errors import InputError
+from simcards.table.records import Deal, referee
+from simcards.text import decoded, open_text
+
+MAX_RECORD_CHARACTERS = 2_000_000
+_BETWEEN_RECORDS = re.compile(r"[\s\ufeff,\[\]]*")  # so that a JSON array, or files joined end to end, read too
+# Some programs write every number with a point, seats included.
+_DECODER = json.JSONDecoder(parse_float=lambda text: int(number) if (number := float(text)).is_integer() else number)
+
+
+def referee_file(path: Path) -> Iterator[tuple[int, Deal, Any]]:
+    """For each record: its line, the deal and its final state. `-` is standard input."""
+    found = False
+    with decoded(sys.stdin.buffer) if str(path) == "-" else open_text(path, "record file") as file:
+        for line, record in _objects(file, path):
+            try:
+                deal, final = referee(record)
+            except InputError as error:
+                raise InputError(f"{path}, line {line}: {error}") from None
+            found = True
+            yield line, deal, final
+    if not found:
+        raise InputError(f"{path} holds no records. `simcards replay GAME POLICY --format json` writes some.")
+
+
+def _objects(file: TextIO, path: Path) -> Iterator[tuple[int, object]]:
+    text, line = "", 1
+    while True:
+        gap = _BETWEEN_RECORDS.match(text).end()  # type: ignore[union-attr]
+        text, line = text[gap:], line + text.count("\n", 0, gap)
+        try:
+            record, end = _DECODER.raw_decode(text)
+        except json.JSONDecodeError as error:
+            # More text can mend an error only in the last line. Doubling what is held keeps the work linear.
+            unfinished = "\n" not in text[error.pos :]
+            more = _read_lines(file, len(text)) if unfinished and len(text) <= MAX_RECORD_CHARACTERS else ""
+            if more:
+                text += more
+                continue
+            if not text:
+                return
+            raise _unreadable(path, line, text, error) from None
+        except (RecursionError, ValueError):
+            raise InputError(f"{path}, line {line}: this is nested too deeply, or has too long a number.") from None
+        yield line, record
+        text, line = text[end:], line + text.count("\n", 0, end)
+
+
+def _read_lines(file: TextIO, at_least: int) -> str:
+    return file.read(at_least) + file.readline(MAX_RECORD_CHARACTERS)
+
+
+def _unreadable(path: Path, line: int, text: str, error: json.JSONDecodeError) -> InputError:
+    if len(text) > MAX_RECORD_CHARACTERS and "\n" not in text[error.pos :]:
+        return InputError(f"{path}, line {line}: a record is over the limit of {MAX_RECORD_CHARACTERS:,} characters.")
+    if not text[error.pos :].strip() or text[error.pos - 1 : error.pos + 1] == "\n{":
+        return InputError(f"{path}, line {line}: the record is cut short: its JSON never closes.")
+    where = f"{path}, line {line + error.lineno - 1}, column {error.colno}"
+    return InputError(f"{where}: this is not valid JSON ({error.msg.removesuffix(' at').lower()}).")
