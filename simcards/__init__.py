@@ -4,7 +4,7 @@ The public names are those in `__all__` here and in `simcards.cards`, `simcards.
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from simcards.errors import InputError, PolicyError, RunError, SimcardsError
 from simcards.version import __version__
@@ -12,30 +12,33 @@ from simcards.version import __version__
 if TYPE_CHECKING:
     from simcards import cards, maija, sedma
     from simcards.api.catalogue import new_policy, policies, questions, rules
-    from simcards.api.games import check, narrate, referee, replay, review
+    from simcards.api.games import check, narrate, positions, referee, replay, review
     from simcards.api.result import Interrupted, Result, load, plot
     from simcards.api.studies import ask, compare, simulate, sweep, tournament, tune
     from simcards.core.policy import Policy, Range
     from simcards.core.streams import Rng
+    from simcards.table.table import Table
 
 __all__ = [
     "InputError", "Interrupted", "Policy", "PolicyError", "Range", "Result", "Rng", "RunError", "SimcardsError",
-    "__version__", "ask", "cards", "check", "compare", "load", "maija", "narrate", "new_policy", "plot", "policies",
-    "questions", "referee", "replay", "review", "rules", "sedma", "simulate", "sweep", "tournament", "tune",
+    "Table", "__version__", "ask", "cards", "check", "compare", "load", "maija", "narrate", "new_policy", "plot",
+    "policies", "positions", "questions", "referee", "replay", "review", "rules", "sedma", "simulate", "sweep",
+    "tournament", "tune",
 ]  # fmt: skip
 
 # Imported on first use, so that `simcards --help` loads neither numba nor pandas.
 _HOMES = {
     "api.catalogue": ("new_policy", "policies", "questions", "rules"),
-    "api.games": ("check", "narrate", "referee", "replay", "review"),
+    "api.games": ("check", "narrate", "positions", "referee", "replay", "review"),
     "api.result": ("Interrupted", "Result", "load", "plot"),
     "api.studies": ("ask", "compare", "simulate", "sweep", "tournament", "tune"),
     "core.policy": ("Policy", "Range"),
     "core.streams": ("Rng",),
+    "table.table": ("Table",),
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name in ("cards", "maija", "sedma"):
         return importlib.import_module(f"simcards.{name}")
     for home, names in _HOMES.items():

@@ -2,11 +2,12 @@
 
 A set is one integer, with bit `4 * rank + suit` for each card, and a single card is a set of one. `a | b` is the
 union, `a & b` what the two share, and an empty set is false. "Lowest" goes by rank, then clubs < diamonds < hearts <
-spades. All but `parse`, `names` and `show` work inside policies.
+spades. All but those from and to text work inside policies.
 """
 
+import numbers
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from simcards.compiling.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select
 from simcards.errors import InputError, brief
@@ -24,6 +25,7 @@ DIAMONDS = CLUBS << 1
 HEARTS = CLUBS << 2
 SPADES = CLUBS << 3
 SUITS = (CLUBS, DIAMONDS, HEARTS, SPADES)
+SUIT_NAMES = {CLUBS: "clubs", DIAMONDS: "diamonds", HEARTS: "hearts", SPADES: "spades"}
 TWOS = 0b1111
 ACES = TWOS << 48
 
@@ -133,6 +135,26 @@ def parse(text: str) -> int:
     for name in re.findall(r"[^\s,]+", text):
         cards |= parse_card(name)
     return cards
+
+
+def read_in_order(given: int | str | Iterable[str | int], what: str) -> list[int]:
+    """Single cards, from text, a list of names or a set, none of them twice. `what` names them in an error."""
+    if isinstance(given, numbers.Integral) and not isinstance(given, bool) and not int(given) & ~ALL:
+        return list(each_bit(int(given)))
+    if isinstance(given, str):
+        found = [parse_card(name) for name in re.findall(r"[^\s,]+", given)]
+    elif isinstance(given, Iterable):
+        found = [card for part in given for card in read_in_order(part, what)]
+    else:
+        raise InputError(f'{what} must be cards, as text such as "QS 10H" or as a set, not {brief(given)}.')
+    for place, card in enumerate(found):
+        if card in found[:place]:
+            raise InputError(f"{what} has {show(card)} twice.")
+    return found
+
+
+def read(given: int | str | Iterable[str | int], what: str) -> int:
+    return sum(read_in_order(given, what))
 
 
 def names(cards: int) -> list[str]:

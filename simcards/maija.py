@@ -14,7 +14,9 @@ from simcards.games.maija.policies.baselines import greedy, hider, random, saver
 from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.policies.search import search
 from simcards.games.maija.policies.styles import aggressive, cautious
+from simcards.games.maija.position import position
 from simcards.games.maija.rules import MAIJA, Trump
+from simcards.games.maija.sampling import imagine
 from simcards.games.maija.view import View
 
 __all__ = [
@@ -29,10 +31,12 @@ __all__ = [
     "expert",
     "greedy",
     "hider",
+    "imagine",
     "is_legal",
     "legal_moves",
     "maija_attack",
     "policy",
+    "position",
     "random",
     "saver",
     "search",

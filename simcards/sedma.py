@@ -16,7 +16,9 @@ from simcards.games.sedma.policies.baselines import greedy, random
 from simcards.games.sedma.policies.expert import expert
 from simcards.games.sedma.policies.search import search
 from simcards.games.sedma.policies.styles import aggressive, cautious
+from simcards.games.sedma.position import position
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, Burn, Continuation, Match
+from simcards.games.sedma.sampling import imagine
 from simcards.games.sedma.view import View
 
 __all__ = [
@@ -34,11 +36,13 @@ __all__ = [
     "cheapest_take",
     "expert",
     "greedy",
+    "imagine",
     "is_legal",
     "is_ours",
     "legal_moves",
     "partner",
     "policy",
+    "position",
     "random",
     "recent",
     "search",

@@ -1,15 +1,20 @@
-"""A table of either game, driven through its engine in plain Python and spoken to in card names."""
+"""A `simcards.Table` that is spoken to in card names, and whose decks can be stacked."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 from hypothesis import settings
 from reference import DECK
 
-from simcards.core.game import LEGAL, PLAYING, WIN
-from simcards.core.streams import Rng, deck_key, game_key, restart
+import simcards
+from simcards.core.game import WIN
+from simcards.core.streams import deck_key, game_key, stream
 from simcards.games import find_game
+from simcards.table.records import Deal
 
+SAMPLES = Path(__file__).parent / "samples"
 BITS = {card: 1 << place for place, card in enumerate(DECK)}
 repeatable = settings(derandomize=True, deadline=None, database=None)
 
@@ -21,12 +26,6 @@ def mask(cards):
 
 def named(bits):
     return {card for card, bit in BITS.items() if bits & bit}
-
-
-def stream(key):
-    rng = Rng()
-    restart(rng, key)
-    return rng
 
 
 def every(**options):
@@ -48,19 +47,21 @@ SEDMA_RULES = every(
 )
 
 
-class Table:
+def setup_id(setup):
+    return f"{setup.game.name}-{setup.players}-{setup.rules_text}"
+
+
+class NamedTable:
     def __init__(self, game, players, rules=None):
-        self.game = find_game(game)
-        self.engine, self.notation = self.game.engine, self.game.notation
-        self.setup = self.game.setup(players, rules)
-        self.state = self.setup.new_state()
-        self.seats = range(players)
-        self.engine.begin_game(self.state)
+        self.setup = find_game(game).setup(players, rules)
+        self.notation, self.seats = self.setup.game.notation, range(players)
+        self.upcoming = Deal(self.setup, (), opener=0)
 
     def shuffled(self, seed, number=0, deal=0):
         """The deck that the simulator would use: each seat's hand in turn, then the stock, top first."""
-        self.engine.shuffle(self.state, stream(deck_key(game_key(seed, number), deal)))
-        return [DECK[card.bit_length() - 1] for card in self.notation.read_deck(self.state)]
+        state = self.table.state.copy() if hasattr(self, "table") else self.setup.new_state()
+        self.setup.game.engine.shuffle(state, stream(deck_key(game_key(seed, number), deal)))
+        return [DECK[card.bit_length() - 1] for card in self.notation.read_deck(state)]
 
     def stacked(self, hands, top="", bottom=""):
         """A deck with these hands, and a stock that has the other cards, lowest first, between `top` and `bottom`."""
@@ -77,53 +78,61 @@ class Table:
         return [deck[size * seat : size * (seat + 1)] for seat in self.seats], deck[size * len(self.seats) :]
 
     def deal(self, deck):
-        self.notation.write_deck(self.state, [BITS[card] for card in deck])
-        self.engine.deal(self.state)
+        self.table = simcards.Table.of_deal(replace(self.upcoming, deck=[BITS[card] for card in deck]))
         return self
 
-    def allows(self, cards):
-        return self.engine.fault(self.state, mask(cards)) == LEGAL
-
     def objection(self, cards):
-        assert not self.allows(cards)
-        return self.notation.explain(self.state, mask(cards))
+        try:
+            self.table.copy().play(mask(cards))
+        except simcards.InputError as error:
+            return str(error).partition("): ")[2].removesuffix(".")
+        return ""
+
+    def allows(self, cards):
+        return not self.objection(cards)
 
     def play(self, *moves):
         for cards in moves:
-            assert self.end is None
-            assert self.allows(cards), self.objection(cards)
-            self.engine.step(self.state, mask(cards))
+            self.table.play(mask(cards))
         return self
 
     def choice(self, policy, rng=None):
         return named(policy(self.view, rng))
 
     @property
+    def state(self):
+        return self.table.state
+
+    @property
     def view(self):
-        return self.game.view(self.state)
+        return self.table.view()
 
     @property
     def turn(self):
-        return self.state.seat
+        return self.table.seat
 
     @property
     def hands(self):
-        return [named(self.state.hands[seat]) for seat in self.seats]
+        return [named(self.table.view(seat).hand) for seat in self.seats]
 
     @property
     def end(self):
-        return None if self.state.end == PLAYING else self.game.endings[self.state.end - 1]
+        return self.table.outcome["end"] if self.table.over else None
 
     @property
     def result(self):
-        return self.notation.result(self.state)
+        return {name: self.table.outcome[name] for name in self.setup.game.scores}
 
     @property
     def deal_scores(self):
-        return [Fraction(self.engine.deal_score(self.state, seat), WIN) for seat in self.seats]
+        return [Fraction(share).limit_denominator(WIN) for share in self.table.wins]
 
     def settle(self):
         """Books the deal. Returns the scores if that ends the game, and None if a match goes on."""
-        if not self.engine.settle(self.state):
-            return None
-        return [Fraction(self.engine.score(self.state, seat), WIN) for seat in self.seats]
+        game, (state, is_over) = self.setup.game, self.table.settled()
+        if game.matches:
+            score = game.matches.match_score(state)
+            self.upcoming = replace(
+                self.upcoming, opener=state.opener, match_score=score, deals_played=state.deals_played
+            )
+        return [Fraction(game.engine.score(state, seat), WIN) for seat in self.seats] if is_over else None

@@ -37,6 +37,8 @@ def test_examples_run_and_links_lead_somewhere(cli, page):
     for language, body in BLOCK.findall(text):
         if named := re.match(r"# (\S+\.(?:py|toml))\n", body):
             Path(named[1]).write_text(body, encoding="utf-8")
+            if named[1].startswith("test_"):
+                subprocess.run([sys.executable, "-m", "pytest", "-q", named[1]], check=True)
         elif language == "python":
             exec(body, {"__name__": "__main__"})
         elif language == "sh":

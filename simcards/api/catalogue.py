@@ -4,42 +4,38 @@ import keyword
 import re
 from pathlib import Path
 
-from simcards import inputs
 from simcards.api.result import Result
-from simcards.core.game import Setup
+from simcards.core import inputs
+from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
-from simcards.games import GAMES, find_game
-from simcards.results.findings import Findings, Row, Tables
+from simcards.games import NAMES, all_games, find_game
+from simcards.results.findings import Findings
+from simcards.results.rows import Row, Tables
+from simcards.results.tables.listings import (
+    OptionListing,
+    ParameterListing,
+    PolicyListing,
+    QuestionListing,
+    VariantListing,
+)
 from simcards.studies.questions.file import built_in_questions, read_question
 from simcards.text import spell
 
 
-def _listing(study: str, title: str, tables: Tables, details: list[str]) -> Result:
-    return Result(Findings(study, title, inputs.DEFAULT_SEED, 0, "", tables, details=details))
+def _listing(study: str, title: str, tables: Tables, *details: str) -> Result:
+    return Result(Findings(study, title, DEFAULT_SEED, 0, "", tables, details=list(details)))
 
 
 def policies(game: str | None = None) -> Result:
     """The built-in policies and their parameters."""
-    chosen = [policy for each in (GAMES.values() if game is None else [find_game(game)]) for policy in each.policies]
-    tables = {
-        "policies": [{"game": each.game, "policy": each.name, "summary": each.summary} for each in chosen],
-        "parameters": [
-            {
-                "game": policy.game,
-                "policy": policy.name,
-                "parameter": each.name,
-                "type": each.kind.__name__,
-                "default": spell(each.default),
-                "range": str(each.range or ""),
-                "meaning": each.meaning,
-            }
-            for policy in chosen
-            for each in policy.parameters.values()
-        ],
-    }
-    return _listing(
-        "policies", "Built-in policies", tables, ["Set parameters like this: greedy:hide_until=10,save_trumps=true"]
-    )
+    rows: list[Row] = []
+    for policy in (policy for each in (all_games() if game is None else [find_game(game)]) for policy in each.policies):
+        rows.append(PolicyListing(policy.game, policy.name, policy.summary))
+        for each in policy.parameters.values():
+            values = each.kind.__name__, spell(each.default), str(each.range or "")
+            rows.append(ParameterListing(policy.game, policy.name, each.name, *values, each.meaning))
+    hint = "Set parameters like this: greedy:hide_until=10,save_trumps=true"
+    return _listing("policies", "Built-in policies", Tables(rows, listed=(PolicyListing, ParameterListing)), hint)
 
 
 def rules(
@@ -49,44 +45,33 @@ def rules(
     setup, *others = inputs.read_setups(find_game(game), players, rules, variant)
     if others:
         raise InputError("rules shows one table size at a time. Give --players one number.")
-    variants = [
-        {**setup.game.setup(setup.players, variant=name).columns, "variant": name} for name in setup.game.variants
+    rows: list[Row] = [
+        VariantListing(setup.game.setup(setup.players, variant=name), name) for name in setup.game.variants
     ]
+    for each in setup.game.options:
+        values = spell(setup.rules[each.name]), spell(each.default), ", ".join(map(spell, each.choices))
+        rows.append(OptionListing(setup, each.name, *values, each.meaning))
     words = [f"{number}. {rule}" for number, rule in enumerate(setup.game.rules_in_words(setup), 1)]
-    title = f"{setup.game.title}, {setup.rules_text or 'default rules'}"
-    return _listing("rules", title, {"options": _option_rows(setup), "variants": variants}, words)
-
-
-def _option_rows(setup: Setup) -> list[Row]:
-    return [
-        {
-            **setup.columns,
-            "option": each.name,
-            "value": spell(setup.rules[each.name]),
-            "default": spell(each.default),
-            "allowed": ", ".join(map(spell, each.choices)),
-            "meaning": each.meaning,
-        }
-        for each in setup.game.options
-    ]
+    tables = Tables(rows, listed=(OptionListing, VariantListing))
+    return _listing("rules", f"{setup.game.title}, {setup.rules_label}", tables, *words)
 
 
 def questions() -> Result:
     """The built-in questions."""
     found = map(read_question, built_in_questions().values())
-    table = [{"question": each.name, "title": each.title, "claim": each.claim} for each in found]
-    return _listing(
-        "questions", "Built-in questions", {"questions": table}, ["Ask one like this: simcards ask hide-maija"]
-    )
+    tables = Tables(QuestionListing(each.name, each.title, each.claim) for each in found)
+    return _listing("questions", "Built-in questions", tables, "Ask one like this: simcards ask hide-maija")
 
 
 def new_policy(game: str, file: str | Path) -> str:
     """Writes a commented starter policy to a new file, and returns how to name it as a policy."""
     found, path = find_game(game), Path(file).expanduser()
+    if not found.starter:
+        raise InputError(f"{found.title} has no starter policy.")
     if path.suffix.lower() != ".py":
         raise InputError(f"a policy file's name ends in .py, and {path} doesn't. Try bots.py.")
     name = re.sub(r"\W", "_", path.stem, flags=re.ASCII)
-    if not name.isidentifier() or keyword.iskeyword(name) or name in ("Annotated", "Range", "cards", *GAMES):
+    if not name.isidentifier() or keyword.iskeyword(name) or name in ("Annotated", "Range", "cards", *NAMES):
         name = "mine"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

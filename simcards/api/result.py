@@ -1,16 +1,16 @@
 """What a study returns, and how it is saved and opened again."""
 
 import functools
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from simcards.commands import with_options
 from simcards.errors import InputError, unknown
 from simcards.report import exports
-from simcards.report.charts import catalogue
 from simcards.report.text import as_text
 from simcards.results.findings import Findings
 from simcards.runner.store import PLAN_FILE, RESULT_FILE, RunFolder
+from simcards.studies.stored import from_stored, to_stored
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,20 +36,22 @@ class Result:
     def tables(self) -> "dict[str, pd.DataFrame]":
         import pandas as pd
 
-        return {name: pd.DataFrame(rows) for name, rows in self._findings.tables.items()}
+        return {name: pd.DataFrame(rows) for name, rows in self._findings.tables.cells().items()}
 
     @property
     def charts(self) -> list[str]:
         """The names that `plot` takes, the main chart first."""
-        return list(catalogue(self._findings))
+        return list(self._findings.charts)
 
     def plot(self, name: str | None = None) -> "Figure":
         """Draws a chart, by default the main one. It needs no display."""
-        charts = catalogue(self._findings)
+        from simcards.report.charts import draw
+
+        charts = self._findings.charts
         name = name or next(iter(charts), "")
         if name not in charts:
             raise unknown("chart", name, charts)
-        return charts[name]()
+        return draw(charts[name], self._findings)
 
     def __str__(self) -> str:
         return as_text(self._findings)
@@ -71,10 +73,10 @@ def findings_of(result: Result) -> Findings:
 
 def save(findings: Findings, folder: RunFolder, plots: bool) -> None:
     """Writes the tables, and replaces whatever was drawn from earlier ones."""
-    content = vars(findings)
+    content = to_stored(findings)
     is_same = folder.holds_json(RESULT_FILE, content)
     folder.write_json(RESULT_FILE, content)
-    for name, rows in findings.tables.items():
+    for name, rows in findings.tables.cells().items():
         if rows:
             folder.write(f"{name}.csv", exports.as_csv(rows))
         else:
@@ -82,19 +84,20 @@ def save(findings: Findings, folder: RunFolder, plots: bool) -> None:
     if plots:
         _draw(findings, folder)
     elif not is_same:
-        folder.remove(PAGE_FILE, *(f"{name}.{kind}" for name in catalogue(findings) for kind in ("png", "svg")))
+        folder.remove(PAGE_FILE, *(f"{name}.{kind}" for name in findings.charts for kind in ("png", "svg")))
 
 
 def _draw(findings: Findings, folder: RunFolder) -> None:
+    from simcards.report.charts import draw
     from simcards.report.charts.canvas import render
     from simcards.report.page import as_page
 
-    drawings = {}
-    for name, draw in catalogue(findings).items():
-        drawings[name] = render(draw())
-        folder.write(f"{name}.png", drawings[name].png)
-        folder.write(f"{name}.svg", drawings[name].svg)
-    folder.write(PAGE_FILE, as_page(findings, drawings))
+    svgs = {}
+    for name, chart in findings.charts.items():
+        png, svgs[name] = render(draw(chart, findings))
+        folder.write(f"{name}.png", png)
+        folder.write(f"{name}.svg", svgs[name])
+    folder.write(PAGE_FILE, as_page(findings, svgs))
 
 
 def _read(folder: RunFolder) -> Findings:
@@ -103,19 +106,18 @@ def _read(folder: RunFolder) -> Findings:
             command = folder.read_json(PLAN_FILE).get("command")
             raise InputError(
                 f"the run in {folder.path} was cut off before it had results. Resume it: "
-                f"{command} --out {shlex.quote(str(folder.path))}"
+                + with_options(str(command), out=folder.path)
             )
         raise InputError(f"there is no saved run in {folder.path}. Give the folder that holds its {RESULT_FILE}.")
     content = folder.read_json(RESULT_FILE)
-    del content["format"]
     try:
-        return Findings(**content)
-    except TypeError:
+        return from_stored(content)
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise folder.damaged(RESULT_FILE) from None
 
 
 def load(folder: str | Path) -> Result:
-    """Opens a saved run. It needs neither the policies' files nor the engine that played it."""
+    """Opens a saved run. It needs none of the policies' files."""
     path = Path(folder).expanduser()
     return Result(_read(RunFolder(path)), path)
 

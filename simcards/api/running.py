@@ -5,21 +5,22 @@ import enum
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from simcards.api.result import Interrupted, Result, save
 from simcards.compiling.snapshot import digest
+from simcards.core.inputs import Count, read_count
 from simcards.errors import InputError, PolicyError, unknown
-from simcards.inputs import Count, read_count
 from simcards.results.findings import Findings
 from simcards.runner import store
+from simcards.runner.compiled import engine_digest
+from simcards.runner.pace import affordable_games
 from simcards.runner.plan import Plan
-from simcards.runner.program import compile_plans, engine_digest
+from simcards.runner.program import program_for
 from simcards.runner.scheduler import Job, Progress, Scheduler
 from simcards.runner.store import RunFolder
 from simcards.runner.tally import Tally
 from simcards.runner.workers import Threads, Workers, interruptibly, usable_cores
-from simcards.studies.pace import affordable_games
 from simcards.studies.study import Part, Stopping, Study
 from simcards.text import notices
 
@@ -37,7 +38,7 @@ class Running(TypedDict, total=False):
     jobs: Count | None  # threads; by default the cores that this process may use
     out: str | Path | Out | None  # a folder to save the run in, and to resume it from
     plots: bool  # whether `out` gets charts and the HTML page
-    cluster: Any  # a Dask scheduler's address, "local", or a Client
+    cluster: object  # a Dask scheduler's address, "local", or a Client
     progress: Progress | None  # called with the games played and the games planned
 
 
@@ -49,7 +50,7 @@ def choose_games(
     wanted = EARLY_STOP_CAP if stopping else default
     chosen = affordable_games(plans_for, wanted)
     if chosen < wanted:
-        amount = f"{'at most ' * bool(stopping)}{chosen:,}"
+        amount = f"at most {chosen:,}" if stopping else f"{chosen:,}"
         notices.info(
             "To save many minutes, this plays %s games for each rate, not %s. Choose with --games.",
             amount,
@@ -105,8 +106,14 @@ class Run:
         scheduler = Scheduler(jobs, checkpoint, self.progress)
         if scheduler.unfinished:
             # Compiling first keeps its notices off the progress bar, and a broken policy off the cluster.
-            interruptibly(lambda: compile_plans(scheduler.unfinished))
+            interruptibly(lambda: list(map(program_for, scheduler.unfinished)))
             scheduler.run(self._start_workers())
+
+    def play_whole(self, plans: Sequence[Plan]) -> list[Tally]:
+        """Plans that are not worth a checkpoint."""
+        tallies = [Tally.empty(plan) for plan in plans]
+        self.play([Job([tally]) for tally in tallies])
+        return tallies
 
     def _start_workers(self) -> Workers:
         if self._workers is None:

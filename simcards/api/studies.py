@@ -1,35 +1,36 @@
 """The studies that play many games. Each mirrors the command of its name."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from simcards import inputs
 from simcards.api.catalogue import questions
 from simcards.api.result import Result
 from simcards.api.running import Run, Running, choose_games, identify, run_study
+from simcards.core import inputs
+from simcards.core.game import Setup
+from simcards.core.inputs import Count, Players, Rules
 from simcards.core.policy import Value
+from simcards.core.streams import DEFAULT_SEED
 from simcards.games import find_game
-from simcards.inputs import DEFAULT_SEED, Count, Players, PolicyLike, Rules
-from simcards.results.findings import Row
+from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants, without_repeats
+from simcards.players.varying import read_vary
+from simcards.runner.pace import affordable_games
 from simcards.runner.plan import Plan
-from simcards.runner.scheduler import Job
-from simcards.runner.store import TRIALS_FILE
-from simcards.runner.tally import Tally
 from simcards.stats.verdicts import DEFAULT_MARGIN
 from simcards.studies.compare import plan_comparison
-from simcards.studies.pace import affordable_games
-from simcards.studies.questions.asking import DEFAULT_GAMES, plan_question, prepare_question
+from simcards.studies.optimiser import POPULATION, tunable
+from simcards.studies.questions.asking import DEFAULT_GAMES, Asking
 from simcards.studies.questions.file import find_question
 from simcards.studies.questions.narrowing import Narrowing
-from simcards.studies.simulate import plan_simulation, seat_tables
-from simcards.studies.study import Stopping, Study
+from simcards.studies.simulate import fixed_setups, plan_simulation
+from simcards.studies.study import Scope, Stopping, Study
 from simcards.studies.sweep import plan_sweep
 from simcards.studies.tournament import plan_tournament
-from simcards.studies.tune import DEFAULT_GENERATIONS, DEFAULT_TRIAL_GAMES, MAX_GENERATIONS, POPULATION, Tuning, tunable
+from simcards.studies.tune import DEFAULT_GENERATIONS, DEFAULT_TRIAL_GAMES, MAX_GENERATIONS, Tuning
 from simcards.text import notices
 
-Policies = PolicyLike | Sequence[PolicyLike]
 Fraction = float | str
 
 GAMES_FOR_MANY_RATES = 200_000
@@ -48,9 +49,10 @@ def simulate(
     **running: Unpack[Running],
 ) -> Result:
     """Plays one table with fixed seats: a policy for each seat, or one for all."""
-    found, stopping, seed = find_game(game), _stopping(precision), inputs.read_seed(seed)
-    tables = seat_tables(found, inputs.read_entrants(found, inputs.as_list(policies)), players, rules, variant)
-    return _run(lambda games: plan_simulation(tables, games, seed, stopping), games, DEFAULT_GAMES, stopping, running)
+    found = find_game(game)
+    entrants = read_entrants(found, policy_list(policies))
+    scope = _scope(fixed_setups(found, entrants, players, rules, variant), DEFAULT_GAMES, seed, precision)
+    return _run(lambda scope: plan_simulation(scope, entrants), scope, games, running)
 
 
 def compare(
@@ -70,14 +72,10 @@ def compare(
     **running: Unpack[Running],
 ) -> Result:
     """Measures the paired effect of playing `policy` instead of `baseline`. The field defaults to the baseline."""
-    found, stopping, seed = find_game(game), _stopping(precision, until_decided), inputs.read_seed(seed)
-    setups, margin = inputs.read_setups(found, players, rules, variant), _margin(margin)
-    one, other, *fields = inputs.read_entrants(found, [policy, baseline, *inputs.as_list(field)])
-
-    def plan(games: int) -> Study:
-        return plan_comparison(setups, one, other, inputs.without_repeats(fields), games, seed, margin, stopping)
-
-    return _run(plan, games, DEFAULT_GAMES, stopping, running)
+    setups = inputs.read_setups(find_game(game), players, rules, variant)
+    scope = _scope(setups, DEFAULT_GAMES, seed, precision, until_decided, margin)
+    one, other, *fields = read_entrants(scope.game, [policy, baseline, *policy_list(field)])
+    return _run(lambda scope: plan_comparison(scope, one, other, without_repeats(fields)), scope, games, running)
 
 
 def tournament(
@@ -94,19 +92,12 @@ def tournament(
     **running: Unpack[Running],
 ) -> Result:
     """Plays each policy against a table of each other one. With none named, the fast built-in ones enter."""
-    found, stopping, seed = find_game(game), _stopping(precision), inputs.read_seed(seed)
-    setups = inputs.read_setups(found, players, rules, variant)
-    named = inputs.as_list(policies) or [each for each in found.policies if "playouts" not in each.parameters]
-    entrants = inputs.without_repeats(inputs.read_entrants(found, named))
+    scope = _scope(inputs.read_setups(find_game(game), players, rules, variant), GAMES_FOR_MANY_RATES, seed, precision)
+    named = policy_list(policies) or [each for each in scope.game.policies if each.cost is None]
+    entrants = without_repeats(read_entrants(scope.game, named))
     if 1 < len(entrants) < len(named):
         notices.info("A policy that is named twice enters once.")
-    return _run(
-        lambda games: plan_tournament(setups, entrants, mixed, games, seed, stopping),
-        games,
-        GAMES_FOR_MANY_RATES,
-        stopping,
-        running,
-    )
+    return _run(lambda scope: plan_tournament(scope, entrants, mixed), scope, games, running)
 
 
 def sweep(
@@ -125,15 +116,11 @@ def sweep(
     **running: Unpack[Running],
 ) -> Result:
     """Varies one parameter, as in "hide_until=0..10" or {"hide_until": range(11)}. The field defaults to the policy."""
-    found, stopping, seed = find_game(game), _stopping(precision), inputs.read_seed(seed)
-    setups, margin = inputs.read_setups(found, players, rules, variant), _margin(margin)
-    base, *fields = inputs.read_entrants(found, [policy, *inputs.as_list(field)])
-    values = inputs.read_vary(base.policy, vary)
-
-    def plan(games: int) -> Study:
-        return plan_sweep(setups, base, values, inputs.without_repeats(fields), games, seed, margin, stopping)
-
-    return _run(plan, games, GAMES_FOR_MANY_RATES, stopping, running)
+    setups = inputs.read_setups(find_game(game), players, rules, variant)
+    scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision, margin=margin)
+    base, *fields = read_entrants(scope.game, [policy, *policy_list(field)])
+    name, values = read_vary(base.policy, vary)
+    return _run(lambda scope: plan_sweep(scope, base, name, values, without_repeats(fields)), scope, games, running)
 
 
 def ask(
@@ -156,14 +143,14 @@ def ask(
     run, found, stopping = Run(running), find_question(question), _stopping(precision)
     seed, margin = inputs.read_seed(seed), _margin(margin)
     sizes = [] if players is None else inputs.read_players(players)
-    narrowing = Narrowing(sizes, rules or {}, variant, inputs.as_list(field), thorough)
-    prepared = prepare_question(found, narrowing)
+    narrowing = Narrowing(sizes, rules or {}, variant, policy_list(field), thorough)
+    asking = Asking(found, narrowing)
 
     def plan(games: int | None) -> Study:
-        return plan_question(found, narrowing, prepared, games, seed, margin, stopping)
+        return asking.plan(games, seed, margin, stopping)
 
     # A file's own numbers of games hold only for the policies that it was written for.
-    if games is None and not stopping and not narrowing.fields and all(each.section.games for each in prepared):
+    if games is None and not stopping and not narrowing.fields and all(each.games for each in asking.sections):
         return run_study(plan(None), run)
     chosen = choose_games(games, DEFAULT_GAMES, stopping, lambda games: plan(games if stopping else None).plans)
     return run_study(plan(None if games is None and chosen == DEFAULT_GAMES and not stopping else chosen), run)
@@ -185,60 +172,48 @@ def tune(
     **running: Unpack[Running],
 ) -> Result:
     """Optimises a policy's parameters against a field, by default greedy, and confirms the winner on fresh deals."""
-    run, found, seed = Run(running), find_game(game), inputs.read_seed(seed)
-    setups = inputs.read_setups(found, players, rules, variant)
-    start, *fields = inputs.read_entrants(found, [policy, *(inputs.as_list(field) or ["greedy"])])
+    run, scope = Run(running), _scope(inputs.read_setups(find_game(game), players, rules, variant), DEFAULT_GAMES, seed)
+    start, *fields = read_entrants(scope.game, [policy, *(policy_list(field) or ["greedy"])])
     parameters = tunable(start, inputs.as_list(only))
     rounds = inputs.read_count(generations, "--generations", most=MAX_GENERATIONS)
 
     def tuning_with(trial_games: int, games: int) -> Tuning:
-        return Tuning(setups, start, parameters, inputs.without_repeats(fields), rounds, trial_games, games, seed)
+        return Tuning(replace(scope, games=games), start, parameters, without_repeats(fields), rounds, trial_games)
 
     def all_trials(trial_games: int) -> list[Plan]:
         return tuning_with(trial_games * rounds * POPULATION, 1).trial_plans(0, [start])
 
-    each_trial = (
-        affordable_games(all_trials, DEFAULT_TRIAL_GAMES)
-        if trial_games is None
-        else inputs.read_count(trial_games, "--trial-games")
-    )
-    tuning = tuning_with(
-        each_trial,
-        choose_games(games, DEFAULT_GAMES, Stopping(), lambda games: tuning_with(1, games).confirmation([]).plans),
-    )
-    plans = tuning.confirmation([]).plans
-    with run.opened(f"tune-{found.name}", identify("tune", parameters, rounds, each_trial, plans=plans), plans):
-        return run.complete(tuning.confirmation(_search(tuning, run)))
+    if trial_games is None:
+        each_trial = affordable_games(all_trials, DEFAULT_TRIAL_GAMES)
+    else:
+        each_trial = inputs.read_count(trial_games, "--trial-games")
+    chosen = choose_games(games, scope.games, scope.stopping, lambda games: tuning_with(1, games).confirmation().plans)
+    tuning = tuning_with(each_trial, chosen)
+    plans = tuning.confirmation().plans
+    with run.opened(f"tune-{scope.game.name}", identify("tune", parameters, rounds, each_trial, plans=plans), plans):
+        run.write_plan("tune", tuning.command)
+        try:
+            tuning.search(run.play_whole, run.folder)
+        except KeyboardInterrupt:
+            raise run.interrupted(tuning.findings_so_far()) from None
+        return run.complete(tuning.confirmation())
 
 
-def _search(tuning: Tuning, run: Run) -> list[Row]:
-    def play(plans: Sequence[Plan]) -> list[Tally]:
-        tallies = [Tally.empty(plan) for plan in plans]
-        run.play([Job([tally]) for tally in tallies])
-        return tallies
-
-    earlier = run.folder.read_json(TRIALS_FILE)["trials"] if run.folder and run.folder.has(TRIALS_FILE) else []
-    if earlier:
-        notices.info("Resuming the search after generation %s.", min(len(earlier), tuning.generations))
-    run.write_plan("tune", tuning.command)
-    trials: list[Row] = []
-    try:
-        for trial in tuning.search(play, earlier):
-            trials.append(trial)
-            if len(trials) > len(earlier):
-                notices.info("%s", tuning.describe(trial))
-                if run.folder:
-                    run.folder.write_json(TRIALS_FILE, {"trials": trials})
-    except KeyboardInterrupt:
-        raise run.interrupted(tuning.findings_so_far(trials)) from None
-    return trials
+def _scope(
+    setups: Sequence[Setup],
+    default_games: int,
+    seed: Count,
+    precision: Fraction | None = None,
+    until_decided: bool = False,
+    margin: Fraction = DEFAULT_MARGIN,
+) -> Scope:
+    return Scope(setups, default_games, inputs.read_seed(seed), _stopping(precision, until_decided), _margin(margin))
 
 
-def _run(
-    plan: Callable[[int], Study], games: Count | None, default: int, stopping: Stopping, running: Running
-) -> Result:
+def _run(plan: Callable[[Scope], Study], scope: Scope, games: Count | None, running: Running) -> Result:
     run = Run(running)
-    return run_study(plan(choose_games(games, default, stopping, lambda games: plan(games).plans)), run)
+    chosen = choose_games(games, scope.games, scope.stopping, lambda games: plan(replace(scope, games=games)).plans)
+    return run_study(plan(replace(scope, games=chosen)), run)
 
 
 def _stopping(precision: Fraction | None, until_decided: bool = False) -> Stopping:

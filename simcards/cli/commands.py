@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,12 +10,14 @@ import typer
 from typer import Argument, Option
 
 import simcards
+from simcards import commands
 from simcards.cli import options as o
 from simcards.errors import InputError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 
-Call = Callable[..., Any]
+Call = Callable[..., "simcards.Result"]
+Command = Callable[..., Call]
 
 
 def _table_options(players: o.Players = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
@@ -27,13 +28,13 @@ def _run_options(
 def _print_options(form: o.Format = o.Form.TABLE, table: o.Table = None, quiet: o.Quiet = False) -> None: ...
 
 
-def command(*groups: Callable[..., None]) -> Callable[[Call], Call]:
+def command(*groups: Callable[..., None]) -> Callable[[Command], object]:
     """Registers a command that returns an API call, and gives it groups of shared options.
 
     The shared options' values go to that call or to the printing of its result, not to the command.
     """
 
-    def register(function: Call) -> Call:
+    def register(function: Command) -> object:
         own = inspect.signature(function).parameters
         shared = [each for group in (*groups, _print_options) for each in inspect.signature(group).parameters.values()]
 
@@ -58,7 +59,7 @@ def command(*groups: Callable[..., None]) -> Callable[[Call], Call]:
 
 
 def _read_rules(settings: list[str] | None) -> dict[str, str]:
-    from simcards.players.loading import parse_settings
+    from simcards.core.inputs import parse_settings
 
     return parse_settings(",".join(settings or []), "rule")
 
@@ -118,8 +119,16 @@ def compare(
     until_decided: Annotated[bool, Option("--until-decided", help="Stop as soon as there is a verdict.")] = False,
 ) -> Call:
     """Measure the effect of playing POLICY instead of BASELINE."""
-    stopping: dict[str, Any] = {"precision": precision, "until_decided": until_decided}
-    return functools.partial(simcards.compare, game, policy, baseline, field=field, margin=margin, **stopping)
+    return functools.partial(
+        simcards.compare,
+        game,
+        policy,
+        baseline,
+        field=field,
+        margin=margin,
+        precision=precision,
+        until_decided=until_decided,
+    )
 
 
 @command(*_STUDY)
@@ -155,18 +164,20 @@ def tune(
     ] = None,
 ) -> Call:
     """Optimise a policy's parameters against a field (greedy)."""
-    effort: dict[str, Any] = {"generations": generations, "trial_games": trial_games}
-    return functools.partial(simcards.tune, game, policy, field=field, only=only, **effort)
+    return functools.partial(
+        simcards.tune, game, policy, field=field, only=only, generations=generations, trial_games=trial_games
+    )
 
 
 @app.command()
 def replay(
-    game: Annotated[str | None, Argument(metavar="[GAME]", help="maija or sedma.")] = None,
+    game: Annotated[str | None, Argument(metavar="[GAME]", help=o.GAMES)] = None,
     policies: o.Policies = None,
     deal: Annotated[str, Option("--deal", metavar="K", help="The number of the first deal, or match.")] = "0",
     games: Annotated[str, Option("--games", metavar="N", help="How many to show.")] = "1",
     find: Annotated[
-        str | None, Option("--find", metavar="stalemate|burn|loss", help="Show only deals that end so.")
+        str | None,
+        Option("--find", metavar="END", help="Show only deals that end so: loss, or such as stalemate or burn."),
     ] = None,
     file: Annotated[
         Path | None, Option("--file", help="Referee the records of this file; - is standard input.")
@@ -218,7 +229,7 @@ def plot(folder: Annotated[Path, Argument(metavar="RUN_DIR", help="A saved run's
 
 
 @command()
-def policies(game: Annotated[str | None, Argument(metavar="[GAME]", help="maija or sedma.")] = None) -> Call:
+def policies(game: Annotated[str | None, Argument(metavar="[GAME]", help=o.GAMES)] = None) -> Call:
     """List the built-in policies and their parameters."""
     return functools.partial(simcards.policies, game)
 
@@ -234,8 +245,13 @@ def new_policy(
     game: o.Game, file: Annotated[Path, Argument(metavar="FILE", help="A new file, such as bots.py.")]
 ) -> None:
     """Write a commented starter policy that runs as it is."""
-    spec = shlex.quote(simcards.new_policy(game, file))
-    print(f"Wrote {file}. Try it:\n  simcards check {game} {spec}\n  simcards compare {game} {spec} greedy")
+    spec = simcards.new_policy(game, file)
+    print(
+        f"Wrote {file}. Try it:",
+        commands.command("check", game, spec),
+        commands.command("compare", game, spec, "greedy"),
+        sep="\n  ",
+    )
 
 
 @command(_table_options, _deal_options)

@@ -6,6 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from simcards.games import NAMES
+from simcards.text import listed
+
 
 class Form(enum.StrEnum):
     TABLE = "table"
@@ -14,9 +17,10 @@ class Form(enum.StrEnum):
     MARKDOWN = "markdown"
 
 
+GAMES = f"{listed(NAMES, 'or')}."
 _POLICY_FORMS = "greedy, greedy:hide_until=10 or bots.py:timid:keep=2"
 
-Game = Annotated[str, Argument(metavar="GAME", help="maija or sedma.")]
+Game = Annotated[str, Argument(metavar="GAME", help=GAMES)]
 Policy = Annotated[str, Argument(metavar="POLICY", help=f"Such as {_POLICY_FORMS}.")]
 Policies = Annotated[list[str] | None, Argument(metavar="[POLICY]...", help=f"Each such as {_POLICY_FORMS}.")]
 

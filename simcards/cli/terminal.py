@@ -5,12 +5,12 @@ import locale
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from simcards.api.result import PAGE_FILE, Interrupted, Result, findings_of
 from simcards.cli.options import Form
 from simcards.errors import unknown
 from simcards.report import exports, text
+from simcards.results.findings import PARTIAL_NOTE
 from simcards.text import notices
 
 
@@ -26,7 +26,7 @@ def write(content: str) -> None:
     sys.stdout.write(content.encode(encoding, "backslashreplace").decode(encoding))
 
 
-def policies_printing_to_stderr() -> contextlib.AbstractContextManager[Any]:
+def policies_printing_to_stderr() -> contextlib.AbstractContextManager[object]:
     return contextlib.redirect_stdout(sys.stderr)
 
 
@@ -52,9 +52,9 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
         yield None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, Progress, ProgressColumn, TaskProgressColumn, TimeRemainingColumn
 
-    columns: list[Any] = [
+    columns: list[str | ProgressColumn] = [
         BarColumn(24),
         TaskProgressColumn(),
         "{task.completed:,.0f} games",
@@ -85,23 +85,26 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
 def present(result: Result, form: Form, table: str | None = None) -> None:
     findings = findings_of(result)
     if form is Form.CSV:
-        if table is not None and table not in findings.tables:
-            raise unknown("table", table, findings.tables)
-        write(exports.as_csv(findings.tables.get(table or next(iter(findings.tables), ""), [])))
+        tables = findings.tables.cells()
+        if table is not None and table not in tables:
+            raise unknown("table", table, tables)
+        write(exports.as_csv(tables.get(table or next(iter(tables), ""), [])))
     else:
         write({Form.TABLE: text.as_text, Form.JSON: exports.as_json, Form.MARKDOWN: text.as_markdown}[form](findings))
     if findings.partial and form is Form.CSV:
-        print(text.PARTIAL_NOTE, file=sys.stderr)
-    if places := _places(result):
-        write(f"\n{places}\n") if form is Form.TABLE else notices.info("%s", places)
+        print(PARTIAL_NOTE, file=sys.stderr)
+    places = _places(result)
+    if places and form is Form.TABLE:
+        write(f"\n{places}\n")
+    elif places:
+        notices.info("%s", places)
 
 
 def _places(result: Result) -> str:
     if not result.folder:
         return ""
-    files = [("Chart", f"{name}.png") for name in result.charts[: 3 if result.study == "ask" else 1]] + [
-        ("Report", PAGE_FILE)
-    ]
+    shown = result.charts[: 3 if result.study == "ask" else 1]
+    files = [*(("Chart", f"{name}.png") for name in shown), ("Report", PAGE_FILE)]
     lines = [f"{kind}: {result.folder / name}" for kind, name in files if (result.folder / name).exists()]
     return "\n".join([f"Saved in {result.folder}", *lines])
 

@@ -12,27 +12,28 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
+import numpy as np
 from numba import types
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.errors import NumbaError, NumbaWarning
-from numba.extending import overload_method
+from numba.extending import overload_attribute, overload_method
+from numpy.typing import NDArray
 
 from simcards.compiling import bits, native
-from simcards.compiling.native_structs import WORDS, StructType
-from simcards.compiling.snapshot import Namespace, Snapshot, digest, take_snapshot
+from simcards.compiling.native_structs import WORDS, BoxType, StructType
+from simcards.compiling.pipeline import Pipeline
+from simcards.compiling.snapshot import FrozenClass, Namespace, Snapshot, digest, frozen_class, take_snapshot
 from simcards.compiling.structs import Struct
-from simcards.core.streams import Rng
 from simcards.text import notices
 
 # Inlining everything lets LLVM drop the fields of a view that a policy doesn't read.
 _HELPER_OPTIONS = {"forceinline": True, "boundscheck": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-_RNG_METHODS = {name: take_snapshot(method) for name, method in vars(Rng).items() if inspect.isfunction(method)}
-
 _lock = threading.RLock()
 _helpers: dict[str, Any] = {}
 _entries: dict[str, "Entry"] = {}
+_methods: dict[tuple[type, str], dict[Any, Snapshot]] = {}  # by class of numba type and name, then by the type itself
 
 
 class Entry:
@@ -48,13 +49,19 @@ class Entry:
         return int(self._call(*(each if isinstance(each, int) else each.ctypes.data for each in arguments)))
 
 
+def words_of(struct: Struct) -> NDArray[np.int64]:
+    """A copy to pass to an `Entry`."""
+    return np.array(struct.pack(), np.int64)
+
+
 def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> Entry:
     """Compiles a function of `int`s, `Words` and structs that returns an integer, or loads it from the cache."""
-    layouts = [getattr(kind, "fields", kind) for kind in arguments]
+    kinds = [frozen_class(kind) if hasattr(kind, "fields") else kind for kind in arguments]
+    layouts = [_fingerprint_of(kind) if isinstance(kind, FrozenClass) else kind for kind in kinds]
     key = digest(snapshot.fingerprint, layouts, toolchain_digest(), native.has_fast_deposit())
     with _lock:
         if key not in _entries:
-            signature = types.int64(*map(_numba_type, arguments))
+            signature = types.int64(*map(_numba_type, kinds))
             function = _function(snapshot, key)
             _bind(function, snapshot)
             with warnings.catch_warnings(), event.install_listener("numba:run_pass", _Announcer(title)):
@@ -66,13 +73,24 @@ def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> E
 @functools.cache
 def toolchain_digest() -> str:
     """Covers the code that shapes machine code without being in any snapshot."""
-    files = {inspect.getfile(part) for part in (bits, native, StructType, Struct, Entry)}
+    files = {inspect.getfile(part) for part in (bits, native, StructType, Struct, Pipeline, Entry)}
     sources = [Path(file).read_text(encoding="utf-8") for file in sorted(files)]
-    return digest(sources, [snapshot.fingerprint for snapshot in _RNG_METHODS.values()])
+    return digest(sources)
 
 
 def _numba_type(kind: Any) -> Any:
-    return types.int64 if kind is int else StructType(kind) if hasattr(kind, "fields") else WORDS
+    if not isinstance(kind, FrozenClass):
+        return types.int64 if kind is int else WORDS
+    owner = BoxType(f"{kind.name}_{_fingerprint_of(kind)}", kind.struct) if kind.is_box else StructType(kind.struct)
+    for name, method in kind.members.items():
+        if (type(owner), name) not in _methods:
+            _offer(type(owner), name, method, is_property=name in kind.properties)
+        _methods[type(owner), name][owner] = method
+    return owner
+
+
+def _fingerprint_of(kind: FrozenClass) -> str:
+    return digest(kind.struct.fields, [(name, method.fingerprint) for name, method in kind.members.items()])
 
 
 def _cached_cfunc(function: FunctionType, signature: Any) -> Any:
@@ -128,15 +146,15 @@ def _build(value: Any) -> Any:
     if isinstance(value, Snapshot):
         if value.fingerprint not in _helpers:
             function = _function(value, value.fingerprint)
-            _helpers[value.fingerprint] = numba.njit(**_HELPER_OPTIONS)(function)
+            _helpers[value.fingerprint] = numba.njit(pipeline_class=Pipeline, **_HELPER_OPTIONS)(function)
             _bind(function, value)  # after it is listed, so that it can call itself
         return _helpers[value.fingerprint]
+    if isinstance(value, FrozenClass):
+        return _numba_type(value)
     if isinstance(value, Namespace):
         module = ModuleType(value.name)
         vars(module).update({name: _build(member) for name, member in value.members.items()})
         return module
-    if isinstance(value, type) and issubclass(value, Struct):
-        return StructType(value)
     if value is bits.deposit and not native.has_fast_deposit():
         return _build(take_snapshot(value))
     if inspect.isfunction(value) and value in bits.PRIMITIVES:
@@ -144,13 +162,13 @@ def _build(value: Any) -> Any:
     return value
 
 
-def _offer_method(name: str, snapshot: Snapshot) -> None:
-    def implementation(owner: StructType, *arguments: Any) -> FunctionType | None:
-        return _build(snapshot).py_func if owner.struct is Rng else None
+def _offer(kind: type, name: str, example: Snapshot, is_property: bool) -> None:
+    """Tells numba of a method. Those that share a name must share their parameters too."""
+    by_owner = _methods[kind, name] = {}
 
-    implementation.__signature__ = inspect.signature(_function(snapshot, name))  # type: ignore[attr-defined]
-    overload_method(StructType, name, strict=False, jit_options=_HELPER_OPTIONS)(implementation)
+    def implementation(owner: Any, *arguments: Any, **keywords: Any) -> FunctionType | None:
+        return _build(by_owner[owner]).py_func if owner in by_owner else None
 
-
-for _name, _snapshot in _RNG_METHODS.items():
-    _offer_method(_name, _snapshot)
+    implementation.__signature__ = inspect.signature(_function(example, name))  # type: ignore[attr-defined]
+    overload = overload_attribute if is_property else overload_method
+    overload(kind, name, strict=False, jit_options=_HELPER_OPTIONS)(implementation)

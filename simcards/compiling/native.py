@@ -12,8 +12,8 @@ from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
-from simcards.compiling.native_structs import WORD, StructType
-from simcards.core.kernel import FAILED
+from simcards.compiling.addresses import FAILED
+from simcards.compiling.native_structs import WORD, BoxType, StructType, content_of, empty_box
 
 WIDE = ir.IntType(128)
 # These processors have PDEP, but run it in microcode, more slowly than the portable loop.
@@ -29,7 +29,7 @@ def has_fast_deposit() -> bool:
 def _on_words(emit: Callable[..., Any], *arguments: Any) -> Any:
     """The signature and code of an operation from integers to an integer."""
     if not all(isinstance(argument, types.Integer | types.Boolean) for argument in arguments):
-        raise TypingError(f"expected a card set or a whole number, not {', '.join(map(str, arguments))}")
+        raise TypingError(f"expected a whole number, not {', '.join(map(str, arguments))}")
     signature = types.int64(*[types.int64] * len(arguments))
     return signature, lambda context, builder, signature, words: emit(builder, *words)
 
@@ -87,14 +87,14 @@ class BitSet(types.SimpleIterableType):
     """A word that a `for` loop can run over."""
 
     def __init__(self) -> None:
-        super().__init__("cards.each", BitIterator())
+        super().__init__("each_bit", BitIterator())
 
 
 class BitIterator(types.SimpleIteratorType):
     """A pointer to the bits that are still to come."""
 
     def __init__(self) -> None:
-        super().__init__("iter(cards.each)", types.int64)
+        super().__init__("iter(each_bit)", types.int64)
 
 
 register_model(BitSet)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD))
@@ -138,6 +138,25 @@ def copy_into(typing: Any, target: StructType, source: StructType) -> Any:
 
 
 @intrinsic
+def new_box(typing: Any, kind: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return empty_box(context, builder, kind.instance_type)
+
+    return kind.instance_type(kind), emit
+
+
+@intrinsic
+def copy_box(typing: Any, kind: BoxType) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        box = empty_box(context, builder, kind)
+        pointers = [content_of(context, builder, kind, each) for each in (box, values[0])]
+        cgutils.raw_memcpy(builder, *pointers, WORD(kind.struct.size), itemsize=8, align=8)
+        return box
+
+    return kind(kind), emit
+
+
+@intrinsic
 def struct_at(typing: Any, kind: Any, words: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.gep(values[1], [values[2]])
@@ -146,18 +165,18 @@ def struct_at(typing: Any, kind: Any, words: Any, offset: Any) -> Any:
 
 
 @intrinsic
-def call_policy(typing: Any, address: Any, state: Any, lineup: Any, sitting: Any) -> Any:
+def call_at(typing: Any, address: Any, first: Any, second: Any, third: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         convention, kinds = context.call_conv, signature.args[1:]
         callee = builder.inttoptr(values[0], convention.get_function_type(types.int64, kinds).as_pointer())
-        status, moves = convention.call_function(builder, callee, types.int64, kinds, values[1:])
-        return builder.select(cgutils.is_not_null(builder, status.code), WORD(FAILED), moves)
+        status, returned = convention.call_function(builder, callee, types.int64, kinds, values[1:])
+        return builder.select(cgutils.is_not_null(builder, status.code), WORD(FAILED), returned)
 
-    return types.int64(types.int64, state, lineup, sitting), emit
+    return types.int64(types.int64, first, second, third), emit
 
 
 @intrinsic
-def read_parameters(typing: Any, address: Any, examples: Any) -> Any:
+def read_values(typing: Any, address: Any, examples: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         words = builder.inttoptr(values[0], WORD.as_pointer())
         read = []
@@ -174,12 +193,12 @@ def read_parameters(typing: Any, address: Any, examples: Any) -> Any:
 
 
 @intrinsic
-def as_move(typing: Any, returned: Any) -> Any:
+def as_integer(typing: Any, returned: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         optional = context.make_helper(builder, signature.args[0], values[0])
         return builder.select(cgutils.as_bool_bit(builder, optional.valid), optional.data, WORD(FAILED))
 
     kind = returned.type if isinstance(returned, types.Optional) else returned
     if not isinstance(kind, types.Integer | types.NoneType):
-        raise TypingError(f"the policy returns {types.unliteral(kind)}, not a card set")
+        raise TypingError(f"it returns {types.unliteral(kind)}, not an integer")
     return types.int64(types.Optional(types.int64)), emit

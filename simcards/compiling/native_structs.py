@@ -4,7 +4,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
+from numba.core import cgutils
+from numba.core.imputils import lower_getattr, lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, register_model
 
@@ -55,3 +56,35 @@ def _store(context: Any, builder: Any, signature: Any, values: Any, name: str) -
     field = signature.args[0].struct.fields[name]
     value = context.cast(builder, values[1], signature.args[1], _type_of(field))
     builder.store(value, _address(context, builder, values[0], field))
+
+
+class BoxType(types.Type):
+    def __init__(self, name: str, struct: type[Struct]) -> None:
+        self.struct = struct
+        super().__init__(name)
+
+
+register_model(BoxType)(
+    lambda manager, kind: models.StructModel(manager, kind, [("memory", types.MemInfoPointer(types.voidptr))])
+)
+
+
+@infer_getattr
+class _Content(AttributeTemplate):
+    key = BoxType
+
+    def resolve_content(self, owner: BoxType) -> StructType:
+        return StructType(owner.struct)
+
+
+@lower_getattr(BoxType, "content")
+def content_of(context: Any, builder: Any, kind: BoxType, box: Any) -> Any:
+    memory = context.make_helper(builder, kind, box).memory
+    return builder.bitcast(context.nrt.meminfo_data(builder, memory), WORD.as_pointer())
+
+
+def empty_box(context: Any, builder: Any, kind: BoxType) -> Any:
+    box, size = context.make_helper(builder, kind), WORD(8 * kind.struct.size)
+    box.memory = context.nrt.meminfo_alloc(builder, size)
+    cgutils.memset(builder, context.nrt.meminfo_data(builder, box.memory), size, 0)
+    return box._getvalue()

@@ -5,6 +5,7 @@ sent, and, by its fingerprint, what names cached code and saved runs: an edit to
 policy reaches changes the fingerprint.
 """
 
+import abc
 import dis
 import enum
 import functools
@@ -18,8 +19,17 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from simcards.compiling.bits import PRIMITIVES
-from simcards.compiling.structs import Struct
-from simcards.core.policy import Policy
+from simcards.compiling.structs import Box, Struct
+
+
+class Preset(abc.ABC):
+    """A callable that compiles as its function, with other defaults."""
+
+    function: Callable[..., int]
+
+    @property
+    @abc.abstractmethod
+    def defaults(self) -> tuple[object, ...]: ...
 
 
 @dataclass(eq=False)
@@ -28,6 +38,15 @@ class Namespace:
 
     name: str
     members: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(eq=False, kw_only=True)
+class FrozenClass(Namespace):
+    """A struct or a box, whose members are its methods and properties."""
+
+    struct: type[Struct]
+    is_box: bool
+    properties: tuple[str, ...]
 
 
 @dataclass(eq=False)
@@ -70,13 +89,16 @@ def digest(*parts: object) -> str:
 
 def take_snapshot(root: Callable[..., Any], **given: Any) -> Snapshot:
     """`given` fills in the globals that the root's module only declares, such as a kernel's engine."""
-    home = _package_of(root.function if isinstance(root, Policy) else root)
+    home = _package_of(root.function if isinstance(root, Preset) else root)
     taken: dict[object, Snapshot] = {}
+    classes: dict[type, FrozenClass] = {}
 
     def freeze(value: Any) -> Any:
         value = getattr(value, "py_func", value) if callable(value) else value  # numba's own decorators
-        if isinstance(value, Policy):
-            return freeze_function(value, value.function, tuple(value.values.values()))
+        if isinstance(value, Preset):
+            return freeze_function(value, value.function, value.defaults)
+        if isinstance(value, type) and issubclass(value, Struct | Box):
+            return freeze_class(value)
         if inspect.isfunction(value) and value not in PRIMITIVES and _is_followed(value, home):
             return freeze_function(value, value, _defaults_of(value))
         if type(value) in (list, tuple):  # compiled code can read a global tuple, but no list
@@ -94,6 +116,18 @@ def take_snapshot(root: Callable[..., Any], **given: Any) -> Snapshot:
                 bind(snapshot.members, scope, path)
         return taken[key]
 
+    def freeze_class(kind: Any) -> FrozenClass:
+        if kind not in classes:
+            own = {name: member for name, member in vars(kind).items() if not name.startswith("_")}
+            getters = {name: member.fget for name, member in own.items() if isinstance(member, property)}
+            methods = {name: member for name, member in own.items() if inspect.isfunction(member)}
+            is_box = issubclass(kind, Box)
+            frozen = classes[kind] = FrozenClass(
+                kind.__name__, struct=kind.holds if is_box else kind, is_box=is_box, properties=tuple(getters)
+            )
+            frozen.members.update({name: freeze(function) for name, function in (methods | getters).items()})
+        return classes[kind]
+
     def bind(members: dict[str, Any], scope: Any, path: tuple[str, ...]) -> None:
         name, *rest = path
         if name not in scope:
@@ -106,8 +140,13 @@ def take_snapshot(root: Callable[..., Any], **given: Any) -> Snapshot:
         else:
             members[name] = freeze(value)
 
-    snapshot: Snapshot = freeze(root) if isinstance(root, Policy) else freeze_function(root, root, ())
+    snapshot: Snapshot = freeze(root) if isinstance(root, Preset) else freeze_function(root, root, ())
     return snapshot
+
+
+def frozen_class(kind: type[Struct]) -> FrozenClass:
+    frozen: FrozenClass = take_snapshot(lambda: kind).members["kind"]
+    return frozen
 
 
 def _defaults_of(function: Any) -> tuple[Any, ...]:
@@ -167,6 +206,8 @@ def _describe(value: Any, order: dict[Snapshot, int]) -> object:
     match value:
         case Snapshot():
             return ("function", order.get(value) or value.code.co_name)
+        case FrozenClass():
+            return (value.name, _describe((value.struct.fields, value.properties, value.members), order))
         case Namespace():
             return _describe(value.members, order)
         case CodeType():
@@ -180,8 +221,6 @@ def _describe(value: Any, order: dict[Snapshot, int]) -> object:
             return sorted(map(repr, value))
         case enum.EnumType():
             return repr(dict(value.__members__))
-        case type() if issubclass(value, Struct):
-            return (value.__name__, _describe(value.fields, order))
         case None | bool() | int() | float() | complex() | str() | bytes() | range() | enum.Enum():
             return repr(value)
     if hasattr(value, "tobytes") and not isinstance(value, type):

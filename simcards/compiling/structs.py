@@ -6,7 +6,7 @@ nothing and counts no references.
 
 import inspect
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from simcards.compiling.bits import primitive
 
@@ -17,11 +17,11 @@ Words = list[int]
 class Field(NamedTuple):
     offset: int
     size: int
-    kind: Any  # int, list, or a NamedTuple class of integers
+    kind: type  # int, list, or a NamedTuple class of integers
 
 
 class Struct:
-    """Subclasses declare their fields by annotation, and start out as zeros."""
+    """Subclasses declare their fields by annotation, and start out as zeros. Their own methods compile too."""
 
     fields: ClassVar[dict[str, Field]]
     size: ClassVar[int]
@@ -36,30 +36,64 @@ class Struct:
             cls.fields[name] = Field(cls.size, size, kind)
             cls.size += size
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, **values: object) -> None:
         self._fill([0] * self.size)
         vars(self).update(values)
 
-    def _fill(self, words: Sequence[Any]) -> None:
+    def _fill(self, words: Sequence[object]) -> None:
         for name, (offset, size, kind) in self.fields.items():
             part = words[offset : offset + size]
             setattr(self, name, part[0] if kind is int else list(part) if kind is list else kind(*part))
 
     @classmethod
-    def unpack(cls, words: Sequence[Any]) -> Self:
+    def unpack(cls, words: Sequence[object]) -> Self:
         struct = cls.__new__(cls)
         struct._fill(words)
         return struct
 
     def pack(self) -> Words:
         words: Words = []
+        values = vars(self)
         for name, (_, size, kind) in self.fields.items():
-            part = [getattr(self, name)] if kind is int else list(getattr(self, name))
-            words += part + [0] * (size - len(part))
+            if kind is int:
+                words.append(values[name])
+            else:
+                words += values[name]
+                words += [0] * (size - len(values[name]))
         return words
+
+    def copy(self) -> Self:
+        twin = self.__new__(type(self))
+        vars(twin).update({name: list(value) if type(value) is list else value for name, value in vars(self).items()})
+        return twin
 
 
 AnyStruct = TypeVar("AnyStruct", bound=Struct)
+
+
+class Box(Generic[AnyStruct]):
+    """A struct on the heap, for a subclass to add methods to. Compiled code may return it and keep it in lists."""
+
+    holds: type[AnyStruct]
+    content: AnyStruct
+
+
+AnyBox = TypeVar("AnyBox", bound=Box[Any])
+
+
+@primitive
+def new_box(kind: type[AnyBox]) -> AnyBox:
+    """One that holds zeros."""
+    box = kind()
+    box.content = kind.holds()
+    return box
+
+
+@primitive
+def copy_box(box: AnyBox) -> AnyBox:
+    twin = type(box)()
+    twin.content = box.content.copy()
+    return twin
 
 
 @primitive

@@ -1,12 +1,13 @@
 """The contract that a game fulfils. Everything outside a game's folder knows it only through this."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar, cast, get_type_hints
 
 from simcards.compiling.structs import Struct
-from simcards.core.options import Option
+from simcards.core.audience import Audience
+from simcards.core.options import Option, RuleValue
 from simcards.core.policy import Policy
 from simcards.core.streams import Rng
 from simcards.errors import InputError, brief, unknown
@@ -15,12 +16,12 @@ from simcards.text import listed, spell
 MAX_SEATS = 6
 WIN = 60  # a whole win in score units, which any number of players up to six can share evenly
 
-# Values of a state's `end`. The last is the game's own unusual ending: a stalemate, or a burn.
+# Values of a state's `end`. The last is the game's own unusual ending, such as a stalemate.
 PLAYING, FINISHED, UNUSUAL = range(3)
 LEGAL = 0
 
 
-class Table(Struct):
+class BaseState(Struct):
     """The fields that every game's state begins with."""
 
     players: int
@@ -29,60 +30,52 @@ class Table(Struct):
     end: int
 
 
-class Engine(Protocol):
+class BaseView(Protocol):
+    """A NamedTuple of all that one seat may know."""
+
+    @property
+    def hand(self) -> int: ...
+    @property
+    def seat(self) -> int: ...
+    @property
+    def players(self) -> int: ...
+    def __iter__(self) -> Iterator[object]: ...
+
+
+State = TypeVar("State", bound=BaseState)
+View = TypeVar("View", bound=BaseView)
+GivenState = TypeVar("GivenState", bound=BaseState, contravariant=True)
+
+
+class Engine(Protocol[GivenState]):
     """A game's rules, as a module of functions that run compiled as well as in Python."""
 
-    def begin_game(self, state: Any) -> None:
+    def begin_game(self, state: GivenState) -> None:
         """Forgets the last game: seat 0 is to open, and a match's score is nil."""
 
-    def shuffle(self, state: Any, rng: Rng) -> None:
+    def shuffle(self, state: GivenState, rng: Rng) -> None:
         """Orders the deck. It stays as it is until the next shuffle, so that a deal can be played again."""
 
-    def deal(self, state: Any) -> None:
+    def deal(self, state: GivenState) -> None:
         """Deals the hands from the deck, and gives the opener the move."""
 
-    def fault(self, state: Any, move: int) -> int:
+    def fault(self, state: GivenState, move: int) -> int:
         """LEGAL, or the code of the rule that the move breaks."""
 
-    def step(self, state: Any, move: int) -> None:
+    def step(self, state: GivenState, move: int) -> None:
         """Plays a legal move, and all that follows until the next choice."""
 
-    def deal_score(self, state: Any, seat: int) -> int:
+    def deal_score(self, state: GivenState, seat: int) -> int:
         """A seat's share of the finished deal, from 0 to WIN."""
 
-    def settle(self, state: Any) -> bool:
+    def settle(self, state: GivenState) -> bool:
         """Books the finished deal. True if the game is over, and false if a match goes on."""
 
-    def score(self, state: Any, seat: int) -> int:
+    def score(self, state: GivenState, seat: int) -> int:
         """A seat's share of the finished game, from 0 to WIN."""
 
 
-class Ratio(NamedTuple):
-    """One row of a table that describes a game. The counts are arrays, by group of deals."""
-
-    table: str
-    labels: dict[str, Any]
-    events: Any
-    trials: Any
-    is_rate: bool = True  # otherwise a mean
-
-
-class Description(Protocol):
-    """What `simulate` counts about the game itself."""
-
-    @property
-    def Counts(self) -> type[Struct]: ...
-
-    def count_deal(self, state: Any, moves: int, counts: Any) -> None:
-        """Adds a finished deal to the counts. Compiled."""
-
-    def ratios(self, setup: "Setup", counts: Any, deals: Any) -> Iterator[Ratio]: ...
-
-
-Show = Callable[[int], str]
-
-
-class Notation(Protocol):
+class Notation(Protocol[GivenState]):
     """A game in records and in words. Plain Python."""
 
     def pack(self, setup: "Setup") -> int:
@@ -90,54 +83,66 @@ class Notation(Protocol):
 
     def hand_size(self, setup: "Setup") -> int: ...
 
-    def read_deck(self, state: Any) -> list[int]:
+    def read_deck(self, state: GivenState) -> list[int]:
         """The deck's cards: each seat's hand in turn, then the stock, top first."""
 
-    def write_deck(self, state: Any, deck: list[int]) -> None:
+    def write_deck(self, state: GivenState, deck: list[int]) -> None:
         """The reverse of `read_deck`. Raises InputError for a deck that the rules can't deal."""
 
-    def result(self, state: Any) -> dict[str, list[int]]:
-        """What a record's result has besides `end` and `wins`."""
-
-    def standing(self, setup: "Setup", state: Any) -> dict[str, Any]:
-        """What a record says about the match that its deal is part of."""
-
-    def restore_standing(self, state: Any, record: Mapping[str, Any]) -> None:
-        """The reverse of `standing`."""
-
-    def explain(self, state: Any, move: int) -> str:
+    def explain(self, state: GivenState, move: int) -> str:
         """The card and the rule that make a move illegal."""
 
-    def tell_deal(self, state: Any, show: Show) -> Iterator[str]: ...
+    def tell_deal(self, state: GivenState, audience: Audience) -> Iterator[str]: ...
 
-    def tell_move(self, before: Any, move: int, after: Any, show: Show) -> Iterator[str]: ...
+    def tell_move(self, before: GivenState, move: int, after: GivenState, audience: Audience) -> Iterator[str]: ...
+
+
+class Matches(Protocol[GivenState]):
+    """For a game that can last several deals. Plain Python."""
+
+    def match_score(self, state: GivenState) -> tuple[float, ...] | None:
+        """By seat, the totals of the settled deals; None where the game is one deal."""
+
+    def resume_match(self, state: GivenState, score: Sequence[float], deals_played: int) -> None: ...
+
+    def deals_a_game(self, setup: "Setup") -> float:
+        """Roughly, to foresee how long a run takes."""
 
 
 @dataclass(frozen=True, eq=False)
-class Game:
+class Game(Generic[State, View]):
     name: str
     title: str
     table_sizes: range
-    options: tuple[Option, ...]
-    variants: Mapping[str, Mapping[str, object]]
     rules_in_words: Callable[["Setup"], list[str]]
-    new_state: Callable[["Setup"], Any]
-    count_sides: Callable[["Setup"], int]
+    new_state: Callable[["Setup"], State]
+    engine: Engine[State]
+    view: Callable[[State, int], View]  # a seat's; compiled too
+    legal_moves: Callable[[View], Iterable[int]]  # one at a time, where there can be many
+    notation: Notation[State]
     unusual_end: str
-    engine: Engine
-    view: Callable[[Any], Any]
-    card_fields: tuple[str, ...]  # the fields of a view that are card sets, or tuples of them
-    description: Description
-    notation: Notation
-    policies: tuple[Policy, ...]
-    starter: str  # the source that `new-policy` writes, with {name} to fill in
-    appraise: Callable[[Any, Rng, int, int, Any], int]  # for `review`: see search.appraisal
-    deals_a_game: Callable[["Setup"], float] = lambda setup: 1  # roughly, to foresee how long a run takes
+    policies: tuple[Policy, ...]  # with `random` and `greedy` among them, which `check` and `tune` play against
     default_players: int = 4
+    options: tuple[Option, ...] = ()
+    variants: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    count_sides: Callable[["Setup"], int] = lambda setup: setup.players
+    # What a record's result lists by seat, besides the wins.
+    scores: Mapping[str, Callable[[State, int], int]] = field(default_factory=dict)
+    matches: Matches[State] | None = None
+    starter: str = ""  # the source that `new-policy` writes, with {name} to fill in
+    appraise: Callable[..., int] | None = None  # for `review`: see search.appraisal
 
     @property
     def endings(self) -> tuple[str, str]:
         return ("finished", self.unusual_end)
+
+    @functools.cached_property
+    def state_class(self) -> type[State]:
+        return type(self.new_state(self.setup()))
+
+    @property
+    def view_fields(self) -> tuple[str, ...]:
+        return tuple(get_type_hints(self.view)["return"]._fields)
 
     def setup(
         self, players: int | None = None, rules: Mapping[str, object] | None = None, variant: str | None = None
@@ -159,38 +164,45 @@ class Game:
             if name not in options:
                 raise unknown(f"{self.name} rule", given, options)
             chosen[name] = options[name].read(value)
-        return Setup(self, int(players), tuple(chosen.items()))
+        return Setup(cast(SomeGame, self), int(players), tuple(chosen.items()))
+
+
+SomeGame = Game[BaseState, BaseView]  # any game, as the code that serves them all sees it
 
 
 @dataclass(frozen=True)
 class Setup:
     """A game, a table size and a value for every rule."""
 
-    game: Game
+    game: SomeGame
     players: int
-    choices: tuple[tuple[str, Any], ...]
+    choices: tuple[tuple[str, RuleValue], ...]
 
     @functools.cached_property
-    def rules(self) -> dict[str, Any]:
+    def rules(self) -> dict[str, RuleValue]:
         return dict(self.choices)
 
     @functools.cached_property
-    def changed_rules(self) -> dict[str, Any]:
+    def changed_rules(self) -> dict[str, RuleValue]:
         return {each.name: self.rules[each.name] for each in self.game.options if self.rules[each.name] != each.default}
 
-    @property
+    @functools.cached_property
     def rules_text(self) -> str:
         return ",".join(f"{name}={spell(value)}" for name, value in self.changed_rules.items())
+
+    @property
+    def rules_label(self) -> str:
+        return self.rules_text or "default rules"
 
     @property
     def sides(self) -> int:
         """A seat's side is seat % sides."""
         return self.game.count_sides(self)
 
-    @property
-    def columns(self) -> dict[str, Any]:
-        """What every row of a result starts with."""
-        return {"game": self.game.name, "players": self.players, "rules": self.rules_text}
-
-    def new_state(self) -> Any:
+    def new_state(self) -> BaseState:
         return self.game.new_state(self)
+
+
+def as_share(score: int) -> float:
+    """Score units as a share of a win: a whole number where it is one, as records write it."""
+    return round(score / WIN, 6) if score % WIN else score // WIN

@@ -1,24 +1,23 @@
 """The loops that play games, written once for every game. They run only compiled."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
-from simcards.compiling.bits import primitive
+from simcards.compiling.addresses import FAILED, as_integer, call_at, read_values
+from simcards.compiling.snapshot import Snapshot, take_snapshot
 from simcards.compiling.structs import Struct, Words, scratch, struct_at
-from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, Description, Engine
+from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, BaseState, BaseView, Engine, SomeGame
 from simcards.core.streams import Rng, deck_key, game_key, restart, seat_key
 
-# Filled in for each game and policy when a function of this module is compiled.
+# Filled in for each game and policy by `specialised`.
 # ruff: noqa: F821
-engine: Engine
-description: Description
+engine: Engine[BaseState]
+view_for: Callable[[BaseState, int], BaseView]
 Counts: type[Struct]
-view_of: Callable[[Any], Any]
+count_deal: Callable[[BaseState, int, Struct], None]
 policy: Callable[..., int]
-appraise: Callable[[Any, Rng, int, int, Any], int]
-parameter_examples: tuple[Any, ...]
-
-FAILED = -1  # as a move it is illegal in any game, since no hand has every bit
+parameter_examples: tuple[float, ...]
+appraise: Callable[..., int]
 
 # A row of tallies has these columns, then a score for each position, then the game's own counts, if it is described.
 FINISHED_DEALS, UNUSUAL_DEALS, MOVES, SCORES = range(4)
@@ -50,72 +49,52 @@ class Chunk(Struct):
     failed_lineup: int
 
 
-class Sitting(Struct):
-    """What a game in progress has besides its state."""
+class TurnContext(Struct):
+    """What a policy's turns need besides the state."""
 
     streams: Annotated[Words, MAX_SEATS]
-    stepwise: int  # nonzero while moves are being written down
+    one_at_a_time: int
     last_move: int
 
 
-class Turn(Struct):
-    """A move, and the mover's random stream as it was before."""
-
-    seat: int
-    move: int
-    stream: int
+def specialised(function: Callable[..., int], game: SomeGame, **given: object) -> Snapshot:
+    return take_snapshot(function, engine=game.engine, view_for=game.view, **given)
 
 
-TURN_SIZE = Turn.size
-
-
-@primitive
-def call_policy(address: int, state: Any, lineup: Lineup, sitting: Sitting) -> int:
-    """Calls the compiled `play_turns` at this address. FAILED if it raises."""
-    raise TypeError("only compiled code can call an address")
-
-
-@primitive
-def read_parameters(address: int, examples: tuple[Any, ...]) -> tuple[Any, ...]:
-    """The words at this address, as values of the examples' types."""
-    raise TypeError("only compiled code can read an address")
-
-
-@primitive
-def as_move(returned: int | None) -> int:
-    """None becomes an illegal move. Any type but an integer fails to compile."""
-    return FAILED if returned is None else returned
-
-
-def play_turns(state: Any, lineup: Lineup, sitting: Sitting) -> int:
+def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
     """Asks, checks and steps for as long as it is the turn of a seat with this policy. Returns the moves, or FAILED.
 
     It is compiled for each policy, so that LLVM sees the view, the choice and the rules together. The policy itself
     gets the view, and never the state.
     """
-    own, moves = 0 if sitting.stepwise else lineup.entries[state.seat], 0
+    own, moves = 0 if context.one_at_a_time else lineup.entries[state.seat], 0
     while True:
         seat = state.seat
-        known = (view_of(state), struct_at(Rng, sitting.streams, seat))
-        move = as_move(policy(*(known + read_parameters(lineup.parameters[seat], parameter_examples))))
+        known = (view_for(state, seat), struct_at(Rng, context.streams, seat))
+        move = as_integer(policy(*(known + read_values(lineup.parameters[seat], parameter_examples))))
         if engine.fault(state, move) != LEGAL:
-            sitting.last_move = move
+            context.last_move = move
             return FAILED
         engine.step(state, move)
         moves += 1
         if state.end != PLAYING or lineup.entries[state.seat] != own:
-            sitting.last_move = move
+            context.last_move = move
             return moves
 
 
-def appraise_move(state: Any, rng: Rng, move: int, playouts: int, appraisal: Any) -> int:
-    return appraise(view_of(state), rng, move, playouts, appraisal)
+def play_one_turn(address: int, state: Words, lineup: Words, context: Words) -> int:
+    """Calls a `play_turns` for Python, which could not catch its exceptions."""
+    return call_at(address, state, lineup, context)
 
 
-def play_chunk(state: Any, chunk: Chunk, lineups: Words, tallies: Words) -> int:
+def appraise_move(state: BaseState, rng: Rng, move: int, playouts: int, appraisal: Struct) -> int:
+    return appraise(view_for(state, state.seat), rng, move, playouts, appraisal)
+
+
+def play_chunk(state: BaseState, chunk: Chunk, lineups: Words, tallies: Words) -> int:
     """Plays every lineup on every deal. The i-th deal is tallied in group i % chunk.groups."""
-    sitting = scratch(Sitting)
-    sitting.stepwise = False
+    context = scratch(TurnContext)
+    context.one_at_a_time = False
     group = 0
     for number in range(chunk.first, chunk.first + chunk.count):
         key = game_key(chunk.seed, number)
@@ -123,20 +102,20 @@ def play_chunk(state: Any, chunk: Chunk, lineups: Words, tallies: Words) -> int:
         for index in range(chunk.lineups):
             lineup = struct_at(Lineup, lineups, index * LINEUP_SIZE)
             row = group * chunk.group_size + lineup.row
-            _begin_game(state, sitting, key)
+            _begin_game(state, context, key)
             deal, over = 0, False
             while not over:
                 if shuffled != deal:
                     _shuffle(state, key, deal)
                     shuffled = deal
-                moves = _play_deal(state, lineup, sitting)
+                moves = _play_deal(state, lineup, context)
                 if moves == FAILED:
                     chunk.failed_number, chunk.failed_lineup = number, index
                     return FAILED
                 tallies[row + state.end - FINISHED] += 1
                 tallies[row + MOVES] += moves
                 if chunk.describe:
-                    description.count_deal(state, moves, struct_at(Counts, tallies, row + SCORES + state.players))
+                    count_deal(state, moves, struct_at(Counts, tallies, row + SCORES + state.players))
                 deal, over = deal + 1, engine.settle(state)
             for seat in range(state.players):
                 tallies[row + SCORES + lineup.positions[seat]] += engine.score(state, seat)
@@ -144,42 +123,23 @@ def play_chunk(state: Any, chunk: Chunk, lineups: Words, tallies: Words) -> int:
     return 0
 
 
-def record_deal(state: Any, lineup: Lineup, sitting: Sitting, key: int, deal: int, turns: Words) -> int:
-    """Plays one deal of a game and returns the number of turns. After a bad move, `state` is as it was before it."""
-    if deal == 0:
-        _begin_game(state, sitting, key)
-    _shuffle(state, key, deal)
-    engine.deal(state)
-    moves = 0
-    while state.end == PLAYING:
-        turn = struct_at(Turn, turns, moves * TURN_SIZE)
-        turn.seat, turn.stream = state.seat, sitting.streams[state.seat]
-        sitting.stepwise, sitting.last_move = True, FAILED
-        made = call_policy(lineup.entries[state.seat], state, lineup, sitting)
-        turn.move = sitting.last_move
-        moves += 1
-        if made == FAILED:
-            break
-    return moves
-
-
-def _begin_game(state: Any, sitting: Sitting, key: int) -> None:
+def _begin_game(state: BaseState, context: TurnContext, key: int) -> None:
     engine.begin_game(state)
     for seat in range(state.players):
-        sitting.streams[seat] = seat_key(key, seat)
+        context.streams[seat] = seat_key(key, seat)
 
 
-def _shuffle(state: Any, key: int, deal: int) -> None:
+def _shuffle(state: BaseState, key: int, deal: int) -> None:
     rng = scratch(Rng)
     restart(rng, deck_key(key, deal))
     engine.shuffle(state, rng)
 
 
-def _play_deal(state: Any, lineup: Lineup, sitting: Sitting) -> int:
+def _play_deal(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
     engine.deal(state)
     moves = 0
     while state.end == PLAYING:
-        made = call_policy(lineup.entries[state.seat], state, lineup, sitting)
+        made = call_at(lineup.entries[state.seat], state, lineup, context)
         if made == FAILED:
             return FAILED
         moves += made

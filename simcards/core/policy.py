@@ -5,12 +5,14 @@ import math
 import numbers
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, get_args, get_origin
 
+from simcards.compiling.snapshot import Preset
 from simcards.errors import InputError, PolicyError, brief, unknown
 from simcards.text import spell
 
 Value = int | float | bool
+Cost = Callable[[Mapping[str, Value]], float]  # from a policy's values to the seconds that one seat takes in a deal
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
@@ -63,7 +65,7 @@ def _convert(given: object, kind: type) -> Value | None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Policy:
+class Policy(Preset):
     """A way to play one game. Made by `@maija.policy` or `@sedma.policy`, and callable like its function."""
 
     game: str
@@ -73,6 +75,7 @@ class Policy:
     parameters: Mapping[str, Parameter]
     settings: Mapping[str, Value] = field(default_factory=dict)
     source: str = ""  # the text of the file that it was loaded from
+    cost: Cost | None = None  # declared by policies that take far longer than the engine does
 
     @classmethod
     def define(cls, game: str, function: Callable[..., int]) -> "Policy":
@@ -98,7 +101,11 @@ class Policy:
     def values(self) -> dict[str, Value]:
         return {name: self.settings.get(name, parameter.default) for name, parameter in self.parameters.items()}
 
-    def __call__(self, view: Any, rng: Any, *values: Value, **settings: Value) -> int:
+    @property
+    def defaults(self) -> tuple[Value, ...]:
+        return tuple(self.values.values())
+
+    def __call__(self, view: object, rng: object, *values: Value, **settings: Value) -> int:
         later = dict(list(self.values.items())[len(values) :])
         return self.function(view, rng, *values, **{**later, **settings})
 
@@ -109,6 +116,11 @@ class Policy:
 
     def __repr__(self) -> str:
         return f"<{self.game} policy {self}>"
+
+
+def costing(cost: Cost) -> Callable[[Policy], Policy]:
+    """Declares a slow policy's cost, which lowers the default number of games and keeps it out of default cups."""
+    return lambda policy: replace(policy, cost=cost)
 
 
 def _parameters_of(function: Callable[..., int]) -> dict[str, Parameter]:
@@ -133,7 +145,7 @@ def _parameters_of(function: Callable[..., int]) -> dict[str, Parameter]:
     return parameters
 
 
-def _evaluated(parameter: inspect.Parameter, function: Callable[..., int]) -> Any:
+def _evaluated(parameter: inspect.Parameter, function: Callable[..., int]) -> object:
     """Only parameters' annotations are needed: the view's may name something imported just for a type checker."""
     if not isinstance(parameter.annotation, str):
         return parameter.annotation

@@ -1,8 +1,14 @@
 """Random streams. Each comes from the seed, a game's number and what it is for, and from nothing else."""
 
+import numbers
+
 from simcards import cards
 from simcards.compiling.bits import deposit, each_bit, multiply_add, multiply_high
 from simcards.compiling.structs import Struct, Words
+from simcards.errors import InputError, brief
+
+DEFAULT_SEED = 1
+MAX_SEED = 2**63 - 1
 
 # The generator is wyrand: a counter with an odd stride, scrambled by one wide multiplication.
 _STRIDE = 0xA0761D6478BD642F - (1 << 64)
@@ -34,9 +40,14 @@ def deck_key(game: int, deal: int) -> int:
 
 
 class Rng(Struct):
-    """A policy's only source of chance."""
+    """A policy's only source of chance. Two with the same seed give the same numbers."""
 
     _counter: int
+
+    def __init__(self, seed: int | None = None) -> None:
+        if seed is not None and not (isinstance(seed, numbers.Integral) and 0 <= seed <= MAX_SEED):
+            raise InputError(f"a seed is a whole number from 0 to {MAX_SEED:,}, not {brief(seed)}.")
+        self._counter = 0 if seed is None else game_key(int(seed), -1)
 
     def below(self, n: int) -> int:
         """A whole number from 0 to n - 1."""
@@ -55,6 +66,11 @@ class Rng(Struct):
     def card_or_none(self, among: int) -> int:
         """One of these cards or NONE, each as likely as the next."""
         return deposit(1 << draw_below(self, cards.count(among) + 1), among)
+
+
+def stream(key: int) -> Rng:
+    """For plain Python; compiled code restarts a scratch one."""
+    return Rng.unpack([key])
 
 
 def restart(rng: Rng, key: int) -> None:

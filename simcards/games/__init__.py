@@ -1,16 +1,28 @@
-"""The registry of games."""
+"""The registry of games. Each is a folder here, with a `game.py` and a `description.py`, loaded on first use."""
 
-from simcards.core.game import Game
+import importlib
+from typing import TYPE_CHECKING, cast
+
 from simcards.errors import unknown
-from simcards.games.maija.game import GAME as MAIJA
-from simcards.games.sedma.game import GAME as SEDMA
 
-GAMES = {game.name: game for game in (MAIJA, SEDMA)}
+if TYPE_CHECKING:
+    from simcards.core.game import SomeGame
+    from simcards.results.description import Description
+
+NAMES = ["maija", "sedma"]
 
 
-def find_game(name: object) -> Game:
+def all_games() -> list["SomeGame"]:
+    return [importlib.import_module(f"{__name__}.{name}.game").GAME for name in NAMES]
+
+
+def description_of(game: "SomeGame") -> "Description":
+    return cast("Description", importlib.import_module(f"{__name__}.{game.name}.description"))
+
+
+def find_game(name: object) -> "SomeGame":
     text = str(name).strip().lower().replace("-", " ").replace("_", " ")
-    for game in GAMES.values():
+    for game in all_games():
         if text in (game.name, game.title.lower()):
             return game
-    raise unknown("game", name, GAMES)
+    raise unknown("game", name, NAMES)

@@ -4,11 +4,9 @@ import functools
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from simcards.compiling.snapshot import Snapshot, digest, take_snapshot
 from simcards.core.policy import Policy, Value
-from simcards.players.tracebacks import is_ours
 
 
 @dataclass(frozen=True)
@@ -36,17 +34,29 @@ class Entrant:
         return digest(self.fingerprint, self.values, self.policy.source)
 
     @property
+    def is_built_in(self) -> bool:
+        return self.policy.function.__module__.startswith("simcards.")
+
+    @property
+    def cost(self) -> float:
+        """The seconds that it declares for one seat in one deal."""
+        return self.policy.cost(self.policy.values) if self.policy.cost else 0
+
+    @property
     def spec(self) -> str:
         """How to name it on the command line, as far as that can be done."""
         file = self.snapshot.code.co_filename
-        if self.policy.source or is_ours(file):
+        if self.policy.source or self.is_built_in:
             return str(self.policy)
         can_be_loaded = Path(file).is_file() and "<locals>" not in self.snapshot.code.co_qualname
         return f"{file if can_be_loaded else 'FILE.py'}:{self.policy}"
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """A cluster's workers get the snapshot alone: the function's own module may not exist there."""
         return {**vars(self), "policy": None}
+
+
+Seating = tuple[Entrant, ...]
 
 
 def with_distinct_labels(entrants: Iterable[Entrant]) -> list[Entrant]:

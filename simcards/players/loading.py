@@ -4,22 +4,46 @@ import contextlib
 import linecache
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
+from typing import cast
 
 from simcards.compiling.snapshot import digest
-from simcards.core.game import Game
+from simcards.core.game import SomeGame
+from simcards.core.inputs import as_list, parse_settings
 from simcards.core.policy import Policy
 from simcards.errors import InputError, PolicyError, SimcardsError, brief, unknown
+from simcards.players.entrant import Entrant, with_distinct_labels
 from simcards.players.tracebacks import users_traceback
 from simcards.text import read_source
+
+PolicyLike = str | Policy
+Policies = PolicyLike | Sequence[PolicyLike]
 
 _FROM_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:=]*))?(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
 
 
-def find_policy(game: Game, given: str | Policy, folder: Path | None = None) -> Policy:
+def policy_list(given: Policies | None) -> list[PolicyLike]:
+    return as_list(cast(Iterable[PolicyLike] | None, given))
+
+
+def read_entrants(game: SomeGame, given: Sequence[PolicyLike], folder: Path | None = None) -> list[Entrant]:
+    # A file runs once, however often it is named in the same way.
+    loaded: dict[object, Entrant] = {}
+    keys = [each if isinstance(each, str) else id(each) for each in given]
+    for key, each in zip(keys, given, strict=True):
+        if key not in loaded:
+            loaded[key] = Entrant.of(find_policy(game, each, folder))
+    return with_distinct_labels(loaded[key] for key in keys)
+
+
+def without_repeats(entrants: Sequence[Entrant]) -> list[Entrant]:
+    return list({entrant.label: entrant for entrant in entrants}.values())
+
+
+def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -> Policy:
     """A file's path counts from `folder`, or else from the working directory."""
     if isinstance(given, Policy):
         if given.game != game.name:
@@ -39,19 +63,7 @@ def find_policy(game: Game, given: str | Policy, folder: Path | None = None) -> 
     return policy.using(**parse_settings(settings or "", "parameter"))
 
 
-def parse_settings(text: str, kind: str) -> dict[str, str]:
-    """Reads `name=value,name=value`."""
-    settings: dict[str, str] = {}
-    for item in filter(str.strip, text.split(",")):
-        name, equals, value = (part.strip() for part in item.partition("="))
-        if not (name and equals):
-            raise InputError(f"{brief(item)} is not a {kind} setting. Write it as name=value.")
-        if settings.setdefault(name, value) != value:
-            raise InputError(f"{kind} {name} is set to both {settings[name]} and {value}. Keep one.")
-    return settings
-
-
-def _from_file(game: Game, path: Path, name: str | None) -> Policy:
+def _from_file(game: SomeGame, path: Path, name: str | None) -> Policy:
     source = read_source(path, "policy file")
     members = vars(_run_file(path.expanduser(), source))
     own = {key: each for key, each in members.items() if isinstance(each, Policy) and each not in game.policies}

@@ -20,7 +20,7 @@ class _Hint(NamedTuple):
 
 # The first match wins.
 _HINTS = (
-    _Hint(r"the policy returns (\w+)", "It returns a {}. A move is a set of cards, which is an integer.", "return "),
+    _Hint(r"it returns (\w+)", "It returns a {}. A move is a set of cards, which is an integer.", "return "),
     _Hint(
         r"use of yield in a closure|generator",
         "Generator expressions don't compile. Use a for loop or a list.",
@@ -51,7 +51,7 @@ _HINTS = (
         r"getiter with parameters \((?:Literal\[)?int|len\(int64\)",
         "A set of cards is one integer. Loop over cards.each(them), and count with cards.count(them).",
     ),
-    _Hint(r"(expected a card set or a whole number, not .*)", "A helper {}."),
+    _Hint(r"expected a whole number, not (.*)", "A helper expected a card set or a whole number, not {}."),
     _Hint(
         r"(missing a required argument: '\w+'|too many positional arguments|unexpected keyword argument '\w+')",
         "A call is wrong: {}.",

@@ -1,1 +1,1 @@
-"""Findings for people and for programs: text, Markdown, CSV, JSON, charts and the HTML page."""
+"""Lays out whatever findings it is given: text, Markdown, CSV, JSON, charts and the page. It knows no study or game."""

@@ -5,7 +5,8 @@ import io
 import json
 from collections.abc import Sequence
 
-from simcards.results.findings import Findings, Row
+from simcards.results.findings import Findings
+from simcards.results.rows import Cells
 
 JSON_FORMAT = 1
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -19,10 +20,10 @@ def as_json(findings: Findings) -> str:
         "method": findings.method,
         "command": findings.command,
     }
-    return json.dumps({**about, **words, "tables": findings.tables}, allow_nan=False) + "\n"
+    return json.dumps({**about, **words, "tables": findings.tables.cells()}, allow_nan=False) + "\n"
 
 
-def as_csv(rows: Sequence[Row], header: bool = True) -> str:
+def as_csv(rows: Sequence[Cells], header: bool = True) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, list({key: None for row in rows for key in row}), lineterminator="\n")
     if header and rows:

@@ -1,12 +1,17 @@
-"""What a study found, as plain data. Reports are drawn from this alone, and a saved run stores it whole."""
+"""What a study found. Reports are drawn from this alone, and a saved run stores it whole."""
 
+import functools
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import takewhile
 
-Row = dict[str, Any]
-Tables = dict[str, list[Row]]
+from simcards.results.blocks import Block, Heading, Paragraph
+from simcards.results.charts import Chart
+from simcards.results.rows import Played, Sampled, Tables
+from simcards.results.wording import basis
+from simcards.text import plural
 
-FLAGGED_STALEMATE_RATE = 0.02
+PARTIAL_NOTE = "PARTIAL RESULTS: the run was interrupted. The same command finishes it."
 
 
 @dataclass(frozen=True)
@@ -16,38 +21,49 @@ class Findings:
     seed: int
     games: int
     command: str
-    tables: Tables  # the main one first
+    tables: Tables
     claim: str = ""
     lead: str = ""
-    details: list[str] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)  # shown under the lead
+    caveats: list[str] = field(default_factory=list)  # shown after the tables
     method: list[str] = field(default_factory=list)
     rules: dict[str, list[str]] = field(default_factory=dict)  # in words, under a heading for each setup
     partial: bool = False
 
     @property
     def answer(self) -> str:
-        return "\n\n".join(filter(None, [self.lead, *self.details]))
+        prose = [row.prose for kind in self.tables for row in self.tables[kind]]
+        return "\n\n".join(filter(None, [self.lead, *self.details, *prose, *self.caveats]))
 
+    @property
+    def charts(self) -> dict[str, Chart]:
+        """The main one first."""
+        return {block.name: block for block in self.outline if isinstance(block, Chart)}
 
-def merge(parts: list[Tables]) -> Tables:
-    merged: Tables = {}
-    for tables in parts:
-        for name, rows in tables.items():
-            merged.setdefault(name, []).extend(rows)
-    return merged
+    @functools.cached_property
+    def outline(self) -> list[Block]:
+        """What a reader sees, in order. Charts that belong under no heading come just after the lead."""
+        tables = self.tables
+        kinds = sorted((kind for kind in tables if tables[kind]), key=lambda kind: not kind.is_shown_first)
+        shown = [block for kind in kinds for block in kind.show(tables[kind], tables)]
+        opening = list(takewhile(lambda block: not isinstance(block, Heading), shown))
+        return [
+            *([Paragraph(PARTIAL_NOTE)] if self.partial else []),
+            *([Paragraph(self.lead, "lead")] if self.lead else []),
+            *(block for block in opening if isinstance(block, Chart)),
+            *map(Paragraph, self.details),
+            *(block for block in opening if not isinstance(block, Chart)),
+            *shown[len(opening) :],
+            *self._closing(),
+        ]
 
-
-def grouped(rows: list[Row], *keys: str) -> dict[Any, list[Row]]:
-    """Rows by their value of one key, or their tuple of several, in order of appearance."""
-    groups: dict[Any, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys), []).append(row)
-    return groups
-
-
-def distinct(rows: list[Row], key: str) -> list[Any]:
-    return list(dict.fromkeys(row[key] for row in rows))
-
-
-def is_flagged(row: Row) -> bool:
-    return bool((row.get("stalemate_rate") or 0) > FLAGGED_STALEMATE_RATE)
+    def _closing(self) -> Iterator[Block]:
+        if self.caveats:
+            yield Heading("Where the answer changes")
+            yield from map(Paragraph, self.caveats)
+        played = [kind for kind in self.tables if issubclass(kind, Played) and self.tables[kind]]
+        rates = [kind for kind in played if not (issubclass(kind, Sampled) and kind.is_a_sum)]
+        if self.command and rates:
+            setting, each, _ = basis(self.tables[rates[0]])
+            games = ", ".join(filter(None, [each, f"{plural(self.games, 'game')} played in all"]))
+            yield Paragraph(" ".join([f"{setting}. {games}. Seed {self.seed}.", *self.method]), "small")

@@ -11,9 +11,10 @@ from dataclasses import fields
 from typing import Any
 
 from simcards.errors import InputError, RunError, SimcardsError, brief
-from simcards.games import GAMES, find_game
+from simcards.games import all_games, find_game
+from simcards.runner.compiled import engine_digest
 from simcards.runner.plan import Plan
-from simcards.runner.program import Played, Program, engine_digest
+from simcards.runner.program import Played, Program, program_for
 from simcards.runner.workers import Report
 from simcards.text import notices
 from simcards.version import __version__
@@ -25,7 +26,7 @@ PATIENCE_SECONDS = 30  # for a cluster that has no workers
 class Cluster:
     chunk_seconds = 0.5
 
-    def __init__(self, target: Any, jobs: int) -> None:
+    def __init__(self, target: object, jobs: int) -> None:
         try:
             import distributed
         except ImportError:
@@ -41,7 +42,7 @@ class Cluster:
             self._owned.close()
             raise
 
-    def _connect(self, distributed: Any, target: Any, jobs: int) -> Any:
+    def _connect(self, distributed: Any, target: object, jobs: int) -> Any:
         if isinstance(target, distributed.Client):
             return target
         if not isinstance(target, str):
@@ -115,7 +116,7 @@ def _lost(error: BaseException) -> RunError:
 
 
 def build_digest() -> str:
-    return "".join(engine_digest(game) for game in GAMES.values())
+    return "".join(engine_digest(game) for game in all_games())
 
 
 def _version_check() -> Callable[[], str]:
@@ -168,4 +169,4 @@ def _pack(plan: Plan) -> bytes:
 @functools.lru_cache(maxsize=256)
 def unpack(parcel: bytes) -> Program:
     (game, players, rules), rest = pickle.loads(parcel)
-    return Program(Plan(find_game(game).setup(players, rules), **rest))
+    return program_for(Plan(find_game(game).setup(players, rules), **rest))

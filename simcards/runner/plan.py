@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from simcards.core.game import Setup
 from simcards.core.kernel import SCORES
-from simcards.players.entrant import Entrant
+from simcards.games import description_of
+from simcards.players.entrant import Entrant, Seating
 
 # Deal k is tallied in group k % GROUPS. This is part of the saved format.
 GROUPS = 256
-
-Seating = tuple[Entrant, ...]
 
 
 def among(setup: Setup, policy: Entrant, field: Entrant) -> Seating:
@@ -70,5 +69,5 @@ class Plan:
     @property
     def shape(self) -> tuple[int, int, int]:
         """Of its tallies: groups, rows and columns."""
-        described = self.setup.game.description.Counts.size if self.describe else 0
+        described = description_of(self.setup.game).Counts.size if self.describe else 0
         return GROUPS, len(self.seatings), SCORES + self.setup.players + described

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from simcards.runner.plan import GROUPS, Plan
-from simcards.runner.program import Played
+from simcards.runner.program import Failure, Played
+from simcards.runner.replaying import explain_failure
 from simcards.runner.tally import Tally
-from simcards.runner.transcripts import explain_failure
 from simcards.runner.workers import Workers, finish, in_background
 
 CHECKPOINT_SECONDS = 2.0
@@ -92,9 +92,9 @@ class Scheduler:
             raise
         if failure:
             track, failed_game = failure
-            raise explain_failure(track.tally.plan, *failed_game)
+            raise explain_failure(track.tally.plan, failed_game)
 
-    def _coordinate(self) -> tuple[_Track, tuple[int, int]] | None:
+    def _coordinate(self) -> tuple[_Track, Failure] | None:
         saved = time.monotonic()
         self._report_progress()
         while not self._stop.is_set() and self._send():
@@ -130,7 +130,7 @@ class Scheduler:
     def _on_return(self, track: _Track, first: int, deals: int, played: Played | Exception) -> None:
         self._returns.put((track, first, deals, played))
 
-    def _receive(self, track: _Track, first: int, deals: int, played: Played) -> tuple[int, int] | None:
+    def _receive(self, track: _Track, first: int, deals: int, played: Played) -> Failure | None:
         fitting = int(deals * self._workers.chunk_seconds / max(played.seconds, 1e-9))
         track.chunk = max(1, min(fitting, max(track.chunk, deals * _GROWTH)))
         track.waiting[first] = deals, played

@@ -20,7 +20,7 @@ from simcards.runner.plan import GROUPS, Plan
 from simcards.runner.tally import Counts, Tally
 from simcards.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 RUNS = Path("results", "runs")
 PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE = "run.json", "tallies.npz", "result.json", "trials.json"
 _LOCK_FILE = ".lock"
@@ -101,10 +101,10 @@ class RunFolder:
         finally:
             draft.unlink(missing_ok=True)
 
-    def write_json(self, name: str, content: Mapping[str, Any]) -> None:
+    def write_json(self, name: str, content: Mapping[str, object]) -> None:
         self.write(name, json.dumps({"format": FORMAT, **content}, allow_nan=False) + "\n")
 
-    def holds_json(self, name: str, content: Mapping[str, Any]) -> bool:
+    def holds_json(self, name: str, content: Mapping[str, object]) -> bool:
         with contextlib.suppress(InputError):
             return self.read_json(name) == {"format": FORMAT, **content}
         return False
@@ -166,7 +166,7 @@ class RunFolder:
             return [Tally(*each) for each in zip(plans, arrays, saved["deals"].tolist(), strict=True)]
 
 
-def describe_plan(plan: Plan) -> dict[str, Any]:
+def describe_plan(plan: Plan) -> dict[str, object]:
     """All of a plan but its number of deals."""
     return {
         "game": plan.setup.game.name,

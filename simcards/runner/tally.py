@@ -1,14 +1,16 @@
 """The integer counts that a plan has produced so far, and the rates that they give."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from simcards.compiling.structs import Struct
 from simcards.core.game import WIN
 from simcards.core.kernel import FINISHED_DEALS, MOVES, SCORES, UNUSUAL_DEALS
-from simcards.runner.plan import GROUPS, Plan, Seating
+from simcards.games import description_of
+from simcards.players.entrant import Seating
+from simcards.runner.plan import GROUPS, Plan
 from simcards.stats.estimate import Estimate
 
 Counts = NDArray[np.int64]
@@ -66,10 +68,10 @@ class Tally:
     def moves(self, seating: Seating) -> Counts:
         return self.row(seating)[:, MOVES]
 
-    def described(self, seating: Seating) -> Any:
+    def described(self, seating: Seating) -> Struct:
         """The game's own counts, each an array by group."""
         columns = self.row(seating)[:, SCORES + self.plan.setup.players :]
-        return self.plan.setup.game.description.Counts.unpack(list(columns.T))
+        return description_of(self.plan.setup.game).Counts.unpack(list(columns.T))
 
-    def ratio(self, events: NDArray[Any], trials: NDArray[Any]) -> Estimate:
+    def ratio(self, events: Counts, trials: Counts) -> Estimate:
         return Estimate.of_ratio(events, trials, self.group_sizes)

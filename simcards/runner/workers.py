@@ -12,7 +12,7 @@ from concurrent.futures import Future, wait
 from typing import Protocol, TypeVar
 
 from simcards.runner.plan import Plan
-from simcards.runner.program import Played, Program
+from simcards.runner.program import Played, Program, program_for
 
 Value = TypeVar("Value")
 Report = Callable[[Played | Exception], None]
@@ -98,7 +98,7 @@ class Threads:
             try:
                 with self._compiling:
                     if plan not in self._programs:
-                        self._programs[plan] = Program(plan)
+                        self._programs[plan] = program_for(plan)
                 report(self._programs[plan].play(first, deals))
             except Exception as error:
                 report(error)

@@ -1,10 +1,9 @@
 """How a move that was played compares with the best that the search can find, from the mover's view alone."""
 
 from collections.abc import Callable
-from typing import Any
 
 from simcards.compiling.structs import Struct, scratch
-from simcards.core.game import PLAYING, WIN, Engine
+from simcards.core.game import PLAYING, WIN, Engine, State, View
 from simcards.core.streams import Rng
 from simcards.search.candidates import Candidates, add
 from simcards.search.contract import FREE, Lookahead
@@ -35,42 +34,44 @@ def _count(result: Appraisal, played: int, best: int) -> None:
     result.squared_differences += (best - played) * (best - played)
 
 
-def make_appraise(engine: Engine, lookahead: Lookahead) -> Callable[[Any, Rng, int, int, Appraisal], int]:
+def make_appraise(
+    engine: Engine[State], lookahead: Lookahead[State, View]
+) -> Callable[[View, Rng, int, int, Appraisal], int]:
     winning_move = make_winning_move(engine, lookahead)
     play_out, race = make_play_out(engine, lookahead), make_race(engine, lookahead)
 
-    def solve(view: Any, rng: Rng, move: int, vow: int, result: Appraisal) -> None:
+    def solve(view: View, rng: Rng, move: int, constraint: int, result: Appraisal) -> None:
         seat, state = view.seat, scratch(lookahead.State)
         lookahead.sample(view, rng, state)
-        winner = winning_move(state, seat, vow)
+        winner = winning_move(state, seat, constraint)
         engine.step(state, move)
         if state.end == PLAYING:
-            wins = (winning_move(state, seat, vow) != NO_MOVE) == (state.seat == seat)
+            wins = (winning_move(state, seat, constraint) != NO_MOVE) == (state.seat == seat)
         else:
             wins = engine.deal_score(state, seat) == WIN
         _begin(result, move if wins or winner == NO_MOVE else winner, True)
         _count(result, WIN * wins, WIN * (winner != NO_MOVE))
 
-    def appraise(view: Any, rng: Rng, move: int, playouts: int, result: Appraisal) -> int:
+    def appraise(view: View, rng: Rng, move: int, playouts: int, result: Appraisal) -> int:
         """Fills in `result` for a legal move, and returns the best one.
 
         It spends up to `playouts` on finding the best move, then tries both moves on `playouts` fresh deals, since
         the deals of the race flatter its winner.
         """
-        vow = int(FREE)  # not a literal, for which numba would compile the race anew
+        constraint = int(FREE)  # not a literal, for which numba would compile the race anew
         if lookahead.is_solvable(view):
-            solve(view, rng, move, vow, result)
+            solve(view, rng, move, constraint, result)
             return result.best
         candidates = scratch(Candidates)
         candidates.count = 0
         add(candidates, move)
-        lookahead.propose(view, rng, vow, candidates)
-        _begin(result, race(view, rng, candidates, playouts, vow), False)
+        lookahead.propose(view, rng, constraint, candidates)
+        _begin(result, race(view, rng, candidates, playouts, constraint), False)
         start, first = scratch(lookahead.State), first_trial(rng)
         for trial in range(first, first + playouts):
             lookahead.sample(view, rng, start)
-            played = play_out(start, move, trial, vow)
-            _count(result, played, played if result.best == move else play_out(start, result.best, trial, vow))
+            played = play_out(start, move, trial, constraint)
+            _count(result, played, played if result.best == move else play_out(start, result.best, trial, constraint))
         return result.best
 
     return appraise

@@ -1,18 +1,17 @@
 """Judging moves by playing sampled deals to the end."""
 
 from collections.abc import Callable
-from typing import Any
 
 from simcards.compiling.bits import bit_length
 from simcards.compiling.structs import copy_into, scratch
-from simcards.core.game import PLAYING, WIN, Engine
+from simcards.core.game import PLAYING, WIN, Engine, State, View
 from simcards.core.streams import Rng, draw_below, restart
 from simcards.search.candidates import Candidates, keep_better_half, leader
 from simcards.search.contract import Lookahead
 
 
-def make_play_out(engine: Engine, lookahead: Lookahead) -> Callable[[Any, int, int, int], int]:
-    def play_out(start: Any, move: int, trial: int, vow: int) -> int:
+def make_play_out(engine: Engine[State], lookahead: Lookahead[State, View]) -> Callable[[State, int, int, int], int]:
+    def play_out(start: State, move: int, trial: int, constraint: int) -> int:
         """The mover's score if the deal goes on from `start` with this move.
 
         Moves that are compared share a `trial`, which settles all else: the players' luck, and whether the opponents
@@ -26,7 +25,7 @@ def make_play_out(engine: Engine, lookahead: Lookahead) -> Callable[[Any, int, i
             engine.step(state, move)
             if state.end != PLAYING:
                 return engine.deal_score(state, searcher)
-            move = lookahead.playout_move(state, rng, searcher, vow, naive)
+            move = lookahead.playout_move(state, rng, searcher, constraint, naive)
 
     return play_out
 
@@ -36,10 +35,12 @@ def first_trial(rng: Rng) -> int:
     return draw_below(rng, 1 << 62)
 
 
-def make_race(engine: Engine, lookahead: Lookahead) -> Callable[[Any, Rng, Candidates, int, int], int]:
+def make_race(
+    engine: Engine[State], lookahead: Lookahead[State, View]
+) -> Callable[[View, Rng, Candidates, int, int], int]:
     play_out = make_play_out(engine, lookahead)
 
-    def race(view: Any, rng: Rng, candidates: Candidates, playouts: int, vow: int) -> int:
+    def race(view: View, rng: Rng, candidates: Candidates, playouts: int, constraint: int) -> int:
         """The best candidate by sequential halving, in at most this many playouts.
 
         Each round has an equal share of the budget, tries all that are left on the same deals, and drops the worse
@@ -53,7 +54,7 @@ def make_race(engine: Engine, lookahead: Lookahead) -> Callable[[Any, Rng, Candi
                 lookahead.sample(view, rng, start)
                 worst, best = WIN, 0
                 for index in range(candidates.count):
-                    score = play_out(start, candidates.moves[index], trial, vow)
+                    score = play_out(start, candidates.moves[index], trial, constraint)
                     candidates.totals[index] += score
                     worst, best = min(worst, score), max(best, score)
                 trial, spent = trial + 1, spent + candidates.count

@@ -9,7 +9,6 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,16 +19,17 @@ _ROUNDING = 1e-13  # of a value near 1; the smallest real pull, at the limit on 
 _FEW_DIFFERENCES = 5
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
     value: float
     pulls: Floats  # by group; they add up to zero
-    sizes: NDArray[np.int64]  # deals in each group
+    sizes: Integers  # deals in each group
 
     @classmethod
-    def of_ratio(cls, events: NDArray[Any], trials: NDArray[Any], sizes: NDArray[np.int64]) -> "Estimate":
+    def of_ratio(cls, events: Floats | Integers, trials: Integers, sizes: Integers) -> "Estimate":
         used = sizes > 0
         total = float(trials.sum(dtype=np.float64))
         value = float(events.sum(dtype=np.float64)) / total

@@ -1,23 +1,27 @@
 """Trying a policy on many positions: does it move legally, does it repeat itself, and how fast is it?"""
 
+import functools
 import time
 from collections.abc import Sequence
 
-from simcards.core.game import Game, Setup
-from simcards.core.streams import Rng, game_key, seat_key
+from simcards.core.game import Setup, SomeGame
+from simcards.core.streams import stream
 from simcards.errors import PolicyError
 from simcards.players.entrant import Entrant
+from simcards.players.player import player_for
 from simcards.players.tracebacks import users_traceback
-from simcards.results import wording
-from simcards.results.findings import Findings, Row
+from simcards.results.findings import Findings
+from simcards.results.rows import Tables
+from simcards.results.tables.listings import Speed, Tried
+from simcards.results.wording import percent
+from simcards.runner.pace import affordable_games
 from simcards.runner.plan import Plan, among
-from simcards.runner.program import Played, Program
+from simcards.runner.program import Played, Program, program_for
+from simcards.runner.replaying import explain_failure, play_again, replay_command
 from simcards.runner.tally import Tally
-from simcards.runner.transcripts import Recorder, describe_view, explain_failure, replay_command
 from simcards.runner.workers import interruptibly
-from simcards.studies.pace import affordable_games
 from simcards.studies.study import rotated_plan
-from simcards.table.records import Deal
+from simcards.table.table import Table
 
 DEFAULT_GAMES = 10_000  # at each table size under each set of rules
 _BUDGET_SECONDS = 20
@@ -27,7 +31,7 @@ _TIMING_SECONDS = 0.1
 _TIMINGS = 3
 
 
-def every_setup(game: Game) -> list[Setup]:
+def every_setup(game: SomeGame) -> list[Setup]:
     """Every table size under the default rules, and each other value of each option at the default size."""
     changes = [
         {option.name: choice.replace(":N", ":2") if isinstance(choice, str) else choice}
@@ -48,27 +52,22 @@ def check_policy(
         ]
 
     chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, _BUDGET_SECONDS))
-    tried = [interruptibly(lambda plan=plan: _try(plan)) for plan in chosen]  # type: ignore[misc]
+    tried = [interruptibly(functools.partial(_try, plan)) for plan in chosen]
     timed = next((setup for setup in setups if setup.players == setup.game.default_players), setups[0])
     own, baseline = interruptibly(lambda: _speeds(timed, [policy, greedy], seed))
-    played, moves = (sum(row[key] for row in tried) for key in ("games", "moves"))
+    played, moves = sum(row.games for row in tried), sum(row.moves for row in tried)
     return Findings(
         study="check",
         title=f"{timed.game.title}: a check of {policy.label}",
         seed=seed,
         games=played,
         command="",
-        tables={
-            "speed": [
-                {**timed.columns, "policy": policy.label, "games_per_second": own, "relative_to_greedy": own / baseline}
-            ],
-            "tried": tried,
-        },
+        tables=Tables([Speed(timed, policy.label, own, own / baseline), *tried]),
         lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions), "
         "and asked twice it gave the same answers.",
         details=[
             f"With it in every seat of {timed.players}, one core plays {own:,.0f} games a second: "
-            f"{wording.percent(own / baseline, 0)} of greedy's speed."
+            f"{percent(own / baseline, 0)} of greedy's speed."
         ],
     )
 
@@ -76,57 +75,49 @@ def check_policy(
 def _play(program: Program, deals: int) -> Played:
     played = program.play(0, deals)
     if played.failure:
-        raise explain_failure(program.plan, *played.failure)
+        raise explain_failure(program.plan, played.failure)
     return played
 
 
-def _try(plan: Plan) -> Row:
+def _try(plan: Plan) -> Tried:
     tally = Tally.empty(plan)
-    tally.add(_play(Program(plan), plan.deals).counts, plan.deals)
-    seating = plan.wanted[0]
-    recorder = Recorder(plan.setup, seating, plan.seed)
-    deadline = time.monotonic() + _PYTHON_SECONDS
+    tally.add(_play(program_for(plan), plan.deals).counts, plan.deals)
+    seating, deadline = plan.wanted[0], time.monotonic() + _PYTHON_SECONDS
     for number in range(min(plan.deals, _REPEATED_DEALS)):
-        first, second = ([deal for deal, _ in recorder.play(number)] for _ in range(2))
+        first, second = (play_again(plan.setup, seating, plan.seed, number).records() for _ in range(2))
         if first != second:
             raise PolicyError(
                 f"the policy {seating[0].label} answered differently when asked the same thing twice. It must keep no "
                 f"memory and use no randomness but rng.\nSee: {replay_command(plan.setup, seating, plan.seed, number)}"
             )
-        _compare_with_python(plan, number, first, deadline)
-    return {
-        **plan.setup.columns,
-        "games": tally.games,
-        "moves": sum(int(tally.moves(each).sum()) for each in plan.seatings),
-    }
+        _compare_with_python(plan, number, deadline)
+    return Tried(plan.setup, tally.games, sum(int(tally.moves(each).sum()) for each in plan.seatings))
 
 
-def _compare_with_python(plan: Plan, number: int, deals: Sequence[Deal], deadline: float) -> None:
+def _compare_with_python(plan: Plan, number: int, deadline: float) -> None:
     """Compiled code lets some mistakes pass that Python raises: an unset variable, or the logarithm of zero."""
-    seating, game = plan.wanted[0], plan.setup.game
-    rng = Rng(_counter=seat_key(game_key(plan.seed, number), 0))
-    for deal in deals:
-        state = deal.start()
-        for move in deal.play(state):
-            if state.seat != 0 or time.monotonic() > deadline:
+    seating, table = plan.wanted[0], Table.numbered(plan.setup, plan.seed, number)
+    players = [player_for(plan.setup.game, entrant) for entrant in seating]
+    while not table.over and time.monotonic() < deadline:
+        view, rng = table.view(), stream(table.stream_key)
+        move = table.let_play(players[table.seat])
+        try:
+            if view.seat != 0 or seating[0].policy(view, rng) == move:
                 continue
-            try:
-                if seating[0].policy(game.view(state), rng) == move:
-                    continue
-                trouble = "moves differently as plain Python. Does a 64-bit integer overflow?"
-            except Exception as error:
-                trouble = (
-                    f"raises as plain Python, where compiled code goes on with a wrong value.\n{users_traceback(error)}"
-                )
-            raise PolicyError(
-                f"the policy {seating[0].label} {trouble}\nIts view: {describe_view(game, game.view(state))}\n"
-                f"See seat 0 of: {replay_command(plan.setup, seating, plan.seed, number)}"
+            trouble = "moves differently as plain Python. Does a 64-bit integer overflow?"
+        except Exception as error:
+            trouble = (
+                f"raises as plain Python, where compiled code goes on with a wrong value.\n{users_traceback(error)}"
             )
+        raise PolicyError(
+            f"the policy {seating[0].label} {trouble}\nIts view: {view}\n"
+            f"See seat 0 of: {replay_command(plan.setup, seating, plan.seed, number)}"
+        )
 
 
 def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]:
     """Games a second. The entrants take turns, and each keeps its best: a busy machine only ever slows one."""
-    programs = [Program(Plan(setup, seed, 0, ((each,) * setup.players,))) for each in entrants]
+    programs = [program_for(Plan(setup, seed, 0, ((each,) * setup.players,))) for each in entrants]
     sizes = []
     for program in programs:
         deals = 1

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
@@ -10,12 +10,18 @@ import numpy as np
 
 from simcards.core.game import Setup
 from simcards.players.entrant import Entrant
-from simcards.results.findings import Row, Tables
+from simcards.results.measure import Measure
+from simcards.results.rows import Endings, Row, grouped
+from simcards.results.tables.tournament import (
+    MixedStanding,
+    Neighbour,
+    Partnership,
+)
 from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
+from simcards.stats import ranking
 from simcards.stats.estimate import Estimate, mean
-from simcards.stats.ranking import rank_ranges
-from simcards.studies import rows
+from simcards.studies import reading
 from simcards.studies.study import Part, refuse_if_too_large
 
 Order = tuple[int, ...]  # by seat, an index into the entrants
@@ -34,19 +40,18 @@ def _count_orders(entrants: int, seats: int) -> int:
     return math.comb(entrants, extra) * math.factorial(seats) // int(repeats)
 
 
-def _relations(setup: Setup) -> dict[str, tuple[str, int]]:
-    """By table: the column that names another player, and that player's seat, counted from the policy's own."""
-    partners = {"partners": ("partner", setup.sides)} if setup.sides < setup.players else {}
-    return {"neighbours": ("previous", -1), **partners}
+def _relations(setup: Setup) -> dict[type[Neighbour | Partnership], int]:
+    """By table: the seat of the other player that it names, counted from the policy's own."""
+    return {Neighbour: -1, Partnership: setup.sides} if setup.sides < setup.players else {Neighbour: -1}
 
 
 def mixed_part(setup: Setup, entrants: Sequence[Entrant], games: int, seed: int) -> Part:
     refuse_if_too_large(0, lineups=_count_orders(len(entrants), setup.players))
     orders = list(_orders(len(entrants), setup.players))
-    rarest = min(min(_games_a_deal(orders, offset).values()) for _, offset in _relations(setup).values())
+    rarest = min(min(_games_a_deal(orders, offset).values()) for offset in _relations(setup).values())
     seatings = tuple(tuple(entrants[index] for index in order) for order in orders)
     plan = Plan(setup, seed, -(-games // rarest), seatings)
-    return Part([plan], functools.partial(_read, entrants, orders), list(_relations(setup)))
+    return Part([plan], functools.partial(_read, entrants, orders), tuple(_relations(setup)))
 
 
 def _games_a_deal(orders: Sequence[Order], offset: int) -> Counter[tuple[int, int]]:
@@ -58,7 +63,7 @@ def _games_a_deal(orders: Sequence[Order], offset: int) -> Counter[tuple[int, in
     )
 
 
-def _read(entrants: Sequence[Entrant], orders: Sequence[Order], tallies: Sequence[Tally]) -> Tables:
+def _read(entrants: Sequence[Entrant], orders: Sequence[Order], tallies: Sequence[Tally]) -> Iterator[Row]:
     [tally] = tallies
     plan, setup = tally.plan, tally.plan.setup
     # Every rotation of an order is an order too, so position 0 of them all covers every seat of every table.
@@ -66,29 +71,24 @@ def _read(entrants: Sequence[Entrant], orders: Sequence[Order], tallies: Sequenc
     pars = np.array([tally.par(seating) for seating in plan.wanted])
     unusual = np.array([tally.unusual_rate(seating).value for seating in plan.wanted])
 
-    def summary(names: Row, chosen: list[int], games: int) -> tuple[Row, Estimate]:
-        rate, endings = (
-            mean([rates[index] for index in chosen]),
-            rows.ending_columns(tally, float(unusual[chosen].mean())),
-        )
-        row = {**setup.columns, **names, **rows.rate_columns(rate), "par": float(pars[chosen].mean()), **endings}
-        return row | {"games": games * tally.deals}, rate
-
-    def cells(column: str, offset: int) -> list[tuple[Row, Estimate]]:
-        chosen, games = defaultdict(list), _games_a_deal(orders, offset)
-        for index, order in enumerate(orders):
-            chosen[order[0], order[offset]].append(index)
-        return [
-            summary(
-                {"policy": entrants[own].label, column: entrants[other].label}, chosen[own, other], games[own, other]
+    def pairs(offset: int) -> Iterator[tuple[str, str, Estimate, tuple[Measure, float, Endings, int]]]:
+        """Each policy with each that sits at this offset: its win rate there, and the columns for that."""
+        games = _games_a_deal(orders, offset)
+        tables = grouped(range(len(orders)), lambda index: (orders[index][0], orders[index][offset]))
+        for (own, other), chosen in sorted(tables.items()):
+            rate, endings = (
+                mean([rates[index] for index in chosen]),
+                reading.endings(setup, float(unusual[chosen].mean())),
             )
-            for own, other in sorted(chosen)
-        ]
+            columns = Measure.of_rate(rate), float(pars[chosen].mean()), endings, games[own, other] * tally.deals
+            yield entrants[own].label, entrants[other].label, rate, columns
 
-    standings = cells("policy", 0)
-    ranks = rank_ranges([rate for _, rate in standings])
-    ranked = [
-        row | {"rank": best, "rank_worst": worst} for (row, _), (best, worst) in zip(standings, ranks, strict=True)
+    overall = list(pairs(0))
+    ranks = ranking.rank_ranges([rate for _, _, rate, _ in overall])
+    standings = [
+        MixedStanding(setup, policy, *columns, *rank)
+        for (policy, _, _, columns), rank in zip(overall, ranks, strict=True)
     ]
-    tables = {name: [row for row, _ in cells(*relation)] for name, relation in _relations(setup).items()}
-    return {"mixed_standings": sorted(ranked, key=lambda row: -row["win_rate"]), **tables}
+    yield from sorted(standings, key=lambda row: -row.win_rate.value)
+    for kind, offset in _relations(setup).items():
+        yield from (kind(setup, policy, other, *columns) for policy, other, _, columns in pairs(offset))

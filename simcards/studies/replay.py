@@ -1,9 +1,8 @@
-"""Playing numbered deals again, finding deals by how they ended, and telling a deal in words."""
+"""Playing numbered deals again, and finding deals by how they ended."""
 
 import functools
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +10,14 @@ from numpy.typing import NDArray
 from simcards.core.game import Setup
 from simcards.core.kernel import SCORES, UNUSUAL_DEALS
 from simcards.errors import RunError, unknown
-from simcards.runner.plan import Plan, Seating
+from simcards.players.entrant import Seating
+from simcards.runner.pace import affordable_games
+from simcards.runner.plan import Plan
+from simcards.runner.replaying import play_again
 from simcards.runner.scan import scan
 from simcards.runner.tally import Counts
-from simcards.runner.transcripts import Recorder
 from simcards.runner.workers import interruptibly
-from simcards.studies.pace import affordable_games
-from simcards.table.records import Deal
+from simcards.table.table import Table
 from simcards.text import notices, plural
 
 MAX_SEARCHED = 10_000_000
@@ -26,12 +26,10 @@ _SEARCH_SECONDS = 60
 
 def replay_games(
     setup: Setup, seating: Seating, seed: int, first: int, games: int, find: str | None
-) -> Iterator[list[tuple[Deal, Any]]]:
-    """Each game as its deals, with their final states."""
+) -> Iterator[Table]:
     numbers = range(first, first + games) if find is None else _find(setup, seating, seed, first, games, find)
-    recorder = interruptibly(lambda: Recorder(setup, seating, seed))
     for number in numbers:
-        yield interruptibly(functools.partial(recorder.play, number))
+        yield interruptibly(functools.partial(play_again, setup, seating, seed, number))
 
 
 def _find(setup: Setup, seating: Seating, seed: int, first: int, games: int, find: str) -> list[int]:

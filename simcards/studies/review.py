@@ -1,22 +1,30 @@
 """Setting each move of recorded games against the best that the search finds from the mover's view."""
 
 import functools
-from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import islice
 
 from simcards import cards
-from simcards.compiling.compiler import Entry, compile_entry
+from simcards.commands import command
+from simcards.compiling.compiler import Entry, compile_entry, words_of
+from simcards.compiling.snapshot import Snapshot, digest
 from simcards.core import kernel
-from simcards.core.game import WIN, Game
-from simcards.core.streams import Rng, derive, game_key
+from simcards.core.game import WIN, SomeGame
+from simcards.core.streams import Rng, derive, game_key, stream
 from simcards.errors import InputError
-from simcards.results import wording
-from simcards.results.findings import Findings, Row, grouped
-from simcards.runner.program import kernel_snapshot, state_class, words_of
+from simcards.results.findings import Findings
+from simcards.results.measure import Measure
+from simcards.results.rows import Tables, distinct
+from simcards.results.tables.review import CostlyMove, ReviewedMove
+from simcards.results.wording import percent
+from simcards.runner.scheduler import Progress
+from simcards.runner.workers import map_in_order
 from simcards.search.appraisal import Appraisal
 from simcards.stats.estimate import interval_of_draws
-from simcards.studies.study import rules_in_words
-from simcards.table.records import Deal
+from simcards.studies.study import (
+    rules_in_words,
+)
+from simcards.table.referee import Records, is_file, referee
+from simcards.table.table import Table
 from simcards.text import plural
 
 MAX_RECORDS = 2_000
@@ -28,78 +36,96 @@ _METHOD = (
 )
 
 
-@functools.cache
-def _compile_appraiser(game: Game) -> Entry:
-    snapshot = kernel_snapshot(game, kernel.appraise_move, appraise=game.appraise)
-    return compile_entry(snapshot, (state_class(game), Rng, int, int, Appraisal), f"the {game.title} reviewer")
-
-
-def take_records(refereed: Iterator[tuple[int, Deal, Any]]) -> list[tuple[int, Deal]]:
-    records = []
-    for line, deal, _ in refereed:
-        records.append((line, deal))
-        if len(records) > MAX_RECORDS:
+class Review:
+    def __init__(self, records: Records, seat: int | None, playouts: int, top: int, seed: int) -> None:
+        self._tables = list(islice(referee(records, whole=False), MAX_RECORDS + 1))
+        if not self._tables:
+            raise InputError("there are no records to review.")
+        if len(self._tables) > MAX_RECORDS:
             raise InputError(f"review is limited to {MAX_RECORDS:,} records at a time. Split the file.")
-    return records
+        if seat is not None and not any(seat in range(table.setup.players) for _, table in self._tables):
+            raise InputError(f"no record has a seat {seat}. Seats count from 0.")
+        self._seat, self._playouts, self._top, self._seed = seat, playouts, top, seed
+        self._moves: list[ReviewedMove] = []
+        file = records if is_file(records) else "FILE.jsonl"
+        self.command = command("review", file=file, seat=seat, playouts=playouts, top=top, seed=seed)
+        reviewers = [_reviewer(game).fingerprint for game in distinct(table.setup.game for _, table in self._tables)]
+        self.identity = digest(
+            seat, playouts, top, seed, reviewers, [(line, each.record()) for line, each in self._tables]
+        )
 
+    def run(self, threads: int, progress: Progress) -> None:
+        tasks = [functools.partial(self._review_deal, index, *each) for index, each in enumerate(self._tables, 1)]
+        for done, moves in enumerate(map_in_order(tasks, threads), 1):
+            self._moves += moves
+            progress(done, len(tasks))
 
-def review_deal(record: int, line: int, deal: Deal, seat: int | None, playouts: int, seed: int) -> list[Row]:
-    appraiser, state = _compile_appraiser(deal.setup.game), deal.start()
-    policies = deal.notes.get("policies", [""] * deal.setup.players)
-    moves = []
-    for number, move in enumerate(deal.play(state), 1):
-        if seat in (None, state.seat):
-            rng, found = words_of(Rng(_counter=derive(game_key(seed, 0), number))), words_of(Appraisal())
-            appraiser(words_of(state), rng, move, playouts, found)
-            place = {"record": record, "line": line, "move": number, "seat": state.seat, "policy": policies[state.seat]}
-            held = {"hand": cards.show(state.hands[state.seat]), "played": cards.show(move) or "none"}
-            moves.append(
-                {**deal.setup.columns, **place, **held, **_appraisal_columns(Appraisal.unpack(found.tolist()))}
+    def _review_deal(self, record: int, line: int, played: Table) -> list[ReviewedMove]:
+        appraiser, policies = _compile_reviewer(played.setup.game), played.deal.policies
+        moves = []
+        for number, (table, move) in enumerate(played.history(), 1):
+            if self._seat not in (None, table.seat):
+                continue
+            rng, words = stream(derive(game_key(self._seed, 0), number)), words_of(Appraisal())
+            appraiser(words_of(table.state), words_of(rng), move, self._playouts, words)
+            found = Appraisal.unpack(words.tolist())
+            row = ReviewedMove(
+                table.setup,
+                record,
+                line,
+                move=number,
+                seat=table.seat,
+                policy=policies[table.seat] if policies else "",
+                hand=cards.show(table.view().hand),
+                played=cards.show(move) or "none",
+                chance=found.played_total / (WIN * found.samples),
+                best=cards.show(found.best) or "none",
+                best_chance=found.best_total / (WIN * found.samples),
+                cost=_cost(found),
+                exact=bool(found.exact),
             )
-    return moves
+            moves.append(row)
+        return moves
+
+    def findings(self, partial: bool = False) -> Findings:
+        costly = sorted((row for row in self._moves if row.is_costly), key=lambda row: -row.cost.value)
+        costliest, moves = [CostlyMove(**vars(row)) for row in costly[: self._top]], plural(len(self._moves), "move")
+        lead = f"None of {moves} was clearly worse than the best one found."
+        if costly:
+            worst = costly[0]
+            lead = (
+                f"{len(costly):,} of {moves} looked worse than the best one found. The costliest is move {worst.move} "
+                f"on line {worst.line}: seat {worst.seat} played {worst.played} for a {percent(worst.chance, 0)} "
+                f"chance, where {worst.best} gave {percent(worst.best_chance, 0)}."
+            )
+        return Findings(
+            study="review",
+            title=f"A review of {plural(len(self._tables), 'recorded deal')}",
+            seed=self._seed,
+            games=len({row.record for row in self._moves}),
+            command=self.command,
+            tables=Tables([*self._moves, *costliest], listed=(ReviewedMove, CostlyMove)),
+            lead=lead,
+            method=[_METHOD],
+            rules=rules_in_words(table.setup for _, table in self._tables),
+            partial=partial,
+        )
 
 
-def _appraisal_columns(found: Appraisal) -> Row:
+def _reviewer(game: SomeGame) -> Snapshot:
+    if game.appraise is None:
+        raise InputError(f"{game.title} has no search to review its games with.")
+    return kernel.specialised(kernel.appraise_move, game, appraise=game.appraise)
+
+
+@functools.cache
+def _compile_reviewer(game: SomeGame) -> Entry:
+    return compile_entry(_reviewer(game), (game.state_class, Rng, int, int, Appraisal), f"the {game.title} reviewer")
+
+
+def _cost(found: Appraisal) -> Measure:
     scale = WIN * found.samples
     cost = (found.best_total - found.played_total) / scale
-    low, high = (
-        (cost, cost)
-        if found.exact
-        else interval_of_draws(cost, found.squared_differences / (WIN * scale), found.samples)
-    )
-    return {
-        "chance": found.played_total / scale,
-        "best": cards.show(found.best) or "none",
-        "best_chance": found.best_total / scale,
-        "cost": cost,
-        "ci_low": low,
-        "ci_high": high,
-        "exact": bool(found.exact),
-    }
-
-
-def review_findings(
-    records: Sequence[tuple[int, Deal]], moves: list[Row], top: int, seed: int, command: str, partial: bool
-) -> Findings:
-    costly = sorted((row for row in moves if row["ci_low"] > 0), key=lambda row: -row["cost"])
-    lead = f"None of {plural(len(moves), 'move')} was clearly worse than the best one found."
-    if costly:
-        worst = costly[0]
-        lead = (
-            f"{len(costly):,} of {plural(len(moves), 'move')} looked worse than the best one found. The costliest is "
-            f"move {worst['move']} on line {worst['line']}: seat {worst['seat']} played {worst['played']} for a "
-            f"{wording.percent(worst['chance'], 0)} chance, where {worst['best']} gave "
-            f"{wording.percent(worst['best_chance'], 0)}."
-        )
-    return Findings(
-        study="review",
-        title=f"A review of {plural(len(records), 'recorded deal')}",
-        seed=seed,
-        games=len(grouped(moves, "record")),
-        command=command,
-        tables={"moves": moves, "costliest": costly[:top]},
-        lead=lead,
-        method=[_METHOD],
-        rules=rules_in_words(deal.setup for _, deal in records),
-        partial=partial,
-    )
+    if found.exact:
+        return Measure(cost, cost, cost)
+    return Measure(cost, *interval_of_draws(cost, found.squared_differences / (WIN * scale), found.samples))

@@ -1,23 +1,26 @@
 """One table with fixed seats, and what the game is like at it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from simcards.core.game import Game, Setup
+from simcards.core.game import Setup, SomeGame
+from simcards.core.inputs import Players, Rules, read_setups
 from simcards.errors import InputError
-from simcards.inputs import Players, Rules, read_setups
-from simcards.players.entrant import Entrant
-from simcards.results import wording
-from simcards.results.findings import Row, Tables, grouped
-from simcards.runner.plan import Plan, Seating
+from simcards.games import description_of
+from simcards.players.entrant import Entrant, Seating
+from simcards.results.description import Average, Sample
+from simcards.results.measure import Measure
+from simcards.results.rows import Row, by_size, varies
+from simcards.results.tables.simulation import Ending, Seat, best_seat
+from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
-from simcards.studies import rows
-from simcards.studies.study import Part, Stopping, Study, command_line
+from simcards.studies import reading
+from simcards.studies.study import Conclusion, Part, Scope, Study
 from simcards.text import listed
 
 
-def seat_tables(
-    game: Game, entrants: Sequence[Entrant], players: Players | None, rules: Rules | None, variant: str | None
-) -> list[tuple[Setup, Seating]]:
+def fixed_setups(
+    game: SomeGame, entrants: Sequence[Entrant], players: Players | None, rules: Rules | None, variant: str | None
+) -> list[Setup]:
     """A policy for each seat, or one for all. Several policies give the table's size, unless `players` does."""
     if not entrants:
         raise InputError(f"name a policy for each seat, or one for all. `simcards policies {game.name}` lists them.")
@@ -27,58 +30,42 @@ def seat_tables(
             raise InputError(
                 f"{len(entrants)} policies can't fill {setup.players} seats. Give one for each seat, or one for all."
             )
-    return [(setup, tuple(entrants) * (setup.players // len(entrants))) for setup in setups]
+    return setups
 
 
-def plan_simulation(tables: Sequence[tuple[Setup, Seating]], games: int, seed: int, stopping: Stopping) -> Study:
-    setups, seating = [setup for setup, _ in tables], tables[0][1]
-    named = seating if len({each.label for each in seating}) > 1 else seating[:1]
+def fixed_seating(setup: Setup, entrants: Sequence[Entrant]) -> Seating:
+    return tuple(entrants) * (setup.players // len(entrants))
+
+
+def plan_simulation(scope: Scope, entrants: Sequence[Entrant]) -> Study:
+    named = entrants if varies(each.label for each in entrants) else entrants[:1]
     seats = "fixed seats" if len(named) > 1 else "every seat"
-    plans = [Plan(setup, seed, games, (seating,), rotate=False, describe=True) for setup, seating in tables]
+    plans = [
+        Plan(setup, scope.seed, scope.games, (fixed_seating(setup, entrants),), rotate=False, describe=True)
+        for setup in scope.setups
+    ]
     return Study(
         name="simulate",
-        subject=setups[0].game.name,
-        title=f"{setups[0].game.title}: {listed(each.label for each in named)} in {seats}",
-        seed=seed,
-        command=command_line(
-            "simulate", setups, *(each.spec for each in named), *stopping.arguments, games=games, seed=seed
-        ),
-        parts=[Part([plan], _read, ["seats"]) for plan in plans],
-        conclude=lambda tables: (" ".join(map(wording.best_seat, grouped(tables["seats"], "players").values())), []),
-        stopping=stopping,
-        method=[rows.FIXED_SEATS],
+        subject=scope.game.name,
+        title=f"{scope.game.title}: {listed(each.label for each in named)} in {seats}",
+        seed=scope.seed,
+        command=scope.command("simulate", *named),
+        parts=[Part([plan], _read, (Seat,)) for plan in plans],
+        conclude=lambda tables: Conclusion(" ".join(map(best_seat, by_size(tables[Seat]).values()))),
+        stopping=scope.stopping,
+        method=[reading.FIXED_SEATS],
     )
 
 
-def seat_rows(tally: Tally, seating: Seating) -> list[Row]:
-    seats = [
-        rows.win_rate_row(tally, seating, {"seat": seat, "policy": each.label}, seat)
-        for seat, each in enumerate(seating)
-    ]
-    return [{**row, "advantage": row["win_rate"] - row["par"]} for row in seats]
-
-
-def _read(tallies: Sequence[Tally]) -> Tables:
+def _read(tallies: Sequence[Tally]) -> Iterator[Row]:
     [tally] = tallies
     setup, [seating] = tally.plan.setup, tally.plan.wanted
     deals, unusual = tally.deals_dealt(seating), tally.unusual_rate(seating)
-    endings = zip(setup.game.endings, (unusual.transformed(1 - unusual.value, -1), unusual), strict=True)
-    averages = {"moves a deal": tally.ratio(tally.moves(seating), deals)}
+    sample = Sample(setup, deals, tally.group_sizes)
+    yield from reading.seats(tally, seating)
+    for end, rate in zip(setup.game.endings, (unusual.transformed(1 - unusual.value, -1), unusual), strict=True):
+        yield Ending(setup, end, Measure.of_rate(rate), round(rate.value * deals.sum()))
+    yield sample.average("moves a deal", tally.moves(seating))
     if deals.sum() > tally.deals:
-        averages["deals a match"] = tally.ratio(deals, tally.group_sizes)
-    tables: Tables = {
-        "seats": seat_rows(tally, seating),
-        "endings": [
-            {**setup.columns, "end": end, **rows.rate_columns(rate, "rate"), "count": round(rate.value * deals.sum())}
-            for end, rate in endings
-        ],
-        "averages": [
-            {**setup.columns, "measure": name, **rows.mean_columns(mean, "mean")} for name, mean in averages.items()
-        ],
-    }
-    for ratio in setup.game.description.ratios(setup, tally.described(seating), deals):
-        if ratio.trials.any() and (ratio.table != "length" or ratio.events.any()):
-            estimate = tally.ratio(ratio.events, ratio.trials)
-            columns = rows.rate_columns(estimate, "rate") if ratio.is_rate else rows.mean_columns(estimate, "mean")
-            tables.setdefault(ratio.table, []).append({**setup.columns, **ratio.labels, **columns})
-    return tables
+        yield Average(setup, "deals a match", Measure.of_mean(tally.ratio(deals, tally.group_sizes)))
+    yield from description_of(setup.game).describe(tally.described(seating), sample)

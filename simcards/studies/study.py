@@ -1,22 +1,25 @@
 """The shape that all studies share."""
 
 import math
-import shlex
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from simcards.core.game import Setup
+from simcards.commands import command, exact_percent, option_words, short_count
+from simcards.core.game import Setup, SomeGame
 from simcards.errors import InputError
-from simcards.results import wording
-from simcards.results.findings import Findings, Tables, merge
-from simcards.runner.plan import GROUPS, Plan, Seating
+from simcards.players.entrant import Entrant, Seating
+from simcards.results.findings import Findings
+from simcards.results.rows import Row, Tables
+from simcards.results.tables.effects import Effect
+from simcards.runner.plan import GROUPS, Plan
 from simcards.runner.tally import Tally
-from simcards.runner.transcripts import rule_arguments
+from simcards.stats.verdicts import DEFAULT_MARGIN
 
 MAX_TALLY_BYTES = 72 * 2**20
 MAX_LINEUPS = 50_000
 
-Reader = Callable[[Sequence[Tally]], Tables]
+Reader = Callable[[Sequence[Tally]], Iterable[Row]]
 
 
 @dataclass(frozen=True)
@@ -29,15 +32,47 @@ class Stopping:
     def __bool__(self) -> bool:
         return self.precision is not None or self.until_decided
 
-    def is_met(self, tables: Tables, watched: Sequence[str]) -> bool:
-        rows = [row for name in watched for row in tables.get(name, [])]
-        precise = self.precision is None or all(row["ci_high"] - row["ci_low"] <= 2 * self.precision for row in rows)
-        return precise and not (self.until_decided and any(row["verdict"] == "undecided" for row in rows))
+    def is_met(self, rows: Iterable[Row], watched: tuple[type[Row], ...]) -> bool:
+        rows = [row for row in rows if isinstance(row, watched)]
+        if self.until_decided and any(isinstance(row, Effect) and row.verdict == "undecided" for row in rows):
+            return False
+        return self.precision is None or all(row.figure.high - row.figure.low <= 2 * self.precision for row in rows)
 
     @property
-    def arguments(self) -> list[object]:
-        precision = [] if self.precision is None else ["--precision", wording.exact_percent(self.precision)]
-        return [*precision, *["--until-decided"] * self.until_decided]
+    def options(self) -> dict[str, object]:
+        return {"precision": self.precision and exact_percent(self.precision), "until_decided": self.until_decided}
+
+
+def judging_options(margin: float, stopping: Stopping) -> dict[str, object]:
+    return {"margin": None if margin == DEFAULT_MARGIN else exact_percent(margin), **stopping.options}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The options that studies share."""
+
+    setups: Sequence[Setup]  # table sizes of one game, under the same rules
+    games: int
+    seed: int
+    stopping: Stopping = Stopping()
+    margin: float = DEFAULT_MARGIN
+
+    @property
+    def game(self) -> SomeGame:
+        return self.setups[0].game
+
+    def command(self, name: str, *policies: Entrant, **options: object) -> str:
+        return command(
+            name,
+            self.game.name,
+            *(policy.spec for policy in policies),
+            **options,
+            **judging_options(self.margin, self.stopping),
+            players=",".join(str(setup.players) for setup in self.setups),
+            rule=self.setups[0].changed_rules,
+            games=short_count(self.games),
+            seed=self.seed,
+        )
 
 
 @dataclass(frozen=True)
@@ -46,8 +81,14 @@ class Part:
 
     plans: Sequence[Plan]
     read: Reader
-    watched: Sequence[str]  # the tables whose intervals decide an early stop
-    extras: Reader = lambda tallies: {}  # slower tables, made only once the games are over
+    watched: tuple[type[Row], ...]  # the tables whose intervals decide an early stop
+    extras: Reader = lambda tallies: ()  # slower rows, made only once the games are over
+
+
+class Conclusion(NamedTuple):
+    lead: str
+    details: Sequence[str] = ()
+    caveats: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -58,13 +99,13 @@ class Study:
     seed: int
     command: str
     parts: Sequence[Part]
-    conclude: Callable[[Tables], tuple[str, list[str]]]  # the lead and the details
-    stopping: Stopping = field(default_factory=Stopping)
+    conclude: Callable[[Tables], Conclusion]
+    stopping: Stopping = Stopping()
     claim: str = ""
     method: Sequence[str] = ()
     settings: object = None  # whatever else makes this study differ from another with the same plans
     earlier_games: int = 0  # those that were played to make the plans
-    framing: Callable[[Tables], Tables] = lambda tables: tables  # last changes to the merged tables
+    tabulate: Callable[[list[Row]], Tables] = Tables
 
     def __post_init__(self) -> None:
         refuse_if_too_large(sum(8 * math.prod(plan.shape) for plan in self.plans))
@@ -78,35 +119,36 @@ class Study:
         return [(part, [next(remaining) for _ in part.plans]) for part in self.parts]
 
     def findings(self, tallies: Sequence[Tally], partial: bool = False) -> Findings:
-        tables, short = [], False
+        rows: list[Row] = []
+        is_short = False
         for part, own in self.split(tallies):
             deals = {tally.deals for tally in own}
             # Cut off unevenly, plans can still be set against each other once every group has deals.
             if min(deals) >= (1 if len(deals) == 1 else GROUPS):
-                tables += [part.read(own), {} if partial else part.extras(own)]
-                short |= not self.stopping.is_met(tables[-2], part.watched)
-        merged = self.framing(merge(tables)) if tables else {}
-        lead, details = self.conclude(merged) if tables else ("No games were finished.", [])
+                read = list(part.read(own))
+                is_short |= not self.stopping.is_met(read, part.watched)
+                rows += read if partial else [*read, *part.extras(own)]
+        tables = self.tabulate(rows) if rows else Tables()
+        conclusion = self.conclude(tables) if rows else Conclusion("No games were finished.")
         return Findings(
             study=self.name,
             title=self.title,
             seed=self.seed,
             games=self.earlier_games + sum(tally.games for tally in tallies),
             command=self.command,
-            tables=merged,
+            tables=tables,
             claim=self.claim,
-            lead=lead,
-            details=details,
-            method=[*self.method, *([] if partial else self._how_it_stopped(short))],
+            lead=conclusion.lead,
+            details=list(conclusion.details),
+            caveats=list(conclusion.caveats),
+            method=[*self.method, self._how_it_stopped(is_short)] if self.stopping and not partial else [*self.method],
             rules=rules_in_words(plan.setup for plan in self.plans),
             partial=partial,
         )
 
-    def _how_it_stopped(self, short: bool) -> list[str]:
-        if not self.stopping:
-            return []
-        goal = " ".join(map(str, self.stopping.arguments))
-        return [f"The cap of --games came before {goal} was met." if short else f"Play stopped once {goal} was met."]
+    def _how_it_stopped(self, is_short: bool) -> str:
+        goal = " ".join(option_words(**self.stopping.options))
+        return f"The cap of --games came before {goal} was met." if is_short else f"Play stopped once {goal} was met."
 
 
 def refuse_if_too_large(tally_bytes: int, lineups: int = 0) -> None:
@@ -127,16 +169,10 @@ def rules_in_words(setups: Iterable[Setup]) -> dict[str, list[str]]:
     """Table sizes under the same rules share one entry: that of the default size, if it is among them."""
     chosen: dict[str, Setup] = {}
     for setup in setups:
-        heading = f"{setup.game.title}, {setup.rules_text or 'default rules'}"
+        heading = f"{setup.game.title}, {setup.rules_label}"
         if heading not in chosen or setup.players == setup.game.default_players:
             chosen[heading] = setup
     return {
         f"{heading} (as played by {setup.players})": setup.game.rules_in_words(setup)
         for heading, setup in chosen.items()
     }
-
-
-def command_line(name: str, setups: Sequence[Setup], *words: object, games: int, seed: int) -> str:
-    sizes = ",".join(str(setup.players) for setup in setups)
-    shared = ["--players", sizes, *rule_arguments(setups[0]), "--games", wording.short_count(games), "--seed", seed]
-    return shlex.join(map(str, ["simcards", name, setups[0].game.name, *words, *shared]))

@@ -1,66 +1,52 @@
 """One parameter of a policy over a range of values, on common deals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from simcards.core.game import Setup
 from simcards.core.policy import Value
 from simcards.players.entrant import Entrant
-from simcards.results import wording
-from simcards.results.findings import Row, Tables, grouped
+from simcards.results.rows import Row, Tables, grouped
+from simcards.results.tables.sweep import CurvePoint, SweptEffect
+from simcards.results.wording import points, sizes_of
 from simcards.runner.plan import among
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import Judge
-from simcards.studies import rows
-from simcards.studies.compare import effects_plan, judged_arguments
-from simcards.studies.study import Part, Stopping, Study, command_line
+from simcards.studies import reading
+from simcards.studies.compare import effects_plan
+from simcards.studies.study import Conclusion, Part, Scope, Study
 from simcards.text import spell
 
+_CAUTION = "The best of many values is flattered by luck: confirm it with compare on another seed."
 
-def plan_sweep(
-    setups: Sequence[Setup],
-    policy: Entrant,
-    vary: tuple[str, list[Value]],
-    fields: Sequence[Entrant],
-    games: int,
-    seed: int,
-    margin: float,
-    stopping: Stopping,
-) -> Study:
-    (name, values), judge = vary, Judge(margin)
-    words = [policy.spec, "--vary", f"{name}={_spelled(values)}", *judged_arguments(fields, margin, stopping)]
-    fields = fields or [policy]
-    points = {value: policy.using(**{name: value}) for value in values}
 
-    def read(tallies: Sequence[Tally]) -> Tables:
+def plan_sweep(scope: Scope, policy: Entrant, name: str, values: list[Value], named_fields: Sequence[Entrant]) -> Study:
+    judge, fields = Judge(scope.margin), named_fields or [policy]
+    varied = {value: policy.using(**{name: value}) for value in values}
+
+    def read(tallies: Sequence[Tally]) -> Iterator[Row]:
         [tally] = tallies
-        tables: Tables = {"curve": [], "effects": []}
+        setup = tally.plan.setup
         for field in fields:
-            for value, point in points.items():
-                seating, place = among(tally.plan.setup, point, field), {"parameter": name, "value": value}
-                names = {**place, "policy": point.label, "field": field.label}
-                tables["curve"].append(rows.win_rate_row(tally, seating, names))
-                tables["effects"].append(rows.paired_effect(tally, point, policy, field, judge) | place)
-        return tables
+            for value, each in varied.items():
+                yield CurvePoint(
+                    setup, name, value, each.label, field.label, *reading.score(tally, among(setup, each, field))
+                )
+                effect = reading.paired_effect(tally, each, policy, field, judge)
+                yield SweptEffect(**vars(effect), parameter=name, value=value)
 
-    plans = [effects_plan(setup, [*points.values(), policy], fields, games, seed) for setup in setups]
+    plans = [effects_plan(setup, [*varied.values(), policy], fields, scope.games, scope.seed) for setup in scope.setups]
     return Study(
         name="sweep",
-        subject=setups[0].game.name,
-        title=f"{setups[0].game.title}: {name} of {policy.label}",
-        seed=seed,
-        command=command_line("sweep", setups, *words, games=games, seed=seed),
-        parts=[Part([plan], read, ["curve", "effects"]) for plan in plans],
-        conclude=lambda tables: (
-            " ".join(map(_best_value, grouped(tables["effects"], "players", "field").values())),
-            [],
+        subject=scope.game.name,
+        title=f"{scope.game.title}: {name} of {policy.label}",
+        seed=scope.seed,
+        command=scope.command(
+            "sweep", policy, vary=f"{name}={_spelled(values)}", field=[each.spec for each in named_fields]
         ),
-        stopping=stopping,
-        method=[
-            rows.PAIRING,
-            rows.judging(judge),
-            "The best of many values is flattered by luck: confirm it with compare on another seed.",
-        ],
-        settings=(margin, policy.label, name, values, [field.label for field in fields]),
+        parts=[Part([plan], read, (CurvePoint, SweptEffect)) for plan in plans],
+        conclude=_conclude,
+        stopping=scope.stopping,
+        method=[reading.PAIRING, reading.judging(judge), _CAUTION],
+        settings=(scope.margin, policy.label, name, values, [field.label for field in fields]),
     )
 
 
@@ -69,10 +55,13 @@ def _spelled(values: list[Value]) -> str:
     return f"{values[0]}..{values[-1]}" if is_run else ",".join(map(spell, values))
 
 
-def _best_value(curve: list[Row]) -> str:
-    best = max(curve, key=lambda row: row["effect"])
-    where = f"With {wording.table_sizes([best['players']])}, against {best['field']} opponents,"
-    if best["verdict"] != "helps":
-        return f"{where} no value of {best['parameter']} clearly improves on {best['baseline']}."
-    gain = f"{wording.points(best['effect'])} points over {best['baseline']}"
-    return f"{where} {best['parameter']}={spell(best['value'])} did best ({gain})."
+def _conclude(tables: Tables) -> Conclusion:
+    sentences = []
+    for curve in grouped(tables[SweptEffect], lambda row: (row.players, row.field)).values():
+        best = max(curve, key=lambda row: row.effect.value)
+        if best.verdict == "helps":
+            outcome = f"{best.setting} did best ({points(best.effect.value)} points over {best.baseline})"
+        else:
+            outcome = f"no value of {best.parameter} clearly improves on {best.baseline}"
+        sentences.append(f"With {sizes_of([best])}, against {best.field} opponents, {outcome}.")
+    return Conclusion(" ".join(sentences))

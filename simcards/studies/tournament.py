@@ -1,7 +1,7 @@
 """Each policy against a table of each other one."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 import numpy as np
@@ -9,15 +9,25 @@ import numpy as np
 from simcards.core.game import Setup
 from simcards.errors import InputError
 from simcards.players.entrant import Entrant
-from simcards.results import wording
-from simcards.results.findings import Row, Tables, grouped
+from simcards.results.measure import Measure
+from simcards.results.rows import Row, Tables, by_size, grouped
+from simcards.results.tables.tournament import (
+    Cycle,
+    Edge,
+    EquilibriumShare,
+    Matchup,
+    MixedStanding,
+    Standing,
+    winner,
+)
+from simcards.results.wording import percent
 from simcards.runner.plan import among
 from simcards.runner.tally import Tally
 from simcards.stats import ranking
 from simcards.stats.estimate import mean
-from simcards.studies import rows
+from simcards.studies import reading
 from simcards.studies.mixed import mixed_part
-from simcards.studies.study import Part, Stopping, Study, command_line, refuse_if_too_large, rotated_plan
+from simcards.studies.study import Conclusion, Part, Scope, Study, refuse_if_too_large, rotated_plan
 from simcards.text import listed
 
 _METHOD = (
@@ -26,30 +36,28 @@ _METHOD = (
 )
 
 
-def plan_tournament(
-    setups: Sequence[Setup], entrants: Sequence[Entrant], mixed: bool, games: int, seed: int, stopping: Stopping
-) -> Study:
+def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool) -> Study:
     if len(entrants) < 2:
         raise InputError("a tournament needs at least two different policies. Name none to enter the built-in ones.")
-    refuse_if_too_large(0, lineups=len(entrants) * (len(entrants) - 1) * sum(setup.sides for setup in setups))
+    refuse_if_too_large(0, lineups=len(entrants) * (len(entrants) - 1) * sum(setup.sides for setup in scope.setups))
     read, extras = functools.partial(_read, entrants), functools.partial(_equilibrium, entrants)
     parts = []
-    for setup in setups:
-        plan = rotated_plan(setup, seed, games, [among(setup, *pair) for pair in permutations(entrants, 2)])
-        parts.append(Part([plan], read, ["matchups"], extras))
-    parts += [mixed_part(setup, entrants, games, seed) for setup in setups if mixed]
-    words = [*(each.spec for each in entrants), *["--mixed"] * mixed, *stopping.arguments]
+    for setup in scope.setups:
+        plan = rotated_plan(setup, scope.seed, scope.games, [among(setup, *pair) for pair in permutations(entrants, 2)])
+        parts.append(Part([plan], read, (Matchup,), extras))
+    parts += [mixed_part(setup, entrants, scope.games, scope.seed) for setup in scope.setups if mixed]
     return Study(
         name="tournament",
-        subject=setups[0].game.name,
-        title=f"{setups[0].game.title}: a tournament of {len(entrants)} policies",
-        seed=seed,
-        command=command_line("tournament", setups, *words, games=games, seed=seed),
+        subject=scope.game.name,
+        title=f"{scope.game.title}: a tournament of {len(entrants)} policies",
+        seed=scope.seed,
+        command=scope.command("tournament", *entrants, mixed=bool(mixed)),
         parts=parts,
         conclude=_conclude,
-        stopping=stopping,
-        method=[rows.PAIRING, _METHOD],
+        stopping=scope.stopping,
+        method=[reading.PAIRING, _METHOD],
         settings=[each.label for each in entrants],
+        tabulate=lambda rows: Tables(rows, listed=(Standing, Matchup, Edge, Cycle)),
     )
 
 
@@ -61,72 +69,54 @@ def _matrix(entrants: Sequence[Entrant], tally: Tally) -> ranking.Matrix:
     ]
 
 
-def _read(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Tables:
+def _read(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[Row]:
     [tally] = tallies
     setup, rates, count = tally.plan.setup, _matrix(entrants, tally), len(entrants)
-    matchups, edges, beats = [], [], np.zeros((count, count), bool)
+    matchups, beats = [], np.zeros((count, count), bool)
     for one, other in permutations(range(count), 2):
         policy, field, edge = entrants[one], entrants[other], ranking.edge(rates, one, other)
-        matchups.append(
-            rows.win_rate_row(tally, among(setup, policy, field), {"policy": policy.label, "field": field.label})
-        )
+        matchups.append(Matchup(setup, policy.label, field.label, *reading.score(tally, among(setup, policy, field))))
         low, high = edge.effect_interval(ranking.pair_alpha(count))
         beats[one, other] = low > 0
         verdict = "beats" if low > 0 else "loses" if high < 0 else "tied"
-        names = {"policy": policy.label, "opponent": field.label}
-        edges.append({**setup.columns, **names, **rows.difference_columns(edge, "edge"), "verdict": verdict})
-    cycle = [entrants[index].label for index in ranking.shortest_cycle(beats)]
-    return {
-        "standings": _standings(tally, rates, list(grouped(matchups, "policy").values())),
-        "matchups": matchups,
-        "edges": edges,
-        "cycles": [{**setup.columns, "cycle": " beats ".join([*cycle, cycle[0]])}] if cycle else [],
-    }
+        yield Edge(setup, policy.label, field.label, Measure.of_difference(edge), verdict)
+    yield from matchups
+    yield from sorted(_standings(setup, rates, matchups), key=lambda row: -row.win_rate.value)
+    if cycle := [entrants[index].label for index in ranking.shortest_cycle(beats)]:
+        yield Cycle(setup, " beats ".join([*cycle, cycle[0]]))
 
 
-def _standings(tally: Tally, rates: ranking.Matrix, matchups: list[list[Row]]) -> list[Row]:
+def _standings(setup: Setup, rates: ranking.Matrix, matchups: Sequence[Matchup]) -> Iterator[Standing]:
     standings = [mean([rate for other, rate in enumerate(row) if other != one]) for one, row in enumerate(rates)]
-    unusual = f"{tally.plan.setup.game.unusual_end}_rate"
-    table = [
-        {
-            **tally.plan.setup.columns,
-            "policy": own[0]["policy"],
-            **rows.rate_columns(standing),
-            "par": float(np.mean([row["par"] for row in own])),
-            "rank": best,
-            "rank_worst": worst,
-            **rows.mean_columns(rating, "rating", "rating"),
-            **rows.ending_columns(tally, float(np.mean([row[unusual] for row in own]))),
-            "games": sum(row["games"] for row in own),
-        }
-        for own, standing, (best, worst), rating in zip(
-            matchups, standings, ranking.rank_ranges(standings), ranking.ratings(rates), strict=True
+    ranks, ratings = ranking.rank_ranges(standings), ranking.ratings(rates)
+    for index, (policy, own) in enumerate(grouped(matchups, lambda row: row.policy).items()):
+        yield Standing(
+            setup,
+            policy,
+            Measure.of_rate(standings[index]),
+            float(np.mean([row.par for row in own])),
+            *ranks[index],
+            rating=Measure.of_mean(ratings[index]),
+            endings=reading.endings(setup, float(np.mean([row.endings[setup.game.unusual_end] for row in own]))),
+            games=sum(row.games for row in own),
         )
-    ]
-    return sorted(table, key=lambda row: -row["win_rate"])
 
 
-def _equilibrium(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Tables:
+def _equilibrium(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[EquilibriumShare]:
     [tally] = tallies
-    if tally.plan.setup.sides != 2:
-        return {}
-    shares = np.array(ranking.equilibrium_with_intervals(_matrix(entrants, tally))).T.tolist()
-    return {
-        "equilibrium": [
-            {**tally.plan.setup.columns, "policy": entrant.label, "share": share, "ci_low": low, "ci_high": high}
-            for entrant, (share, low, high) in zip(entrants, shares, strict=True)
-        ]
-    }
+    if tally.plan.setup.sides == 2:
+        shares = np.array(ranking.equilibrium_with_intervals(_matrix(entrants, tally))).T.tolist()
+        for entrant, share in zip(entrants, shares, strict=True):
+            yield EquilibriumShare(tally.plan.setup, entrant.label, Measure(*share))
 
 
-def _conclude(tables: Tables) -> tuple[str, list[str]]:
-    def by_size(name: str) -> list[tuple[str, list[Row]]]:
-        return [(wording.table_sizes([size]), own) for size, own in grouped(tables.get(name, []), "players").items()]
-
-    lead = [f"With {size}, {wording.winner(own)}." for size, own in by_size("standings")]
-    details = [f"At mixed tables of {size}, {wording.winner(own)}." for size, own in by_size("mixed_standings")]
-    details += [f"With {size} there is a cycle: {own[0]['cycle']}." for size, own in by_size("cycles")]
-    for size, own in by_size("equilibrium"):
-        mix = listed(f"{row['policy']} {wording.percent(row['share'], 0)}" for row in own if row["share"] > 0.0005)
-        details.append(f"With {size}, the equilibrium mix, over which no entrant has an edge, is {mix}.")
-    return " ".join(lead), details
+def _conclude(tables: Tables) -> Conclusion:
+    lead = [f"With {size} players, {winner(own)}." for size, own in by_size(tables[Standing]).items()]
+    details = [
+        f"At mixed tables of {size} players, {winner(own)}." for size, own in by_size(tables[MixedStanding]).items()
+    ]
+    details += [f"With {row.players} players there is a cycle: {row.cycle}." for row in tables[Cycle]]
+    for size, shares in by_size(tables[EquilibriumShare]).items():
+        mix = listed(f"{row.policy} {percent(row.share.value, 0)}" for row in shares if row.share.value > 0.0005)
+        details.append(f"With {size} players, the equilibrium mix, over which no entrant has an edge, is {mix}.")
+    return Conclusion(" ".join(lead), details)

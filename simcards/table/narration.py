@@ -1,59 +1,63 @@
 """A deal in words, move by move."""
 
-import functools
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from simcards import cards
-from simcards.core.game import PLAYING, WIN
-from simcards.table.records import Deal, result_of
+from simcards.core.audience import Audience
+from simcards.core.game import BaseState, Setup
+from simcards.table.records import Deal, Move, Outcome
 from simcards.text import listed
 
 
-def narrate(deal: Deal, symbols: bool, index_in_match: int | None = None) -> Iterator[str]:
-    setup, notes, state = deal.setup, deal.notes, deal.start()
-    notation, show = setup.game.notation, functools.partial(cards.show, symbols=symbols)
-    heading = f"{setup.game.title}, {setup.players} players, {setup.rules_text or 'default rules'}."
-    if "seed" in notes and "number" in notes:
-        place = (
-            f"deal {notes['number']}"
-            if index_in_match is None
-            else f"match {notes['number']}, deal {index_in_match + 1}"
-        )
-        heading += f" Seed {notes['seed']}, {place}."
-    yield heading
-    names = [f" ({name})" for name in notes.get("policies", [])]
-    size = notation.hand_size(setup)
-    for seat in range(setup.players):
-        yield f"Seat {seat}{names[seat] if names else ''}: {show(sum(deal.deck[seat * size : (seat + 1) * size]))}"
-    yield f"Undealt, top first: {' '.join(map(show, deal.deck[setup.players * size :]))}"
-    if "match_score" in notes:
-        yield f"Match score by seat: {_numbers(notes['match_score'])}."
-    yield from notation.tell_deal(state, show)
-    yield ""
-    states = [(move, type(state).unpack(state.pack())) for move in deal.play(state)]
-    afters = [before for _, before in states[1:]] + [state]
-    for number, ((move, before), after) in enumerate(zip(states, afters, strict=False), 1):
-        for index, line in enumerate(notation.tell_move(before, move, after, show)):
-            yield f"{'' if index else f'{number}.':>4} {line}"
-    if state.end != PLAYING:
-        yield ""
-        yield f"Result: {describe_result(result_of(setup, state))}."
+def tell_deal(
+    deal: Deal, states: Sequence[BaseState], moves: Sequence[Move], outcome: Outcome | None, audience: Audience
+) -> str:
+    """`states` are those before each move, and then that after the last."""
+    notation = deal.setup.game.notation
+    lines = [*_tell_start(deal, audience), *notation.tell_deal(states[0], audience), ""]
+    for index, move in enumerate(moves):
+        first, *rest = notation.tell_move(states[index], move.cards, states[index + 1], audience)
+        lines += [f"{index + 1:>3}. {first}", *(f"     {line}" for line in rest)]
+    if outcome:
+        lines += ["", f"Result: {describe_outcome(outcome)}."]
+    return "\n".join(lines).rstrip()
 
 
-def describe_result(result: dict[str, Any]) -> str:
-    by_seat = [f"{name} {_numbers(values)}" for name, values in result.items() if name != "end"]
-    return "; ".join([result["end"], *by_seat])
+def _tell_start(deal: Deal, audience: Audience) -> Iterator[str]:
+    setup, sees_all = deal.setup, audience.seat is None
+    heading = f"{setup.game.title}, {setup.players} players, {setup.rules_label}."
+    if not sees_all:  # the seed would give every card away
+        yield f"{heading} As seat {audience.seat} saw it."
+    else:
+        yield f"{heading} Seed {deal.seed}, {name_deal(deal)}." if name_deal(deal) else heading
+    for seat, hand in enumerate(deal.hands):
+        name = f" ({deal.policies[seat]})" if deal.policies else ""
+        yield f"Seat {seat}{name}: {audience.held(seat, hand)}"
+    if sees_all:
+        yield f"Undealt, top first: {' '.join(map(audience.show, deal.stock))}"
+    if deal.match_score:
+        yield f"Match score by seat: {_numbers(deal.match_score)}."
 
 
-def tell_match_end(deal: Deal, final: Any) -> str:
-    game, state = deal.setup.game, type(final).unpack(final.pack())
-    game.engine.settle(state)
-    scores = [game.engine.score(state, seat) for seat in range(deal.setup.players)]
-    winners = [seat for seat, score in enumerate(scores) if score]
-    outcome = f"{'won' if WIN in scores else 'shared'} by seat{'s' * (len(winners) > 1)} {listed(winners)}"
-    totals = game.notation.standing(deal.setup, state)["match_score"]
-    return f"The match is {outcome}. Final score by seat: {_numbers(totals)}."
+def name_deal(deal: Deal) -> str:
+    """Empty for one that the simulator didn't deal."""
+    if deal.seed is None or deal.number is None:
+        return ""
+    if deal.match_score and deal.deals_played is not None:
+        return f"match {deal.number}, deal {deal.deals_played + 1}"
+    return f"deal {deal.number}"
+
+
+def describe_outcome(outcome: Outcome) -> str:
+    return "; ".join(
+        value if isinstance(value, str) else f"{name} {_numbers(value)}" for name, value in outcome.items()
+    )
+
+
+def tell_match_end(setup: Setup, settled: BaseState, wins: Sequence[float]) -> str:
+    winners = [seat for seat, share in enumerate(wins) if share]
+    seats = f"seats {listed(winners)}" if len(winners) > 1 else f"seat {winners[0]}"
+    totals = setup.game.matches and setup.game.matches.match_score(settled)
+    return f"The match is {'won' if 1 in wins else 'shared'} by {seats}. Final score by seat: {_numbers(totals or ())}."
 
 
 def _numbers(values: Sequence[float]) -> str:

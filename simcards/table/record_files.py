@@ -5,10 +5,9 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from simcards.errors import InputError
-from simcards.table.records import Deal, referee
 from simcards.text import decoded, open_text
 
 MAX_RECORD_CHARACTERS = 2_000_000
@@ -17,17 +16,13 @@ _BETWEEN_RECORDS = re.compile(r"[\s\ufeff,\[\]]*")  # so that a JSON array, or f
 _DECODER = json.JSONDecoder(parse_float=lambda text: int(number) if (number := float(text)).is_integer() else number)
 
 
-def referee_file(path: Path) -> Iterator[tuple[int, Deal, Any]]:
-    """For each record: its line, the deal and its final state. `-` is standard input."""
+def records_in(path: Path) -> Iterator[tuple[int, object]]:
+    """Each JSON value with its line. `-` is standard input."""
     found = False
     with decoded(sys.stdin.buffer) if str(path) == "-" else open_text(path, "record file") as file:
         for line, record in _objects(file, path):
-            try:
-                deal, final = referee(record)
-            except InputError as error:
-                raise InputError(f"{path}, line {line}: {error}") from None
             found = True
-            yield line, deal, final
+            yield line, record
     if not found:
         raise InputError(f"{path} holds no records. `simcards replay GAME POLICY --format json` writes some.")
 

@@ -1,96 +1,92 @@
-"""Game records: one deal as a JSON object, read from anywhere and refereed by the engine itself."""
+"""The game record, format 1: one deal as a JSON object, from this program or any other."""
 
 import functools
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, NotRequired, TypedDict, TypeVar, cast
 
 from simcards import cards
-from simcards.core.game import FINISHED, LEGAL, PLAYING, WIN, Setup
+from simcards.core.game import Setup
+from simcards.core.options import RuleValue
 from simcards.errors import InputError, brief
 from simcards.games import find_game
 from simcards.text import plural
 
 FORMAT = 1
-WINS_TOLERANCE = 0.001
+TOLERANCE = 0.001  # for shares of a win, which other programs round as they like
 
-Record = dict[str, Any]
+Outcome = dict[str, str | list[float]]  # `end`, and by seat the wins and the game's own scores
+Kind = TypeVar("Kind")
+
+
+class WrittenMove(TypedDict):
+    seat: int | None
+    cards: list[str]
+
+
+class Record(TypedDict):
+    format: int
+    game: str
+    rules: dict[str, RuleValue]
+    seed: NotRequired[int]
+    number: NotRequired[int]
+    policies: NotRequired[list[str]]
+    match_score: NotRequired[list[float]]
+    opener: int
+    hands: list[list[str]]
+    stock: list[str]
+    moves: list[WrittenMove]
+    result: NotRequired[Outcome]
+
+
+class Move(NamedTuple):
+    seat: int | None  # a record need not state it
+    cards: int
 
 
 @dataclass(frozen=True)
 class Deal:
-    """A record that has been read."""
+    """All that is settled before the first move."""
 
     setup: Setup
-    deck: list[int]
+    deck: Sequence[int]
     opener: int
-    moves: Sequence[tuple[int | None, int]]  # the seat, if stated, and the cards
-    notes: Mapping[str, Any] = field(default_factory=dict)  # those it has of seed, number, policies and match_score
+    seed: int | None = None
+    number: int | None = None
+    policies: Sequence[str] = ()
+    match_score: Sequence[float] | None = None
+    deals_played: int | None = None  # in its match, where that is known
 
-    def start(self) -> Any:
-        game, state = self.setup.game, self.setup.new_state()
-        game.notation.write_deck(state, self.deck)
-        game.notation.restore_standing(state, self.notes)
-        state.opener = self.opener
-        game.engine.deal(state)
-        return state
+    @property
+    def hands(self) -> list[int]:
+        size = self.setup.game.notation.hand_size(self.setup)
+        return [sum(self.deck[size * seat : size * (seat + 1)]) for seat in range(self.setup.players)]
 
-    def play(self, state: Any) -> Iterator[int]:
-        """Yields each move just before it is made on `state`."""
-        game = self.setup.game
-        for number, (seat, move) in enumerate(self.moves, 1):
-            if state.end != PLAYING:
-                raise InputError(f"move {number}: the deal had already ended. Remove the moves from here on.")
-            if seat is not None and seat != state.seat:
-                raise InputError(f"move {number} ({_shown(move)}): it is seat {state.seat}'s turn, not seat {seat}'s.")
-            if game.engine.fault(state, move) != LEGAL:
-                reason = game.notation.explain(state, move)
-                raise InputError(f"move {number} (seat {state.seat}, {_shown(move)}): {reason}.")
-            yield move
-            game.engine.step(state, move)
-
-    def to_record(self, final: Any) -> Record:
-        setup, size = self.setup, self.setup.game.notation.hand_size(self.setup)
-        dealt = size * setup.players
-        return {
-            "format": FORMAT,
-            "game": setup.game.name,
-            "rules": setup.changed_rules,
-            **self.notes,
-            "opener": self.opener,
-            "hands": [cards.names(sum(self.deck[top : top + size])) for top in range(0, dealt, size)],
-            "stock": [name for card in self.deck[dealt:] for name in cards.names(card)],
-            "moves": [{"seat": seat, "cards": cards.names(move)} for seat, move in self.moves],
-            "result": result_of(setup, final),
-        }
+    @property
+    def stock(self) -> Sequence[int]:
+        return self.deck[self.setup.game.notation.hand_size(self.setup) * self.setup.players :]
 
 
-def _shown(move: int) -> str:
-    return cards.show(move) or "no cards"
+def write_record(deal: Deal, moves: Sequence[Move], outcome: Outcome | None) -> Record:
+    record = {
+        "format": FORMAT,
+        "game": deal.setup.game.name,
+        "rules": dict(deal.setup.changed_rules),
+        "seed": deal.seed,
+        "number": deal.number,
+        "policies": list(deal.policies) or None,
+        "match_score": list(deal.match_score or ()) or None,
+        "opener": deal.opener,
+        "hands": list(map(cards.names, deal.hands)),
+        "stock": list(map(cards.show, deal.stock)),
+        "moves": [{"seat": move.seat, "cards": cards.names(move.cards)} for move in moves],
+        "result": outcome,
+    }
+    return cast(Record, {key: value for key, value in record.items() if value is not None})
 
 
-def result_of(setup: Setup, state: Any) -> Record:
-    game = setup.game
-    scores = [game.engine.deal_score(state, seat) for seat in range(setup.players)]
-    wins = [round(score / WIN, 6) if score % WIN else score // WIN for score in scores]
-    return {"end": game.endings[state.end - FINISHED], "wins": wins, **game.notation.result(state)}
-
-
-def referee(record: Any) -> tuple[Deal, Any]:
-    """Plays a record through. Returns it with every seat filled in, and the final state."""
-    deal = read_record(record)
-    state = deal.start()
-    moves = [(state.seat, move) for move in deal.play(state)]
-    if state.end == PLAYING:
-        raise InputError(
-            f"the moves stop before the end: after {plural(len(moves), 'move')}, seat {state.seat} is to play."
-        )
-    _check_result(record.get("result"), result_of(deal.setup, state))
-    return Deal(deal.setup, deal.deck, deal.opener, moves, deal.notes), state
-
-
-def _check_result(stated: object, actual: Record) -> None:
+def check_outcome(stated: object, actual: Outcome) -> None:
     if stated is None:
         return
     if not isinstance(stated, dict):
@@ -107,13 +103,14 @@ def _agrees(stated: object, actual: str | list[float]) -> bool:
         isinstance(stated, list)
         and len(stated) == len(actual)
         and all(
-            isinstance(given, int | float) and true - WINS_TOLERANCE <= given <= true + WINS_TOLERANCE
+            isinstance(given, int | float) and true - TOLERANCE <= given <= true + TOLERANCE
             for given, true in zip(stated, actual, strict=True)
         )
     )
 
 
-def read_record(record: object) -> Deal:
+def read_record(record: object) -> tuple[Deal, list[Move]]:
+    """Checks its form and its cards. Only a table can tell whether its moves are legal."""
     if not isinstance(record, dict):
         raise InputError(f"a record is a JSON object, not {brief(record)}.")
     version = _need(record, "format", int)
@@ -122,26 +119,31 @@ def read_record(record: object) -> Deal:
         raise InputError(f"the record has format {version}, and this simcards reads format {FORMAT}. {advice}")
     hands = [_read_cards(hand, f"seat {seat}'s hand") for seat, hand in enumerate(_need(record, "hands", list))]
     rules = _need(record, "rules", dict) if record.get("rules") is not None else {}
-    setup = _setup(_need(record, "game", str), len(hands), json.dumps(rules))
+    setup = _setup(_need(record, "game", str), len(hands), json.dumps(rules, default=str))
     opener = _need(record, "opener", int) if record.get("opener") is not None else 0
     if opener not in range(setup.players):
         raise InputError(f"the opener must be a seat from 0 to {setup.players - 1}, not {opener}.")
     deck = _whole_deck(setup, hands, _read_cards(_need(record, "stock", list), "the stock"))
     moves = [_read_move(move, number) for number, move in enumerate(_need(record, "moves", list), 1)]
-    return Deal(setup, deck, opener, moves, _read_notes(setup, record))
-
-
-def _read_notes(setup: Setup, record: Record) -> Record:
-    """The simulator's own keys. Another program may mean something else by them, so odd values are ignored."""
-    notes = {key: record[key] for key in ("seed", "number") if type(record.get(key)) is int}
+    # Another program may mean something else by the simulator's own keys, so odd values are ignored.
+    seed, number = (record[key] if type(record.get(key)) is int else None for key in ("seed", "number"))
     policies = record.get("policies")
-    if isinstance(policies, list) and len(policies) == setup.players:
-        notes["policies"] = list(map(str, policies))
-    if record.get("match_score") is not None:
-        state = setup.new_state()
-        setup.game.notation.restore_standing(state, record)
-        notes |= setup.game.notation.standing(setup, state)
-    return notes
+    names = list(map(str, policies)) if isinstance(policies, list) and len(policies) == setup.players else []
+    return Deal(setup, deck, opener, seed, number, names, _read_match_score(setup, record.get("match_score"))), moves
+
+
+def _read_match_score(setup: Setup, totals: object) -> Sequence[float] | None:
+    matches, state = setup.game.matches, setup.new_state()
+    if totals is None or matches is None:
+        return None
+    if not (
+        isinstance(totals, list)
+        and len(totals) == setup.players
+        and all(isinstance(total, int | float) and 0 <= total < 1e12 for total in totals)
+    ):
+        raise InputError(f"match_score must list a number for each seat, not {brief(totals)}.")
+    matches.resume_match(state, totals, 0)
+    return matches.match_score(state)
 
 
 @functools.lru_cache(maxsize=64)
@@ -149,13 +151,13 @@ def _setup(game: str, players: int, rules: str) -> Setup:
     return find_game(game).setup(players, json.loads(rules))
 
 
-def _need(record: Record, key: str, kind: type) -> Any:
+def _need(record: Mapping[str, object], key: str, kind: type[Kind]) -> Kind:
     if key not in record:
         raise InputError(f'"{key}" is missing.')
     if type(record[key]) is not kind:
         wanted = {int: "a whole number", str: "text", list: "a list", dict: "an object"}[kind]
         raise InputError(f'"{key}" must be {wanted}, not {brief(record[key])}.')
-    return record[key]
+    return cast(Kind, record[key])
 
 
 def _read_cards(names: object, place: str) -> list[int]:
@@ -167,7 +169,7 @@ def _read_cards(names: object, place: str) -> list[int]:
         raise InputError(f"{place}: {error}") from None
 
 
-def _read_move(move: object, number: int) -> tuple[int | None, int]:
+def _read_move(move: object, number: int) -> Move:
     if not isinstance(move, dict) or "cards" not in move or type(move.get("seat") or 0) is not int:
         raise InputError(f'move {number} must look like {{"seat": 0, "cards": ["2C"]}}, not {brief(move)}.')
     played = cards.NONE
@@ -175,7 +177,7 @@ def _read_move(move: object, number: int) -> tuple[int | None, int]:
         if played & card:
             raise InputError(f"move {number} has {cards.show(card)} twice.")
         played |= card
-    return move.get("seat"), played
+    return Move(move.get("seat"), played)
 
 
 def _whole_deck(setup: Setup, hands: list[list[int]], stock: list[int]) -> list[int]:

@@ -1,13 +1,41 @@
 """What `simulate` reports about Musta Maija itself: length, finishing order and the fate of whoever is dealt her."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import numpy as np
 
 from simcards.compiling.bits import count_bits, select
 from simcards.compiling.structs import Struct, Words
-from simcards.core.game import MAX_SEATS, WIN, Ratio, Setup
+from simcards.core.game import MAX_SEATS, WIN
 from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.rules import MAIJA
+from simcards.results.blocks import Block
+from simcards.results.charts import Bars, Chart, HeatMap, Tile
+from simcards.results.description import Sample
+from simcards.results.measure import Measure
+from simcards.results.rows import (
+    Played,
+    Row,
+    Tables,
+)
+from simcards.results.showing import (
+    WHISKERS,
+    grid,
+    listing,
+    named_by_size,
+    panels,
+    plus_minus,
+    rate_bar,
+    rate_cells,
+)
+from simcards.results.tables.simulation import Seat
+from simcards.results.wording import (
+    basis,
+    percent,
+    rate_span,
+)
 
 LONGEST = 200  # attacks; longer games are counted here
 
@@ -25,20 +53,70 @@ def count_deal(state: State, moves: int, counts: Counts) -> None:
     counts.lengths[min(moves >> 1, LONGEST)] += 1
     for seat in range(state.players):
         stuck = state.active >> seat & 1
-        counts.places[MAX_SEATS * seat + state.players - select(stuck, 1, count_bits(state.company[seat]))] += 1
+        counts.places[
+            MAX_SEATS * seat + state.players - select(stuck, 1, count_bits(state.active_before_exit[seat]))
+        ] += 1
         dealt = (state.top[state.rules.hand * (seat + 1)] ^ state.top[state.rules.hand * seat]) & MAIJA != 0
         counts.dealt[seat] += dealt
         counts.dealt_losses[seat] += dealt * (WIN - deal_score(state, seat))
 
 
-def ratios(setup: Setup, counts: Counts, deals: Any) -> Iterator[Ratio]:
-    seats = range(setup.players)
-    yield Ratio("averages", {"measure": "attacks a game"}, counts.attacks, deals, is_rate=False)
-    for attacks, games in enumerate(counts.lengths):
-        yield Ratio("length", {"length": attacks, "unit": "attacks", "or_more": attacks == LONGEST}, games, deals)
+def describe(counts: Counts, sample: Sample) -> Iterator[Row]:
+    setup, seats = sample.setup, range(sample.setup.players)
+    yield sample.average("attacks a game", counts.attacks)
+    yield from sample.lengths("attacks", counts.lengths, is_cut_off=True)
     for seat in seats:
         for place in seats:
-            yield Ratio("finishing", {"seat": seat, "place": place + 1}, counts.places[MAX_SEATS * seat + place], deals)
-    yield Ratio("dealt_maija", {"dealt_to": "anybody"}, sum(counts.dealt_losses) / WIN, sum(counts.dealt))
-    for seat in seats:
-        yield Ratio("dealt_maija", {"dealt_to": f"seat {seat}"}, counts.dealt_losses[seat] / WIN, counts.dealt[seat])
+            yield Finish(setup, seat, place + 1, sample.rate(counts.places[MAX_SEATS * seat + place]))
+    holders = {f"seat {seat}": (counts.dealt_losses[seat], counts.dealt[seat]) for seat in seats}
+    for holder, (losses, deals) in {"anybody": (sum(counts.dealt_losses), sum(counts.dealt)), **holders}.items():
+        if np.any(deals):
+            yield DealtMaija(setup, holder, sample.rate(losses / WIN, deals))
+
+
+@dataclass(frozen=True)
+class Finish(Played):
+    table = "finishing"
+    seat: int
+    place: int
+    rate: Measure
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        for name, own in named_by_size(cls.table, rows).items():
+            seats = range(own[0].players)
+            title = f"Finishing place (columns; 1 is first out) by seat, {len(seats)} players"
+            yield grid(title, "seat", own, lambda row: (row.seat, row.place), lambda row: plus_minus(row.rate, row))
+            first = max((row for row in own if row.place == 1), key=lambda row: row.rate.value)
+            title = f"Seat {first.seat} is most often first out, in {percent(first.rate.value, 1)} of games"
+            plot = HeatMap(
+                down=[f"seat {seat}" for seat in seats],
+                across=[str(seat + 1) for seat in seats],
+                axis="finishing place (all who are left in a stalemate come last)",
+                unit="share of games (%)",
+                par=100 / len(seats),
+                tiles=[Tile(row.seat, row.place - 1, row.rate.in_percent, row.is_flagged) for row in own],
+            )
+            yield Chart(name, title, "", basis(own), plot)
+
+
+@dataclass(frozen=True)
+class DealtMaija(Played):
+    table = "dealt_maija"
+    dealt_to: str
+    rate: Measure
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield listing(
+            "Loss rate of whoever is dealt Maija", rows, lambda row: {"dealt to": row.dealt_to, **rate_cells(row.rate)}
+        )
+        pars = {row.players: 1 - row.par for row in tables[Seat]}
+        losses = rate_span(row.rate.value for row in rows if row.dealt_to == "anybody")
+        bars = panels(rows, lambda row: rate_bar(f"dealt to {row.dealt_to}", row.rate, row, pars[row.players]))
+        subtitle = f"Bars run from the average player's loss rate. {WHISKERS}"
+        title = f"Whoever is dealt Maija loses {losses} of games"
+        yield Chart(cls.table, title, subtitle, basis(rows), Bars("loss rate (%)", bars, "par"))
+
+
+TABLES = (Finish, DealtMaija)

@@ -10,7 +10,7 @@ from typing import Annotated
 from simcards import cards
 from simcards.compiling.bits import count_bits, lowest_index, multiply_add, select
 from simcards.compiling.structs import Words
-from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, UNUSUAL, WIN, Setup, Table
+from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, UNUSUAL, WIN, BaseState, Setup
 from simcards.core.streams import Rng, draw_below, shuffle_into
 from simcards.games.maija import rules
 from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Rules, Trump
@@ -20,7 +20,7 @@ MAX_ATTACK = 6
 ROYALS = cards.of_rank(12) | cards.of_rank(13)
 
 
-class State(Table):
+class State(BaseState):
     rules: Rules
     hands: Annotated[Words, MAX_SEATS]
     table: int
@@ -30,12 +30,12 @@ class State(Table):
     trump_card: int
     active: int  # a bit for each seat that has cards
     idle: int
-    stirred: int  # nonzero if this attack has made somebody draw or go out
+    drew_or_went_out: int  # nonzero if the attacker did
     public: int  # the cards whose holder, if they have one, everybody knows
     drawn: int  # how many of the deck's cards have been dealt or drawn
     drawable: int  # how many can be
     unmarried: Annotated[Words, MAX_SEATS]  # each seat's hand when it last had no marriage to show
-    company: Annotated[Words, MAX_SEATS]  # `active` as it was just before each seat last drew or went out
+    active_before_exit: Annotated[Words, MAX_SEATS]  # by seat, once it is out
     # top[i] is the deck's first i cards, so that drawing any number of them is one XOR.
     top: Annotated[Words, DECK_SIZE + 1]
 
@@ -158,13 +158,13 @@ def _attack(state: State, move: int) -> None:
     state.table = move
     state.public |= move
     state.seat = state.defender
-    state.stirred = _refill(state, state.attacker, state.hands[state.attacker] ^ move)
+    state.drew_or_went_out = _refill(state, state.attacker, state.hands[state.attacker] ^ move)
 
 
 def _defend(state: State, move: int) -> None:
     defender, picked_up = state.defender, state.table & ~move
-    stirred = _refill(state, defender, state.hands[defender] & ~move | picked_up)
-    state.idle = select(move | stirred | state.stirred, 0, state.idle + 1)
+    drew_or_went_out = _refill(state, defender, state.hands[defender] & ~move | picked_up)
+    state.idle = select(move | drew_or_went_out | state.drew_or_went_out, 0, state.idle + 1)
     state.table = cards.NONE
     if count_bits(state.active) <= 1:
         state.end = FINISHED
@@ -185,7 +185,7 @@ def _refill(state: State, seat: int, hand: int) -> int:
     state.hands[seat] = hand
     if hand:
         return 0
-    state.company[seat] = state.active
+    state.active_before_exit[seat] = state.active
     state.active ^= 1 << seat
     return 1
 

@@ -1,7 +1,7 @@
 """Musta Maija's side of the game contract."""
 
 from simcards.core.game import Game
-from simcards.games.maija import description, engine, notation, rules, view
+from simcards.games.maija import engine, moves, notation, rules, view
 from simcards.games.maija.policies import baselines, styles
 from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.policies.search import appraise, search
@@ -39,12 +39,10 @@ GAME = Game(
     variants=rules.VARIANTS,
     rules_in_words=rules.in_words,
     new_state=engine.new_state,
-    count_sides=lambda setup: setup.players,
     unusual_end="stalemate",
     engine=engine,
-    view=view.view_of,
-    card_fields=view.CARD_FIELDS,
-    description=description,
+    view=view.view_for,
+    legal_moves=moves.each_legal_move,
     notation=notation,
     policies=(
         baselines.random,

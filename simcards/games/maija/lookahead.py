@@ -1,4 +1,4 @@
-"""What the search needs to know about Musta Maija. A vow is a value of `hide_until`."""
+"""What the search needs to know about Musta Maija. A constraint is a value of `hide_until`."""
 
 from simcards import cards
 from simcards.compiling.bits import select
@@ -13,18 +13,18 @@ from simcards.games.maija.view import View, view_of
 from simcards.search.candidates import HEAD_START, Candidates, add
 from simcards.search.contract import FREE
 
-__all__ = ["State", "is_solvable", "keeps_vow", "move_pools", "playout_move", "propose", "sample"]
+__all__ = ["State", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
 
 ENDGAME_CARDS = 10  # in both hands and on the table
 _USUAL_HIDING = int(expert.values["hide_until"])
 
 
-def propose(view: View, rng: Rng, vow: int, candidates: Candidates) -> None:
-    add(candidates, expert(view, rng, _hide_until(vow)), HEAD_START)
+def propose(view: View, rng: Rng, constraint: int, candidates: Candidates) -> None:
+    add(candidates, expert(view, rng, _hide_until(constraint)), HEAD_START)
     if view.table:
         _propose_defences(view, candidates)
     else:
-        _propose_attacks(view, vow, candidates)
+        _propose_attacks(view, constraint, candidates)
 
 
 def _propose_defences(view: View, candidates: Candidates) -> None:
@@ -36,27 +36,27 @@ def _propose_defences(view: View, candidates: Candidates) -> None:
     add(candidates, cards.NONE)
 
 
-def _propose_attacks(view: View, vow: int, candidates: Candidates) -> None:
+def _propose_attacks(view: View, constraint: int, candidates: Candidates) -> None:
     """Each number of a suit's lowest cards, with Maija and without."""
-    due = is_time_for_maija(view, vow)
-    if vow == FREE or not due:
+    due = is_time_for_maija(view, constraint)
+    if constraint == FREE or not due:
         for suit in cards.SUITS:
             held = view.hand & suit & ~MAIJA
             for count in range(min(cards.count(held), view.limit), 0, -1):
                 add(candidates, cards.lowest_n(held, count))
-    if due or (vow == FREE and view.hand & MAIJA):
+    if due or (constraint == FREE and view.hand & MAIJA):
         for count in range(view.limit):
             add(candidates, MAIJA | cards.lowest_n(view.hand & cards.SPADES & ~MAIJA, count))
 
 
-def playout_move(state: State, rng: Rng, searcher: int, vow: int, naive: bool) -> int:
+def playout_move(state: State, rng: Rng, searcher: int, constraint: int, naive: bool) -> int:
     if naive and state.seat != searcher:
         return greedy(view_of(state), rng)
-    return expert(view_of(state), rng, _hide_until(select(state.seat == searcher, vow, FREE)))
+    return expert(view_of(state), rng, _hide_until(select(state.seat == searcher, constraint, FREE)))
 
 
-def _hide_until(vow: int) -> int:
-    return select(vow == FREE, _USUAL_HIDING, vow)
+def _hide_until(constraint: int) -> int:
+    return select(constraint == FREE, _USUAL_HIDING, constraint)
 
 
 def is_solvable(view: View) -> bool:
@@ -76,7 +76,7 @@ def move_pools(state: State) -> tuple[int, int, int, int]:
     return hand & cards.SPADES, hand & cards.HEARTS, hand & cards.DIAMONDS, hand & cards.CLUBS
 
 
-def keeps_vow(state: State, move: int, vow: int) -> bool:
-    if vow == FREE or state.table:
+def keeps_constraint(state: State, move: int, constraint: int) -> bool:
+    if constraint == FREE or state.table:
         return True
-    return (move & MAIJA != 0) == is_time_for_maija(view_of(state), vow)
+    return (move & MAIJA != 0) == is_time_for_maija(view_of(state), constraint)

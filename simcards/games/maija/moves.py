@@ -1,7 +1,7 @@
 """Building blocks for Musta Maija policies."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import combinations, product
 
 from simcards import cards
 from simcards.compiling.bits import deposit, select
@@ -12,7 +12,7 @@ from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
 
 
-def policy(function: Callable[..., Any]) -> Policy:
+def policy(function: Callable[..., int]) -> Policy:
     """Makes a Musta Maija policy of a function `(view, rng, parameter=default, ...) -> cards`."""
     return Policy.define("maija", function)
 
@@ -33,6 +33,21 @@ def legal_moves(view: View) -> list[int]:
     else:
         moves = [move for suit in cards.SUITS for move in _subsets(view.hand & suit, view.limit)]
     return [move for move in moves if is_legal(view, move)]
+
+
+def each_legal_move(view: View) -> Iterator[int]:
+    """The same moves one at a time, those with fewer cards first. Plain Python."""
+
+    def chosen(among: int, size: int) -> Iterator[int]:
+        return map(sum, combinations(cards.each(among), size))
+
+    usable = view.hand & (cards.suit_of(view.table) | view.trumps)
+    for size in range(view.limit + 1):
+        if view.table:
+            moves = map(sum, product(chosen(view.table, size), chosen(usable, size)))
+            yield from (move for move in moves if is_legal(view, move))
+        elif size:
+            yield from (move for suit in cards.SUITS for move in chosen(view.hand & suit, size))
 
 
 def _subsets(among: int, most: int) -> list[int]:

@@ -1,18 +1,16 @@
 """Musta Maija in records and in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 from simcards import cards
-from simcards.core.game import FINISHED, PLAYING, Setup, Show
+from simcards.core.audience import Audience
+from simcards.core.game import FINISHED, PLAYING, Setup
 from simcards.errors import InputError
 from simcards.games.maija import engine
 from simcards.games.maija.engine import Fault, State
 from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Trump
 from simcards.text import listed, plural
-
-_SUIT_NAMES = dict(zip(cards.SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
 
 
 def pack(setup: Setup) -> int:
@@ -34,18 +32,6 @@ def write_deck(state: State, deck: list[int]) -> None:
         raise InputError("QS is in the stock, but under maija_dealt a player must hold her.")
     state.top = [*deck, cards.NONE]
     engine.stack(state.top)
-
-
-def result(state: State) -> dict[str, list[int]]:
-    return {}
-
-
-def standing(setup: Setup, state: State) -> dict[str, Any]:
-    return {}
-
-
-def restore_standing(state: State, record: Mapping[str, Any]) -> None:
-    """There are no matches."""
 
 
 def explain(state: State, move: int) -> str:
@@ -85,21 +71,24 @@ def _pairs(table: int, move: int) -> Iterator[tuple[int, int]]:
     return zip(cards.each(move & table), [*cards.each(beaters & suit), *cards.each(beaters & ~suit)], strict=True)
 
 
-def tell_deal(state: State, show: Show) -> Iterator[str]:
+def tell_deal(state: State, audience: Audience) -> Iterator[str]:
+    if state.rules.open_maija and audience.seat is not None:
+        yield from (f"Seat {seat} holds Maija." for seat in range(state.players) if state.hands[seat] & MAIJA)
     if state.trump_card:
-        yield f"{show(state.trump_card)} is turned: {_SUIT_NAMES[state.trumps]} are trumps."
+        yield f"{audience.show(state.trump_card)} is turned: {cards.SUIT_NAMES[state.trumps]} are trumps."
     elif state.rules.trump != Trump.MARRIAGE:
-        yield f"By agreement, {_SUIT_NAMES[state.trumps]} are trumps."
+        yield f"By agreement, {cards.SUIT_NAMES[state.trumps]} are trumps."
     else:
-        yield _tell_marriage(state, show) if state.trumps else "Nothing is trumps until a marriage is shown."
+        yield _tell_marriage(state, audience) if state.trumps else "Nothing is trumps until a marriage is shown."
 
 
-def _tell_marriage(state: State, show: Show) -> str:
-    return f"Seat {state.seat} shows {show(state.trumps & engine.ROYALS)}: {_SUIT_NAMES[state.trumps]} are trumps."
+def _tell_marriage(state: State, audience: Audience) -> str:
+    royals = audience.show(state.trumps & engine.ROYALS)
+    return f"Seat {state.seat} shows {royals}: {cards.SUIT_NAMES[state.trumps]} are trumps."
 
 
-def tell_move(before: State, move: int, after: State, show: Show) -> Iterator[str]:
-    seat = before.seat
+def tell_move(before: State, move: int, after: State, audience: Audience) -> Iterator[str]:
+    seat, show = before.seat, audience.show
     if before.table:
         beats = ", ".join(f"{show(low)} with {show(high)}" for low, high in _pairs(before.table, move))
         deeds = [f"beats {beats}"] if beats else []
@@ -107,19 +96,22 @@ def tell_move(before: State, move: int, after: State, show: Show) -> Iterator[st
     else:
         deeds = [f"attacks seat {before.defender} with {show(move)}"]
     if drawn := after.top[after.drawn] ^ after.top[before.drawn]:
-        deeds.append(f"draws {show(drawn)} (stock {after.drawable - after.drawn})")
+        deeds.append(f"draws {audience.held(seat, drawn, before.public)} (stock {after.drawable - after.drawn})")
     hand = after.hands[seat]
-    yield f"Seat {seat} {listed(deeds)}. " + (f"Hand: {show(hand)}" if hand else f"Seat {seat} is out.")
+    yield f"Seat {seat} {listed(deeds)}. " + (
+        f"Hand: {audience.held(seat, hand, after.public)}" if hand else f"Seat {seat} is out."
+    )
     if after.trumps != before.trumps:
-        yield _tell_marriage(after, show)
+        yield _tell_marriage(after, audience)
     if after.end != PLAYING:
-        yield _tell_end(after, show)
+        yield _tell_end(after, audience)
 
 
-def _tell_end(state: State, show: Show) -> str:
+def _tell_end(state: State, audience: Audience) -> str:
     holders = [seat for seat in range(state.players) if state.hands[seat]]
     if state.end != FINISHED:
         return f"Stalemate after {STALEMATE_AFTER} idle attacks: seats {listed(holders)} share the loss."
     if not holders:
         return "The last two go out together: everybody wins."
-    return f"Seat {holders[0]} is left with {show(state.hands[holders[0]])}, and loses."
+    [loser] = holders
+    return f"Seat {loser} is left with {audience.held(loser, state.hands[loser], state.public)}, and loses."

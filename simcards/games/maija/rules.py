@@ -49,12 +49,12 @@ VARIANTS: dict[str, dict[str, object]] = {
 
 
 def encode(setup: Setup) -> Rules:
-    return Rules(*map(int, {**setup.rules, "trump": Trump[setup.rules["trump"].upper()]}.values()))
+    return Rules(*map(int, {**setup.rules, "trump": Trump[str(setup.rules["trump"]).upper()]}.values()))
 
 
 def in_words(setup: Setup) -> list[str]:
     rules = setup.rules
-    hand = rules["hand"]
+    hand, trump = rules["hand"], str(rules["trump"])
     draws = f", then draws up to {hand}" if rules["stock"] else ""
     place = "lies face up as the stock's last card" if rules["stock"] else "stays aside"
     trumps = {
@@ -68,7 +68,7 @@ def in_words(setup: Setup) -> list[str]:
         f"Each player is dealt {hand} cards"
         + (", Maija always among those dealt. " if rules["maija_dealt"] else ". ")
         + ("The rest are the stock. " if rules["stock"] else "The rest are set aside, and nobody draws. ")
-        + trumps.get(rules["trump"], f"{rules['trump'].capitalize()} are trumps."),
+        + trumps.get(trump, f"{trump.capitalize()} are trumps."),
         f"The attacker lays down 1 to {hand} cards of one suit, never more than the defender holds{draws}. The "
         "defender is the next player who has cards.",
         "The defender beats any number of them, one card for one, with a higher card of the suit or with a trump. "

@@ -3,10 +3,12 @@
 from simcards import cards
 from simcards.core.game import MAX_SEATS, PLAYING
 from simcards.core.streams import Rng, draw_below
+from simcards.core.world import make_imagine
+from simcards.games.maija import engine
 from simcards.games.maija.engine import DECK_SIZE, State, marriages
 from simcards.games.maija.moves import unseen
 from simcards.games.maija.rules import MAIJA
-from simcards.games.maija.view import View
+from simcards.games.maija.view import View, view_for
 
 
 def sample(view: View, rng: Rng, state: State) -> None:
@@ -23,11 +25,12 @@ def sample(view: View, rng: Rng, state: State) -> None:
 
 def _restore_public(view: View, state: State) -> None:
     state.players, state.rules = view.players, view.rules
-    state.opener, state.seat, state.end = 0, view.seat, PLAYING
+    state.opener, state.end = 0, PLAYING
+    state.seat = view.defender if view.table else view.attacker
     state.table, state.attacker, state.defender = view.table, view.attacker, view.defender
     state.trumps, state.trump_card = view.trumps, view.trump_card
     # The view doesn't say whether the attacker has just drawn, so a count of idle attacks may start one too high.
-    state.idle, state.stirred = view.idle, view.hand_sizes[view.attacker] == 0
+    state.idle, state.drew_or_went_out = view.idle, view.hand_sizes[view.attacker] == 0
     state.drawable = DECK_SIZE if view.rules.stock else view.players * view.rules.hand
     state.drawn = state.drawable - view.stock_size
     state.public = view.table | view.trump_card | MAIJA * view.rules.open_maija
@@ -72,3 +75,6 @@ def _stack_deck(view: View, rng: Rng, state: State, undrawn: int) -> None:
         card = rng.card(undrawn)
         union, undrawn = union | card, undrawn ^ card
     state.top[DECK_SIZE] = cards.ALL
+
+
+imagine = make_imagine(State, engine, view_for, sample)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from simcards import cards
+from simcards.core.audience import describe_view
 from simcards.games.maija.engine import DECK_SIZE, State, attack_limit
 from simcards.games.maija.rules import Rules
 
@@ -29,21 +30,27 @@ class View(NamedTuple):
     unmarried: BySeat  # 1 for a seat that has had no marriage to show, and has taken no card since
     rules: Rules
 
-
-CARD_FIELDS = ("hand", "table", "trumps", "trump_card", "discards", "known")
+    def __repr__(self) -> str:
+        fields = self._asdict() | {"trumps": cards.SUIT_NAMES.get(self.trumps, "none")}
+        return describe_view(fields, ("hand", "table", "trump_card", "discards", "known"), self.players)
 
 
 def view_of(state: State) -> View:
+    """That of the player whose move it is."""
+    return view_for(state, state.seat)
+
+
+def view_for(state: State, seat: int) -> View:
     hands, public, count = state.hands, state.public, cards.count
     a, b, c, d, e, f = hands[0], hands[1], hands[2], hands[3], hands[4], hands[5]
     undrawn = state.top[DECK_SIZE] ^ state.top[state.drawn]
     return View(
-        hand=hands[state.seat],
+        hand=hands[seat],
         table=state.table,
         trumps=state.trumps,
         trump_card=state.trump_card,
         discards=cards.ALL ^ (a | b | c | d | e | f | state.table | undrawn),
-        seat=state.seat,
+        seat=seat,
         players=state.players,
         stock_size=state.drawable - state.drawn,
         limit=attack_limit(state),

@@ -1,13 +1,34 @@
 """What `simulate` reports about Sedma itself: the length of a deal, and the spread of points and stakes."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Self
 
 from simcards import cards
 from simcards.compiling.structs import Struct, Words
-from simcards.core.game import Ratio, Setup
 from simcards.games.sedma.scoring import sides, stake
 from simcards.games.sedma.state import SEATS, State
+from simcards.results.blocks import Block
+from simcards.results.charts import Chart, Columns
+from simcards.results.description import Sample
+from simcards.results.measure import Measure
+from simcards.results.rows import (
+    Played,
+    Row,
+    Tables,
+    distinct,
+    grouped,
+)
+from simcards.results.showing import (
+    WHISKERS,
+    grid,
+    named_by_size,
+    plus_minus,
+)
+from simcards.results.wording import (
+    basis,
+    percent,
+)
 
 MOST_TRICKS = 16
 TOTALS = (0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 94)
@@ -31,16 +52,61 @@ def count_deal(state: State, moves: int, counts: Counts) -> None:
         counts.stakes[STAKES_A_SIDE * side + stake(state, side)] += 1
 
 
-def ratios(setup: Setup, counts: Counts, deals: Any) -> Iterator[Ratio]:
-    yield Ratio("averages", {"measure": "tricks a deal"}, counts.tricks, deals, is_rate=False)
-    for tricks, count in enumerate(counts.lengths):
-        yield Ratio("length", {"length": tricks, "unit": "tricks", "or_more": False}, count, deals)
+def describe(counts: Counts, sample: Sample) -> Iterator[Row]:
+    setup = sample.setup
+    yield sample.average("tricks a deal", counts.tricks)
+    yield from sample.lengths("tricks", counts.lengths)
     in_pairs = setup.sides < setup.players
     for side in range(setup.sides):
         totals = list(zip(TOTALS, counts.points[TOTALS_A_SIDE * side :], strict=False))
-        points = sum(total * count for total, count in totals)
-        yield Ratio("averages", {"measure": f"points a deal, side {side}"}, points, deals, is_rate=False)
+        yield sample.average(f"points a deal, side {side}", sum(total * count for total, count in totals))
         for total, count in totals if in_pairs else totals[:-1]:
-            yield Ratio("points", {"side": side, "points": total}, count, deals)
+            yield Points(setup, side, total, sample.rate(count))
         for amount in range(STAKES_A_SIDE if in_pairs else STAKES_A_SIDE - 1):
-            yield Ratio("stakes", {"side": side, "stake": amount}, counts.stakes[STAKES_A_SIDE * side + amount], deals)
+            yield Stake(setup, side, amount, sample.rate(counts.stakes[STAKES_A_SIDE * side + amount]))
+
+
+@dataclass(frozen=True)
+class Points(Played):
+    table = "points"
+    side: int
+    points: int
+    rate: Measure
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        for name, own in named_by_size(cls.table, rows).items():
+            caption = f"Points in a deal, by side (columns), {own[0].players} players"
+            yield grid(
+                caption, "points", own, lambda row: (row.points, row.side), lambda row: plus_minus(row.rate, row)
+            )
+            usual = max((row for row in own if row.side == 0), key=lambda row: row.rate.value)
+            title = f"Side 0 most often takes {usual.points} points, in {percent(usual.rate.value, 1)} of deals"
+            yield _by_side(name, title, "points taken in a deal", distinct(row.points for row in own), own)
+
+
+@dataclass(frozen=True)
+class Stake(Played):
+    table = "stakes"
+    side: int
+    stake: int
+    rate: Measure
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        for name, own in named_by_size(cls.table, rows).items():
+            caption = f"Stake won in a deal, by side (columns), {own[0].players} players"
+            yield grid(caption, "stake", own, lambda row: (row.stake, row.side), lambda row: plus_minus(row.rate, row))
+            raised = sum(row.rate.value for row in own if row.stake > 1)
+            title = f"{percent(raised, 1)} of deals are won for more than a single stake"
+            yield _by_side(name, title, "stake won in a deal", distinct(row.stake for row in own), own)
+
+
+def _by_side(name: str, title: str, axis: str, amounts: list[int], rows: Sequence[Points | Stake]) -> Chart:
+    by_side = grouped(rows, lambda row: f"side {row.side}")
+    series = {side: [row.rate.in_percent for row in own] for side, own in by_side.items()}
+    plot = Columns(axis, "share of deals (%)", list(map(str, amounts)), series)
+    return Chart(name, title, f"Side 0 is seat 0's. {WHISKERS}", basis(rows), plot)
+
+
+TABLES = (Points, Stake)

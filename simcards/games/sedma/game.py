@@ -1,7 +1,7 @@
 """Sedma's side of the game contract."""
 
 from simcards.core.game import Game
-from simcards.games.sedma import description, engine, notation, rules, state, view
+from simcards.games.sedma import engine, matches, moves, notation, rules, scoring, state, view
 from simcards.games.sedma.policies import baselines, styles
 from simcards.games.sedma.policies.expert import expert
 from simcards.games.sedma.policies.search import appraise, search
@@ -34,18 +34,17 @@ GAME = Game(
     title="Sedma",
     table_sizes=range(2, 5),
     options=rules.OPTIONS,
-    variants={},
     rules_in_words=rules.in_words,
     new_state=state.new_state,
     count_sides=rules.count_sides,
     unusual_end="burn",
     engine=engine,
-    view=view.view_of,
-    card_fields=view.CARD_FIELDS,
-    description=description,
+    view=view.view_for,
+    legal_moves=moves.legal_moves,
     notation=notation,
     policies=(baselines.random, baselines.greedy, styles.cautious, styles.aggressive, expert, search),
     starter=STARTER,
     appraise=appraise,
-    deals_a_game=rules.deals_a_game,
+    scores={"points": scoring.points, "stakes": scoring.stake},
+    matches=matches,
 )

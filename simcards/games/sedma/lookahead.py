@@ -1,4 +1,4 @@
-"""What the search needs to know about Sedma, in which there is nothing to vow."""
+"""What the search needs to know about Sedma, in which there is no constraint."""
 
 from simcards import cards
 from simcards.core.streams import Rng
@@ -11,10 +11,10 @@ from simcards.games.sedma.state import State
 from simcards.games.sedma.view import View, view_of
 from simcards.search.candidates import HEAD_START, Candidates, add
 
-__all__ = ["State", "is_solvable", "keeps_vow", "move_pools", "playout_move", "propose", "sample"]
+__all__ = ["State", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
 
 
-def propose(view: View, rng: Rng, vow: int, candidates: Candidates) -> None:
+def propose(view: View, rng: Rng, constraint: int, candidates: Candidates) -> None:
     """Every move, but only one card of each rank, since suits mean nothing."""
     favourite = expert(view, rng)
     add(candidates, favourite, HEAD_START)
@@ -26,7 +26,7 @@ def propose(view: View, rng: Rng, vow: int, candidates: Candidates) -> None:
         add(candidates, STOP)
 
 
-def playout_move(state: State, rng: Rng, searcher: int, vow: int, naive: bool) -> int:
+def playout_move(state: State, rng: Rng, searcher: int, constraint: int, naive: bool) -> int:
     if naive and (state.seat ^ searcher) & state.side_mask:
         return greedy(view_of(state), rng)
     return expert(view_of(state), rng)
@@ -40,5 +40,5 @@ def move_pools(state: State) -> tuple[int]:
     return (playable(state),)
 
 
-def keeps_vow(state: State, move: int, vow: int) -> bool:
+def keeps_constraint(state: State, move: int, constraint: int) -> bool:
     return True

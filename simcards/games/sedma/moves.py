@@ -1,7 +1,6 @@
 """Building blocks for Sedma policies."""
 
 from collections.abc import Callable
-from typing import Any
 
 from simcards import cards
 from simcards.compiling.bits import select
@@ -13,7 +12,7 @@ from simcards.games.sedma.view import View
 STOP = cards.NONE
 
 
-def policy(function: Callable[..., Any]) -> Policy:
+def policy(function: Callable[..., int]) -> Policy:
     """Makes a Sedma policy of a function `(view, rng, parameter=default, ...) -> card`."""
     return Policy.define("sedma", function)
 

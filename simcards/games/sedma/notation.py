@@ -1,14 +1,13 @@
 """Sedma in records and in words."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from simcards import cards
-from simcards.core.game import PLAYING, UNUSUAL, Setup, Show
-from simcards.errors import InputError, brief
+from simcards.core.audience import Audience
+from simcards.core.game import PLAYING, UNUSUAL, Setup
 from simcards.games.sedma import engine, scoring
 from simcards.games.sedma.engine import Fault
-from simcards.games.sedma.rules import HAND_SIZE, SEVENS, Match, pack_for
+from simcards.games.sedma.rules import HAND_SIZE, SEVENS, pack_for
 from simcards.games.sedma.state import State
 
 
@@ -28,31 +27,6 @@ def write_deck(state: State, deck: list[int]) -> None:
     state.deck = deck
 
 
-def result(state: State) -> dict[str, list[int]]:
-    seats = range(state.players)
-    return {
-        "points": [state.points[seat & state.side_mask] for seat in seats],
-        "stakes": [scoring.stake(state, seat) for seat in seats],
-    }
-
-
-def standing(setup: Setup, state: State) -> dict[str, Any]:
-    if state.rules.match == Match.DEAL:
-        return {}
-    unit = scoring.match_unit(state.rules.match)
-    totals = [state.match_score[seat & state.side_mask] for seat in range(state.players)]
-    return {"match_score": [round(total / unit, 6) if total % unit else total // unit for total in totals]}
-
-
-def restore_standing(state: State, record: Mapping[str, Any]) -> None:
-    totals = record.get("match_score") or [0] * state.players
-    is_list = isinstance(totals, list) and len(totals) == state.players
-    if not is_list or not all(isinstance(total, int | float) and 0 <= total < 1e12 for total in totals):
-        raise InputError(f"match_score must list a number for each seat, not {brief(totals)}.")
-    for side in range(scoring.sides(state)):
-        state.match_score[side] = round(totals[side] * scoring.match_unit(state.rules.match))
-
-
 def explain(state: State, move: int) -> str:
     match Fault(engine.fault(state, move)):
         case Fault.NOT_HELD:
@@ -65,12 +39,13 @@ def explain(state: State, move: int) -> str:
             return f"{cards.show(move)} doesn't take: the leader continues only with the led rank or a seven"
 
 
-def tell_deal(state: State, show: Show) -> Iterator[str]:
+def tell_deal(state: State, audience: Audience) -> Iterator[str]:
     if state.rules.pairs:
         yield "Seats 0 and 2 play against seats 1 and 3."
 
 
-def tell_move(before: State, move: int, after: State, show: Show) -> Iterator[str]:
+def tell_move(before: State, move: int, after: State, audience: Audience) -> Iterator[str]:
+    show = audience.show
     if not before.trick:
         deed = f"leads {show(move)}"
     elif engine.can_stop(before):
@@ -78,7 +53,7 @@ def tell_move(before: State, move: int, after: State, show: Show) -> Iterator[st
     else:
         deed = f"takes with {show(move)}" if move & (before.led | SEVENS) else f"plays {show(move)}"
     hand = before.hands[before.seat] ^ move
-    yield f"Seat {before.seat} {deed}." + (f" Hand: {show(hand)}" if hand else "")
+    yield f"Seat {before.seat} {deed}." + (f" Hand: {show(hand)}" if hand and audience.sees(before.seat) else "")
     if after.end == UNUSUAL:
         yield f"Seat {before.seat} burns the deal with {show(cards.rank_of(move))}."
     elif not after.trick:
@@ -88,7 +63,7 @@ def tell_move(before: State, move: int, after: State, show: Show) -> Iterator[st
         yield f"Seat {after.holder} wins the {trick}, {show(before.trick | move)}, for {gain} points. Score: {score}."
         drawn = [(seat, after.hands[seat] & ~before.hands[seat]) for seat in _clockwise(after, after.holder)]
         if after.drawn > before.drawn:
-            draws = ", ".join(f"seat {seat} {show(new)}" for seat, new in drawn)
+            draws = ", ".join(f"seat {seat} {audience.held(seat, new)}" for seat, new in drawn)
             yield f"Draws: {draws} (stock {after.deck_size - after.drawn})."
 
 

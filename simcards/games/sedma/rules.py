@@ -69,19 +69,14 @@ def count_sides(setup: Setup) -> int:
 
 
 def encode(setup: Setup) -> Rules:
-    match, _, target = setup.rules["match"].partition(":")
+    match, _, target = str(setup.rules["match"]).partition(":")
     return Rules(
         pairs=int(count_sides(setup) < setup.players),
-        continuation=int(Continuation[setup.rules["continuation"].upper()]),
-        burn=int(Burn[setup.rules["burn"].upper().replace("-", "_")]),
+        continuation=int(Continuation[str(setup.rules["continuation"]).upper()]),
+        burn=int(Burn[str(setup.rules["burn"]).upper().replace("-", "_")]),
         match=int(Match[match.upper()]),
         target=int(target or 1),
     )
-
-
-def deals_a_game(setup: Setup) -> float:
-    rules = encode(setup)
-    return max(1, rules.target / 45 if rules.match == Match.POINTS else rules.target)
 
 
 def in_words(setup: Setup) -> list[str]:

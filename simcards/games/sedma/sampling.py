@@ -3,11 +3,13 @@
 from simcards import cards
 from simcards.core.game import PLAYING
 from simcards.core.streams import Rng
+from simcards.core.world import make_imagine
+from simcards.games.sedma import engine
 from simcards.games.sedma.moves import unseen
 from simcards.games.sedma.rules import pack_for
 from simcards.games.sedma.scoring import match_unit
 from simcards.games.sedma.state import SEATS, State, side_mask_for
-from simcards.games.sedma.view import View
+from simcards.games.sedma.view import View, view_for
 
 
 def sample(view: View, rng: Rng, state: State) -> None:
@@ -30,7 +32,8 @@ def sample(view: View, rng: Rng, state: State) -> None:
 
 def _restore_public(view: View, state: State) -> None:
     state.players, state.rules, state.side_mask = view.players, view.rules, side_mask_for(view.rules)
-    state.opener, state.seat, state.end = 0, view.seat, PLAYING
+    state.opener, state.end = 0, PLAYING
+    state.seat = (view.leader + cards.count(view.trick)) % view.players
     state.trick, state.led, state.leads = view.trick, view.led, view.leads
     state.leader, state.holder = view.leader, view.holder
     state.deck_size = cards.count(pack_for(view.players))
@@ -44,3 +47,6 @@ def _restore_public(view: View, state: State) -> None:
         state.points[seat] = view.points[seat] * is_side
         state.match_score[seat] = int(view.match_score[seat] * match_unit(view.rules.match) + 0.5) * is_side
         state.takers |= (state.points[seat] > 0) << seat
+
+
+imagine = make_imagine(State, engine, view_for, sample)

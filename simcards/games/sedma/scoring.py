@@ -28,6 +28,10 @@ def deal_score(state: State, seat: int) -> int:
     return _share(_on_top(state.points), seat & state.side_mask)
 
 
+def points(state: State, seat: int) -> int:
+    return state.points[seat & state.side_mask]
+
+
 def stake(state: State, seat: int) -> int:
     side, winners = seat & state.side_mask, _on_top(state.points)
     return (winners >> side & 1) * winners_stake(state, winners)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from simcards.compiling.bits import lowest_index, multiply_add
 from simcards.compiling.structs import Words
-from simcards.core.game import Setup, Table
+from simcards.core.game import BaseState, Setup
 from simcards.games.sedma import rules
 from simcards.games.sedma.rules import Rules
 
@@ -13,7 +13,7 @@ ORDER_BITS = 6
 REMEMBERED = 10  # cards of each seat's order of play: all of them, unless there are only two players
 
 
-class State(Table):
+class State(BaseState):
     rules: Rules
     side_mask: int  # seat & side_mask is the seat's side
     hands: Annotated[Words, SEATS]

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from simcards import cards
+from simcards.compiling.bits import select
+from simcards.core.audience import describe_view
 from simcards.games.sedma.engine import can_stop, playable
 from simcards.games.sedma.rules import Rules
 from simcards.games.sedma.scoring import match_unit
@@ -31,21 +34,28 @@ class View(NamedTuple):
     deals_played: int
     rules: Rules
 
-
-CARD_FIELDS = ("hand", "legal", "trick", "led", "leads", "played")
+    def __repr__(self) -> str:
+        fields = {name: value for name, value in self._asdict().items() if name != "order"}
+        return describe_view(fields, ("hand", "legal", "trick", "led", "leads", "played"), self.players)
 
 
 def view_of(state: State) -> View:
+    """That of the player whose move it is."""
+    return view_for(state, state.seat)
+
+
+def view_for(state: State, seat: int) -> View:
     played, order, points, score = state.played, state.order, state.points, state.match_score
     third, fourth, unit = 2 & state.side_mask, 3 & state.side_mask, match_unit(state.rules.match)
+    is_to_move = seat == state.seat
     return View(
-        hand=state.hands[state.seat],
-        legal=playable(state),
+        hand=state.hands[seat],
+        legal=select(is_to_move, playable(state), cards.NONE),
         trick=state.trick,
         led=state.led,
         leads=state.leads,
-        can_stop=can_stop(state),
-        seat=state.seat,
+        can_stop=is_to_move & can_stop(state),
+        seat=seat,
         players=state.players,
         stock_size=state.deck_size - state.drawn,
         leader=state.leader,

@@ -1,20 +1,20 @@
 """What every chart shares: the palette, a title that says what was found, a footer, and text that fits."""
 
 import contextlib
+import functools
 import io
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import matplotlib
 import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.container import Container
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
-
-from simcards.report.columns import FLAG_NOTE
-from simcards.results import wording
-from simcards.results.findings import Findings, Row, is_flagged
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ too.
 BLUE, VERMILLION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
@@ -26,7 +26,7 @@ WIDTH = 7.4  # inches: narrow enough for its text to be read on a phone
 _MARGIN = 0.16
 _DPI = 150
 _LINE_SPACING = 1.25
-_STYLE: dict[Any, Any] = {
+_STYLE = {
     "font.size": 10.5,
     "text.color": INK,
     "axes.edgecolor": GREY,
@@ -45,14 +45,19 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-class Chart(Figure):
+class _NotebookFigure(Figure):
     def _repr_png_(self) -> bytes:
         """Lets a notebook show it without pyplot."""
         return render(self).png
 
 
-class Drawing(NamedTuple):
+class Captions(NamedTuple):
     title: str
+    subtitle: str
+    footer: str
+
+
+class Drawing(NamedTuple):
     png: bytes
     svg: bytes
 
@@ -64,8 +69,12 @@ def styled() -> Iterator[None]:
         yield
 
 
-def series_style(index: int) -> dict[str, Any]:
-    return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+def colour(series: int) -> str:
+    return _COLOURS[series % len(_COLOURS)]
+
+
+def marker(series: int) -> str:
+    return _MARKERS[series % len(_MARKERS)]
 
 
 def inches(text: str, size: float = 10.5, weight: str = "normal") -> float:
@@ -95,33 +104,23 @@ def _height(text: str, size: float) -> float:
     return (text.count("\n") + 1) * size * _LINE_SPACING / 72 + 0.08
 
 
-def new_chart(
-    findings: Findings,
-    rows: Sequence[Row],
-    title: str,
-    subtitle: str,
-    height: float,
-    legend: Sequence[str] = (),
-    width: float = WIDTH,
-) -> Chart:
+def new_figure(captions: Captions, height: float, legend: Sequence[str] = (), width: float = WIDTH) -> Figure:
     """A figure with `height` inches for axes. `legend` has the labels that `add_legend` will be given."""
     usable = width - 2 * _MARGIN
-    played = wording.games_behind(rows).removesuffix(", ") or f"{findings.games:,} games"
-    footer = f"{wording.setting(rows)}. {played}{' (partial run)' * findings.partial}. Seed {findings.seed}. simcards"
-    heading = fitted(title, usable, 4, 13, "bold")
-    subheading = fitted(subtitle, usable, 5, 10)
-    small = fitted(f"{FLAG_NOTE} {footer}" if any(map(is_flagged, rows)) else footer, usable, 4, 8.5)
+    heading = fitted(captions.title, usable, 4, 13, "bold")
+    subheading = fitted(captions.subtitle, usable, 5, 10)
+    small = fitted(captions.footer, usable, 4, 8.5)
     top = _MARGIN + _height(heading, 13) + _height(subheading, 10)
     legend_height = _legend_layout(legend, usable)[1]
     bottom = _MARGIN + _height(small, 8.5) - 0.08
     total = top + legend_height + height + bottom
-    chart = Chart(figsize=(width, total), dpi=_DPI, layout="constrained")
+    chart = _NotebookFigure(figsize=(width, total), dpi=_DPI, layout="constrained")
     chart.set_layout_engine("constrained", rect=(0.012, bottom / total, 0.97, height / total))
-    chart.set_label(" ".join(title.split()))
-    left, style = _MARGIN / width, dict[str, Any](linespacing=_LINE_SPACING, parse_math=True)
-    chart.text(left, 1 - _MARGIN / total, heading, size=13, weight="bold", va="top", **style)
-    chart.text(left, 1 - (_MARGIN + _height(heading, 13)) / total, subheading, size=10, color=GREY, va="top", **style)
-    chart.text(left, 0.6 * _MARGIN / total, small, size=8.5, color=GREY, va="bottom", **style)
+    chart.set_label(" ".join(captions.title.split()))
+    write = functools.partial(chart.text, _MARGIN / width, linespacing=_LINE_SPACING, parse_math=True)
+    write(1 - _MARGIN / total, heading, size=13, weight="bold", va="top")
+    write(1 - (_MARGIN + _height(heading, 13)) / total, subheading, size=10, color=GREY, va="top")
+    write(0.6 * _MARGIN / total, small, size=8.5, color=GREY, va="bottom")
     return chart
 
 
@@ -134,14 +133,33 @@ def _legend_layout(labels: Sequence[str], usable: float) -> tuple[int, float, li
     return columns, -(-len(shown) // columns) * 0.215 + 0.06, shown
 
 
-def add_legend(chart: Chart, handles: Sequence[Any], labels: Sequence[str]) -> None:
-    """Goes in the room that `new_chart` left for it, above the axes."""
+def add_legend(chart: Figure, handles: Sequence[Artist | Container], labels: Sequence[str]) -> None:
+    """Goes in the room that `new_figure` left for it, above the axes."""
     if labels:
         columns, _, shown = _legend_layout(labels, chart.get_figwidth() - 2 * _MARGIN)
         left, bottom, _, height = chart.get_layout_engine().get()["rect"]  # type: ignore[union-attr]
-        place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (left, bottom + height), "borderaxespad": 0}
-        legend = chart.legend(handles, shown, ncols=columns, fontsize=10, columnspacing=1.2, handletextpad=0.4, **place)
+        legend = chart.legend(
+            cast(list[Artist], handles),  # matplotlib takes containers too
+            shown,
+            loc="lower left",
+            bbox_to_anchor=(left, bottom + height),
+            borderaxespad=0,
+            ncols=columns,
+            fontsize=10,
+            columnspacing=1.2,
+            handletextpad=0.4,
+        )
         legend.set_in_layout(False)
+
+
+def finish_rows(axes: Axes, places: Sequence[float], notes: Sequence[str]) -> None:
+    """For a plot of rows: a vertical grid, no left spine, and a note at the right of each."""
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+    for place, note in zip(places, notes, strict=True):
+        beside = ("axes fraction", "data")
+        axes.annotate(note, (1, place), (8, 0), xycoords=beside, textcoords="offset points", va="center", size=10)
 
 
 def render(chart: Figure) -> Drawing:
@@ -150,4 +168,4 @@ def render(chart: Figure) -> Drawing:
         chart.savefig(png, format="png", metadata={"Software": None})
         chart.set_layout_engine("none")  # laid out once is enough
         chart.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return Drawing(str(chart.get_label()), png.getvalue(), svg.getvalue())
+    return Drawing(png.getvalue(), svg.getvalue())

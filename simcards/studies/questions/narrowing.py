@@ -1,15 +1,17 @@
 """Changing a question from the command line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TypeVar
 
-from simcards.core.game import Game
+from simcards.core.game import SomeGame
+from simcards.core.inputs import Rules
 from simcards.errors import InputError
-from simcards.inputs import PolicyLike, Rules
-from simcards.players.loading import find_policy
-from simcards.studies.questions.file import FIXED_SEATS, Section
+from simcards.players.loading import PolicyLike, find_policy
+from simcards.studies.questions.kinds.section import Section
 from simcards.text import notices
+
+Setting = TypeVar("Setting")
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,10 @@ class Narrowing:
         rules = _accepted(games, list(self.rules.items()), lambda game, rule: game.setup(None, dict([rule])))
         variants = _accepted(games, [self.variant] if self.variant else [], lambda game, name: game.setup(variant=name))
         fields = _accepted(games, self.fields, find_policy)
-        listed = {name for each in sections for name in _fields_of(each)}
+        listed = {name for each in sections for name in each.opponents}
         narrowed = []
         for section in sections:
-            game, own = section.game, _fields_of(section)
+            game, own = section.game, section.opponents
             # A field that the question has picks out its sections. Any other takes the place of theirs.
             chosen = [each for each in fields[game] if str(each) in own or str(each) not in listed]
             if (sizes[game] or not self.players) and (chosen or not self.fields):
@@ -63,14 +65,10 @@ class Narrowing:
         return narrowed
 
 
-def _fields_of(section: Section) -> list[str]:
-    if section.kind in FIXED_SEATS:
-        return section.policies
-    return section.fields or ([section.baseline] if section.baseline else section.policies)
-
-
-def _accepted(games: Sequence[Game], settings: Sequence[Any], attempt: Any) -> dict[Game, list[Any]]:
-    accepted: dict[Game, list[Any]] = {game: [] for game in games}
+def _accepted(
+    games: Sequence[SomeGame], settings: Sequence[Setting], attempt: Callable[[SomeGame, Setting], object]
+) -> dict[SomeGame, list[Setting]]:
+    accepted: dict[SomeGame, list[Setting]] = {game: [] for game in games}
     for setting in settings:
         refusals = []
         for game in games:

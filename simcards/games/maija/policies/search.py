@@ -2,19 +2,20 @@
 
 from typing import Annotated
 
-from simcards.core.policy import Range
+from simcards.core.policy import Range, costing
 from simcards.core.streams import Rng
 from simcards.games.maija import engine, lookahead
 from simcards.games.maija.moves import policy
 from simcards.games.maija.view import View
 from simcards.search.appraisal import make_appraise
-from simcards.search.choice import Playouts, make_choose
+from simcards.search.choice import Playouts, make_choose, search_cost
 from simcards.search.contract import FREE
 
 _choose = make_choose(engine, lookahead)
 appraise = make_appraise(engine, lookahead)
 
 
+@costing(search_cost)
 @policy
 def search(
     view: View,

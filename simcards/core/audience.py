@@ -1,0 +1,38 @@
+"""Who a game is told to, and so which cards may be named."""
+
+from dataclasses import dataclass
+
+from simcards import cards
+from simcards.text import plural
+
+
+@dataclass(frozen=True)
+class Audience:
+    seat: int | None  # None sees every card
+    symbols: bool
+
+    def sees(self, seat: int) -> bool:
+        return self.seat in (None, seat)
+
+    def show(self, shown: int) -> str:
+        """Cards that lie face up."""
+        return cards.show(shown, self.symbols)
+
+    def held(self, seat: int, held: int, public: int = cards.NONE) -> str:
+        """Cards in a seat's hand. Of another's, only the public ones are named."""
+        hidden = cards.NONE if self.sees(seat) else held & ~public
+        if not hidden:
+            return self.show(held)
+        count = plural(cards.count(hidden), "card")
+        return f"{self.show(held & public)} and {count}" if held & public else count
+
+
+def describe_view(fields: dict[str, object], card_fields: tuple[str, ...], players: int) -> str:
+    """A view's fields with its cards by name, and its tuples by seat cut down to the seats that are taken."""
+
+    def describe(name: str, value: object) -> str:
+        if type(value) is tuple:
+            return f"({', '.join(describe(name, each) for each in value[:players])})"
+        return f"[{cards.show(value)}]" if name in card_fields and isinstance(value, int) else str(value)
+
+    return f"View({', '.join(f'{name}={describe(name, value)}' for name, value in fields.items())})"

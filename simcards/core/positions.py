@@ -1,0 +1,53 @@
+"""What every game's `position` needs in order to read a description and fill its gaps."""
+
+import numbers
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from simcards import cards
+from simcards.core.game import MAX_SEATS
+from simcards.core.streams import Rng
+from simcards.errors import InputError, brief
+
+Cards = int | str | Iterable[str | int]
+Item = TypeVar("Item")
+
+
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise InputError(f"this position can't arise: {reason}.")
+
+
+def read_number(given: object, what: str, most: int) -> int:
+    if isinstance(given, bool) or not isinstance(given, numbers.Integral):
+        raise InputError(f"{what} must be a whole number, not {brief(given)}.")
+    require(0 <= int(given) <= most, f"{what} is from 0 to {most} here, not {given}")
+    return int(given)
+
+
+def by_seat(given: Iterable[Item] | Mapping[int, Item], what: str, players: int | None) -> list[Item | int]:
+    """From a list, which may be padded as a view's tuples are, or from a dict that names some of the seats."""
+    if isinstance(given, Mapping) and players and set(given) <= set(range(players)):
+        return [given.get(seat, 0) for seat in range(players)]
+    items: list[Item | int] = (
+        list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else []
+    )
+    if not (players or 2) <= len(items) <= MAX_SEATS or (players and any(items[players:])):
+        raise InputError(f"{what} must have an item for each seat, the player's first, not {brief(given)}.")
+    return items[:players]
+
+
+def refuse_doubles(*places: int) -> int:
+    """Returns all the cards."""
+    seen = cards.NONE
+    for place in places:
+        require(not seen & place, f"{cards.show(seen & place)} can't be in two places")
+        seen |= place
+    return seen
+
+
+def draw(among: int, count: int, rng: Rng) -> int:
+    drawn = cards.NONE
+    for _ in range(count):
+        drawn |= rng.card(among ^ drawn)
+    return drawn

@@ -1,0 +1,126 @@
+"""A Sedma view from a few words about it."""
+
+from collections.abc import Mapping, Sequence
+
+from simcards import cards
+from simcards.core.game import LEGAL, PLAYING
+from simcards.core.positions import Cards, by_seat, draw, read_number, refuse_doubles, require
+from simcards.core.streams import Rng
+from simcards.games.sedma import engine
+from simcards.games.sedma.engine import CARD_POINTS
+from simcards.games.sedma.game import GAME
+from simcards.games.sedma.rules import HAND_SIZE, POINT_CARDS, pack_for
+from simcards.games.sedma.scoring import sides
+from simcards.games.sedma.state import State, new_state, remember
+from simcards.games.sedma.view import View, view_of
+from simcards.text import plural
+
+
+def position(
+    hand: Cards,
+    trick: Cards = cards.NONE,
+    *,
+    players: int | None = None,
+    played: Cards | Sequence[Cards] | Mapping[int, Cards] = cards.NONE,
+    points: Sequence[int] | None = None,
+    stock: int | None = None,
+    rules: Mapping[str, object] | None = None,
+) -> View:
+    """Seat 0's view, with `trick` in the order of play. What is left out gets a plausible value.
+
+    `played` is the cards of earlier tricks, all together or by seat. `points` are by side or by seat, the player first.
+    """
+    state, rng = new_state(GAME.setup(players, rules)), Rng()
+    pack, seats = pack_for(state.players), range(state.players)
+    own, plays = cards.read(hand, "the hand"), cards.read_in_order(trick, "the trick")
+    anybodys, by_each = _read_played(played, state.players, sum(plays))
+    placed = refuse_doubles(own, sum(plays), anybodys, *by_each)
+    require(own, "the player has no cards")
+    require(not placed & ~pack, f"{cards.show(placed & ~pack)} is not in this game's pack")
+
+    dealt = cards.count(own) + len(plays) // state.players  # to each hand, as the trick began
+    require(dealt <= HAND_SIZE, f"with the cards that it played to this trick, the hand has more than {HAND_SIZE}")
+    earlier = anybodys | sum(by_each)
+    scores = None if points is None else _read_points(points, state)
+    missing_points = 0 if scores is None else sum(scores) // CARD_POINTS - cards.count(earlier & POINT_CARDS)
+    least_rounds = max(-(-(cards.count(earlier) + missing_points) // state.players), *map(cards.count, by_each))
+    rounds = _earlier_rounds(state, dealt, stock, least_rounds)
+
+    missing = rounds * state.players - cards.count(earlier)
+    if scores is None:
+        anybodys |= draw(pack & ~placed, missing, rng)
+    else:
+        free_points, free_others = pack & ~placed & POINT_CARDS, pack & ~placed & ~POINT_CARDS
+        require(
+            0 <= missing_points <= cards.count(free_points) and missing - missing_points <= cards.count(free_others),
+            "the points are not those of the aces and tens in earlier tricks",
+        )
+        anybodys |= draw(free_points, missing_points, rng) | draw(free_others, missing - missing_points, rng)
+    for seat in seats:
+        share = draw(anybodys, rounds - cards.count(by_each[seat]), rng)
+        state.played[seat], anybodys = by_each[seat] | share, anybodys ^ share
+        for card in cards.each(state.played[seat]):
+            state.order[seat] = remember(state.order[seat], card)
+
+    state.seat = state.leader = state.holder = -len(plays) % state.players
+    state.leads, state.drawn = state.played[state.leader], (rounds + dealt) * state.players
+    state.points[: sides(state)] = _shared_points(state) if scores is None else scores
+    _play_trick(state, own, plays)
+    return view_of(state)
+
+
+def _read_played(
+    given: Cards | Sequence[Cards] | Mapping[int, Cards], players: int, trick: int
+) -> tuple[int, list[int]]:
+    """Those of no stated seat, and each seat's. The trick's may be among them, as they are in a view."""
+    if isinstance(given, int | str):
+        return cards.read(given, "played") & ~trick, [cards.NONE] * players
+    return cards.NONE, [cards.read(each, "played") & ~trick for each in by_seat(given, "played", players)]
+
+
+def _read_points(given: Sequence[int], state: State) -> list[int]:
+    """By side."""
+    is_by_side = isinstance(given, Sequence) and len(given) == sides(state)
+    listed = by_seat(given, "points", sides(state) if is_by_side else state.players)
+    scores = [read_number(each, "a side's score", CARD_POINTS * cards.count(POINT_CARDS)) for each in listed]
+    require(all(score % CARD_POINTS == 0 for score in scores), "points come in tens")
+    require(
+        all(score == scores[seat % sides(state)] for seat, score in enumerate(scores)), "partners share their points"
+    )
+    return scores[: sides(state)]
+
+
+def _earlier_rounds(state: State, dealt: int, stock: int | None, least: int) -> int:
+    """How many cards each seat has played before this trick."""
+    most = state.deck_size // state.players - dealt
+    if stock is None:
+        rounds = least if dealt == HAND_SIZE else most
+    else:
+        stock = read_number(stock, "stock", state.deck_size - HAND_SIZE * state.players)
+        require(stock % state.players == 0, f"all draw alike, so the stock is a multiple of {state.players}")
+        require(dealt == HAND_SIZE or not stock, f"while the stock lasts, every trick begins with {HAND_SIZE} cards")
+        rounds = most - stock // state.players
+    room = plural(min(rounds, most), "card")
+    require(
+        least <= rounds <= most, f"each seat has played {room} before this trick, too few for `played` and `points`"
+    )
+    return rounds
+
+
+def _shared_points(state: State) -> list[int]:
+    """The earlier tricks' aces and tens, dealt round the sides from the leader's, which won the last one."""
+    scores = [0] * sides(state)
+    for index in range(cards.count(sum(state.played) & POINT_CARDS)):
+        scores[(state.leader + index) % len(scores)] += CARD_POINTS
+    return scores
+
+
+def _play_trick(state: State, hand: int, plays: list[int]) -> None:
+    """The engine plays it, so that it is held, continued and burnt as the rules say."""
+    for seat in range(state.players):
+        state.hands[(state.leader + seat) % state.players] = sum(plays[seat :: state.players])
+    state.hands[0] |= hand
+    for card in plays:
+        require(engine.fault(state, card) == LEGAL, f"the leader can't continue with {cards.show(card)}")
+        engine.step(state, card)
+        require(state.end == PLAYING and state.trick, f"the trick would have ended with {cards.show(card)}")

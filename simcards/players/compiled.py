@@ -1,0 +1,76 @@
+"""A policy as machine code, in one loop with its game's rules."""
+
+import functools
+from types import ModuleType
+
+import numpy as np
+
+from simcards.compiling.addresses import FAILED
+from simcards.compiling.compiler import Entry, compile_entry, words_of
+from simcards.compiling.snapshot import references, take_snapshot
+from simcards.compiling.structs import Words
+from simcards.core import kernel
+from simcards.core.game import MAX_SEATS, BaseState, SomeGame
+from simcards.core.streams import Rng, restart
+from simcards.errors import PolicyError
+from simcards.players.entrant import Entrant
+from simcards.players.tracebacks import explain_compile_error
+
+_entries: dict[tuple[SomeGame, str, tuple[type, ...]], Entry] = {}
+
+
+class CompiledPlayer:
+    """Its addresses are good for as long as it lives."""
+
+    def __init__(self, game: SomeGame, entrant: Entrant) -> None:
+        words = [np.float64(each).view(np.int64) if isinstance(each, float) else each for each in entrant.values]
+        self._parameters = np.array(words, np.int64)
+        self.entrant = entrant
+        self.address = _compile(game, entrant).address
+        self.parameters_address: int = self._parameters.ctypes.data
+        self._lineup = words_of(
+            kernel.Lineup(entries=[self.address] * MAX_SEATS, parameters=[self.parameters_address] * MAX_SEATS)
+        )
+
+    def choose(self, state: BaseState, rng: Rng) -> int:
+        words = words_of(kernel.TurnContext(streams=rng.pack() * MAX_SEATS, one_at_a_time=True, last_move=FAILED))
+        _caller()(self.address, words_of(state), self._lineup, words)
+        context = kernel.TurnContext.unpack(words.tolist())
+        restart(rng, context.streams[state.seat])
+        return context.last_move
+
+
+@functools.cache
+def _caller() -> Entry:
+    return compile_entry(take_snapshot(kernel.play_one_turn), (int, Words, Words, Words), "")
+
+
+def _compile(game: SomeGame, entrant: Entrant) -> Entry:
+    kinds = tuple(map(type, entrant.values))
+    key = (game, entrant.fingerprint, kinds)
+    if key not in _entries:
+        _refuse_other_randomness(entrant)
+        examples = tuple(kind() for kind in kinds)
+        snapshot = kernel.specialised(kernel.play_turns, game, policy=entrant.snapshot, parameter_examples=examples)
+        arguments = (game.state_class, kernel.Lineup, kernel.TurnContext)
+        try:
+            _entries[key] = compile_entry(snapshot, arguments, f"the policy {entrant.label}")
+        except Exception as error:  # numba reports some mistakes as its own errors and some as Python's
+            functions = [each.code for each in entrant.snapshot.reachable()]
+            explanation = explain_compile_error(str(error), functions, game.view_fields)
+            raise PolicyError(f"the policy {entrant.label} doesn't compile.\n{explanation}") from None
+    return _entries[key]
+
+
+def _refuse_other_randomness(entrant: Entrant) -> None:
+    """numba would compile `random` and `numpy.random`, and no run that used them could be repeated."""
+    for function in entrant.snapshot.reachable():
+        for name, *attributes in references(function.code):
+            value = function.members.get(name)
+            for attribute in attributes if isinstance(value, ModuleType) else ():
+                value = getattr(value, attribute, None)
+            if type(getattr(value, "__self__", None)).__name__ in ("Random", "RandomState"):
+                raise PolicyError(
+                    f"the policy {entrant.label} uses {'.'.join([name, *attributes])} in {function.code.co_name}, so "
+                    "its games would not repeat. Use rng.below(n) or rng.random()."
+                )

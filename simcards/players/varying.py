@@ -1,0 +1,50 @@
+"""The values that a sweep gives one parameter."""
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+
+from simcards.core.inputs import as_list
+from simcards.core.policy import Policy, Value
+from simcards.errors import InputError, unknown
+
+MAX_SWEEP_VALUES = 200
+_FLOAT_STEPS = 10
+
+
+def read_vary(policy: Policy, given: str | Mapping[str, Iterable[Value]]) -> tuple[str, list[Value]]:
+    """NAME=LO..HI, NAME=LO..HI:STEP, NAME=A,B,C, or NAME alone for its whole range."""
+    if isinstance(given, Mapping) and len(given) == 1:
+        [(name, listed)] = given.items()
+        values_given: list[Value] = as_list(listed)
+        given = f"{name}={','.join(map(str, values_given))}"
+    name, _, text = (part.strip() for part in str(given).partition("="))
+    if name not in policy.parameters:
+        raise unknown("parameter", name, policy.parameters, where=f"--vary NAME=LO..HI for {policy.name}: ")
+    parameter = policy.parameters[name]
+    text = text or ("false,true" if parameter.kind is bool else str(parameter.range or ""))
+    values: list[Value] = []
+    for item in text.split(","):
+        span, _, step = item.partition(":")
+        low, dots, high = span.partition("..")
+        if not low.strip() or (step and not dots):
+            raise InputError(f"--vary needs values: {name}=LO..HI, {name}=LO..HI:STEP or {name}=A,B,C.")
+        first = parameter.read(low)
+        values += _steps(first, parameter.read(high), step) if dots else [first]
+        if len(values) > MAX_SWEEP_VALUES:
+            raise InputError(f"--vary is limited to {MAX_SWEEP_VALUES} values. Give a step: {name}=LO..HI:STEP.")
+    return name, sorted({parameter.read(value) for value in values})
+
+
+def _steps(low: Value, high: Value, step_text: str) -> list[Value]:
+    whole = isinstance(low, numbers.Integral)
+    try:
+        step = (int if whole else float)(step_text) if step_text else 1 if whole else (high - low) / _FLOAT_STEPS or 1
+    except ValueError:
+        step = 0
+    if low > high or not 0 < step < math.inf:
+        raise InputError(
+            "--vary needs NAME=LO..HI with the lower end first, and any :STEP above zero and of the same type."
+        )
+    count = int(min((high - low) / step + 1e-9, MAX_SWEEP_VALUES)) + 1
+    return [low + index * step if whole else min(float(f"{low + index * step:.12g}"), high) for index in range(count)]

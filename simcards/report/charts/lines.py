@@ -1,0 +1,88 @@
+"""Lines, with bands for their intervals."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from simcards.report.charts.canvas import (
+    GREY,
+    INK,
+    WIDTH,
+    Captions,
+    add_legend,
+    colour,
+    fitted,
+    marker,
+    new_figure,
+)
+from simcards.results.blocks import FLAG
+from simcards.results.charts import Lines, Point
+from simcards.text import spell
+
+_WIDE_GAP = 0.3  # of the vertical axis
+
+Span = tuple[float, float]
+
+
+def draw_lines(plot: Lines, captions: Captions) -> Figure:
+    points = [point for line in plot.lines.values() for point in line]
+    stretches = _stretches(points, plot.levels) if plot.is_sweep else [plot.y_limits]
+    if len(stretches) > 1:
+        captions = captions._replace(subtitle=f"{captions.subtitle} The vertical axis is broken.")
+    figure = new_figure(captions, 2.9 + 0.9 * len(stretches), list(plot.lines))
+    figure.subplots(len(stretches), sharex=True, height_ratios=[3.4, 1][: len(stretches)])
+    for axes, limits in zip(figure.axes, stretches, strict=True):
+        handles = [_draw_line(axes, line, series) for series, line in enumerate(plot.lines.values())]
+        for level in plot.levels:
+            axes.axhline(level, color=GREY if level else INK, linestyle="--" if level else "-", linewidth=1, zorder=1.6)
+        if limits:
+            axes.set_ylim(*limits)
+        axes.grid()
+    for upper in figure.axes[:-1]:
+        upper.spines["bottom"].set_visible(False)
+        upper.tick_params(axis="x", length=0)
+    _mark_x_axis(axes, sorted({point.x for point in points}), plot.is_sweep)
+    axes.set_xlabel(fitted(plot.x_axis, WIDTH - 1.3, 2))
+    figure.axes[0].set_ylabel(plot.y_axis)
+    add_legend(figure, handles, list(plot.lines))
+    return figure
+
+
+def _draw_line(axes: Axes, line: Sequence[Point], series: int) -> Line2D:
+    xs, (values, lows, highs) = [float(point.x) for point in line], zip(*(point.y for point in line), strict=True)
+    axes.fill_between(xs, lows, highs, color=colour(series), alpha=0.22, linewidth=0)
+    for point in line:
+        if point.is_flagged:
+            axes.annotate(FLAG, (point.x, point.y.value), (3, 0), textcoords="offset points")
+        if point.stem_to is not None:
+            axes.vlines(point.x, point.y.value, point.stem_to, color=colour(series), linewidth=4, alpha=0.4)
+    size = 5 if len(line) < 30 else 3
+    return axes.plot(xs, values, color=colour(series), marker=marker(series), markersize=size, linewidth=1.5)[0]
+
+
+def _mark_x_axis(axes: Axes, values: Sequence[float], each_value: bool) -> None:
+    room = 50 / (max(len(spell(value)) for value in values) + 0.3)  # how many labels fit side by side
+    they_fit = len(values) < 12 and all((b - a) * room >= values[-1] - values[0] for a, b in pairwise(values))
+    if each_value and they_fit:
+        axes.set_xticks(list(map(float, values)), list(map(spell, values)))
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=isinstance(values[0], int)))
+
+
+def _stretches(points: Sequence[Point], levels: Sequence[float]) -> Sequence[Span | None]:
+    """The parts of the vertical axis to show, top first. It is broken where points far below would flatten the rest."""
+    spans = sorted([(point.y.low, point.y.high) for point in points] + [(level, level) for level in levels])
+
+    def padded(some: list[Span], share: float) -> Span:
+        low, high = some[0][0], max(high for _, high in some)
+        return low - share * (high - low) - 1e-6, high + share * (high - low) + 1e-6
+
+    low, high = padded(spans, 0)
+    for count in range(1, len(spans) // 4 + 1):
+        if spans[count][0] - padded(spans[:count], 0)[1] > _WIDE_GAP * (high - low):
+            return [padded(spans[count:], 0.08), padded(spans[:count], 0.25)]
+    return [padded(spans, 0.06)]

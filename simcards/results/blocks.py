@@ -1,0 +1,49 @@
+"""The pieces that a report is made of. The terminal, Markdown and the page each lay them out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from simcards.results.charts import Chart
+
+FLAGGED_STALEMATE_RATE = 0.02
+FLAG = "*"
+FLAG_NOTE = f"{FLAG} Over {FLAGGED_STALEMATE_RATE:.0%} of the games behind this number were stalemates."
+
+_FIGURES = re.compile(r"[-+]?\d([-+\d.,%±* ]| to )*")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    style: Literal["text", "lead", "small"] = "text"
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table for people."""
+
+    title: str
+    headings: Sequence[str]
+    cells: Sequence[Sequence[str]]
+    is_flagged: bool = False
+
+    @property
+    def is_number(self) -> list[bool]:
+        """By column: whether most of its cells are figures."""
+        columns = [list(filter(None, column)) for column in zip(*self.cells, strict=True)]
+        return [2 * sum(bool(_FIGURES.fullmatch(cell)) for cell in column) > len(column) for column in columns]
+
+
+Block = Heading | Paragraph | Command | Sheet | Chart

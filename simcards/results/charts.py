@@ -1,0 +1,100 @@
+"""Charts as data: what to plot, in the units that are shown. `report` draws them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from simcards.results.measure import Measure
+
+
+class Bar(NamedTuple):
+    label: str
+    measure: Measure
+    note: str  # printed at its right
+    base: float = 0  # where it starts
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Labelled rows, in panels that share a scale."""
+
+    axis: str
+    panels: Mapping[str, Sequence[Bar]]
+    base_name: str = ""
+
+
+class Dot(NamedTuple):
+    series: str
+    measure: Measure
+    note: str
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Differences around a zero line, in labelled groups."""
+
+    axis: str
+    groups: Mapping[str, Sequence[Dot]]
+
+
+class Point(NamedTuple):
+    x: float
+    y: Measure  # its interval is drawn as a band
+    is_flagged: bool = False
+    stem_to: float | None = None
+
+
+@dataclass(frozen=True)
+class Lines:
+    x_axis: str
+    y_axis: str
+    lines: Mapping[str, Sequence[Point]]
+    levels: Sequence[float] = ()  # horizontal lines: solid at zero, and otherwise dashed
+    y_limits: tuple[float, float | None] | None = None
+    is_sweep: bool = False  # each x is a setting that gets its own tick, and outliers may break the vertical axis
+
+
+@dataclass(frozen=True)
+class Columns:
+    """For each category, a column of each series."""
+
+    x_axis: str
+    y_axis: str
+    categories: Sequence[str]
+    series: Mapping[str, Sequence[Measure]]
+
+
+class Tile(NamedTuple):
+    down: int
+    across: int
+    measure: Measure
+    is_flagged: bool
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """A square of percentages around a par."""
+
+    down: Sequence[str]
+    across: Sequence[str]
+    axis: str
+    unit: str
+    par: float
+    tiles: Sequence[Tile]
+
+
+class Basis(NamedTuple):
+    """What was played, for a footer."""
+
+    setting: str
+    games: str = ""
+    is_flagged: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # of its file
+    title: str
+    subtitle: str
+    basis: Basis
+    plot: Bars | Dots | Lines | Columns | HeatMap

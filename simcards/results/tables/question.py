@@ -1,0 +1,69 @@
+"""The rows of `ask`. Each belongs to a section, which shows them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from simcards.core.policy import Value
+from simcards.results.blocks import Block
+from simcards.results.measure import Measure
+from simcards.results.rows import Sampled, Spanning, Tables
+from simcards.results.tables.simulation import Seat
+from simcards.results.tables.sweep import Varied
+
+
+@dataclass(frozen=True)
+class SectionEffect(Varied):
+    section: str
+    headline: bool
+    parameter: str | None = None
+    value: Value | None = None
+    change: str | None = None
+
+    @property
+    def rule_change(self) -> str:
+        return self.change or ""
+
+
+@dataclass(frozen=True)
+class SectionSeat(Seat):
+    section: str
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield from ()
+
+
+@dataclass(frozen=True)
+class SectionEnding(Sampled):
+    table = "endings"
+    section: str
+    policy: str
+    change: str | None
+    end: str
+    rate: Measure
+    games: int
+    deals: int
+
+    @property
+    def rule_change(self) -> str:
+        return self.change or ""
+
+
+@dataclass(frozen=True)
+class SectionText(Spanning):
+    """A section's own words, and those for what it found."""
+
+    table = "sections"
+    section: str
+    kind: str
+    headline: bool
+    about: str
+    subject: str
+    axis: str
+    summary: str  # short enough for a chart's title
+    finding: str
+
+    @property
+    def prose(self) -> str:
+        return f"{self.section}. {self.finding}"

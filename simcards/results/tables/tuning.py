@@ -1,0 +1,76 @@
+"""The tables of `tune`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from simcards.core.policy import Value
+from simcards.results.blocks import Block
+from simcards.results.charts import Basis, Chart, Lines, Point
+from simcards.results.measure import Measure
+from simcards.results.rows import (
+    Spanning,
+    Tables,
+)
+from simcards.results.showing import (
+    sheet,
+)
+from simcards.results.tables.effects import (
+    TITLE,
+    Effect,
+    effects_chart,
+    effects_sheet,
+    overall,
+)
+from simcards.results.wording import (
+    points,
+    setting,
+)
+from simcards.text import spell
+
+
+class TunedEffect(Effect):
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield effects_sheet(TITLE, rows)
+        yield effects_chart(cls.table, f"On fresh deals, the tuned setting {overall(rows)}", "", rows)
+
+
+@dataclass(frozen=True)
+class TunedValue(Spanning):
+    table = "tuned"
+    policy: str
+    parameter: str
+    start: Value
+    value: Value
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield sheet(
+            "Parameters",
+            [{"parameter": row.parameter, "start": spell(row.start), "tuned": spell(row.value)} for row in rows],
+        )
+
+
+@dataclass(frozen=True)
+class Generation(Spanning):
+    table, is_shown_first = "progress", True
+    generation: int
+    centre: float
+    best: float
+    median: float
+    games: int
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        last, confirmed = rows[-1], tables[TunedEffect]
+        title = f"By generation {last.generation}, the centre of the search gained {points(last.centre)} points"
+        subtitle = "Measured on each generation's own deals, where luck flatters the best candidate."
+        lines = {
+            "best candidate": [Point(row.generation, Measure(100 * row.best)) for row in rows],
+            "centre of the search": [Point(row.generation, Measure(100 * row.centre)) for row in rows],
+            "median candidate": [Point(row.generation, Measure(100 * row.median)) for row in rows],
+        }
+        played = setting(confirmed) or f"{last.game}, {last.players} players, {last.rules or 'default rules'}"
+        plot = Lines("generation", "gain over the start\n(percentage points)", lines, levels=[0])
+        yield Chart(cls.table, title, subtitle, Basis(played), plot)

@@ -1,0 +1,49 @@
+"""Playing one numbered game of a run again on a table, for `replay` and to explain a failure."""
+
+from simcards.commands import command
+from simcards.core.game import Setup
+from simcards.errors import PolicyError
+from simcards.players.entrant import Seating
+from simcards.players.player import player_for
+from simcards.runner.plan import Plan
+from simcards.runner.program import Failure
+from simcards.runner.workers import interruptibly
+from simcards.table.table import Table
+
+
+class FailedMove(PolicyError):
+    """Carries the game as far as it got."""
+
+    def __init__(self, message: str, table: Table) -> None:
+        super().__init__(message)
+        self.table = table
+
+
+def play_again(setup: Setup, seating: Seating, seed: int, number: int) -> Table:
+    players = [player_for(setup.game, entrant) for entrant in seating]
+    table = Table.numbered(setup, seed, number, [entrant.label for entrant in seating])
+    try:
+        while not table.over:
+            table.let_play(players[table.seat])
+    except PolicyError as error:
+        raise FailedMove(f"{error}\nTo see it again: {replay_command(setup, seating, seed, number)}", table) from None
+    return table
+
+
+def replay_command(setup: Setup, seating: Seating, seed: int, number: int) -> str:
+    specs = (entrant.spec for entrant in seating)
+    return command(
+        "replay", setup.game.name, *specs, players=setup.players, rule=setup.changed_rules, seed=seed, deal=number
+    )
+
+
+def explain_failure(plan: Plan, failure: Failure) -> PolicyError:
+    seating = list(plan.lineups)[failure.lineup]
+    try:
+        interruptibly(lambda: play_again(plan.setup, seating, plan.seed, failure.number))
+    except FailedMove as error:
+        return PolicyError(str(error))
+    labels = ", ".join(dict.fromkeys(each.label for each in seating))
+    return PolicyError(
+        f"one of {labels} failed in deal {failure.number}, but not a second time: it doesn't repeat its moves."
+    )

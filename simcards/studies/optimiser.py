@@ -1,0 +1,83 @@
+"""CMA-ES over a policy's parameters."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from simcards.core.policy import Parameter, Range, Value
+from simcards.errors import InputError, unknown
+from simcards.players.entrant import Entrant
+from simcards.text import listed, notices
+
+POPULATION = 12
+_FIRST_SPREAD = 0.3  # of each parameter's range
+
+
+def tunable(policy: Entrant, only: Sequence[str]) -> list[Parameter]:
+    parameters = policy.policy.parameters
+    for name in only:
+        if name not in parameters:
+            raise unknown("parameter", name, parameters, where=f"{policy.label}: ")
+    wanted = [each for each in parameters.values() if not only or each.name in only]
+    chosen = [each for each in wanted if each.range or each.kind is bool]
+    fixed = [each.name for each in wanted if each not in chosen]
+    if not chosen or (only and fixed):
+        lack = f"has no range for {listed(fixed)}" if fixed else "has no parameters"
+        raise InputError(
+            f"{policy.label} {lack} to tune. Declare one as `keep: Annotated[int, simcards.Range(0, 5)] = 2`."
+        )
+    if fixed:
+        notices.info("Leaving %s alone: no range is declared.", listed(fixed))
+    return chosen
+
+
+class Optimiser:
+    def __init__(self, start: Entrant, parameters: Sequence[Parameter], seed: int) -> None:
+        with warnings.catch_warnings(action="ignore"):
+            import cma
+
+        self._start, self._parameters = start, parameters
+        point = [_to_unit(each, start.policy.values[each.name]) for each in parameters]
+        normal = np.random.default_rng(seed).standard_normal
+        options = {"bounds": [0, 1], "popsize": POPULATION, "verbose": -9, "seed": np.nan}
+        # CMA-ES needs two dimensions; a spare one does no harm.
+        self._strategy = cma.CMAEvolutionStrategy(
+            point if len(point) > 1 else [*point, 0.5], _FIRST_SPREAD, options | {"randn": lambda *shape: normal(shape)}
+        )
+
+    @property
+    def centre(self) -> Entrant:
+        return self._entrant(self._strategy.result.xfavorite)
+
+    def ask(self) -> list[Entrant]:
+        self._points = self._strategy.ask()
+        return list(map(self._entrant, self._points))
+
+    def tell(self, gains: Sequence[float]) -> None:
+        with warnings.catch_warnings(action="ignore"):
+            self._strategy.tell(self._points, [-gain for gain in gains])
+
+    def _entrant(self, point: Sequence[float]) -> Entrant:
+        units = zip(self._parameters, point, strict=False)
+        return self._start.using(**{each.name: _from_unit(each, float(unit)) for each, unit in units})
+
+
+def _span(parameter: Parameter) -> tuple[float, float]:
+    """Its ends, set so that every whole value gets an equal stretch between them."""
+    limits, rounding = parameter.range or Range(0, 1), 0 if parameter.kind is float else 0.499
+    return limits.low - rounding, limits.high + rounding
+
+
+def _to_unit(parameter: Parameter, value: Value) -> float:
+    low, high = _span(parameter)
+    return (value - low) / (high - low) if high > low else 0.5
+
+
+def _from_unit(parameter: Parameter, unit: float) -> Value:
+    low, high = _span(parameter)
+    value = low + unit * (high - low)
+    if parameter.kind is float:
+        return min(max(float(f"{value:.3g}"), low), high)
+    limits = parameter.range or Range(0, 1)
+    return int(min(max(round(value), np.ceil(limits.low)), np.floor(limits.high)))

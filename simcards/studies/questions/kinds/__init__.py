@@ -1,0 +1,11 @@
+"""The kinds of section. Each is one class, which reads, plays, words and shows it."""
+
+from simcards.studies.questions.kinds.compare import CompareSection
+from simcards.studies.questions.kinds.fixed_seats import EndingsSection, SeatsSection
+from simcards.studies.questions.kinds.rule import RuleSection
+from simcards.studies.questions.kinds.section import Section
+from simcards.studies.questions.kinds.sweep import SweepSection
+
+KINDS: dict[str, type[Section]] = {
+    each.kind: each for each in (CompareSection, SweepSection, RuleSection, SeatsSection, EndingsSection)
+}

@@ -1,0 +1,33 @@
+"""Each policy instead of a baseline."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from simcards.core.game import Setup
+from simcards.results.rows import Row
+from simcards.results.tables.question import SectionEffect
+from simcards.runner.tally import Tally
+from simcards.stats.verdicts import Judge
+from simcards.studies import reading
+from simcards.studies.questions.kinds.section import Cell, EffectSection, paired_plan
+from simcards.studies.questions.source import FLAG, TEXT, TEXTS, Keys
+from simcards.studies.study import Part
+
+
+class CompareSection(EffectSection):
+    kind, required = "compare", ("baseline",)
+    keys: ClassVar[Keys] = {"baseline": TEXT, "fields": TEXTS, "yardstick": FLAG}
+    caption = "Effect of {policy} instead of {baseline}"
+
+    def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
+        def read(tallies: Sequence[Tally]) -> Iterator[Row]:
+            for cell in cells:
+                effect = reading.paired_effect(tallies[0], *cell, judge)
+                yield SectionEffect(**vars(effect), section=self.title, headline=self.headline)
+
+        return Part([paired_plan(cells, setup, games, seed)], read, (SectionEffect,))
+
+    def subject_of(self, row: SectionEffect) -> str:
+        if self.subject and len(self.policies) > 1:
+            return f"{self.subject} ({row.policy})"
+        return self.subject or row.choice

@@ -1,0 +1,110 @@
+"""The kinds of section that put one policy in every seat."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from simcards.core.game import Setup
+from simcards.players.entrant import Entrant
+from simcards.results.blocks import Block
+from simcards.results.charts import Bar, Bars, Chart
+from simcards.results.measure import Measure
+from simcards.results.rows import Row, Tables, grouped
+from simcards.results.showing import WHISKERS, listing, panels, rate_bar, rate_cells
+from simcards.results.tables.question import SectionEffect, SectionEnding, SectionSeat, SectionText
+from simcards.results.wording import basis, rate_span
+from simcards.runner.plan import Plan
+from simcards.runner.tally import Tally
+from simcards.stats.estimate import mean
+from simcards.stats.verdicts import Judge
+from simcards.studies import reading
+from simcards.studies.questions.kinds.section import Cell, EffectSection, Section
+from simcards.studies.questions.source import TEXTS, Keys, Source
+from simcards.studies.study import Part
+from simcards.text import listed
+
+
+class _FixedSeats(Section):
+    rotates_seats = False
+
+    def cells(
+        self, source: Source, policies: list[Entrant], baseline: Entrant | None, fields: list[Entrant]
+    ) -> list[Cell]:
+        return [Cell(each, each, each) for each in fields or policies]
+
+
+def _plan(cells: Sequence[Cell], setup: Setup, games: int, seed: int) -> Plan:
+    return Plan(setup, seed, games, tuple((cell.policy,) * setup.players for cell in cells), rotate=False)
+
+
+class SeatsSection(_FixedSeats, EffectSection):
+    """The opener's win rate against the mean of the other sides'."""
+
+    kind, caption = "seats", "Seat 0 against the other seats"
+
+    def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
+        def read(tallies: Sequence[Tally]) -> Iterator[Row]:
+            [tally] = tallies
+            for seating in tally.plan.wanted:
+                first, *others = (tally.win_rate(seating, seat) for seat in range(setup.sides))
+                names = seating[0].label, "seat 0", "the other seats"
+                effect = reading.effect(tally, names, first - mean(others), judge, [first, mean(others)], [seating])
+                yield SectionEffect(**vars(effect), section=self.title, headline=self.headline)
+                yield from (SectionSeat(**vars(seat), section=self.title) for seat in reading.seats(tally, seating))
+
+        return Part([_plan(cells, setup, games, seed)], read, (SectionEffect,))
+
+    def subject_of(self, row: SectionEffect) -> str:
+        return self.subject or "opening the game"
+
+
+class EndingsSection(_FixedSeats):
+    """How often a deal has the game's unusual ending."""
+
+    kind = "endings"
+    keys: ClassVar[Keys] = {"changes": TEXTS}
+
+    @property
+    def verdicts_a_cell(self) -> int:
+        return 0
+
+    def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
+        changes: Sequence[str | None] = self.changes or [None]
+
+        def read(tallies: Sequence[Tally]) -> Iterator[Row]:
+            for tally, change in zip(tallies, changes, strict=True):
+                for seating in tally.plan.wanted:
+                    names = self.title, seating[0].label, change, self.game.unusual_end
+                    rate = Measure.of_rate(tally.unusual_rate(seating))
+                    yield SectionEnding(tally.plan.setup, *names, rate, games=tally.deals, deals=tally.deals)
+
+        return Part(
+            [_plan(cells, each, games, seed) for each in self.changed(setup) or [setup]], read, (SectionEnding,)
+        )
+
+    def rows(self, tables: Tables) -> list[SectionEnding]:
+        return _endings_of(self.title, tables)
+
+    def summary(self, tables: Tables) -> str:
+        spans = [
+            f"{rate_span(row.rate.value for row in own)} of deals{f' under {change}' if change else ''}"
+            for change, own in grouped(self.rows(tables), lambda row: row.change).items()
+        ]
+        return f"A {self.game.unusual_end} ends {listed(spans)}"
+
+    def finding(self, tables: Tables) -> str:
+        return f"{self.summary(tables)}."
+
+    @classmethod
+    def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
+        def bar(row: SectionEnding) -> Bar:
+            return rate_bar(", ".join(filter(None, [row.change or row.rules, row.policy])), row.rate, row)
+
+        rows = _endings_of(text.section, tables)
+        bars = Bars(f"{rows[0].end}s (% of deals)", panels(rows, bar))
+        yield Chart(name, text.summary, f"With one policy in every seat. {WHISKERS}", basis(rows), bars)
+        title = f"Share of deals that end in a {rows[0].end}"
+        yield listing(title, rows, lambda row: {"policy": row.policy, **rate_cells(row.rate)})
+
+
+def _endings_of(section: str, tables: Tables) -> list[SectionEnding]:
+    return [row for row in tables[SectionEnding] if row.section == section]

@@ -1,0 +1,57 @@
+"""How far a change of rules moves a policy's gain over a baseline. One seed shuffles alike under both."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from simcards.core.game import Setup
+from simcards.errors import InputError
+from simcards.players.entrant import Seating
+from simcards.results.rows import Row
+from simcards.results.tables.effects import Effect
+from simcards.results.tables.question import SectionEffect
+from simcards.runner.plan import among
+from simcards.runner.tally import Tally
+from simcards.stats.verdicts import Judge
+from simcards.studies import reading
+from simcards.studies.questions.kinds.section import Cell, EffectSection, paired_plan
+from simcards.studies.questions.source import TEXT, TEXTS, Keys, Source
+from simcards.studies.study import Part
+
+
+class RuleSection(EffectSection):
+    kind, required = "rule", ("changes",)
+    keys: ClassVar[Keys] = {"baseline": TEXT, "fields": TEXTS, "changes": TEXTS}
+    caption = "Change in the gain of {policy} over {baseline}"
+
+    def validate(self, source: Source) -> None:
+        with source.blaming(self.index):
+            if not (self.baseline or self.fields):
+                raise InputError("this rule section has nothing to set its policy against. Add fields, or a baseline.")
+
+    @property
+    def verdicts_a_cell(self) -> int:
+        return len(self.changes)
+
+    def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
+        def read(tallies: Sequence[Tally]) -> Iterator[Row]:
+            for after, change in zip(tallies[1:], self.changes, strict=True):
+                for cell in cells:
+                    effect = _shift(tallies[0], after, cell, judge)
+                    yield SectionEffect(**vars(effect), section=self.title, headline=self.headline, change=change)
+
+        # Where a change regroups the sides, the table with the fewest needs the most deals.
+        setups = [setup, *self.changed(setup)]
+        deals = -(-games // min(each.sides for each in setups))
+        return Part([paired_plan(cells, each, deals * each.sides, seed) for each in setups], read, (SectionEffect,))
+
+    def subject_of(self, row: SectionEffect) -> str:
+        return f"for {self.subject or f'the gain of {row.policy} over {row.baseline}'}, {row.change}"
+
+
+def _shift(before: Tally, after: Tally, cell: Cell, judge: Judge) -> Effect:
+    def tables(tally: Tally) -> list[Seating]:
+        return [among(tally.plan.setup, each, cell.field) for each in (cell.policy, cell.baseline)]
+
+    old, new = ([tally.win_rate(table) for table in tables(tally)] for tally in (before, after))
+    names = cell.field.label, cell.policy.label, cell.baseline.label
+    return reading.effect(after, names, (new[0] - new[1]) - (old[0] - old[1]), judge, new, tables(after))

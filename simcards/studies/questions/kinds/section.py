@@ -1,0 +1,163 @@
+"""What every kind of section has, and what those that measure effects share."""
+
+import abc
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+from simcards.core.game import Setup, SomeGame
+from simcards.core.inputs import parse_settings
+from simcards.players.entrant import Entrant
+from simcards.players.loading import PolicyLike, read_entrants, without_repeats
+from simcards.results.blocks import Block
+from simcards.results.rows import Played, Tables, distinct, grouped
+from simcards.results.tables.effects import Effect, effects_chart, effects_sheet, overall, span_of, verdicts_by_size
+from simcards.results.tables.question import SectionEffect, SectionText
+from simcards.results.wording import sentence
+from simcards.runner.plan import Plan, among
+from simcards.stats.verdicts import Judge
+from simcards.studies.questions.source import Keys, Source
+from simcards.studies.study import Part, rotated_plan
+from simcards.text import listed
+
+
+class Cell(NamedTuple):
+    """One thing to measure at each setup."""
+
+    policy: Entrant
+    baseline: Entrant
+    field: Entrant
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section(abc.ABC):
+    """Its fields are a study file's keys."""
+
+    kind: ClassVar[str]
+    keys: ClassVar[Keys] = {}  # besides those that all kinds take
+    required: ClassVar[tuple[str, ...]] = ()
+    rotates_seats: ClassVar[bool] = True
+
+    index: int
+    title: str
+    game: SomeGame
+    players: list[int]
+    policies: list[str]
+    about: str = ""
+    subject: str = ""
+    axis: str = ""
+    rules: Mapping[str, object] = field(default_factory=dict)
+    variants: list[str] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
+    baseline: str | None = None
+    fields: list[str] = field(default_factory=list)
+    games: int | None = None
+    headline: bool = True
+    thorough: bool = False
+    yardstick: bool = False
+
+    def validate(self, source: Source) -> None:  # noqa: B027 (most kinds have nothing to add)
+        """Checks what the types of its keys don't."""
+
+    @property
+    def opponents(self) -> list[str]:
+        """The policies that `--field` can pick it out by."""
+        return self.fields or ([self.baseline] if self.baseline else self.policies)
+
+    @property
+    def setups(self) -> list[Setup]:
+        variants: Sequence[str | None] = self.variants or [None]
+        return distinct(self.game.setup(size, self.rules, variant) for variant in variants for size in self.players)
+
+    def changed(self, setup: Setup) -> list[Setup]:
+        return [self.game.setup(setup.players, setup.rules | parse_settings(change, "rule")) for change in self.changes]
+
+    def load(self, source: Source, other_fields: Sequence[PolicyLike]) -> list[Cell]:
+        def entrants(key: str, names: Sequence[str]) -> list[Entrant]:
+            with source.blaming(self.index, key):
+                return without_repeats(read_entrants(self.game, names, source.path.parent))
+
+        policies = entrants("policies", self.policies)
+        baselines = entrants("baseline", [self.baseline] if self.baseline else [])
+        fields = without_repeats(read_entrants(self.game, other_fields)) or entrants("fields", self.fields)
+        return self.cells(source, policies, baselines[0] if baselines else None, fields)
+
+    def cells(
+        self, source: Source, policies: list[Entrant], baseline: Entrant | None, fields: list[Entrant]
+    ) -> list[Cell]:
+        return [Cell(each, baseline or field, field) for each in policies for field in fields or [baseline or each]]
+
+    @property
+    def verdicts_a_cell(self) -> int:
+        return 1
+
+    @abc.abstractmethod
+    def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part: ...
+
+    def rows(self, tables: Tables) -> Sequence[Played]:
+        return effects_of(self.title, tables)
+
+    def by_subject(self, tables: Tables) -> dict[str, list[SectionEffect]]:
+        """The effects that answer one yes-or-no question each, by what they measure, as a sentence's subject."""
+        return {}
+
+    @abc.abstractmethod
+    def summary(self, tables: Tables) -> str:
+        """What it found, short enough for a chart's title."""
+
+    @abc.abstractmethod
+    def finding(self, tables: Tables) -> str:
+        """Its evidence, in full."""
+
+    @classmethod
+    @abc.abstractmethod
+    def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
+        """Its chart, under this name, and its sheets. A saved run has only its rows, so this takes no section."""
+
+
+def effects_of(section: str, tables: Tables) -> list[SectionEffect]:
+    return [row for row in tables[SectionEffect] if row.section == section]
+
+
+def paired_plan(cells: Sequence[Cell], setup: Setup, games: int, seed: int) -> Plan:
+    seatings = [among(setup, each, cell.field) for cell in cells for each in (cell.policy, cell.baseline)]
+    return rotated_plan(setup, seed, games, seatings)
+
+
+def against(rows: Sequence[Effect]) -> str:
+    return f"against {listed(distinct(row.field for row in rows))} opponents"
+
+
+def under(row: Effect) -> str:
+    return f" under {row.rules}" if row.rules and not row.rule_change else ""
+
+
+class EffectSection(Section):
+    """A kind whose every row has a verdict of its own."""
+
+    caption: ClassVar[str]  # of its sheet, with {policy} and {baseline} to fill in
+
+    @abc.abstractmethod
+    def subject_of(self, row: SectionEffect) -> str: ...
+
+    def by_subject(self, tables: Tables) -> dict[str, list[SectionEffect]]:
+        return grouped(effects_of(self.title, tables), self.subject_of)
+
+    def summary(self, tables: Tables) -> str:
+        rows, [subject, *others] = effects_of(self.title, tables), self.by_subject(tables)
+        return f"{self.title}: {span_of(rows)} points" if others else sentence(f"{subject} {overall(rows)}")[:-1]
+
+    def finding(self, tables: Tables) -> str:
+        return " ".join(
+            sentence(f"{against(own)}{under(own[0])}, {subject} {verdicts_by_size(own)}")
+            for subject, rows in self.by_subject(tables).items()
+            for own in grouped(rows, lambda row: (row.rules, row.field)).values()
+        )
+
+    @classmethod
+    def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
+        rows = effects_of(text.section, tables)
+        choices = distinct((row.policy, row.baseline) for row in rows)
+        policy, baseline = choices[0] if len(choices) == 1 else ("each policy", "its baseline")
+        yield effects_chart(name, text.summary, text.about, rows)
+        yield effects_sheet(f"{cls.caption.format(policy=policy, baseline=baseline)}, in percentage points", rows)

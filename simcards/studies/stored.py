@@ -1,0 +1,64 @@
+"""Findings as a saved run's result.json has them."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+from simcards.core.game import Setup
+from simcards.core.inputs import parse_settings
+from simcards.games import description_of, find_game
+from simcards.results.description import Average, Length
+from simcards.results.findings import Findings
+from simcards.results.rows import Cell, Row, Tables
+from simcards.results.tables.comparison import Comparison, FirstDifference
+from simcards.results.tables.question import SectionEffect, SectionEnding, SectionSeat
+from simcards.results.tables.review import CostlyMove, ReviewedMove
+from simcards.results.tables.simulation import Ending, Seat
+from simcards.results.tables.sweep import CurvePoint, SweptEffect
+from simcards.results.tables.tournament import (
+    Cycle,
+    Edge,
+    EquilibriumShare,
+    Matchup,
+    MixedStanding,
+    Neighbour,
+    Partnership,
+    Standing,
+)
+from simcards.results.tables.tuning import Generation, TunedEffect, TunedValue
+from simcards.studies.questions.outline import ShownSection
+
+_TABLES: dict[str, tuple[type[Row], ...]] = {
+    "ask": (SectionEffect, SectionSeat, SectionEnding, ShownSection),
+    "compare": (Comparison, FirstDifference),
+    "review": (ReviewedMove, CostlyMove),
+    "simulate": (Seat, Ending, Average, Length),
+    "sweep": (CurvePoint, SweptEffect),
+    "tournament": (Standing, Matchup, Edge, Cycle, EquilibriumShare, MixedStanding, Neighbour, Partnership),
+    "tune": (TunedEffect, TunedValue, Generation),
+}
+
+
+def to_stored(findings: Findings) -> dict[str, object]:
+    return {each.name: getattr(findings, each.name) for each in fields(findings)} | {"tables": findings.tables.cells()}
+
+
+def from_stored(content: Mapping[str, Any]) -> Findings:
+    """Raises KeyError, TypeError or ValueError if it is damaged."""
+    rows, kinds = [], []
+    for name, stored in content["tables"].items():
+        own = description_of(find_game(stored[0]["game"])).TABLES if stored else ()
+        [kind] = [each for each in (*_TABLES[content["study"]], *own) if each.table == name]
+        kinds.append(kind)
+        rows += [kind.read(cells, _find_setup) for cells in stored]
+    about = {key: value for key, value in content.items() if key not in ("format", "tables")}
+    findings = Findings(**about, tables=Tables(rows, listed=kinds))
+    if content["format"] == 1 and findings.study == "ask":  # its details were its sections' prose, then its caveats
+        return replace(findings, details=[], caveats=findings.details[len(findings.tables[ShownSection]) :])
+    return findings
+
+
+@functools.lru_cache(maxsize=256)
+def _find_setup(game: Cell, players: Cell, rules: Cell) -> Setup:
+    return find_game(game).setup(int(str(players)), parse_settings(str(rules), "rule"))

@@ -1,0 +1,251 @@
+"""A game in progress. Every game that is looked at move by move is played on one."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Self
+
+from simcards import cards
+from simcards.core import inputs
+from simcards.core.audience import Audience
+from simcards.core.game import FINISHED, LEGAL, PLAYING, BaseState, BaseView, Setup, as_share
+from simcards.core.positions import Cards
+from simcards.core.streams import DEFAULT_SEED, MAX_SEED, deck_key, derive, game_key, seat_key, stream
+from simcards.errors import InputError, PolicyError, brief
+from simcards.games import find_game
+from simcards.players.entrant import Entrant
+from simcards.players.loading import PolicyLike, find_policy
+from simcards.players.player import Player, player_for
+from simcards.table import narration
+from simcards.table.fouls import describe_foul
+from simcards.table.records import Deal, Move, Outcome, Record, check_outcome, read_record, write_record
+from simcards.text import plural
+
+
+class Table:
+    """One game: the deal that `replay` shows for this seed and number, or under a match rule that whole match.
+
+    The members up to `narrate` are public. The rest serve simcards itself.
+    """
+
+    def __init__(
+        self,
+        game: str,
+        players: int | None = None,
+        rules: inputs.Rules | None = None,
+        variant: str | None = None,
+        seed: inputs.Count = DEFAULT_SEED,
+        deal: inputs.Count = 0,
+    ) -> None:
+        setup, *others = inputs.read_setups(find_game(game), players, rules, variant)
+        if others:
+            raise InputError("a table has one size. Give players one number.")
+        self._begin_game(setup, inputs.read_count(seed, "seed", 0, MAX_SEED), inputs.read_count(deal, "deal", 0))
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, object], moves: int | None = None) -> Self:
+        """That one deal, finished or not, after so many of its moves: by default all."""
+        deal, made = read_record(record)
+        if moves is not None and inputs.read_count(moves, "moves", least=0) > len(made):
+            raise InputError(f"the record has only {plural(len(made), 'move')}, not {moves}.")
+        table = cls.of_deal(deal, made if moves is None else made[: int(moves)])
+        if outcome := table.outcome:
+            check_outcome(record.get("result"), outcome)
+        return table
+
+    @property
+    def seat(self) -> int:
+        """Whose move it is."""
+        return self.state.seat
+
+    @property
+    def over(self) -> bool:
+        return self.state.end != PLAYING
+
+    @property
+    def wins(self) -> list[float] | None:
+        """Each seat's share of the win; None until the game is over."""
+        if not self.over:
+            return None
+        engine, seats = self.setup.game.engine, range(self.setup.players)
+        if self._key is None:
+            return [as_share(engine.deal_score(self.state, seat)) for seat in seats]
+        settled, _ = self.settled()
+        return [as_share(engine.score(settled, seat)) for seat in seats]
+
+    def view(self, seat: int | None = None) -> BaseView:
+        """What a seat may know; by default that whose move it is."""
+        return self.setup.game.view(self.state, self.seat if seat is None else self._read_seat(seat))
+
+    def legal_moves(self) -> Iterator[int]:
+        """One at a time, since a large hand has thousands."""
+        return iter(() if self.over else self.setup.game.legal_moves(self.view()))
+
+    def play(self, move: Cards) -> None:
+        """Makes a move, given as text or as a set of cards. An illegal one changes nothing."""
+        self._play_checked(Move(None, cards.read(move, "a move")))
+
+    def ask(self, policy: PolicyLike) -> int:
+        """The move that a policy would make now. It changes nothing, so asking again gives the same move."""
+        if self.over:
+            raise InputError("the game is over, so there is no move to ask for.")
+        player = self._named.get(policy) if isinstance(policy, str) else None
+        player = player or player_for(self.setup.game, Entrant.of(find_policy(self.setup.game, policy)))
+        if isinstance(policy, str):
+            self._named[policy] = player
+        return self._choice(player)[0]
+
+    def copy(self) -> Self:
+        """A table that goes on from here on its own."""
+        twin = copy.copy(self)
+        twin.state, twin.moves, twin._streams = self.state.copy(), list(self.moves), list(self._streams)
+        return twin
+
+    def record(self) -> Record:
+        """The deal at hand, with a result once it is over."""
+        return write_record(self.deal, self.moves, self.outcome)
+
+    def records(self) -> list[Record]:
+        """Every deal so far, which under a match rule can be more than one."""
+        return [each.record() for each in self.deals()]
+
+    def narrate(self, seat: int | None = None, symbols: bool = True) -> str:
+        """The game so far in words: with every card, or with only those that one seat saw."""
+        audience = Audience(None if seat is None else self._read_seat(seat), symbols)
+        stories = [
+            narration.tell_deal(each.deal, each._states(), each.moves, each.outcome, audience) for each in self.deals()
+        ]
+        if self._key is not None and (wins := self.wins) and self.deal.match_score:
+            stories.append(narration.tell_match_end(self.setup, self.settled()[0], wins))
+        return "\n\n".join(stories)
+
+    def __repr__(self) -> str:
+        turn = "over" if self.over else f"seat {self.seat} to move"
+        return f"<{self.setup.game.title} table of {self.setup.players}: {plural(len(self.moves), 'move')}, {turn}>"
+
+    @classmethod
+    def numbered(cls, setup: Setup, seed: int, number: int, policies: Sequence[str] = ()) -> Self:
+        table = cls.__new__(cls)
+        table._begin_game(setup, seed, number, policies)
+        return table
+
+    @classmethod
+    def of_deal(cls, deal: Deal, moves: Sequence[Move] = ()) -> Self:
+        """A table that is over when this deal is, even in a match."""
+        table, game = cls.__new__(cls), deal.setup.game
+        table._sit_down(deal.setup, game_key(deal.seed or 0, deal.number or 0))
+        table.deal, table._key, table.state.opener = deal, None, deal.opener
+        game.notation.write_deck(table.state, list(deal.deck))
+        if game.matches and deal.match_score:
+            game.matches.resume_match(table.state, deal.match_score, deal.deals_played or 0)
+        game.engine.deal(table.state)
+        for move in moves:
+            table._play_checked(move)
+        return table
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the deal at hand ended."""
+        if not self.over:
+            return None
+        game, seats = self.setup.game, range(self.setup.players)
+        return {
+            "end": game.endings[self.state.end - FINISHED],
+            "wins": [as_share(game.engine.deal_score(self.state, seat)) for seat in seats],
+            **{name: [score(self.state, seat) for seat in seats] for name, score in game.scores.items()},
+        }
+
+    @property
+    def place(self) -> str:
+        """Where the next move is, as `replay` numbers it."""
+        return ", ".join(
+            filter(None, [narration.name_deal(self.deal), f"seat {self.seat}, move {len(self.moves) + 1}"])
+        )
+
+    def deals(self) -> list["Table"]:
+        return [*self._earlier, self]
+
+    def history(self) -> Iterator[tuple[Self, int]]:
+        """Each move of the deal at hand, with the table as it was before. That is one table, which plays on."""
+        table = self.of_deal(self.deal)
+        for move in self.moves:
+            yield table, move.cards
+            table._step(move.cards)
+
+    def settled(self) -> tuple[BaseState, bool]:
+        """The state with its finished deal booked, and whether that ends the game."""
+        state = self.state.copy()
+        return state, self.setup.game.engine.settle(state)
+
+    def let_play(self, player: Player) -> int:
+        """Makes the player's move just as a simulation does, which uses up its seat's random stream."""
+        move, self._streams[self.seat] = self._choice(player)
+        self._step(move)
+        return move
+
+    @property
+    def stream_key(self) -> int:
+        """Where the random stream of the seat to move stands."""
+        return self._streams[self.seat]
+
+    def _sit_down(self, setup: Setup, key: int) -> None:
+        self.setup, self.state, self.moves = setup, setup.new_state(), list[Move]()
+        self._key: int | None = key  # shuffles a match's further deals
+        self._streams = [seat_key(key, seat) for seat in range(setup.players)]
+        self._earlier: tuple[Table, ...] = ()
+        self._named: dict[str, Player] = {}  # so that a policy's file is loaded once
+        setup.game.engine.begin_game(self.state)
+
+    def _begin_game(self, setup: Setup, seed: int, number: int, policies: Sequence[str] = ()) -> None:
+        self._sit_down(setup, key := game_key(seed, number))
+        self._deal_next(key, Deal(setup, (), 0, seed, number, policies))
+
+    def _deal_next(self, key: int, like: Deal) -> None:
+        game, index = self.setup.game, len(self._earlier)
+        game.engine.shuffle(self.state, stream(deck_key(key, index)))
+        game.engine.deal(self.state)
+        score = game.matches.match_score(self.state) if game.matches else None
+        deck, self.moves = game.notation.read_deck(self.state), []
+        self.deal: Deal = replace(like, deck=deck, opener=self.state.opener, match_score=score, deals_played=index)
+
+    def _play_checked(self, move: Move) -> None:
+        game, seat = self.setup.game, self.seat
+        if self.over:
+            raise InputError(f"move {len(self.moves) + 1}: the deal had already ended.")
+        if move.seat not in (None, seat) or game.engine.fault(self.state, move.cards) != LEGAL:
+            number, shown = len(self.moves) + 1, cards.show(move.cards) or "no cards"
+            if move.seat not in (None, seat):
+                raise InputError(f"move {number} ({shown}): it is seat {seat}'s turn, not seat {move.seat}'s.")
+            raise InputError(f"move {number} (seat {seat}, {shown}): {game.notation.explain(self.state, move.cards)}.")
+        self._streams[seat] = derive(self._streams[seat], 0)  # or `ask` would draw the same numbers at every turn
+        self._step(move.cards)
+
+    def _step(self, move: int) -> None:
+        self.moves.append(Move(self.seat, move))
+        self.setup.game.engine.step(self.state, move)
+        if self.over and self._key is not None:
+            settled, is_decided = self.settled()
+            if not is_decided:
+                finished = self.copy()
+                finished._key, finished._earlier = None, ()
+                self.state, self._earlier = settled, (*self._earlier, finished)
+                self._deal_next(self._key, self.deal)
+
+    def _choice(self, player: Player) -> tuple[int, int]:
+        """Its move, and where its random stream then stands."""
+        rng = stream(self.stream_key)
+        move = player.choose(self.state, rng)
+        if self.setup.game.engine.fault(self.state, move) != LEGAL:
+            deed, detail = describe_foul(self.setup.game, self.state, player.entrant, move, stream(self.stream_key))
+            raise PolicyError(
+                f"the policy {player.entrant.label} {deed} in {self.place}.\n{detail}\nIts view: {self.view()}"
+            )
+        return move, rng.pack()[0]
+
+    def _states(self) -> list[BaseState]:
+        return [*(table.state.copy() for table, _ in self.history()), self.state]
+
+    def _read_seat(self, seat: int) -> int:
+        if isinstance(seat, bool) or seat not in range(self.setup.players):
+            raise InputError(f"the seats are 0 to {self.setup.players - 1}, and {brief(seat)} is not one of them.")
+        return int(seat)

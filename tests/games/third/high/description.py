@@ -1,0 +1,39 @@
+"""What `simulate` reports about High Card. Its table has the name of one of Sedma's."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from simcards.compiling.structs import Struct, Words
+from simcards.results.charts import Bars, Chart
+from simcards.results.measure import Measure
+from simcards.results.rows import Played
+from simcards.results.showing import listing, panels, rate_bar, rate_cells
+from simcards.results.wording import basis
+
+
+class Counts(Struct):
+    tricks: Annotated[Words, 4]
+
+
+def count_deal(state, moves, counts):
+    counts.tricks[state.tricks[0]] += 1
+
+
+def describe(counts, sample):
+    return (Tricks(sample.setup, tricks, sample.rate(deals)) for tricks, deals in enumerate(counts.tricks))
+
+
+@dataclass(frozen=True)
+class Tricks(Played):
+    table = "points"
+    tricks: int
+    rate: Measure
+
+    @classmethod
+    def show(cls, rows, tables):
+        yield listing("Seat 0's tricks", rows, lambda row: {"tricks": str(row.tricks), **rate_cells(row.rate)})
+        bars = Bars("share of deals (%)", panels(rows, lambda row: rate_bar(str(row.tricks), row.rate, row)))
+        yield Chart(cls.table, "Seat 0's tricks", "", basis(rows), bars)
+
+
+TABLES = (Tricks,)

@@ -1,0 +1,133 @@
+"""What is plotted and printed is what the tables hold."""
+
+import numpy as np
+import pytest
+from matplotlib.container import BarContainer, ErrorbarContainer
+
+import simcards
+
+
+def percents(column):
+    return pytest.approx((100 * np.asarray(column, float)).tolist())
+
+
+def bars(figure):
+    """Their starts, their ends, and the two ends of their whiskers."""
+    starts, ends, lows, highs = [], [], [], []
+    for container in (each for axes in figure.axes for each in axes.containers):
+        if isinstance(container, BarContainer):
+            starts += [bar.get_x() for bar in container]
+            ends += [bar.get_x() + bar.get_width() for bar in container]
+        elif isinstance(container, ErrorbarContainer):
+            lows += [low for (low, _), _ in container.lines[2][0].get_segments()]
+            highs += [high for _, (high, _) in container.lines[2][0].get_segments()]
+    return starts, ends, lows, highs
+
+
+def labels(figure):
+    return [label.get_text() for axes in figure.axes for label in axes.get_yticklabels()]
+
+
+def curves(figure):
+    """By their name in the legend."""
+    lines = [line for line in figure.axes[0].lines if line.get_marker() != "None"]
+    return dict(zip((text.get_text() for text in figure.legends[0].get_texts()), lines, strict=True))
+
+
+def sheet(text, title):
+    """The cells of the Markdown table under this title, as a dict for each row."""
+    table = next(
+        after for before, after in zip(text.split("\n\n"), text.split("\n\n")[1:], strict=False) if title in before
+    )
+    headings, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
+    return [dict(zip(headings, row, strict=True)) for row in rows]
+
+
+@pytest.fixture(scope="module")
+def comparison(tmp_path_factory):
+    options = {"field": ["greedy", "saver"], "players": "2,6", "games": 9000, "plots": False}
+    return simcards.compare("maija", "hider", "saver", out=tmp_path_factory.mktemp("run"), **options)
+
+
+def test_the_dots_are_the_effects(comparison):
+    effects, [axes] = comparison.tables["effects"], comparison.plot("effects").axes
+    assert effects.effect.min() < 0 < effects.effect.max()
+    dots, ranges = axes.lines[1:-1:2], axes.lines[:-1:2]
+    assert [dot.get_xdata()[0] for dot in dots] == percents(effects.effect)
+    assert [line.get_xdata()[0] for line in ranges] == percents(effects.ci_low)
+    assert [line.get_xdata()[1] for line in ranges] == percents(effects.ci_high)
+    assert [float(note.get_text().split()[0].rstrip("*")) for note in axes.texts] == pytest.approx(
+        100 * effects.effect, abs=0.005
+    )
+    assert [dot.get_marker() for dot in dots] == ["o", "s"] * 2
+
+
+def test_the_compared_bars_are_each_policys_own(comparison):
+    effects, figure = comparison.tables["effects"], comparison.plot("win_rates")
+    starts, ends, lows, _ = bars(figure)
+    assert labels(figure)[:2] == ["hider among greedy", "saver among greedy"]
+    assert (ends[::2], ends[1::2]) == (percents(effects.policy_rate), percents(effects.baseline_rate))
+    assert (starts[::2], lows[1::2]) == (percents(effects.par), percents(effects.baseline_rate_low))
+    widest = effects.loc[effects.effect.abs().idxmax()]
+    assert f"hider wins {widest.policy_rate:.1%} and saver {widest.baseline_rate:.1%}" in figure.get_label()
+
+
+def test_the_printed_effects_are_the_tables(comparison, cli):
+    printed = sheet(cli("plot --format markdown", comparison.folder).out.replace("\\*", ""), "Effect on the win rate")
+    for cells, row in zip(printed, comparison.tables["effects"].itertuples(), strict=True):
+        assert (cells["players"], cells["field"], cells["verdict"]) == (str(row.players), row.field, row.verdict)
+        assert cells["effect"] == f"{100 * row.effect:+.2f}"
+        assert cells["95% interval"] == f"{100 * row.ci_low:+.2f} to {100 * row.ci_high:+.2f}"
+        assert cells["win rate"].startswith(f"{row.policy_rate:.2%} ±")
+        assert cells["baseline's"].startswith(f"{row.baseline_rate:.2%} ±")
+        assert cells["win rate"] in str(comparison).replace("*", "")
+
+
+def test_a_tournament_shows_its_standings_ratings_and_matchups(cli):
+    result = simcards.tournament("sedma", ["greedy", "random", "cautious"], games=2000, out="run", plots=False)
+    standings, matchups = result.tables["standings"], result.tables["matchups"].set_index(["policy", "field"]).win_rate
+    assert labels(result.plot("standings")) == standings.policy.tolist()
+    assert bars(result.plot("standings"))[1:] == tuple(
+        percents(standings[key]) for key in ("win_rate", "ci_low", "ci_high")
+    )
+    assert bars(result.plot("ratings"))[1] == pytest.approx(standings.rating)
+    axes = result.plot("matchups").axes[0]
+    names = [label.get_text() for label in axes.get_yticklabels()]
+    tiles = {(names[text.get_position()[1]], names[text.get_position()[0]]): text.get_text() for text in axes.texts}
+    assert tiles == {pair: f"{100 * rate:.1f}" for pair, rate in matchups.items()}
+    assert axes.collections[0].get_array()[0, 1] == pytest.approx(100 * matchups[names[0], names[1]])
+    printed = cli("plot run --format markdown").out
+    assert [row["win rate"] for row in sheet(printed, "Standings")] == [f"{rate:.2%}" for rate in standings.win_rate]
+    grid = {row["policy"]: row for row in sheet(printed, "at a table of each other")}
+    assert all(grid[policy][field].startswith(f"{rate:.2%}") for (policy, field), rate in matchups.items())
+
+
+def test_a_sweeps_lines_are_its_rates_and_effects():
+    result = simcards.sweep("maija", "greedy", "hide_until=0..8:4", players="2,5", games=2000)
+    for chart, column in (("curve", "win_rate"), ("effects", "effect")):
+        lines = curves(result.plot(chart))
+        for players, own in result.tables[chart].groupby("players"):
+            line = lines[f"{players} players"]
+            assert (list(line.get_xdata()), list(line.get_ydata())) == ([0, 4, 8], percents(own[column]))
+
+
+def test_a_simulations_charts_are_its_tables():
+    result = simcards.simulate("sedma", ["greedy", "random"], games=3000)
+    tables = result.tables
+    assert bars(result.plot("seats"))[:2] == (percents(tables["seats"].par), percents(tables["seats"].win_rate))
+    assert bars(result.plot("endings"))[1] == percents(tables["endings"].rate[1:])
+    assert [bar.get_height() for bar in result.plot("points").axes[0].patches] == percents(tables["points"].rate)
+    line = curves(result.plot("length"))["2 players"]
+    rates = tables["length"].set_index("length").rate.reindex(line.get_xdata(), fill_value=0)
+    assert list(line.get_ydata()) == percents(rates)
+
+
+def test_a_tunings_lines_are_its_generations():
+    result = simcards.tune("maija", "greedy", players=2, generations=3, trial_games=300, games=50)
+    lines = curves(result.plot())
+    for name, column in (
+        ("best candidate", "best"),
+        ("centre of the search", "centre"),
+        ("median candidate", "median"),
+    ):
+        assert list(lines[name].get_ydata()) == percents(result.tables["progress"][column])

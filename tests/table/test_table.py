@@ -1,0 +1,142 @@
+"""A game in progress."""
+
+from itertools import islice
+
+import pytest
+
+import simcards
+from simcards import InputError, PolicyError, Rng, Table, cards, maija, sedma
+
+GAMES = [
+    ("maija", 3, {"hand": 6}),
+    ("maija", 4, {"trump": "marriage"}),
+    ("sedma", 4, {}),
+    ("sedma", 3, {"match": "wins:2"}),
+]
+
+
+def played_out(table, policy="greedy"):
+    while not table.over:
+        table.play(table.ask(policy))
+    return table
+
+
+@pytest.mark.parametrize(("game", "players", "rules"), GAMES)
+def test_it_plays_the_game_that_replay_shows_and_simulate_counts(game, players, rules):
+    options = {"players": players, "rules": rules, "seed": 7}
+    table = Table(game, **options)
+    assert (table.wins, "result" in table.record()) == (None, False)
+    played_out(table, "expert")
+    replayed = simcards.replay(game, "expert", **options)
+    assert [record | {"policies": ["expert"] * players} for record in table.records()] == replayed
+    assert table.record() == table.records()[-1]
+    assert table.wins == pytest.approx(simcards.simulate(game, "expert", games=1, **options).tables["seats"].win_rate)
+    assert list(table.legal_moves()) == []
+    with pytest.raises(InputError, match="over"):
+        table.ask("greedy")
+
+
+@pytest.mark.parametrize("move", ["", "2C 3D", "QS QS", "1X", 1 << 52, -1, None, True, 2.0])
+def test_a_wrong_move_changes_nothing(move):
+    table, twin = Table("maija"), Table("maija")
+    with pytest.raises(InputError):
+        table.play(move)
+    assert (table.record(), table.view(), table.ask("random")) == (twin.record(), twin.view(), twin.ask("random"))
+
+
+def test_asking_changes_nothing_but_luck_moves_on_with_the_game():
+    asked, quiet = Table("sedma", 2), Table("sedma", 2)
+    places = set()
+    while not asked.over:
+        move = asked.ask("random")
+        assert asked.ask(sedma.search.using(playouts=5)) in asked.legal_moves()
+        assert move == asked.ask("random") == quiet.ask("random")
+        if asked.seat == 0 and cards.count(asked.view().legal) == 4:
+            places.add(list(asked.legal_moves()).index(move))
+        asked.play(move)
+        quiet.play(cards.show(move))
+    assert len(places) > 1
+
+
+def test_a_policy_that_fails_when_asked_is_explained():
+    @sedma.policy
+    def stubborn(view, rng):
+        return sedma.STOP
+
+    with pytest.raises(PolicyError, match=r"(?s)stubborn made an illegal move in deal 0, seat 0, move 1.*hand=\["):
+        Table("sedma").ask(stubborn)
+
+
+def test_a_copy_goes_on_alone():
+    table = Table("sedma", rules={"match": "deals:2"})
+    before = table.records(), table.view()
+    assert len(played_out(table.copy()).records()) == 2
+    assert (table.records(), table.view()) == before
+
+
+@pytest.mark.parametrize(("game", "players", "rules"), GAMES)
+def test_a_record_can_be_opened_at_any_move(game, players, rules):
+    for record in simcards.replay(game, "random", players=players, rules=rules):
+        assert Table.from_record(record).record() == record
+        assert Table.from_record(record).wins == record["result"]["wins"]
+        table = Table.from_record(record, moves=5)
+        assert Table.from_record(table.record()).view() == table.view()
+        for move in record["moves"][5:]:
+            table.play(move["cards"])
+        assert table.record() == record
+    with pytest.raises(InputError, match="has only"):
+        Table.from_record(record, moves=10_000)
+
+
+def test_every_seat_has_a_view_but_only_one_has_moves():
+    table = Table("sedma", 3)
+    assert [cards.names(table.view(seat).hand) for seat in range(3)] == table.record()["hands"]
+    assert [bool(table.view(seat).legal) for seat in range(3)] == [True, False, False]
+    for seat in (3, -1, True, "0"):
+        with pytest.raises(InputError, match="the seats are 0 to 2"):
+            table.view(seat)
+
+
+def test_legal_moves_come_one_at_a_time():
+    table = Table("maija", 2)
+    while table.view().stock_size or not table.view().table:
+        table.play(cards.NONE if table.view().table else maija.greedy(table.view(), None))
+    moves = table.legal_moves()
+    assert iter(moves) is moves
+    assert all(maija.is_legal(table.view(), move) for move in islice(moves, 5))
+
+
+@pytest.mark.parametrize(("game", "players", "rules"), [*GAMES[:3], ("maija", 3, {"open_maija": True})])
+@pytest.mark.parametrize("deal", range(4))
+def test_a_seat_is_told_only_the_cards_that_it_saw(game, players, rules, deal):
+    table, seen = Table(game, players, rules, deal=deal), cards.NONE
+    while not table.over:
+        view = table.view(1)
+        seen |= view.hand | (view.trump_card | sum(view.known) if game == "maija" else 0)
+        story = table.narrate(seat=1, symbols=False)
+        named = {word.strip(".,:") for word in story.split()} & set(cards.names(cards.ALL))
+        assert set(cards.names(view.hand)) <= named <= set(cards.names(seen))
+        assert "Seed" not in story
+        table.play(move := table.ask("random"))
+        seen |= move
+
+
+def test_views_print_their_cards_in_compiled_policies_too(capsys):
+    @maija.policy
+    def talker(view, rng):
+        print(view)
+        return maija.greedy(view, rng)
+
+    table = Table("maija")
+    table.ask(talker)
+    assert capsys.readouterr().out == f"{table.view()}\n"
+    assert f"hand=[{' '.join(table.record()['hands'][0])}]" in repr(table.view())
+
+
+def test_a_seed_chooses_a_stream():
+    draws = [[rng.below(1000) for _ in range(3)] for rng in (Rng(1), Rng(seed=1), Rng(2), Rng(0), Rng())]
+    assert draws[0] == draws[1]
+    assert len(set(map(tuple, draws))) == 4
+    for seed in (-1, "1", 0.5):
+        with pytest.raises(InputError, match="whole number"):
+            Rng(seed)
