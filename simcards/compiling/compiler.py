@@ -6,10 +6,11 @@ import functools
 import inspect
 import threading
 import warnings
+from array import array
 from collections.abc import Sequence
 from pathlib import Path
 from types import CellType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numba
 import numpy as np
@@ -30,6 +31,8 @@ from simcards.text import notices
 # Inlining everything lets LLVM drop the fields of a view that a policy doesn't read.
 _HELPER_OPTIONS = {"forceinline": True, "boundscheck": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
+Argument: TypeAlias = "int | array[int] | NDArray[np.int64]"
+
 _lock = threading.RLock()
 _helpers: dict[str, Any] = {}
 _entries: dict[str, "Entry"] = {}
@@ -45,13 +48,19 @@ class Entry:
         # For compiled callers: the function inside the C wrapper, which saves a call and reports exceptions.
         self.address: int = compiled._library.get_pointer_to_function(compiled.native_name.removeprefix("cfunc."))
 
-    def __call__(self, *arguments: Any) -> int:
-        return int(self._call(*(each if isinstance(each, int) else each.ctypes.data for each in arguments)))
+    def __call__(self, *arguments: Argument) -> int:
+        return int(self._call(*map(address_of, arguments)))
 
 
-def words_of(struct: Struct) -> NDArray[np.int64]:
-    """A copy to pass to an `Entry`."""
-    return np.array(struct.pack(), np.int64)
+def words_of(struct: Struct) -> "array[int]":
+    """A copy to pass to an `Entry`. It is quicker to make and to point to than a NumPy array."""
+    return array("q", struct.pack())
+
+
+def address_of(argument: Argument) -> int:
+    if isinstance(argument, array):
+        return argument.buffer_info()[0]
+    return argument if isinstance(argument, int) else argument.ctypes.data
 
 
 def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> Entry:

@@ -16,6 +16,8 @@ from simcards.errors import PolicyError
 from simcards.players.entrant import Entrant
 from simcards.players.tracebacks import explain_compile_error
 
+_STREAMS, _LAST_MOVE = (kernel.TurnContext.fields[name].offset for name in ("streams", "last_move"))
+
 _entries: dict[tuple[SomeGame, str, tuple[type, ...]], Entry] = {}
 
 
@@ -31,13 +33,14 @@ class CompiledPlayer:
         self._lineup = words_of(
             kernel.Lineup(entries=[self.address] * MAX_SEATS, parameters=[self.parameters_address] * MAX_SEATS)
         )
+        self._context = words_of(kernel.TurnContext(one_at_a_time=True, last_move=FAILED))
 
     def choose(self, state: BaseState, rng: Rng) -> int:
-        words = words_of(kernel.TurnContext(streams=rng.pack() * MAX_SEATS, one_at_a_time=True, last_move=FAILED))
-        _caller()(self.address, words_of(state), self._lineup, words)
-        context = kernel.TurnContext.unpack(words.tolist())
-        restart(rng, context.streams[state.seat])
-        return context.last_move
+        context = self._context[:]
+        [context[_STREAMS + state.seat]] = rng.pack()
+        _caller()(self.address, words_of(state), self._lineup, context)
+        restart(rng, context[_STREAMS + state.seat])
+        return context[_LAST_MOVE]
 
 
 @functools.cache

@@ -23,7 +23,7 @@ class CompiledProgram:
         self.plan = plan
         self._players = {entrant: CompiledPlayer(plan.setup.game, entrant) for entrant in plan.entrants}
         self._kernel = _compile_kernel(plan.setup.game)
-        self._state = words_of(plan.setup.new_state())
+        self._state = plan.setup.new_state().pack()
 
     @functools.cached_property
     def _lineups(self) -> Counts:
@@ -53,7 +53,7 @@ class CompiledProgram:
             )
         )
         # The padding keeps two threads' states off one cache line.
-        state = np.pad(self._state, 16)[16:]
+        state = np.pad(np.array(self._state, np.int64), 16)[16:]
         started = time.perf_counter()
         failed = self._kernel(state, chunk, lineups, counts) == FAILED
         seconds, after = time.perf_counter() - started, kernel.Chunk.unpack(chunk.tolist())
