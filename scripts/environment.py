@@ -1,5 +1,6 @@
 """Makes the project's virtual environment, with nothing but Python's own library."""
 
+import contextlib
 import hashlib
 import os
 import subprocess
@@ -37,5 +38,8 @@ def prepared_python(extras: str = "") -> Path:
 def hand_over(python: Path, *arguments: str) -> None:
     """Becomes that process where the system allows, so that Ctrl-C and the exit code are its own."""
     if os.name == "nt":
-        sys.exit(subprocess.call([python, *arguments]))
+        child = subprocess.Popen([python, *arguments])
+        while True:
+            with contextlib.suppress(KeyboardInterrupt):  # the child gets Ctrl-C too, and has results to save
+                sys.exit(child.wait())
     os.execv(python, [str(python), *arguments])

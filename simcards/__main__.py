@@ -1,4 +1,10 @@
+import sys
+from pathlib import Path
+
 from simcards.cli import main
 
 if __name__ == "__main__":
+    # `python -m` puts the working folder on the path, where its modules could stand in for a policy's or a library's.
+    if not sys.flags.safe_path and Path(sys.path[0]) == Path.cwd() and Path.cwd() != Path(__file__).parent.parent:
+        del sys.path[0]
     main()

@@ -1,6 +1,8 @@
 """The one place where the command lines that results and errors quote are put together."""
 
+import re
 import shlex
+import sys
 from collections.abc import Mapping
 from decimal import Decimal
 
@@ -9,7 +11,22 @@ from simcards.text import spell
 
 def command(name: str, *arguments: object, **options: object) -> str:
     """`simcards NAME`, quoted for the shell."""
-    return shlex.join(["simcards", name, *map(str, arguments), *option_words(**options)])
+    return _quoted(["simcards", name, *(as_argument(str(each)) for each in arguments), *option_words(**options)])
+
+
+def as_argument(word: str) -> str:
+    """A file whose name starts with a dash would be taken for an option."""
+    return f"./{word}" if word.startswith("-") else word
+
+
+def _quoted(words: list[str]) -> str:
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # Double quotes suit both cmd and PowerShell. Backslashes are doubled only before one.
+    escaped = (re.sub(r'(\\*)("|$)', lambda found: found[1] * 2 + found[2] * 2, word) for word in words)
+    return " ".join(
+        word if re.fullmatch(r"[\w./\\:=-]+", word) else f'"{safe}"' for word, safe in zip(words, escaped, strict=True)
+    )
 
 
 def option_words(**options: object) -> list[str]:
@@ -28,7 +45,7 @@ def option_words(**options: object) -> list[str]:
 
 
 def with_options(line: str, **options: object) -> str:
-    return f"{line} {shlex.join(option_words(**options))}"
+    return f"{line} {_quoted(option_words(**options))}"
 
 
 def short_count(count: int) -> str:

@@ -3,16 +3,20 @@
 import codecs
 import io
 import logging
+import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from simcards.errors import InputError
+from simcards.errors import InputError, brief
 
 # Notices for the person waiting: the command line prints them on stderr.
 notices = logging.getLogger("simcards")
 
 MAX_SOURCE_CHARACTERS = 1_000_000
+# Control characters but the newline, marks that turn text round, and what no XML file may hold.
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def decoded(stream: BinaryIO) -> TextIO:
@@ -25,9 +29,22 @@ def decoded(stream: BinaryIO) -> TextIO:
     return io.TextIOWrapper(buffered, encoding="utf-16" if wide else "utf-8-sig", errors="replace")
 
 
+def read_path(given: str | os.PathLike[str]) -> Path:
+    """With a leading ~ expanded."""
+    try:
+        path = Path(given).expanduser()
+    except RuntimeError:
+        raise InputError(f"the path {brief(str(given))} starts with the home of a user who isn't known here.") from None
+    except TypeError:
+        raise InputError(f"{brief(given)} is not a path.") from None
+    if re.search(r"[\0\ud800-\udc7f\udd00-\udfff]", str(path)):
+        raise InputError(f"the path {brief(str(given))} has a character that no file's name can have.")
+    return path
+
+
 def open_text(path: Path, kind: str) -> TextIO:
     try:
-        return decoded(path.expanduser().open("rb"))
+        return decoded(read_path(path).open("rb"))
     except FileNotFoundError:
         raise InputError(f"the {kind} {path} does not exist. Check the path.") from None
     except OSError as error:
@@ -41,6 +58,15 @@ def read_source(path: Path, kind: str) -> str:
     if len(source) > MAX_SOURCE_CHARACTERS:
         raise InputError(f"the {kind} {path} is over the limit of {MAX_SOURCE_CHARACTERS:,} characters.")
     return source
+
+
+def printable(text: str) -> str:
+    """Users' text could otherwise drive a terminal or break a file."""
+    return _UNPRINTABLE.sub("?", text.replace("\t", " "))
+
+
+def one_line(text: str) -> str:
+    return printable(re.sub(r"[\r\n]+", " ", text))
 
 
 def spell(value: object) -> str:

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -42,11 +45,23 @@ def cli(capsys):
 
 
 @pytest.fixture
+def process():
+    """The same in a process of its own, with more environment variables."""
+
+    def call(words, **environment):
+        command = [sys.executable, "-m", "simcards", *words.split()]
+        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=200)
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    return call
+
+
+@pytest.fixture
 def policy_file():
     """Writes a policy file with the usual imports, so that the body starts on line 4."""
 
     def write(body, name="bots.py"):
-        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(HEADER + textwrap.dedent(body).lstrip("\n"), encoding="utf-8")
         return name
 

@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 from simcards.api.result import Result
+from simcards.commands import as_argument
 from simcards.core import inputs
+from simcards.core.game import Variant
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.games import NAMES, all_games, find_game
@@ -19,7 +21,7 @@ from simcards.results.tables.listings import (
     VariantListing,
 )
 from simcards.studies.questions.file import built_in_questions, read_question
-from simcards.text import spell
+from simcards.text import read_path, spell
 
 
 def _listing(study: str, title: str, tables: Tables, *details: str) -> Result:
@@ -39,7 +41,11 @@ def policies(game: str | None = None) -> Result:
 
 
 def rules(
-    game: str, *, players: inputs.Players | None = None, rules: inputs.Rules | None = None, variant: str | None = None
+    game: str,
+    *,
+    players: inputs.Players | None = None,
+    rules: inputs.Rules | None = None,
+    variant: Variant | None = None,
 ) -> Result:
     """The rules in force, in words, with the options and named variants."""
     setup, *others = inputs.read_setups(find_game(game), players, rules, variant)
@@ -65,7 +71,7 @@ def questions() -> Result:
 
 def new_policy(game: str, file: str | Path) -> str:
     """Writes a commented starter policy to a new file, and returns how to name it as a policy."""
-    found, path = find_game(game), Path(file).expanduser()
+    found, path = find_game(game), read_path(file)
     if not found.starter:
         raise InputError(f"{found.title} has no starter policy.")
     if path.suffix.lower() != ".py":
@@ -78,6 +84,6 @@ def new_policy(game: str, file: str | Path) -> str:
         with path.open("x", encoding="utf-8") as created:
             created.write(found.starter.format(name=name))
     except OSError as error:
-        reason = "it exists already, and won't be overwritten" if path.exists() else error.strerror
+        reason = "it exists already, and won't be overwritten" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"{path} can't be written: {reason}. Choose another name.") from None
-    return f"{path}:{name}"
+    return as_argument(f"{path}:{name}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 from simcards.api.result import Result
 from simcards.api.running import Run, Running
 from simcards.core import inputs
+from simcards.core.game import Variant
 from simcards.core.inputs import Count, Players, Rules
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
@@ -34,11 +35,12 @@ def replay(
     find: str | None = None,
     players: Players | None = None,
     rules: Rules | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
     seed: Count = DEFAULT_SEED,
+    move_timeout: float | str | None = None,
 ) -> list[Record]:
     """The records of games from number `deal` on; with `find`, of those that are a "stalemate", "burn" or "loss"."""
-    played = replayed(game, policies, deal, games, find, players, rules, variant, seed)
+    played = replayed(game, policies, deal, games, find, players, rules, variant, seed, move_timeout)
     return [record for table in played for record in table.records()]
 
 
@@ -50,12 +52,13 @@ def replayed(
     find: str | None,
     players: Players | None,
     rules: Rules | None,
-    variant: str | None,
+    variant: Variant | None,
     seed: Count,
+    move_timeout: float | str | None,
 ) -> Iterator[Table]:
     """`replay` as a stream, for the command line."""
     found = find_game(game)
-    entrants = read_entrants(found, policy_list(policies))
+    entrants = read_entrants(found, policy_list(policies), inputs.read_move_timeout(move_timeout))
     setup, *others = fixed_setups(found, entrants, players, rules, variant)
     if others:
         raise InputError("replay shows one table size at a time. Give --players one number.")
@@ -120,14 +123,15 @@ def check(
     *,
     players: Players | None = None,
     rules: Rules | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
     games: Count | None = None,
     seed: Count = DEFAULT_SEED,
+    move_timeout: float | str | None = None,
 ) -> Result:
     """Tries a policy at every table size and under every rule, or just those given, and measures its speed."""
     found = find_game(game)
     is_narrowed = players is not None or rules or variant
     setups = inputs.read_setups(found, players, rules, variant) if is_narrowed else every_setup(found)
-    own, random, greedy = read_entrants(found, [policy, "random", "greedy"])
+    own, random, greedy = read_entrants(found, [policy, "random", "greedy"], inputs.read_move_timeout(move_timeout))
     count = None if games is None else inputs.read_count(games)
     return Result(check_policy(setups, own, random, greedy, count, inputs.read_seed(seed)))

@@ -1,5 +1,6 @@
 """What a study returns, and how it is saved and opened again."""
 
+import contextlib
 import functools
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from simcards.report.text import as_text
 from simcards.results.findings import Findings
 from simcards.runner.store import PLAN_FILE, RESULT_FILE, RunFolder
 from simcards.studies.stored import from_stored, to_stored
+from simcards.text import read_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +30,7 @@ class Result:
         self.seed: int = findings.seed
         self.games: int = findings.games  # all that were played
         self.answer: str = findings.answer
+        self.warnings: list[str] = findings.warnings
         self.command: str = findings.command
         self.partial: bool = findings.partial
         self.folder: Path | None = folder
@@ -45,7 +48,7 @@ class Result:
 
     def plot(self, name: str | None = None) -> "Figure":
         """Draws a chart, by default the main one. It needs no display."""
-        from simcards.report.charts import draw
+        from simcards.report.charts.drawing import draw
 
         charts = self._findings.charts
         name = name or next(iter(charts), "")
@@ -66,30 +69,40 @@ class Interrupted(KeyboardInterrupt):
         super().__init__()
         self.result = result
 
+    def __reduce__(self) -> tuple[type, tuple[Result]]:
+        return type(self), (self.result,)
+
 
 def findings_of(result: Result) -> Findings:
     return result._findings
 
 
 def save(findings: Findings, folder: RunFolder, plots: bool) -> None:
-    """Writes the tables, and replaces whatever was drawn from earlier ones."""
+    """Whatever was made from earlier tables goes first, so that an interruption leaves none of it beside the new."""
     content = to_stored(findings)
-    is_same = folder.holds_json(RESULT_FILE, content)
-    folder.write_json(RESULT_FILE, content)
+    if not folder.holds_json(RESULT_FILE, content):
+        outdated = [findings]
+        with contextlib.suppress(InputError):
+            outdated.append(_read(folder))
+        folder.remove(PAGE_FILE)
+        for each in outdated:
+            folder.remove(*(f"{kind.table}.csv" for kind in each.tables))
+            folder.remove(*(f"{name}.{kind}" for name in each.charts for kind in ("png", "svg")))
+        folder.write_json(RESULT_FILE, content)
+    _write_tables(findings, folder)
+    if plots:
+        _draw(findings, folder)
+
+
+def _write_tables(findings: Findings, folder: RunFolder) -> None:
     for name, rows in findings.tables.cells().items():
         if rows:
             folder.write(f"{name}.csv", exports.as_csv(rows))
-        else:
-            folder.remove(f"{name}.csv")
-    if plots:
-        _draw(findings, folder)
-    elif not is_same:
-        folder.remove(PAGE_FILE, *(f"{name}.{kind}" for name in findings.charts for kind in ("png", "svg")))
 
 
 def _draw(findings: Findings, folder: RunFolder) -> None:
-    from simcards.report.charts import draw
     from simcards.report.charts.canvas import render
+    from simcards.report.charts.drawing import draw
     from simcards.report.page import as_page
 
     svgs = {}
@@ -103,30 +116,31 @@ def _draw(findings: Findings, folder: RunFolder) -> None:
 def _read(folder: RunFolder) -> Findings:
     if not folder.has(RESULT_FILE):
         if folder.has(PLAN_FILE):
-            command = folder.read_json(PLAN_FILE).get("command")
+            command = folder.read_plan()["command"]
             raise InputError(
                 f"the run in {folder.path} was cut off before it had results. Resume it: "
-                + with_options(str(command), out=folder.path)
+                + with_options(command, out=folder.path)
             )
         raise InputError(f"there is no saved run in {folder.path}. Give the folder that holds its {RESULT_FILE}.")
     content = folder.read_json(RESULT_FILE)
     try:
         return from_stored(content)
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         raise folder.damaged(RESULT_FILE) from None
 
 
 def load(folder: str | Path) -> Result:
     """Opens a saved run. It needs none of the policies' files."""
-    path = Path(folder).expanduser()
+    path = read_path(folder)
     return Result(_read(RunFolder(path)), path)
 
 
 def plot(folder: str | Path) -> Result:
     """Writes a saved run's tables, charts and page again, without playing."""
-    saved = RunFolder(Path(folder).expanduser())
+    saved = RunFolder(read_path(folder))
     _read(saved)  # before locking, which would make a folder that isn't there
     with saved.locked():
         findings = _read(saved)
-        save(findings, saved, plots=True)
+        _write_tables(findings, saved)
+        _draw(findings, saved)
     return Result(findings, saved.path)

@@ -2,27 +2,32 @@
 
 import contextlib
 import enum
+import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import TypedDict
 
 from simcards.api.result import Interrupted, Result, save
 from simcards.compiling.snapshot import digest
-from simcards.core.inputs import Count, read_count
-from simcards.errors import InputError, PolicyError, unknown
+from simcards.core.inputs import Count, read_count, read_move_timeout
+from simcards.errors import PolicyError, unknown
+from simcards.players.watching import Halted
 from simcards.results.findings import Findings
-from simcards.runner import store
-from simcards.runner.compiled import engine_digest
+from simcards.results.rows import distinct
+from simcards.runner import cluster, format_1, store
+from simcards.runner.checkpoint import read_tallies, write_tallies
+from simcards.runner.cores import usable_cores
 from simcards.runner.pace import affordable_games
 from simcards.runner.plan import Plan
 from simcards.runner.program import program_for
 from simcards.runner.scheduler import Job, Progress, Scheduler
 from simcards.runner.store import RunFolder
 from simcards.runner.tally import Tally
-from simcards.runner.workers import Threads, Workers, interruptibly, usable_cores
+from simcards.runner.workers import Threads, Workers, interruptibly
 from simcards.studies.study import Part, Stopping, Study
-from simcards.text import notices
+from simcards.text import notices, read_path
 
 MAX_JOBS = 1024
 EARLY_STOP_CAP = 100_000_000
@@ -39,6 +44,7 @@ class Running(TypedDict, total=False):
     out: str | Path | Out | None  # a folder to save the run in, and to resume it from
     plots: bool  # whether `out` gets charts and the HTML page
     cluster: object  # a Dask scheduler's address, "local", or a Client
+    move_timeout: float | str | None  # the seconds that a policy may take for a move; 0 for no limit
     progress: Progress | None  # called with the games played and the games planned
 
 
@@ -60,8 +66,8 @@ def choose_games(
 
 
 def identify(*settings: object, plans: Sequence[Plan]) -> str:
-    """The same for two runs if, and only if, the shorter is the start of the longer."""
-    return digest(settings, [(store.describe_plan(plan), engine_digest(plan.setup.game)) for plan in plans])
+    """The same for two runs if the shorter should be the start of the longer. A sample of its deals then shows it."""
+    return digest(settings, list(map(store.describe_plan, plans)))
 
 
 class Run:
@@ -71,32 +77,70 @@ class Run:
         for name in options:
             if name not in Running.__annotations__:
                 raise TypeError(str(unknown("keyword argument", name, Running.__annotations__)))
+        if options.get("cluster") is not None:
+            cluster.leave_if_starting_as_a_worker()
         jobs = options.get("jobs")
         self.jobs = usable_cores() if jobs is None else read_count(jobs, "--jobs", most=MAX_JOBS)
+        self.move_timeout = read_move_timeout(options.get("move_timeout"))
         self.folder: RunFolder | None = None
         self.progress: Progress = options.get("progress") or (lambda played, planned: None)
         self._options, self._identity = options, ""
+        self._warnings: dict[tuple[str, str], str] = {}  # by a policy's fingerprint and the kind of doubt
+        self._study: Study | None = None
         self._workers: Workers | None = None
         self._stack = contextlib.ExitStack()
 
     @contextlib.contextmanager
-    def opened(self, name: str, identity: str, plans: Sequence[Plan] = ()) -> Iterator[None]:
+    def opened(self, name: str, identity: str, restore: Callable[[RunFolder], object] | None = None) -> Iterator[None]:
+        """`restore` takes up what the folder holds of this run, or raises OtherRun."""
         out, self._identity = self._options.get("out"), identity
         with self._stack:
-            if out is not None:
-                slug = f"{re.sub(r'[^a-z0-9]+', '-', name.lower())[:60]}-{identity[:10]}"
-                self.folder = (
-                    store.default_folder(slug, plans) if out is Out.DEFAULT else RunFolder(Path(out).expanduser())
-                )
-                self._stack.enter_context(self.folder.locked()).claim(identity)
+            if out is Out.DEFAULT:
+                for folder in store.default_folders(f"{re.sub(r'[^a-z0-9]+', '-', name.lower())[:60]}-{identity[:10]}"):
+                    with contextlib.suppress(store.OtherRun):
+                        self._move_into(folder, restore)
+                        break
+            elif out is not None:
+                self._move_into(RunFolder(read_path(out)), restore)
             is_fresh = not (self.folder and self.folder.has(store.PLAN_FILE))
             try:
                 yield
-            except PolicyError:
+            except PolicyError as error:
                 # Mending the policy makes it another run, for which this folder should be free.
                 if self.folder and is_fresh:
-                    self.folder.remove(store.TALLIES_FILE, store.TRIALS_FILE, store.PLAN_FILE)
+                    if isinstance(error, Halted) and self.folder.has(store.TALLIES_FILE):  # it may only be slow
+                        self.folder.abandon_run()
+                    else:
+                        self.folder.forget_run()
                 raise
+
+    def _move_into(self, folder: RunFolder, restore: Callable[[RunFolder], object] | None) -> None:
+        with contextlib.ExitStack() as attempt:
+            attempt.enter_context(folder.locked())
+            if folder.has(store.PLAN_FILE) and (saved := folder.read_plan())["format"] == 1:
+                self._upgrade(folder, saved["command"])
+            folder.claim(self._identity)
+            if restore:
+                restore(folder)
+            self.folder = folder
+            self._stack.push(attempt.pop_all())
+
+    def _upgrade(self, folder: RunFolder, command: str) -> None:
+        name, plans = (self._study.name, self._study.plans) if self._study else ("", [])
+        write_tallies(folder, self._identity, format_1.take_over(folder, name, plans))
+        folder.write_plan(self._identity, name, command, plans)
+
+    def try_policies(self, plans: Sequence[Plan]) -> None:
+        """Warns of each policy of the user's that isn't the same compiled as in plain Python."""
+        from simcards.table.agreement import compare_forms  # imports numba
+
+        for setup, entrant in distinct((plan.setup, entrant) for plan in plans for entrant in plan.entrants):
+            if entrant.is_built_in or (entrant.fingerprint, "difference") in self._warnings:
+                continue
+            for kind, doubt in interruptibly(functools.partial(compare_forms, setup, entrant))._asdict().items():
+                if doubt and (entrant.fingerprint, kind) not in self._warnings:
+                    self._warnings[entrant.fingerprint, kind] = doubt
+                    notices.warning("warning: %s", doubt)
 
     def write_plan(self, study: str, command: str, plans: Sequence[Plan] = ()) -> None:
         if self.folder:
@@ -117,25 +161,34 @@ class Run:
 
     def _start_workers(self) -> Workers:
         if self._workers is None:
-            if (cluster := self._options.get("cluster")) is None:
+            if (target := self._options.get("cluster")) is None:
                 self._workers = Threads(self.jobs)
             else:
-                from simcards.runner.cluster import Cluster
-
-                self._workers = interruptibly(lambda: Cluster(cluster, self.jobs))
+                self._workers = interruptibly(lambda: cluster.Cluster(target, self.jobs))
             self._stack.callback(self._workers.close)
         return self._workers
 
-    def complete(self, study: Study) -> Result:
-        """Plays what the folder doesn't hold yet."""
-        tallies = self._resume(study)
+    def study(self, study: Study) -> Result:
+        """Plays what the study's folder doesn't hold yet."""
+        self._study, tallies = study, [Tally.empty(plan) for plan in study.plans]
+        identity = identify(study.name, astuple(study.stopping), study.settings, plans=study.plans)
 
+        def restore(folder: RunFolder) -> None:
+            tallies[:] = read_tallies(folder, identity, study.plans)
+
+        with self.opened(f"{study.name}-{study.subject}", identity, restore):
+            return self.complete(study, tallies)
+
+    def complete(self, study: Study, tallies: Sequence[Tally]) -> Result:
         def checkpoint() -> None:
-            if self.folder:
-                self.folder.write_tallies(self._identity, tallies)
+            if self.folder and any(tally.deals for tally in tallies):
+                write_tallies(self.folder, self._identity, tallies)
 
+        if self.folder and (saved := sum(tally.games for tally in tallies)):
+            notices.info("Resuming from the %s games saved in %s.", f"{saved:,}", self.folder.path)
         self.write_plan(study.name, study.command, study.plans)
         try:
+            self.try_policies(study.plans)
             self.play([_job(study.stopping, *each) for each in study.split(tallies)], checkpoint)
             checkpoint()
             findings = study.findings(tallies)
@@ -144,20 +197,8 @@ class Run:
             raise self.interrupted(study.findings(tallies, partial=True)) from None
         return self.finish(findings)
 
-    def _resume(self, study: Study) -> list[Tally]:
-        if not self.folder:
-            return [Tally.empty(plan) for plan in study.plans]
-        tallies = self.folder.read_tallies(self._identity, study.plans)
-        if any(tally.deals > tally.plan.deals for tally in tallies):
-            raise InputError(
-                f"{self.folder.path} holds more games of this run than --games asks for. "
-                "Raise --games, or choose another --out."
-            )
-        if saved := sum(tally.games for tally in tallies):
-            notices.info("Resuming from the %s games saved in %s.", f"{saved:,}", self.folder.path)
-        return tallies
-
     def finish(self, findings: Findings) -> Result:
+        findings = replace(findings, warnings=list(self._warnings.values()))
         if self.folder:
             save(findings, self.folder, plots=self._options.get("plots", True) and not findings.partial)
         return Result(findings, self.folder.path if self.folder else None)
@@ -168,9 +209,3 @@ class Run:
 
 def _job(stopping: Stopping, part: Part, tallies: Sequence[Tally]) -> Job:
     return Job(tallies, (lambda tallies: stopping.is_met(part.read(tallies), part.watched)) if stopping else None)
-
-
-def run_study(study: Study, run: Run) -> Result:
-    identity = identify(study.name, study.stopping, study.settings, plans=study.plans)
-    with run.opened(f"{study.name}-{study.subject}", identity, study.plans):
-        return run.complete(study)

@@ -7,17 +7,19 @@ from typing import Unpack
 
 from simcards.api.catalogue import questions
 from simcards.api.result import Result
-from simcards.api.running import Run, Running, choose_games, identify, run_study
+from simcards.api.running import Run, Running, choose_games, identify
 from simcards.core import inputs
-from simcards.core.game import Setup
+from simcards.core.game import Setup, Variant
 from simcards.core.inputs import Count, Players, Rules
 from simcards.core.policy import Value
 from simcards.core.streams import DEFAULT_SEED
 from simcards.games import find_game
 from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants, without_repeats
 from simcards.players.varying import read_vary
-from simcards.runner.pace import affordable_games
+from simcards.runner.checkpoint import read_tallies
+from simcards.runner.pace import DEFAULT_SECONDS, affordable_games, expected_seconds
 from simcards.runner.plan import Plan
+from simcards.runner.tally import Tally
 from simcards.stats.verdicts import DEFAULT_MARGIN
 from simcards.studies.compare import plan_comparison
 from simcards.studies.optimiser import POPULATION, tunable
@@ -42,17 +44,17 @@ def simulate(
     *,
     players: Players | None = None,
     rules: Rules | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
     games: Count | None = None,
     seed: Count = DEFAULT_SEED,
     precision: Fraction | None = None,
     **running: Unpack[Running],
 ) -> Result:
     """Plays one table with fixed seats: a policy for each seat, or one for all."""
-    found = find_game(game)
-    entrants = read_entrants(found, policy_list(policies))
+    run, found = Run(running), find_game(game)
+    entrants = read_entrants(found, policy_list(policies), run.move_timeout)
     scope = _scope(fixed_setups(found, entrants, players, rules, variant), DEFAULT_GAMES, seed, precision)
-    return _run(lambda scope: plan_simulation(scope, entrants), scope, games, running)
+    return _run(lambda scope: plan_simulation(scope, entrants), scope, games, run)
 
 
 def compare(
@@ -63,7 +65,7 @@ def compare(
     field: Policies | None = None,
     players: Players | None = None,
     rules: Rules | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
     games: Count | None = None,
     seed: Count = DEFAULT_SEED,
     margin: Fraction = DEFAULT_MARGIN,
@@ -72,10 +74,10 @@ def compare(
     **running: Unpack[Running],
 ) -> Result:
     """Measures the paired effect of playing `policy` instead of `baseline`. The field defaults to the baseline."""
-    setups = inputs.read_setups(find_game(game), players, rules, variant)
+    run, setups = Run(running), inputs.read_setups(find_game(game), players, rules, variant)
     scope = _scope(setups, DEFAULT_GAMES, seed, precision, until_decided, margin)
-    one, other, *fields = read_entrants(scope.game, [policy, baseline, *policy_list(field)])
-    return _run(lambda scope: plan_comparison(scope, one, other, without_repeats(fields)), scope, games, running)
+    one, other, *fields = read_entrants(scope.game, [policy, baseline, *policy_list(field)], run.move_timeout)
+    return _run(lambda scope: plan_comparison(scope, one, other, without_repeats(fields)), scope, games, run)
 
 
 def tournament(
@@ -85,19 +87,20 @@ def tournament(
     mixed: bool = False,
     players: Players | None = None,
     rules: Rules | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
     games: Count | None = None,
     seed: Count = DEFAULT_SEED,
     precision: Fraction | None = None,
     **running: Unpack[Running],
 ) -> Result:
     """Plays each policy against a table of each other one. With none named, the fast built-in ones enter."""
-    scope = _scope(inputs.read_setups(find_game(game), players, rules, variant), GAMES_FOR_MANY_RATES, seed, precision)
+    run, setups = Run(running), inputs.read_setups(find_game(game), players, rules, variant)
+    scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision)
     named = policy_list(policies) or [each for each in scope.game.policies if each.cost is None]
-    entrants = without_repeats(read_entrants(scope.game, named))
+    entrants = without_repeats(read_entrants(scope.game, named, run.move_timeout))
     if 1 < len(entrants) < len(named):
         notices.info("A policy that is named twice enters once.")
-    return _run(lambda scope: plan_tournament(scope, entrants, mixed), scope, games, running)
+    return _run(lambda scope: plan_tournament(scope, entrants, mixed), scope, games, run)
 
 
 def sweep(
@@ -108,7 +111,7 @@ def sweep(
     field: Policies | None = None,
     players: Players | None = None,
     rules: Rules | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
     games: Count | None = None,
     seed: Count = DEFAULT_SEED,
     margin: Fraction = DEFAULT_MARGIN,
@@ -116,11 +119,11 @@ def sweep(
     **running: Unpack[Running],
 ) -> Result:
     """Varies one parameter, as in "hide_until=0..10" or {"hide_until": range(11)}. The field defaults to the policy."""
-    setups = inputs.read_setups(find_game(game), players, rules, variant)
+    run, setups = Run(running), inputs.read_setups(find_game(game), players, rules, variant)
     scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision, margin=margin)
-    base, *fields = read_entrants(scope.game, [policy, *policy_list(field)])
+    base, *fields = read_entrants(scope.game, [policy, *policy_list(field)], run.move_timeout)
     name, values = read_vary(base.policy, vary)
-    return _run(lambda scope: plan_sweep(scope, base, name, values, without_repeats(fields)), scope, games, running)
+    return _run(lambda scope: plan_sweep(scope, base, name, values, without_repeats(fields)), scope, games, run)
 
 
 def ask(
@@ -130,7 +133,7 @@ def ask(
     field: Policies | None = None,
     players: Players | None = None,
     rules: Rules | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
     games: Count | None = None,
     seed: Count = DEFAULT_SEED,
     margin: Fraction = DEFAULT_MARGIN,
@@ -144,16 +147,16 @@ def ask(
     seed, margin = inputs.read_seed(seed), _margin(margin)
     sizes = [] if players is None else inputs.read_players(players)
     narrowing = Narrowing(sizes, rules or {}, variant, policy_list(field), thorough)
-    asking = Asking(found, narrowing)
+    asking = Asking(found, narrowing, run.move_timeout)
 
     def plan(games: int | None) -> Study:
         return asking.plan(games, seed, margin, stopping)
 
     # A file's own numbers of games hold only for the policies that it was written for.
     if games is None and not stopping and not narrowing.fields and all(each.games for each in asking.sections):
-        return run_study(plan(None), run)
+        return run.study(plan(None))
     chosen = choose_games(games, DEFAULT_GAMES, stopping, lambda games: plan(games if stopping else None).plans)
-    return run_study(plan(None if games is None and chosen == DEFAULT_GAMES and not stopping else chosen), run)
+    return run.study(plan(None if games is None and chosen == DEFAULT_GAMES and not stopping else chosen))
 
 
 def tune(
@@ -166,14 +169,14 @@ def tune(
     trial_games: Count | None = None,
     players: Players | None = None,
     rules: Rules | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
     games: Count | None = None,
     seed: Count = DEFAULT_SEED,
     **running: Unpack[Running],
 ) -> Result:
     """Optimises a policy's parameters against a field, by default greedy, and confirms the winner on fresh deals."""
     run, scope = Run(running), _scope(inputs.read_setups(find_game(game), players, rules, variant), DEFAULT_GAMES, seed)
-    start, *fields = read_entrants(scope.game, [policy, *(policy_list(field) or ["greedy"])])
+    start, *fields = read_entrants(scope.game, [policy, *(policy_list(field) or ["greedy"])], run.move_timeout)
     parameters = tunable(start, inputs.as_list(only))
     rounds = inputs.read_count(generations, "--generations", most=MAX_GENERATIONS)
 
@@ -184,19 +187,28 @@ def tune(
         return tuning_with(trial_games * rounds * POPULATION, 1).trial_plans(0, [start])
 
     if trial_games is None:
-        each_trial = affordable_games(all_trials, DEFAULT_TRIAL_GAMES)
+        # It is part of what the run is, so no stopwatch chooses it.
+        each_trial = affordable_games(all_trials, DEFAULT_TRIAL_GAMES, timed=False)
+        if (seconds := expected_seconds(all_trials(each_trial))) > 2 * DEFAULT_SECONDS:
+            notices.info(
+                "This may take %s minutes of one core. Lower --trial-games to shorten it.", f"{seconds / 60:,.0f}"
+            )
     else:
         each_trial = inputs.read_count(trial_games, "--trial-games")
     chosen = choose_games(games, scope.games, scope.stopping, lambda games: tuning_with(1, games).confirmation().plans)
     tuning = tuning_with(each_trial, chosen)
     plans = tuning.confirmation().plans
-    with run.opened(f"tune-{scope.game.name}", identify("tune", parameters, rounds, each_trial, plans=plans), plans):
+    identity = identify("tune", [(each.name, str(each.range)) for each in parameters], rounds, each_trial, plans=plans)
+    with run.opened(f"tune-{scope.game.name}", identity, tuning.restore):
         run.write_plan("tune", tuning.command)
         try:
+            run.try_policies(plans)
             tuning.search(run.play_whole, run.folder)
         except KeyboardInterrupt:
             raise run.interrupted(tuning.findings_so_far()) from None
-        return run.complete(tuning.confirmation())
+        study = tuning.confirmation()
+        tallies = read_tallies(run.folder, identity, study.plans) if run.folder else list(map(Tally.empty, study.plans))
+        return run.complete(study, tallies)
 
 
 def _scope(
@@ -210,10 +222,9 @@ def _scope(
     return Scope(setups, default_games, inputs.read_seed(seed), _stopping(precision, until_decided), _margin(margin))
 
 
-def _run(plan: Callable[[Scope], Study], scope: Scope, games: Count | None, running: Running) -> Result:
-    run = Run(running)
+def _run(plan: Callable[[Scope], Study], scope: Scope, games: Count | None, run: Run) -> Result:
     chosen = choose_games(games, scope.games, scope.stopping, lambda games: plan(replace(scope, games=games)).plans)
-    return run_study(plan(replace(scope, games=chosen)), run)
+    return run.study(plan(replace(scope, games=chosen)))
 
 
 def _stopping(precision: Fraction | None, until_decided: bool = False) -> Stopping:

@@ -5,15 +5,18 @@ import os
 import sys
 from typing import NoReturn
 
+from simcards.cli import streams
 from simcards.errors import SimcardsError
 
 INTERRUPTED = 130
 BAD_USAGE = 2
+_ONE_VALUE = ("--deal", "--file", "--find", "--seat", "--seed", "--table", "--vary")  # which choose what is answered
 
 
 def main() -> NoReturn:
     # Idle linear-algebra threads would spin on the cores that play the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    streams.reopen_closed()
     code = run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):
@@ -26,18 +29,21 @@ def main() -> NoReturn:
 def run(arguments: list[str]) -> int:
     """Runs one command and returns its exit code."""
     try:
-        return _dispatch(arguments)
+        with contextlib.redirect_stderr(streams.Forgiving(sys.stderr)):
+            code = _dispatch(arguments)
+        sys.stdout.flush()
+        return code
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+        streams.say("Interrupted.")
         return INTERRUPTED
     except SimcardsError as error:
-        print(f"error: {error}", file=sys.stderr)
+        streams.say(f"error: {error}")
         return error.exit_code
-    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader of the results, such as `head`, has all that it wants
+        streams.discard(sys.stdout)
         return 0
     except OSError as error:
-        print(f"error: {error}", file=sys.stderr)
+        streams.say(f"error: {error}")
         return 1
 
 
@@ -50,11 +56,23 @@ def _dispatch(arguments: list[str]) -> int:
     try:
         # Not command.main, which would turn Ctrl-C and a closed pipe into exits of its own.
         with command.make_context("simcards", list(arguments) or ["--help"]) as context:
+            _note_repeats(arguments)
             command.invoke(context)
     except typer.Exit as stop:
         return stop.exit_code
     except typer.TyperException as error:
         where = getattr(getattr(error, "ctx", None), "command_path", "simcards")
-        print(f"error: {error.format_message()} See `{where} --help`.", file=sys.stderr)
+        streams.say(f"error: {error.format_message()} See `{where} --help`.")
         return BAD_USAGE
     return 0
+
+
+def _note_repeats(arguments: list[str]) -> None:
+    """Scripts override an option by giving it again, so that is allowed, but never in silence."""
+    values: dict[str, set[str]] = {}
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        option, equals, value = word.partition("=")
+        if option in _ONE_VALUE:
+            values.setdefault(option, set()).add(value if equals else following)
+    for option in (option for option, given in values.items() if len(given) > 1):
+        streams.say(f"warning: {option} takes one value, and only the last one counts.")

@@ -13,6 +13,7 @@ import simcards
 from simcards import commands
 from simcards.cli import options as o
 from simcards.errors import InputError
+from simcards.text import one_line
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 
@@ -25,6 +26,7 @@ def _deal_options(games: o.Games = None, seed: o.Seed = "1") -> None: ...
 def _run_options(
     jobs: o.Jobs = None, cluster: o.Cluster = None, out: o.Out = None, no_plots: o.NoPlots = False
 ) -> None: ...
+def _policy_options(move_timeout: o.MoveTimeout = None) -> None: ...
 def _print_options(form: o.Format = o.Form.TABLE, table: o.Table = None, quiet: o.Quiet = False) -> None: ...
 
 
@@ -46,7 +48,7 @@ def command(*groups: Callable[..., None]) -> Callable[[Command], object]:
             call = function(**{name: given.pop(name) for name in own})
             printing = given.pop("form"), given.pop("table"), given.pop("quiet")
             if "rule" in given:
-                given["rules"] = _read_rules(given.pop("rule"))
+                given |= {"rules": _read_rules(given.pop("rule")), "players": _joined(given["players"])}
             if "out" in given:
                 given |= {"out": given["out"] or Out.DEFAULT, "plots": not given.pop("no_plots")}
             terminal.show(functools.partial(call, **given), *printing, with_progress="out" in given)
@@ -64,7 +66,11 @@ def _read_rules(settings: list[str] | None) -> dict[str, str]:
     return parse_settings(",".join(settings or []), "rule")
 
 
-_STUDY = (_table_options, _deal_options, _run_options)
+def _joined(repeated: list[str] | None) -> str | None:
+    return ",".join(repeated) if repeated else None
+
+
+_STUDY = (_table_options, _deal_options, _policy_options, _run_options)
 
 
 def _print_version(wanted: bool) -> None:
@@ -188,6 +194,7 @@ def replay(
     rule: o.Rule = None,
     variant: o.Variant = None,
     seed: o.Seed = "1",
+    move_timeout: o.MoveTimeout = None,
     form: o.Format = o.Form.TABLE,
     quiet: o.Quiet = False,
     jobs: o.IdleJobs = None,
@@ -206,11 +213,13 @@ def replay(
         from simcards.api.games import replayed
 
         with terminal.showing_notices(quiet):
-            played = replayed(game, policies, deal, games, find, players, _read_rules(rule), variant, seed)
+            played = replayed(
+                game, policies, deal, games, find, _joined(players), _read_rules(rule), variant, seed, move_timeout
+            )
             replaying.print_replays(played, form, ascii_only)
 
 
-@command(_run_options)
+@command(_policy_options, _run_options)
 def review(
     file: Annotated[Path, Option("--file", help="Game records, as `replay --format json` writes them.")],
     seat: Annotated[int | None, Option("--seat", metavar="N", help="Review only this seat's moves.")] = None,
@@ -247,14 +256,14 @@ def new_policy(
     """Write a commented starter policy that runs as it is."""
     spec = simcards.new_policy(game, file)
     print(
-        f"Wrote {file}. Try it:",
+        f"Wrote {one_line(str(file))}. Try it:",
         commands.command("check", game, spec),
         commands.command("compare", game, spec, "greedy"),
         sep="\n  ",
     )
 
 
-@command(_table_options, _deal_options)
+@command(_table_options, _deal_options, _policy_options)
 def check(game: o.Game, policy: o.Policy, jobs: o.IdleJobs = None, no_plots: o.IdleNoPlots = False) -> Call:
     """Try a policy on many positions, and report its speed."""
     return functools.partial(simcards.check, game, policy)

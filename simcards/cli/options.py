@@ -24,9 +24,13 @@ Game = Annotated[str, Argument(metavar="GAME", help=GAMES)]
 Policy = Annotated[str, Argument(metavar="POLICY", help=f"Such as {_POLICY_FORMS}.")]
 Policies = Annotated[list[str] | None, Argument(metavar="[POLICY]...", help=f"Each such as {_POLICY_FORMS}.")]
 
-Players = Annotated[str | None, Option("--players", metavar="N", help="Table sizes: 4, 2,4 or 2-6.  [default: 4]")]
+Players = Annotated[
+    list[str] | None, Option("--players", metavar="N", help="Table sizes: 4, 2,4 or 2-6.  [default: 4]")
+]
 Rule = Annotated[list[str] | None, Option("--rule", metavar="NAME=VALUE", help="A house rule; see `simcards rules`.")]
-Variant = Annotated[str | None, Option("--variant", metavar="NAME", help="A named set of house rules.")]
+Variant = Annotated[
+    list[str] | None, Option("--variant", metavar="NAME", help="A named set of house rules. Repeatable.")
+]
 Field = Annotated[list[str] | None, Option("--field", metavar="POLICY", help="Who fills the other seats. Repeatable.")]
 Games = Annotated[str | None, Option("--games", metavar="N", help="Games behind each rate: 200k, 2M or 1e6.")]
 Seed = Annotated[str, Option("--seed", metavar="N", help="Chooses the deals.")]
@@ -36,6 +40,9 @@ Precision = Annotated[
 ]
 
 Jobs = Annotated[str | None, Option("--jobs", metavar="N", help="Threads.  [default: all usable cores]")]
+MoveTimeout = Annotated[
+    str | None, Option("--move-timeout", metavar="SECONDS", help="Stop at a longer move; 0: never.  [default: 60]")
+]
 Cluster = Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Play on a Dask scheduler, or `local`.")]
 Out = Annotated[Path | None, Option("--out", metavar="DIR", help="The run's folder.  [default: under results/runs]")]
 Format = Annotated[Form, Option("--format", case_sensitive=False, help="How to print the results.")]
@@ -43,7 +50,7 @@ Table = Annotated[
     str | None, Option("--table", metavar="NAME", help="The table for --format csv.  [default: the main one]")
 ]
 NoPlots = Annotated[bool, Option("--no-plots", help="Draw no charts and no HTML page.")]
-Quiet = Annotated[bool, Option("--quiet", help="Print no progress and no notices.")]
+Quiet = Annotated[bool, Option("--quiet", help="Print no progress, and no notices but warnings.")]
 
 # For commands that use one thread and draw nothing, so that a script can pass the same options to all.
 IdleJobs = Annotated[str | None, Option("--jobs", hidden=True)]

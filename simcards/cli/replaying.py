@@ -1,5 +1,6 @@
 """Printing games as they are replayed or refereed, one at a time."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ from simcards.cli.options import Form
 from simcards.cli.terminal import policies_printing_to_stderr, shows_symbols, write
 from simcards.games import all_games
 from simcards.report import exports
-from simcards.report.text import markdown_row, printable
+from simcards.report.text import markdown_row
 from simcards.results.rows import Cells, setup_cells
 from simcards.runner.replaying import FailedMove
 from simcards.table.narration import describe_outcome
@@ -30,7 +31,8 @@ def print_replays(games: Iterator[Table], form: Form, ascii_only: bool) -> None:
                     _write_record(table, form, {"number": table.deal.number}, is_first=count == index == 0)
     except FailedMove as failure:
         if form is Form.TABLE:
-            _write_story(failure.table, ascii_only)
+            with contextlib.suppress(BrokenPipeError):
+                _write_story(failure.table, ascii_only)
         raise
 
 
@@ -49,7 +51,7 @@ def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool) -> Non
 
 
 def _write_story(table: Table, ascii_only: bool) -> None:
-    write(printable(table.narrate(symbols=shows_symbols() and not ascii_only)) + "\n\n")
+    write(table.narrate(symbols=shows_symbols() and not ascii_only) + "\n\n")
 
 
 def _write_record(table: Table, form: Form, place: Cells, is_first: bool) -> None:

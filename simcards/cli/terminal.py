@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator
 
 from simcards.api.result import PAGE_FILE, Interrupted, Result, findings_of
 from simcards.cli.options import Form
+from simcards.cli.streams import say
 from simcards.errors import unknown
 from simcards.report import exports, text
 from simcards.results.findings import PARTIAL_NOTE
-from simcards.text import notices
+from simcards.text import notices, printable
 
 
 def shows_symbols() -> bool:
@@ -23,7 +24,7 @@ def write(content: str) -> None:
     encoding = sys.stdout.encoding or "ascii"
     if not shows_symbols():
         content = content.replace(" ±", " ~")  # as wide, so that columns stay in line
-    sys.stdout.write(content.encode(encoding, "backslashreplace").decode(encoding))
+    sys.stdout.write(printable(content).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def policies_printing_to_stderr() -> contextlib.AbstractContextManager[object]:
@@ -32,12 +33,12 @@ def policies_printing_to_stderr() -> contextlib.AbstractContextManager[object]:
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)  # looked up each time, since the progress bar stands in for it
+        say(record.getMessage())
 
 
 @contextlib.contextmanager
 def showing_notices(quiet: bool) -> Iterator[None]:
-    handler = logging.NullHandler() if quiet else _Notices()
+    handler = _Notices(logging.WARNING if quiet else logging.INFO)
     notices.setLevel(logging.INFO)
     notices.addHandler(handler)
     try:
@@ -103,7 +104,7 @@ def present(result: Result, form: Form, table: str | None = None) -> None:
 def _places(result: Result) -> str:
     if not result.folder:
         return ""
-    shown = result.charts[: 3 if result.study == "ask" else 1]
+    shown = findings_of(result).key_charts
     files = [*(("Chart", f"{name}.png") for name in shown), ("Report", PAGE_FILE)]
     lines = [f"{kind}: {result.folder / name}" for kind, name in files if (result.folder / name).exists()]
     return "\n".join([f"Saved in {result.folder}", *lines])
@@ -116,6 +117,7 @@ def show(call: Callable[..., Result], form: Form, table: str | None, quiet: bool
             with progress_bar(quiet) as progress, policies_printing_to_stderr():
                 result = call(progress=progress) if with_progress else call()
         except Interrupted as interruption:
-            present(interruption.result, form, table)
+            with contextlib.suppress(BrokenPipeError):  # the exit code must still tell of the interruption
+                present(interruption.result, form, table)
             raise
         present(result, form, table)

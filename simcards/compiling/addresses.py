@@ -1,5 +1,8 @@
 """Calling compiled code, and reading its arguments, by address. This is what lets one kernel run any lineup."""
 
+import operator
+import struct
+from collections.abc import Iterable
 from typing import Any
 
 from simcards.compiling.bits import primitive
@@ -14,9 +17,22 @@ def call_at(address: int, first: Any, second: Any, third: Any) -> int:
 
 
 @primitive
-def read_values(address: int, examples: tuple[float, ...]) -> tuple[float, ...]:
-    """The words at this address, as values of the examples' types."""
+def read_values(address: int, examples: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The words at this address, as numbers and tuples of the examples' types."""
     raise TypeError("only compiled code can read an address")
+
+
+def value_words(values: Iterable[Any], examples: Iterable[object]) -> list[int]:
+    """The reverse of `read_values`. Raises TypeError or ValueError for values that are not like the examples."""
+    words = []
+    for value, example in zip(values, examples, strict=True):
+        if isinstance(example, tuple):
+            words += value_words(value, example)
+        elif isinstance(example, float):
+            words += struct.unpack("q", struct.pack("d", float(value)))
+        else:
+            words.append(int(bool(value)) if isinstance(example, bool) else operator.index(value))
+    return words
 
 
 @primitive

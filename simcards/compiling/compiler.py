@@ -1,35 +1,58 @@
-"""Turns snapshots into machine code, through numba and its disk cache."""
+"""Turns snapshots into machine code, through numba and a cache on disk."""
 
 import contextlib
 import ctypes
 import functools
 import inspect
+import pickle
+import sys
 import threading
 import warnings
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import CellType, FunctionType, ModuleType
 from typing import Any, TypeAlias
 
+import llvmlite
 import numba
 import numpy as np
 from numba import types
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.errors import NumbaError, NumbaWarning
+from numba.core import event, serialize
+from numba.core.ccallback import CFunc
+from numba.core.compiler import CompileResult
+from numba.core.errors import NumbaWarning
+from numba.core.registry import cpu_target
 from numba.extending import overload_attribute, overload_method
 from numpy.typing import NDArray
 
-from simcards.compiling import bits, native
+from simcards.compiling import bits, cache, native
 from simcards.compiling.native_structs import WORDS, BoxType, StructType
-from simcards.compiling.pipeline import Pipeline
-from simcards.compiling.snapshot import FrozenClass, Namespace, Snapshot, digest, frozen_class, take_snapshot
+from simcards.compiling.pipeline import Pipeline, explaining_failures
+from simcards.compiling.snapshot import (
+    Constant,
+    FrozenClass,
+    Namespace,
+    Opaque,
+    Snapshot,
+    digest,
+    frozen_class,
+    take_snapshot,
+)
 from simcards.compiling.structs import Struct
+from simcards.errors import InputError
 from simcards.text import notices
 
 # Inlining everything lets LLVM drop the fields of a view that a policy doesn't read.
-_HELPER_OPTIONS = {"forceinline": True, "boundscheck": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_HELPER_OPTIONS: dict[str, Any] = {
+    "forceinline": True,
+    "boundscheck": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    # Left unsaid, these two would be inherited from whichever function happened to call the helper first.
+    "fastmath": False,
+    "error_model": "python",
+}
 
 Argument: TypeAlias = "int | array[int] | NDArray[np.int64]"
 
@@ -65,26 +88,38 @@ def address_of(argument: Argument) -> int:
 
 def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> Entry:
     """Compiles a function of `int`s, `Words` and structs that returns an integer, or loads it from the cache."""
+    if numba.config.DISABLE_JIT:
+        raise InputError("NUMBA_DISABLE_JIT is set, and simcards plays its games compiled. Unset it.")
     kinds = [frozen_class(kind) if hasattr(kind, "fields") else kind for kind in arguments]
     layouts = [_fingerprint_of(kind) if isinstance(kind, FrozenClass) else kind for kind in kinds]
-    key = digest(snapshot.fingerprint, layouts, toolchain_digest(), native.has_fast_deposit())
+    key = digest(snapshot.fingerprint, layouts, toolchain_digest())
     with _lock:
         if key not in _entries:
-            signature = types.int64(*map(_numba_type, kinds))
             function = _function(snapshot, key)
-            _bind(function, snapshot)
-            with warnings.catch_warnings(), event.install_listener("numba:run_pass", _Announcer(title)):
-                warnings.simplefilter("ignore", NumbaWarning)
-                _entries[key] = Entry(_cached_cfunc(function, signature), len(arguments))
+            with _quietly(title), explaining_failures():
+                _bind(function, snapshot)
+                compiled = CFunc(function, (list(map(_numba_type, kinds)), types.int64), {}, {}, Pipeline)
+                if not snapshot.opaque:
+                    compiled._cache = _Cache(function.__qualname__)
+                compiled.compile()
+            _entries[key] = Entry(compiled, len(arguments))
         return _entries[key]
 
 
 @functools.cache
 def toolchain_digest() -> str:
-    """Covers the code that shapes machine code without being in any snapshot."""
-    files = {inspect.getfile(part) for part in (bits, native, StructType, Struct, Pipeline, Entry)}
-    sources = [Path(file).read_text(encoding="utf-8") for file in sorted(files)]
-    return digest(sources)
+    """Covers all that shapes machine code without being in any snapshot."""
+    sources = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    settings = numba.config.BOUNDSCHECK, repr(numba.config.OPT), numba.config.DEBUGINFO_DEFAULT
+    return digest(sources, versions, settings, cpu_target.target_context.codegen().magic_tuple())
+
+
+@contextlib.contextmanager
+def _quietly(title: str) -> Iterator[None]:
+    with warnings.catch_warnings(), event.install_listener("numba:run_pass", _Announcer(title)):
+        warnings.simplefilter("ignore", NumbaWarning)
+        yield
 
 
 def _numba_type(kind: Any) -> Any:
@@ -102,19 +137,21 @@ def _fingerprint_of(kind: FrozenClass) -> str:
     return digest(kind.struct.fields, [(name, method.fingerprint) for name, method in kind.members.items()])
 
 
-def _cached_cfunc(function: FunctionType, signature: Any) -> Any:
-    try:
-        compiled = numba.cfunc(signature, cache=True)(function)
-        # Some recursive calls are linked only as they are compiled. Loaded from the cache, they would crash.
-        if not compiled.cache_hits and ".numba.unresolved$" in compiled.inspect_llvm():
-            FunctionCache(function).flush()
-        return compiled
-    except NumbaError:
-        raise
-    except Exception:  # No folder can be written, or the cached file is damaged. Neither need stop a run.
-        with contextlib.suppress(OSError, RuntimeError):
-            FunctionCache(function).flush()
-        return numba.cfunc(signature)(function)
+class _Cache:
+    """Takes the place of numba's own, which runs whatever its files hold."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        stored = cache.load(self._name)
+        return stored and CompileResult._rebuild(context, *pickle.loads(stored))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # Some recursive calls, and large arrays, are linked by their addresses in this process.
+        if not compiled.library.has_dynamic_globals and ".numba.unresolved$" not in compiled.library.get_llvm_str():
+            cache.store(self._name, serialize.dumps(compiled._reduce()))
 
 
 class _Announcer(event.Listener):
@@ -137,27 +174,44 @@ def _function(snapshot: Snapshot, key: str) -> FunctionType:
     code = snapshot.code
     code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
     cells = tuple(CellType() for _ in code.co_freevars)
-    function = FunctionType(code, {"__name__": __name__}, code.co_name, snapshot.defaults, cells)
+    function = FunctionType(code, {"__name__": __name__}, code.co_name, _build(snapshot.defaults), cells)
     # numba names symbols and cache files by this. Two functions that shared a name could run each other's code.
     function.__qualname__ = f"{code.co_name}_{key}"
     return function
 
 
 def _bind(function: FunctionType, snapshot: Snapshot) -> None:
-    members = {name: _build(value) for name, value in snapshot.members.items()}
+    members = {name: _build(value) for name, value in snapshot.members.items() if name.isidentifier()}
     function.__globals__.update(members)
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         cell.cell_contents = members.get(name)
 
 
+def _helper(snapshot: Snapshot) -> Any:
+    if snapshot.fingerprint not in _helpers:
+        function, options = _function(snapshot, snapshot.fingerprint), _HELPER_OPTIONS | snapshot.options
+        signatures = options.pop("signatures", ())
+        helper = _helpers[snapshot.fingerprint] = numba.njit(pipeline_class=Pipeline, **options)(function)
+        try:
+            _bind(function, snapshot)  # after it is listed, so that it can call itself
+            for signature in signatures:
+                helper.compile(signature)
+        except BaseException:
+            del _helpers[snapshot.fingerprint]
+            raise
+        if signatures:
+            helper.disable_compile()
+    return _helpers[snapshot.fingerprint]
+
+
 def _build(value: Any) -> Any:
     """What compiled code sees in place of a snapshot's member."""
     if isinstance(value, Snapshot):
-        if value.fingerprint not in _helpers:
-            function = _function(value, value.fingerprint)
-            _helpers[value.fingerprint] = numba.njit(pipeline_class=Pipeline, **_HELPER_OPTIONS)(function)
-            _bind(function, value)  # after it is listed, so that it can call itself
-        return _helpers[value.fingerprint]
+        return _helper(value)
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(_build, value))
+    if isinstance(value, Constant | Opaque):
+        value = value.value
     if isinstance(value, FrozenClass):
         return _numba_type(value)
     if isinstance(value, Namespace):

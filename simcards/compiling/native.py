@@ -1,6 +1,7 @@
 """The compiled twins of the functions marked `@primitive`, as LLVM instructions."""
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -178,18 +179,26 @@ def call_at(typing: Any, address: Any, first: Any, second: Any, third: Any) -> A
 @intrinsic
 def read_values(typing: Any, address: Any, examples: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        words = builder.inttoptr(values[0], WORD.as_pointer())
-        read = []
-        for index, kind in enumerate(kinds):
-            word = builder.load(builder.gep(words, [WORD(index)]))
-            is_float = isinstance(kind, types.Float)
-            read.append(
-                builder.bitcast(word, ir.DoubleType()) if is_float else context.cast(builder, word, types.int64, kind)
-            )
-        return context.make_tuple(builder, kinds, read)
+        words, places = builder.inttoptr(values[0], WORD.as_pointer()), itertools.count()
 
-    kinds = types.Tuple([types.unliteral(kind) for kind in examples])
-    return kinds(types.int64, examples), emit
+        def read(kind: Any) -> Any:
+            if isinstance(kind, types.BaseTuple):
+                return context.make_tuple(builder, kind, list(map(read, kind)))
+            word = builder.load(builder.gep(words, [WORD(next(places))]))
+            if isinstance(kind, types.Float):
+                return builder.bitcast(word, ir.DoubleType())
+            return context.cast(builder, word, types.int64, kind)
+
+        return read(signature.return_type)
+
+    return _plain(examples)(types.int64, examples), emit
+
+
+def _plain(kind: Any) -> Any:
+    """The type of any value that is like this constant."""
+    if not isinstance(kind, types.BaseTuple):
+        return types.unliteral(kind)
+    return types.BaseTuple.from_types(list(map(_plain, kind)), getattr(kind, "instance_class", None))
 
 
 @intrinsic

@@ -1,14 +1,47 @@
 """numba's compiler, with the passes that simcards changes."""
 
-from typing import Any
+import contextlib
+import threading
+import traceback
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any, NamedTuple
 
 from numba import types
+from numba.core import ir
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
 from numba.core.ir_utils import raise_on_unsupported_feature
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 
 from simcards.compiling.native_structs import BoxType
+
+_compiling = threading.local()
+
+
+class Stumble(NamedTuple):
+    """A function that numba failed on."""
+
+    code: CodeType
+    line: int | None
+    message: str
+
+
+class CompileError(Exception):
+    """numba's whole message, and the functions that it failed on, innermost first."""
+
+    def __init__(self, message: str, stumbles: list[Stumble]) -> None:
+        super().__init__(message, stumbles)
+        self.message, self.stumbles = message, stumbles
+
+
+@contextlib.contextmanager
+def explaining_failures() -> Iterator[None]:
+    _compiling.stumbles = []
+    try:
+        yield
+    except Exception as error:  # numba reports some mistakes as its own errors and some as Python's
+        raise CompileError(str(error), _compiling.stumbles) from error
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
@@ -24,6 +57,14 @@ class _Validation(NoPythonSupportedFeatureValidation):
 
 
 class Pipeline(CompilerBase):
+    def compile_extra(self, function: Any) -> Any:
+        try:
+            return super().compile_extra(function)
+        except Exception as error:  # by the time that it reaches a caller, only the caller's line is sure to be in it
+            stumble = Stumble(function.__code__, _line_of(error, function.__code__), str(error) or repr(error))
+            getattr(_compiling, "stumbles", []).append(stumble)
+            raise
+
     def define_pipelines(self) -> list[Any]:
         manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
         manager.passes = [
@@ -32,3 +73,16 @@ class Pipeline(CompilerBase):
         ]
         manager.finalize()
         return [manager]
+
+
+def _line_of(error: Exception, code: CodeType) -> int | None:
+    """The error's own, or else that of the statement that numba was working on."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    statements = [
+        value for frame in reversed(frames) for value in frame.f_locals.values() if isinstance(value, ir.Inst)
+    ]
+    places = [getattr(each, "loc", None) for each in (error, *statements)]
+    lines = {line for _, _, line in code.co_lines()} - {code.co_firstlineno}
+    return next(
+        (each.line for each in places if each and each.filename == code.co_filename and each.line in lines), None
+    )

@@ -1,6 +1,7 @@
 """The contract that a game fulfils. Everything outside a game's folder knows it only through this."""
 
 import functools
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar, cast, get_type_hints
@@ -19,6 +20,8 @@ WIN = 60  # a whole win in score units, which any number of players up to six ca
 # Values of a state's `end`. The last is the game's own unusual ending, such as a stalemate.
 PLAYING, FINISHED, UNUSUAL = range(3)
 LEGAL = 0
+
+Variant = str | Sequence[str]  # one name, or several as a list or with commas between them
 
 
 class BaseState(Struct):
@@ -122,6 +125,7 @@ class Game(Generic[State, View]):
     notation: Notation[State]
     unusual_end: str
     policies: tuple[Policy, ...]  # with `random` and `greedy` among them, which `check` and `tune` play against
+    rules_version: int = 1  # raised by any change to how a deal goes under the same options
     default_players: int = 4
     options: tuple[Option, ...] = ()
     variants: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
@@ -144,22 +148,33 @@ class Game(Generic[State, View]):
     def view_fields(self) -> tuple[str, ...]:
         return tuple(get_type_hints(self.view)["return"]._fields)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return pkgutil.resolve_name, (f"simcards.games.{self.name}.game:GAME",)
+
+    def variant_rules(self, variant: Variant | None) -> dict[str, object]:
+        rules: dict[str, object] = {}
+        for name in variant_names(variant):
+            if name not in self.variants:
+                raise unknown(f"{self.name} variant", name, self.variants)
+            for rule, value in self.variants[name].items():
+                if rules.setdefault(rule, value) != value:
+                    both = f"both {spell(rules[rule])} and {spell(value)}"
+                    raise InputError(f"the variants {listed(variant_names(variant))} set {rule} to {both}. Keep one.")
+        return rules
+
     def setup(
-        self, players: int | None = None, rules: Mapping[str, object] | None = None, variant: str | None = None
+        self, players: int | None = None, rules: Mapping[str, object] | None = None, variant: Variant | None = None
     ) -> "Setup":
         """Checks a table size and rules. `rules` override the variant's."""
         players = self.default_players if players is None else players
         if isinstance(players, bool) or players not in self.table_sizes:
             sizes = listed(self.table_sizes, "or")
             raise InputError(f"{self.title} is played by {sizes} players, not {brief(players)}.")
-        variant = None if variant is None else str(variant).strip().lower()
-        if variant is not None and variant not in self.variants:
-            raise unknown(f"{self.name} variant", variant, self.variants)
         if not isinstance(rules or {}, Mapping):
             raise InputError(f'rules must map names to values, such as {{"hand": 6}}, not {brief(rules)}.')
         options = {option.name: option for option in self.options}
         chosen = {name: option.default for name, option in options.items()}
-        for given, value in {**self.variants.get(variant or "", {}), **(rules or {})}.items():
+        for given, value in {**self.variant_rules(variant), **(rules or {})}.items():
             name = str(given).strip().lower().replace("-", "_")
             if name not in options:
                 raise unknown(f"{self.name} rule", given, options)
@@ -201,6 +216,11 @@ class Setup:
 
     def new_state(self) -> BaseState:
         return self.game.new_state(self)
+
+
+def variant_names(variant: Variant | None) -> list[str]:
+    given = variant if isinstance(variant, list | tuple) else [] if variant is None else [variant]
+    return [name.strip().lower() for each in given for name in str(each).split(",")]
 
 
 def as_share(score: int) -> float:

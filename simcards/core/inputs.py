@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from fractions import Fraction
 from typing import TypeVar
 
-from simcards.core.game import Setup, SomeGame
+from simcards.core.game import Setup, SomeGame, Variant
 from simcards.core.streams import MAX_SEED
 from simcards.errors import InputError, brief
 
@@ -16,6 +17,8 @@ Rules = Mapping[str, object]
 Item = TypeVar("Item")
 
 MAX_GAMES = 10**12
+DEFAULT_MOVE_TIMEOUT = 60
+_LONGEST_COUNT = 100
 _AMBIGUOUS_FRACTION = 0.1  # typed without its %, a number this large was hardly meant as a fraction
 
 _COUNT = re.compile(r"(\d{1,3}(?:,\d{3})+|\d[\d_]*(?:\.\d+)?(?:e\+?\d{1,3})?) ?([kmb]?)")
@@ -24,8 +27,13 @@ _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 
 def read_count(given: Count, name: str = "--games", least: int = 1, most: int = MAX_GAMES) -> int:
     """A whole number such as 200000, 200k, 2M, 1B, 1e6 or 1_000_000."""
-    match = _COUNT.fullmatch(str(given).strip().lower()[:100])
-    count = Decimal(re.sub("[,_]", "", match[1])) * _SUFFIXES[match[2]] if match else None
+    if isinstance(given, int) and given.bit_length() > 300:  # too long to print
+        raise InputError(f"{name} must be from {least} to {most:,}.")
+    text = str(given).strip().lower()
+    if len(text) > _LONGEST_COUNT:
+        raise InputError(f"{name} is limited to {most:,}, and {brief(given)} is too long.")
+    match = _COUNT.fullmatch(text)
+    count = Fraction(Decimal(re.sub("[,_]", "", match[1]))) * _SUFFIXES[match[2]] if match else None
     if count is not None and count > most:
         raise InputError(f"{name} is limited to {most:,}, and {brief(given)} is more.")
     if count is None or count < least or count != int(count):
@@ -36,6 +44,17 @@ def read_count(given: Count, name: str = "--games", least: int = 1, most: int = 
 
 def read_seed(given: Count) -> int:
     return read_count(given, "--seed", least=0, most=MAX_SEED)
+
+
+def read_move_timeout(given: float | str | None) -> float:
+    """Seconds; 0 stands for no limit."""
+    try:
+        seconds = DEFAULT_MOVE_TIMEOUT if given is None else float(str(given).strip().lower().removesuffix("s"))
+    except ValueError:
+        seconds = math.nan
+    if not seconds >= 0:
+        raise InputError(f"--move-timeout must be a number of seconds, or 0 for no limit, not {brief(given)}.")
+    return seconds or math.inf
 
 
 def read_fraction(given: float | str, name: str, zero_allowed: bool = False) -> float:
@@ -67,7 +86,7 @@ def read_players(given: Players) -> list[int]:
     return sorted(sizes)
 
 
-def read_setups(game: SomeGame, players: Players | None, rules: Rules | None, variant: str | None) -> list[Setup]:
+def read_setups(game: SomeGame, players: Players | None, rules: Rules | None, variant: Variant | None) -> list[Setup]:
     sizes = [game.default_players] if players is None else read_players(players)
     return [game.setup(size, rules, variant) for size in sizes]
 

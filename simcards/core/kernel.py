@@ -17,6 +17,7 @@ Counts: type[Struct]
 count_deal: Callable[[BaseState, int, Struct], None]
 policy: Callable[..., int]
 parameter_examples: tuple[float, ...]
+argument_examples: tuple[object, ...]
 appraise: Callable[..., int]
 
 # A row of tallies has these columns, then a score for each position, then the game's own counts, if it is described.
@@ -36,7 +37,7 @@ LINEUP_SIZE = Lineup.size
 
 
 class Chunk(Struct):
-    """A run of consecutive games, and on return the one that failed, if any."""
+    """A run of consecutive games, and how far it has got."""
 
     seed: int
     first: int
@@ -45,8 +46,8 @@ class Chunk(Struct):
     groups: int
     group_size: int
     describe: int
-    failed_number: int
-    failed_lineup: int
+    number: int  # of the game being played
+    lineup: int
 
 
 class TurnContext(Struct):
@@ -82,9 +83,15 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
             return moves
 
 
-def play_one_turn(address: int, state: Words, lineup: Words, context: Words) -> int:
-    """Calls a `play_turns` for Python, which could not catch its exceptions."""
-    return call_at(address, state, lineup, context)
+def call_for_python(address: int, first: Words, second: Words, third: Words) -> int:
+    """Calls `play_turns` or `answer_view` for Python, which could not catch their exceptions."""
+    return call_at(address, first, second, third)
+
+
+def answer_view(arguments: int, rng: Rng, unused: int) -> int:
+    """Asks the policy about a view that lies at this address, followed by its parameters."""
+    values = read_values(arguments, argument_examples)
+    return as_integer(policy(*((values[0], rng) + values[1:])))  # noqa: RUF005 (numba can't unpack into a tuple)
 
 
 def appraise_move(state: BaseState, rng: Rng, move: int, playouts: int, appraisal: Struct) -> int:
@@ -102,6 +109,7 @@ def play_chunk(state: BaseState, chunk: Chunk, lineups: Words, tallies: Words) -
         for index in range(chunk.lineups):
             lineup = struct_at(Lineup, lineups, index * LINEUP_SIZE)
             row = group * chunk.group_size + lineup.row
+            chunk.number, chunk.lineup = number, index
             _begin_game(state, context, key)
             deal, over = 0, False
             while not over:
@@ -110,7 +118,6 @@ def play_chunk(state: BaseState, chunk: Chunk, lineups: Words, tallies: Words) -
                     shuffled = deal
                 moves = _play_deal(state, lineup, context)
                 if moves == FAILED:
-                    chunk.failed_number, chunk.failed_lineup = number, index
                     return FAILED
                 tallies[row + state.end - FINISHED] += 1
                 tallies[row + MOVES] += moves

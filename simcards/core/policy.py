@@ -1,18 +1,25 @@
 """Policies: plain functions with named, typed parameters."""
 
 import inspect
+import io
 import math
 import numbers
+import pickle
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Annotated, get_args, get_origin
 
+from simcards.compiling.origins import is_ours
 from simcards.compiling.snapshot import Preset
 from simcards.errors import InputError, PolicyError, brief, unknown
 from simcards.text import spell
 
 Value = int | float | bool
 Cost = Callable[[Mapping[str, Value]], float]  # from a policy's values to the seconds that one seat takes in a deal
+
+# While this is set, it makes the calls that plain Python makes of built-in policies.
+built_in_runner: ContextVar[Callable[..., int] | None] = ContextVar("built_in_runner", default=None)
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
@@ -74,7 +81,7 @@ class Policy(Preset):
     function: Callable[..., int]
     parameters: Mapping[str, Parameter]
     settings: Mapping[str, Value] = field(default_factory=dict)
-    source: str = ""  # the text of the file that it was loaded from
+    source: str = ""  # if it was loaded from a file: a digest of that and of the neighbours that it imported
     cost: Cost | None = None  # declared by policies that take far longer than the engine does
 
     @classmethod
@@ -102,12 +109,30 @@ class Policy(Preset):
         return {name: self.settings.get(name, parameter.default) for name, parameter in self.parameters.items()}
 
     @property
+    def is_built_in(self) -> bool:
+        return is_ours(self.function)
+
+    @property
     def defaults(self) -> tuple[Value, ...]:
         return tuple(self.values.values())
 
     def __call__(self, view: object, rng: object, *values: Value, **settings: Value) -> int:
         later = dict(list(self.values.items())[len(values) :])
+        if (run := built_in_runner.get()) and self.is_built_in:
+            return run(self, view, rng, values, {**later, **settings})
         return self.function(view, rng, *values, **{**later, **settings})
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its function goes by value: the name that pickle would look it up by is the policy's."""
+        import cloudpickle
+
+        class ByValue(cloudpickle.Pickler):
+            def reducer_override(self, value: object) -> object:
+                is_policy = isinstance(value, Policy)
+                return (object.__new__, (Policy,), vars(value)) if is_policy else super().reducer_override(value)
+
+        ByValue(pickled := io.BytesIO()).dump(self)
+        return pickle.loads, (pickled.getvalue(),)
 
     def __str__(self) -> str:
         """The policy as it is written on the command line."""

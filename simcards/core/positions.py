@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from simcards import cards
 from simcards.core.game import MAX_SEATS
+from simcards.core.inputs import read_count
 from simcards.core.streams import Rng
 from simcards.errors import InputError, brief
 
@@ -23,6 +24,10 @@ def read_number(given: object, what: str, most: int) -> int:
         raise InputError(f"{what} must be a whole number, not {brief(given)}.")
     require(0 <= int(given) <= most, f"{what} is from 0 to {most} here, not {given}")
     return int(given)
+
+
+def read_size(players: int | str | None) -> int | None:
+    return None if players is None else read_count(players, "players")
 
 
 def by_seat(given: Iterable[Item] | Mapping[int, Item], what: str, players: int | None) -> list[Item | int]:

@@ -1,12 +1,12 @@
 """A policy as machine code, in one loop with its game's rules."""
 
 import functools
+from array import array
 from types import ModuleType
 
-import numpy as np
-
-from simcards.compiling.addresses import FAILED
-from simcards.compiling.compiler import Entry, compile_entry, words_of
+from simcards.compiling.addresses import FAILED, value_words
+from simcards.compiling.compiler import Entry, address_of, compile_entry, words_of
+from simcards.compiling.pipeline import CompileError
 from simcards.compiling.snapshot import references, take_snapshot
 from simcards.compiling.structs import Words
 from simcards.core import kernel
@@ -14,7 +14,7 @@ from simcards.core.game import MAX_SEATS, BaseState, SomeGame
 from simcards.core.streams import Rng, restart
 from simcards.errors import PolicyError
 from simcards.players.entrant import Entrant
-from simcards.players.tracebacks import explain_compile_error
+from simcards.players.hints import explain_compile_error
 
 _STREAMS, _LAST_MOVE = (kernel.TurnContext.fields[name].offset for name in ("streams", "last_move"))
 
@@ -25,11 +25,10 @@ class CompiledPlayer:
     """Its addresses are good for as long as it lives."""
 
     def __init__(self, game: SomeGame, entrant: Entrant) -> None:
-        words = [np.float64(each).view(np.int64) if isinstance(each, float) else each for each in entrant.values]
-        self._parameters = np.array(words, np.int64)
+        self._parameters = array("q", value_words(entrant.values, entrant.values))
         self.entrant = entrant
         self.address = _compile(game, entrant).address
-        self.parameters_address: int = self._parameters.ctypes.data
+        self.parameters_address = address_of(self._parameters)
         self._lineup = words_of(
             kernel.Lineup(entries=[self.address] * MAX_SEATS, parameters=[self.parameters_address] * MAX_SEATS)
         )
@@ -38,14 +37,14 @@ class CompiledPlayer:
     def choose(self, state: BaseState, rng: Rng) -> int:
         context = self._context[:]
         [context[_STREAMS + state.seat]] = rng.pack()
-        _caller()(self.address, words_of(state), self._lineup, context)
+        caller()(self.address, words_of(state), self._lineup, context)
         restart(rng, context[_STREAMS + state.seat])
         return context[_LAST_MOVE]
 
 
 @functools.cache
-def _caller() -> Entry:
-    return compile_entry(take_snapshot(kernel.play_one_turn), (int, Words, Words, Words), "")
+def caller() -> Entry:
+    return compile_entry(take_snapshot(kernel.call_for_python), (int, Words, Words, Words), "")
 
 
 def _compile(game: SomeGame, entrant: Entrant) -> Entry:
@@ -58,9 +57,9 @@ def _compile(game: SomeGame, entrant: Entrant) -> Entry:
         arguments = (game.state_class, kernel.Lineup, kernel.TurnContext)
         try:
             _entries[key] = compile_entry(snapshot, arguments, f"the policy {entrant.label}")
-        except Exception as error:  # numba reports some mistakes as its own errors and some as Python's
+        except CompileError as error:
             functions = [each.code for each in entrant.snapshot.reachable()]
-            explanation = explain_compile_error(str(error), functions, game.view_fields)
+            explanation = explain_compile_error(error, functions, game.view_fields)
             raise PolicyError(f"the policy {entrant.label} doesn't compile.\n{explanation}") from None
     return _entries[key]
 
@@ -69,7 +68,7 @@ def _refuse_other_randomness(entrant: Entrant) -> None:
     """numba would compile `random` and `numpy.random`, and no run that used them could be repeated."""
     for function in entrant.snapshot.reachable():
         for name, *attributes in references(function.code):
-            value = function.members.get(name)
+            value = getattr(function.members.get(name), "value", None)
             for attribute in attributes if isinstance(value, ModuleType) else ():
                 value = getattr(value, attribute, None)
             if type(getattr(value, "__self__", None)).__name__ in ("Random", "RandomState"):

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from simcards.commands import as_argument
 from simcards.compiling.snapshot import Snapshot, digest, take_snapshot
+from simcards.core.inputs import DEFAULT_MOVE_TIMEOUT
 from simcards.core.policy import Policy, Value
 
 
@@ -14,28 +16,34 @@ class Entrant:
     """Entrants that are sure to play alike are equal, whatever their labels."""
 
     fingerprint: str
-    values: tuple[Value, ...]
+    spelled_values: str  # since 1, 1.0 and True are equal, and don't play alike
     label: str = field(compare=False)
     snapshot: Snapshot = field(compare=False, repr=False)
     policy: Policy = field(compare=False, repr=False)
+    move_timeout: float = field(compare=False)
 
     @classmethod
-    def of(cls, policy: Policy) -> "Entrant":
+    def of(cls, policy: Policy, move_timeout: float = DEFAULT_MOVE_TIMEOUT) -> "Entrant":
         snapshot = take_snapshot(policy.function)
-        return cls(snapshot.fingerprint, tuple(policy.values.values()), str(policy), snapshot, policy)
+        return cls(snapshot.fingerprint, repr(policy.defaults), str(policy), snapshot, policy, move_timeout)
 
     def using(self, /, **settings: object) -> "Entrant":
         policy = self.policy.using(**settings)
-        return replace(self, values=tuple(policy.values.values()), label=str(policy), policy=policy)
+        return replace(self, spelled_values=repr(policy.defaults), label=str(policy), policy=policy)
 
-    @functools.cached_property
-    def identity(self) -> str:
-        """Changes whenever old tallies might no longer be this entrant's."""
-        return digest(self.fingerprint, self.values, self.policy.source)
+    @property
+    def values(self) -> tuple[Value, ...]:
+        return self.policy.defaults
 
     @property
     def is_built_in(self) -> bool:
-        return self.policy.function.__module__.startswith("simcards.")
+        return self.snapshot.is_ours
+
+    @functools.cached_property
+    def identity(self) -> str:
+        """What a saved run knows it by. A change inside simcards leaves it alone, and shows in the replayed sample."""
+        uncaptured = (self.label, self.policy.source) if self.snapshot.opaque else ()
+        return digest(self.snapshot.own_fingerprint, self.spelled_values, uncaptured)
 
     @property
     def cost(self) -> float:
@@ -47,13 +55,17 @@ class Entrant:
         """How to name it on the command line, as far as that can be done."""
         file = self.snapshot.code.co_filename
         if self.policy.source or self.is_built_in:
-            return str(self.policy)
+            return as_argument(str(self.policy))
         can_be_loaded = Path(file).is_file() and "<locals>" not in self.snapshot.code.co_qualname
         return f"{file if can_be_loaded else 'FILE.py'}:{self.policy}"
 
     def __getstate__(self) -> dict[str, object]:
         """A cluster's workers get the snapshot alone: the function's own module may not exist there."""
-        return {**vars(self), "policy": None}
+        return {**vars(self), "policy": replace(self.policy, function=_elsewhere, cost=None)}
+
+
+def _elsewhere(*arguments: object) -> int:
+    raise TypeError("this policy's plain function was left on the machine that sent it")
 
 
 Seating = tuple[Entrant, ...]

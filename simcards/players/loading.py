@@ -1,23 +1,20 @@
 """Finding a policy from how it is written: `greedy`, `greedy:hide_until=10` or `bots.py:timid:keep=2`."""
 
-import contextlib
-import linecache
 import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import cast
 
-from simcards.compiling.snapshot import digest
 from simcards.core.game import SomeGame
 from simcards.core.inputs import as_list, parse_settings
 from simcards.core.policy import Policy
 from simcards.errors import InputError, PolicyError, SimcardsError, brief, unknown
 from simcards.players.entrant import Entrant, with_distinct_labels
+from simcards.players.neighbours import run_file
 from simcards.players.tracebacks import users_traceback
-from simcards.text import read_source
+from simcards.text import read_path, read_source
 
 PolicyLike = str | Policy
 Policies = PolicyLike | Sequence[PolicyLike]
@@ -29,13 +26,15 @@ def policy_list(given: Policies | None) -> list[PolicyLike]:
     return as_list(cast(Iterable[PolicyLike] | None, given))
 
 
-def read_entrants(game: SomeGame, given: Sequence[PolicyLike], folder: Path | None = None) -> list[Entrant]:
+def read_entrants(
+    game: SomeGame, given: Sequence[PolicyLike], move_timeout: float, folder: Path | None = None
+) -> list[Entrant]:
     # A file runs once, however often it is named in the same way.
     loaded: dict[object, Entrant] = {}
     keys = [each if isinstance(each, str) else id(each) for each in given]
     for key, each in zip(keys, given, strict=True):
         if key not in loaded:
-            loaded[key] = Entrant.of(find_policy(game, each, folder))
+            loaded[key] = Entrant.of(find_policy(game, each, folder), move_timeout)
     return with_distinct_labels(loaded[key] for key in keys)
 
 
@@ -64,8 +63,8 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
 
 
 def _from_file(game: SomeGame, path: Path, name: str | None) -> Policy:
-    source = read_source(path, "policy file")
-    members = vars(_run_file(path.expanduser(), source))
+    module, source = _run(path)
+    members = vars(module)
     own = {key: each for key, each in members.items() if isinstance(each, Policy) and each not in game.policies}
     found = {key: each for key, each in own.items() if each.game == game.name}
     name = (name or "").strip()
@@ -82,33 +81,10 @@ def _from_file(game: SomeGame, path: Path, name: str | None) -> Policy:
     return replace(policy.preset(f"{path}:{name}", policy.summary), source=source)
 
 
-def _run_file(path: Path, source: str) -> ModuleType:
-    file = str(path.absolute())
-    module = ModuleType(f"policies_{digest(source)}")
-    module.__file__ = file
-    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+def _run(path: Path) -> tuple[ModuleType, str]:
+    source = read_source(path, "policy file")
     try:
-        with _importing_from(path.absolute().parent, module), contextlib.redirect_stdout(sys.stderr):
-            exec(compile(source, file, "exec"), vars(module))
-    except SimcardsError as error:
-        raise PolicyError(f"{path} could not be loaded.\n{users_traceback(error, with_kind=False)}") from None
+        return run_file(read_path(path), source)
     except (Exception, SystemExit) as error:
-        raise PolicyError(f"{path} could not be loaded.\n{users_traceback(error)}") from None
-    return module
-
-
-@contextlib.contextmanager
-def _importing_from(folder: Path, module: ModuleType) -> Iterator[None]:
-    """Lets a file import its neighbours, then forgets them: another folder may have others of the same names."""
-    before, settings = set(sys.modules), (sys.path, sys.dont_write_bytecode)
-    sys.modules[module.__name__] = module
-    sys.path, sys.dont_write_bytecode = [*sys.path, str(folder)], True
-    try:
-        yield
-    finally:
-        sys.path, sys.dont_write_bytecode = settings
-        for name in set(sys.modules) - before:
-            top = folder / name.partition(".")[0]
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            if name == module.__name__ or file == top.with_suffix(".py") or top in file.parents:
-                del sys.modules[name]
+        explanation = users_traceback(error, with_kind=not isinstance(error, SimcardsError))
+        raise PolicyError(f"{path} could not be loaded.\n{explanation}") from None

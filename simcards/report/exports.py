@@ -7,15 +7,18 @@ from collections.abc import Sequence
 
 from simcards.results.findings import Findings
 from simcards.results.rows import Cells
+from simcards.text import one_line
 
 JSON_FORMAT = 1
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def as_json(findings: Findings) -> str:
     about = {"format": JSON_FORMAT, "study": findings.study, "seed": findings.seed, "games": findings.games}
     words = {
         "partial": findings.partial,
+        "warnings": findings.warnings,
+        "lead": findings.lead,
         "answer": findings.answer,
         "method": findings.method,
         "command": findings.command,
@@ -33,5 +36,8 @@ def as_csv(rows: Sequence[Cells], header: bool = True) -> str:
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    """A spreadsheet would run text that starts like a formula, and take a line break for a new row."""
+    if not isinstance(value, str):
+        return value
+    text = one_line(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

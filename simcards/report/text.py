@@ -4,9 +4,10 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from simcards.results.blocks import FLAG, FLAG_NOTE, Command, Heading, Paragraph, Sheet
+from simcards.results.blocks import FLAG, FLAG_NOTE, Caution, Command, Heading, Paragraph, Sheet
 from simcards.results.charts import Chart
 from simcards.results.findings import Findings
+from simcards.text import one_line, printable
 
 _WIDTH = 110
 
@@ -21,19 +22,17 @@ def as_text(findings: Findings) -> str:
                 blocks.append(f"{text}\n{'=' * len(text)}")
             case Command(text):
                 blocks.append(textwrap.indent(text, "  "))
+            case Caution(text):
+                blocks.append(f"WARNING: {text}")
             case Paragraph(text):
                 blocks.append(textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False))
     return printable("\n\n".join(blocks)) + "\n"
 
 
-def printable(text: str) -> str:
-    """Control characters in a file's text could drive the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
-
-
 def _text_sheet(sheet: Sheet) -> str:
     columns = []
     for heading, is_number, *cells in zip(sheet.headings, sheet.is_number, *sheet.cells, strict=True):
+        heading, cells = one_line(heading), list(map(one_line, cells))
         if is_number and any(cell.endswith(FLAG) for cell in cells):  # digits stay in line
             cells = [cell if cell.endswith(FLAG) else f"{cell} " for cell in cells]
         width = max(map(len, [heading, *cells]))
@@ -54,6 +53,8 @@ def as_markdown(findings: Findings, with_charts: bool = False) -> str:
                 blocks.append(f"## {escaped(text)}")
             case Command(text):
                 blocks.append(textwrap.indent(text, "    "))
+            case Caution(text):
+                blocks += ["**Warning**", textwrap.indent(text, "    ")]
             case Paragraph(text, style):
                 blocks.append(f"**{escaped(text)}**" if style == "lead" else escaped(text))
             case Chart() if with_charts:

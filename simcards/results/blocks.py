@@ -31,6 +31,13 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Caution:
+    """A warning, whose lines stay as they are."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Sheet:
     """A table for people."""
 
@@ -46,4 +53,4 @@ class Sheet:
         return [2 * sum(bool(_FIGURES.fullmatch(cell)) for cell in column) > len(column) for column in columns]
 
 
-Block = Heading | Paragraph | Command | Sheet | Chart
+Block = Heading | Paragraph | Command | Caution | Sheet | Chart

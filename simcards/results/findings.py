@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from simcards.results.blocks import Block, Heading, Paragraph
+from simcards.results.blocks import Block, Caution, Heading, Paragraph
 from simcards.results.charts import Chart
 from simcards.results.rows import Played, Sampled, Tables
 from simcards.results.wording import basis
@@ -29,6 +29,7 @@ class Findings:
     method: list[str] = field(default_factory=list)
     rules: dict[str, list[str]] = field(default_factory=dict)  # in words, under a heading for each setup
     partial: bool = False
+    warnings: list[str] = field(default_factory=list)  # reasons to doubt the numbers
 
     @property
     def answer(self) -> str:
@@ -40,6 +41,11 @@ class Findings:
         """The main one first."""
         return {block.name: block for block in self.outline if isinstance(block, Chart)}
 
+    @property
+    def key_charts(self) -> list[str]:
+        """The main one, or the first few where the findings are in sections."""
+        return list(self.charts)[: 3 if any(isinstance(block, Heading) for block in self.outline) else 1]
+
     @functools.cached_property
     def outline(self) -> list[Block]:
         """What a reader sees, in order. Charts that belong under no heading come just after the lead."""
@@ -48,6 +54,7 @@ class Findings:
         shown = [block for kind in kinds for block in kind.show(tables[kind], tables)]
         opening = list(takewhile(lambda block: not isinstance(block, Heading), shown))
         return [
+            *map(Caution, self.warnings),
             *([Paragraph(PARTIAL_NOTE)] if self.partial else []),
             *([Paragraph(self.lead, "lead")] if self.lead else []),
             *(block for block in opening if isinstance(block, Chart)),

@@ -7,7 +7,7 @@ from simcards.stats.estimate import Estimate
 
 
 class Measure(NamedTuple):
-    """An end that isn't known is NaN."""
+    """What isn't known, or has no bound, isn't finite, and is exported as null."""
 
     value: float
     low: float = math.nan

@@ -3,16 +3,19 @@
 import contextlib
 import functools
 import logging
+import multiprocessing
+import os
 import pickle
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
+from simcards.compiling.snapshot import digest
 from simcards.errors import InputError, RunError, SimcardsError, brief
-from simcards.games import all_games, find_game
-from simcards.runner.compiled import engine_digest
+from simcards.games import find_game
 from simcards.runner.plan import Plan
 from simcards.runner.program import Played, Program, program_for
 from simcards.runner.workers import Report
@@ -52,7 +55,16 @@ class Cluster:
             notices.info("Starting a local cluster.")
             local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
             quiet = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
-            scheduler = distributed.LocalCluster(n_workers=jobs, threads_per_worker=1, **local, **quiet)
+            try:
+                # With a limit, a worker's share of memory can be so small that Dask pauses it for good.
+                scheduler = distributed.LocalCluster(
+                    n_workers=jobs, threads_per_worker=1, memory_limit=0, **local, **quiet
+                )
+            except RuntimeError:
+                raise InputError(
+                    "the local cluster's workers could not start. "
+                    'In a script, call simcards under `if __name__ == "__main__":`.'
+                ) from None
             self._owned.enter_context(scheduler)
         try:
             return self._owned.enter_context(
@@ -110,13 +122,21 @@ class Cluster:
         self._owned.close()
 
 
+def leave_if_starting_as_a_worker() -> None:
+    """A new worker imports the main script. If that starts a run unguarded, the first process says so."""
+    if getattr(multiprocessing.current_process(), "_inheriting", False):
+        os._exit(1)
+
+
 def _lost(error: BaseException) -> RunError:
     reason = str(error).partition("\n")[0] or type(error).__name__
     return RunError(f"the cluster could not finish the run ({reason}). Run the same command to resume.")
 
 
+@functools.cache
 def build_digest() -> str:
-    return "".join(engine_digest(game) for game in all_games())
+    files = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    return digest([file.read_text(encoding="utf-8") for file in files])
 
 
 def _version_check() -> Callable[[], str]:

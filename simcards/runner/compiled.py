@@ -2,17 +2,18 @@
 
 import functools
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
 from simcards.compiling.addresses import FAILED
-from simcards.compiling.compiler import Entry, compile_entry, toolchain_digest, words_of
-from simcards.compiling.snapshot import Snapshot, digest, take_snapshot
+from simcards.compiling.compiler import Entry, compile_entry, words_of
 from simcards.compiling.structs import Words
 from simcards.core import kernel
 from simcards.core.game import SomeGame
 from simcards.games import description_of
 from simcards.players.compiled import CompiledPlayer
+from simcards.players.watching import Halted, Turn, watch
 from simcards.runner.plan import GROUPS, Plan
 from simcards.runner.program import Failure, Played
 from simcards.runner.tally import Counts
@@ -45,6 +46,7 @@ class CompiledProgram:
             kernel.Chunk(
                 seed=self.plan.seed,
                 first=first,
+                number=first,
                 count=deals,
                 lineups=len(lineups),
                 groups=len(counts),
@@ -54,24 +56,31 @@ class CompiledProgram:
         )
         # The padding keeps two threads' states off one cache line.
         state = np.pad(np.array(self._state, np.int64), 16)[16:]
-        started = time.perf_counter()
-        failed = self._kernel(state, chunk, lineups, counts) == FAILED
-        seconds, after = time.perf_counter() - started, kernel.Chunk.unpack(chunk.tolist())
-        return Played(counts, seconds, Failure(after.failed_number, after.failed_lineup) if failed else None)
 
+        def run() -> tuple[int, float]:
+            started = time.perf_counter()
+            return self._kernel(state, chunk, lineups, counts), time.perf_counter() - started
 
-def _kernel_snapshot(game: SomeGame) -> Snapshot:
-    description = description_of(game)
-    return kernel.specialised(kernel.play_chunk, game, Counts=description.Counts, count_deal=description.count_deal)
+        try:
+            outcome, seconds = watch(
+                run, lambda: (chunk.tobytes(), state.tobytes()), lambda: self._turn(chunk, state), self._players
+            )
+            halt = ""
+        except Halted as halted:
+            outcome, seconds, halt = FAILED, 0, str(halted)
+        reached = kernel.Chunk.unpack(chunk)
+        return Played(counts, seconds, Failure(reached.number, reached.lineup, halt) if outcome == FAILED else None)
+
+    def _turn(self, chunk: Sequence[int], words: Counts) -> Turn:
+        """Read from the memory that the kernel is playing in."""
+        game, reached = self.plan.setup.game, kernel.Chunk.unpack(chunk)
+        state, seating = game.state_class.unpack(words.tolist()), list(self.plan.lineups)[reached.lineup]
+        unit = "match" if game.matches and game.matches.match_score(state) else "deal"
+        return Turn(seating[state.seat], f"{unit} {reached.number}, seat {state.seat}", game.view(state, state.seat))
 
 
 @functools.cache
 def _compile_kernel(game: SomeGame) -> Entry:
-    arguments = (game.state_class, kernel.Chunk, Words, Words)
-    return compile_entry(_kernel_snapshot(game), arguments, f"the {game.title} engine")
-
-
-@functools.cache
-def engine_digest(game: SomeGame) -> str:
-    """Changes with any edit that could change how a game is dealt, played, shown to a policy or tallied."""
-    return digest(_kernel_snapshot(game).fingerprint, take_snapshot(game.view).fingerprint, toolchain_digest())
+    description = description_of(game)
+    snapshot = kernel.specialised(kernel.play_chunk, game, Counts=description.Counts, count_deal=description.count_deal)
+    return compile_entry(snapshot, (game.state_class, kernel.Chunk, Words, Words), f"the {game.title} engine")

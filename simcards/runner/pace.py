@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from simcards.core.game import SomeGame
+from simcards.players.entrant import Entrant
 from simcards.runner.plan import Plan
 from simcards.runner.program import program_for
+from simcards.runner.replaying import explain_failure
 from simcards.runner.workers import interruptibly
 
 DEFAULT_SECONDS = 400  # of one core, so that the choice doesn't depend on --jobs
@@ -13,27 +16,44 @@ _SECONDS_A_DEAL = 1e-6
 _PROBE_SECONDS = 0.02
 
 
-def affordable_games(plans_for: Callable[[int], Sequence[Plan]], wanted: int, seconds: float = DEFAULT_SECONDS) -> int:
+def affordable_games(
+    plans_for: Callable[[int], Sequence[Plan]], wanted: int, seconds: float = DEFAULT_SECONDS, timed: bool = True
+) -> int:
     """`wanted`, or the largest power of ten under it that fits in about `seconds`."""
-    cost = sum(plan.deals * _seconds_a_game(plan) for plan in plans_for(wanted))
+    cost = expected_seconds(plans_for(wanted), timed)
     if cost <= seconds:
         return wanted
     return max(int(10 ** (len(str(int(wanted * seconds / cost))) - 1)), FEWEST_GAMES)
 
 
-def _seconds_a_game(plan: Plan) -> float:
+def expected_seconds(plans: Sequence[Plan], timed: bool = True) -> float:
+    """Of one core. Unless `timed`, it goes by declared costs alone, and is the same on any machine."""
+    return sum(plan.deals * _seconds_a_game(plan, timed) for plan in plans)
+
+
+def _seconds_a_game(plan: Plan, timed: bool) -> float:
     """For all the plan's lineups together."""
-    matches = plan.setup.game.matches
-    deals = matches.deals_a_game(plan.setup) if matches else 1
-    estimate = deals * sum(_SECONDS_A_DEAL + sum(entrant.cost for entrant in lineup) for lineup in plan.lineups)
-    if all(entrant.is_built_in for entrant in plan.entrants):
+    game = plan.setup.game
+    deals = game.matches.deals_a_game(plan.setup) if game.matches else 1
+    costs = {entrant: entrant.cost if timed else _cost_with_calls(entrant, game) for entrant in plan.entrants}
+    estimate = deals * sum(_SECONDS_A_DEAL + sum(costs[entrant] for entrant in lineup) for lineup in plan.lineups)
+    if not timed or all(entrant.is_built_in for entrant in plan.entrants):
         return estimate
     measured = interruptibly(lambda: _measure(plan))
     return measured if measured > 10 * estimate else estimate
+
+
+def _cost_with_calls(entrant: Entrant, game: SomeGame) -> float:
+    called = {each.code for each in entrant.snapshot.reachable()}
+    return entrant.cost or sum(
+        each.cost(each.values) for each in game.policies if each.cost and each.function.__code__ in called
+    )
 
 
 def _measure(plan: Plan) -> float:
     program, deals = program_for(plan), 1
     while (played := program.play(0, deals)).seconds < _PROBE_SECONDS and not played.failure:
         deals *= 4
+    if played.failure and played.failure.halt:
+        raise explain_failure(plan, played.failure)
     return 0 if played.failure else played.seconds / deals

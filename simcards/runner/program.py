@@ -7,10 +7,11 @@ from simcards.runner.tally import Counts
 
 
 class Failure(NamedTuple):
-    """The game in which a policy gave no legal move."""
+    """The game in which a policy gave no legal move, or none at all."""
 
     number: int
     lineup: int  # an index into the plan's
+    halt: str = ""  # for a policy that was stuck or crashed: the report, since the game can't be played again
 
 
 class Played(NamedTuple):

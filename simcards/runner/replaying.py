@@ -5,6 +5,7 @@ from simcards.core.game import Setup
 from simcards.errors import PolicyError
 from simcards.players.entrant import Seating
 from simcards.players.player import player_for
+from simcards.players.watching import Halted
 from simcards.runner.plan import Plan
 from simcards.runner.program import Failure
 from simcards.runner.workers import interruptibly
@@ -18,13 +19,20 @@ class FailedMove(PolicyError):
         super().__init__(message)
         self.table = table
 
+    def __reduce__(self) -> tuple[type, tuple[str, Table]]:
+        return type(self), (str(self), self.table)
+
 
 def play_again(setup: Setup, seating: Seating, seed: int, number: int) -> Table:
     players = [player_for(setup.game, entrant) for entrant in seating]
     table = Table.numbered(setup, seed, number, [entrant.label for entrant in seating])
-    try:
+
+    def play() -> None:
         while not table.over:
             table.let_play(players[table.seat])
+
+    try:
+        table.watching(play, players)
     except PolicyError as error:
         raise FailedMove(f"{error}\nTo see it again: {replay_command(setup, seating, seed, number)}", table) from None
     return table
@@ -39,6 +47,10 @@ def replay_command(setup: Setup, seating: Seating, seed: int, number: int) -> st
 
 def explain_failure(plan: Plan, failure: Failure) -> PolicyError:
     seating = list(plan.lineups)[failure.lineup]
+    if failure.halt:
+        return Halted(
+            f"{failure.halt}\nTo see it again: {replay_command(plan.setup, seating, plan.seed, failure.number)}"
+        )
     try:
         interruptibly(lambda: play_again(plan.setup, seating, plan.seed, failure.number))
     except FailedMove as error:

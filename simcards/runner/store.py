@@ -1,23 +1,21 @@
 """A run's folder: its plan, its checkpoint and its results, each written whole or not at all."""
 
 import contextlib
-import io
+import itertools
 import json
 import os
 import platform
-import zipfile
-import zlib
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from simcards.errors import InputError, RunError
+from simcards.nesting import is_json_too_deep
 from simcards.runner.plan import GROUPS, Plan
-from simcards.runner.tally import Counts, Tally
 from simcards.version import __version__
 
 FORMAT = 2
@@ -26,6 +24,11 @@ PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE = "run.json", "tallies.npz", "
 _LOCK_FILE = ".lock"
 _OUR_SUFFIXES = (".csv", ".html", ".png", ".svg")
 _OUR_FILES = (PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE)
+_RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 1)
+
+
+class OtherRun(InputError):
+    """A folder holds a run that this one can't continue."""
 
 
 class RunFolder:
@@ -61,11 +64,11 @@ class RunFolder:
     def claim(self, identity: str) -> None:
         """Refuses a folder in which this run would overwrite anything but itself."""
         if self.has(PLAN_FILE):
-            if self.read_json(PLAN_FILE).get("identity") != identity:
-                raise InputError(
-                    f"{self.path} holds a different run: its study, policies, rules, seed or engine are not these. "
-                    "Choose another --out, or delete that folder."
-                )
+            saved = self.read_plan()
+            if saved["identity"] != identity and saved.get("abandoned"):
+                self.forget_run()
+            elif saved["identity"] != identity:
+                raise self.other_run("a different run: its study, policies, rules or seed are not these")
         elif at_risk := [
             each.name for each in self.path.iterdir() if each.suffix in _OUR_SUFFIXES or each.name in _OUR_FILES
         ]:
@@ -97,7 +100,7 @@ class RunFolder:
                 file.flush()
                 if name in _OUR_FILES:  # the rest can be made again from these
                     os.fsync(file.fileno())
-            draft.replace(self.path / name)
+            _move(draft, self.path / name)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -111,7 +114,10 @@ class RunFolder:
 
     def read_json(self, name: str) -> dict[str, Any]:
         try:
-            content = json.loads((self.path / name).read_bytes())
+            text = (self.path / name).read_text(encoding="utf-8-sig")
+            if is_json_too_deep(text):
+                raise ValueError("nested too deeply")
+            content = json.loads(text, parse_constant=_refuse_constant)
             is_newer = content["format"] > FORMAT
         except (OSError, ValueError, KeyError, TypeError):
             raise self.damaged(name) from None
@@ -130,48 +136,37 @@ class RunFolder:
         }.get(name, "Delete the folder to play the run again, or choose another --out")
         return InputError(f"the saved run's file {self.path / name} is damaged. {remedy}.")
 
+    def other_run(self, what: str) -> OtherRun:
+        return OtherRun(f"{self.path} holds {what}. Choose another --out, or delete that folder.")
+
     def write_plan(self, identity: str, study: str, command: str, plans: Sequence[Plan]) -> None:
         versions = {"simcards": __version__, "python": platform.python_version()}
-        versions |= {name: metadata.version(name) for name in ("numba", "numpy", "scipy")}
+        versions |= {name: metadata.version(name) for name in ("cma", "numba", "numpy", "scipy")}
         about = {"identity": identity, "study": study, "command": command, "versions": versions, "groups": GROUPS}
         self.write_json(PLAN_FILE, {**about, "plans": [describe_plan(plan) | {"deals": plan.deals} for plan in plans]})
 
-    def write_tallies(self, identity: str, tallies: Sequence[Tally]) -> None:
-        arrays: dict[str, Any] = {f"plan_{index}": tally.counts for index, tally in enumerate(tallies)}
-        buffer = io.BytesIO()
-        np.savez(buffer, format=FORMAT, identity=identity, deals=[tally.deals for tally in tallies], **arrays)
-        self.write(TALLIES_FILE, buffer.getvalue())
+    def read_plan(self) -> dict[str, Any]:
+        saved = self.read_json(PLAN_FILE)
+        kinds = {"identity": str, "study": str, "command": str, "versions": dict, "groups": int, "plans": list}
+        if not all(isinstance(saved.get(key), kind) for key, kind in kinds.items()):
+            raise self.damaged(PLAN_FILE)
+        return saved
 
-    @contextlib.contextmanager
-    def _checkpoint(self) -> Iterator[Any]:
-        try:
-            with (self.path / TALLIES_FILE).open("rb") as file, np.load(file, allow_pickle=False) as saved:
-                yield saved
-        except (OSError, ValueError, KeyError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile, zlib.error):
-            raise self.damaged(TALLIES_FILE) from None
+    def abandon_run(self) -> None:
+        """The same run can still resume, and any other may take its place."""
+        self.write_json(PLAN_FILE, self.read_plan() | {"abandoned": True})
 
-    def saved_deals(self) -> list[int]:
-        if not self.has(TALLIES_FILE):
-            return []
-        with self._checkpoint() as saved:
-            return list(saved["deals"].tolist())
-
-    def read_tallies(self, identity: str, plans: Sequence[Plan]) -> list[Tally]:
-        if not self.has(TALLIES_FILE):
-            return [Tally.empty(plan) for plan in plans]
-        with self._checkpoint() as saved:
-            arrays: list[Counts] = [saved[f"plan_{index}"] for index in range(len(plans))]
-            if str(saved["identity"]) != identity or [each.shape for each in arrays] != [plan.shape for plan in plans]:
-                raise ValueError("these are another run's tallies")
-            return [Tally(*each) for each in zip(plans, arrays, saved["deals"].tolist(), strict=True)]
+    def forget_run(self) -> None:
+        self.remove(TALLIES_FILE, TRIALS_FILE, PLAN_FILE)
 
 
 def describe_plan(plan: Plan) -> dict[str, object]:
-    """All of a plan but its number of deals."""
+    """All of a plan but its number of deals. Rules that a later release adds have defaults, and don't show here."""
     return {
         "game": plan.setup.game.name,
+        "rules_version": plan.setup.game.rules_version,
         "players": plan.setup.players,
-        "rules": plan.setup.rules,
+        "rules": plan.setup.changed_rules,
         "seed": plan.seed,
         "rotate": plan.rotate,
         "describe": plan.describe,
@@ -180,12 +175,23 @@ def describe_plan(plan: Plan) -> dict[str, object]:
     }
 
 
-def default_folder(name: str, plans: Sequence[Plan]) -> RunFolder:
-    """The usual folder, unless that holds more games than are now wanted."""
-    folder = RunFolder(RUNS / name)
-    if any(held > plan.deals for held, plan in zip(folder.saved_deals(), plans, strict=False)):
-        folder = RunFolder(RUNS / f"{name}-{sum(plan.deals * len(plan.lineups) for plan in plans)}")
+def default_folders(name: str) -> Iterator[RunFolder]:
+    """The usual folder, and those to use if it holds a run that this one can't continue."""
     with contextlib.suppress(OSError):  # locking the folder reports what is wrong with it
         RUNS.mkdir(parents=True, exist_ok=True)
         (RUNS / ".gitignore").write_text("*\n")
-    return folder
+    return (RunFolder(RUNS / (name if number == 1 else f"{name}-{number}")) for number in itertools.count(1))
+
+
+def _move(draft: Path, target: Path) -> None:
+    """On Windows, a virus scanner or an indexer may have either file open for a moment."""
+    for pause in _RETRY_SECONDS:
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is never saved")

@@ -1,6 +1,8 @@
 """The integer counts that a plan has produced so far, and the rates that they give."""
 
+import zlib
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,22 +18,43 @@ from simcards.stats.estimate import Estimate
 Counts = NDArray[np.int64]
 
 
+# A tally's sample grows until it has this many deals, or has taken this long and has the fewest.
+SAMPLE_DEALS, _SAMPLE_SECONDS, _FEWEST_SAMPLE_DEALS = 4096, 0.25, 8
+
+
+class Sample(NamedTuple):
+    """What came of a plan's first deals. Playing them again shows whether anything has changed."""
+
+    deals: int
+    checksums: list[int]  # by row
+
+    @classmethod
+    def of(cls, counts: Counts, deals: int) -> "Sample":
+        rows = (np.ascontiguousarray(counts[: min(deals, GROUPS), row], "<i8") for row in range(counts.shape[1]))
+        return cls(deals, [zlib.crc32(row.data) for row in rows])
+
+
 @dataclass(eq=False)
 class Tally:
     """Always covers an unbroken run of deals from the first."""
 
     plan: Plan
     counts: Counts
-    deals: int = 0
+    deals: int
+    sample: Sample
+    _seconds: float = 0
 
     @classmethod
     def empty(cls, plan: Plan) -> "Tally":
-        return cls(plan, np.zeros(plan.shape, np.int64))
+        return cls(plan, np.zeros(plan.shape, np.int64), 0, Sample(0, [0] * plan.shape[1]))
 
-    def add(self, counts: Counts, deals: int) -> None:
+    def add(self, counts: Counts, deals: int, seconds: float = 0) -> None:
         """Appends the next chunk, whose own groups count from its first deal."""
+        is_sampling = self.sample.deals == self.deals < SAMPLE_DEALS
         self.counts[(self.deals + np.arange(len(counts))) % GROUPS] += counts
         self.deals += deals
+        if is_sampling and (self._seconds < _SAMPLE_SECONDS or self.sample.deals < _FEWEST_SAMPLE_DEALS):
+            self.sample, self._seconds = Sample.of(self.counts, self.deals), self._seconds + seconds
 
     @property
     def games(self) -> int:

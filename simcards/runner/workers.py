@@ -3,7 +3,6 @@
 A thread inside compiled code can't be stopped, so they are daemons, and nothing ever waits for one.
 """
 
-import os
 import queue
 import threading
 from collections import deque
@@ -29,10 +28,6 @@ class Workers(Protocol):
         """Raises RunError if the chunks that are out will never come back."""
 
     def close(self) -> None: ...
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_background(task: Callable[[], Value]) -> Future[Value]:

@@ -16,7 +16,7 @@ from scipy import special
 
 ALPHA = 0.05
 _ROUNDING = 1e-13  # of a value near 1; the smallest real pull, at the limit on games, is about this size
-_FEW_DIFFERENCES = 5
+_FEW_DIFFERENCES, _SOME_DIFFERENCES = 5, 40
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -77,12 +77,17 @@ class Estimate:
 
     def effect_interval(self, alpha: float = ALPHA) -> tuple[float, float]:
         """For a difference of rates."""
-        reach = self.critical_value(alpha) * self.error
+        critical = self.critical_value(alpha)
+        below = above = critical * self.error
         totals = self.pulls + self.value * self.sizes / self.deals
-        # A handful of differing deals says too little about the spread.
-        if not self.has_spread or np.count_nonzero(np.abs(totals) * len(totals) > _ROUNDING) < _FEW_DIFFERENCES:
-            reach = max(reach, self.unseen_bound(alpha))
-        return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
+        differing = totals[np.abs(totals) * len(totals) > _ROUNDING]
+        # Few differing deals say little about the spread, and a handful next to nothing.
+        if self.has_spread and 0 < len(differing) < _SOME_DIFFERENCES:
+            score_below, score_above = _score_reach(differing, -float(special.ndtri(alpha / 2)))
+            below, above = max(below, score_below), max(above, score_above)
+        if not self.has_spread or len(differing) < _FEW_DIFFERENCES:
+            below, above = max(below, self.unseen_bound(alpha)), max(above, self.unseen_bound(alpha))
+        return max(self.value - below, -1.0), min(self.value + above, 1.0)
 
     def rate_interval(self) -> tuple[float, float]:
         """Wilson's interval, for as many independent trials as would give this error. It suits rare events too."""
@@ -95,6 +100,15 @@ class Estimate:
         centre = (rate + pull / 2) / (1 + pull)
         half = math.sqrt(reach**2 + pull**2 / 4) / (1 + pull)
         return max(centre - half, 0.0), min(centre + half, 1.0)
+
+
+def _score_reach(differences: Floats, critical: float) -> tuple[float, float]:
+    """How far the score interval for gains less losses, both Poisson counts, reaches below and above their sum."""
+    step = float(np.sum(differences**2) / np.sum(np.abs(differences)))
+    count, net = float(np.sum(np.abs(differences))) / step, float(np.sum(differences)) / step
+    # With u = net - truth, the test u^2 = critical^2 * (the variance that fits best given the truth) is this cubic.
+    roots = np.roots([critical**-4, 0, -count / critical**2 - 1, net]).real
+    return step * float(roots.max()), -step * float(roots.min())
 
 
 @functools.lru_cache(maxsize=256)

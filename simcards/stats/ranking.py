@@ -2,18 +2,20 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from simcards.stats.estimate import ALPHA, Estimate, Floats, weighted_sum
 
 Matrix = Sequence[Sequence[Estimate]]  # [row][column]: the row's win rate at a table of the column
 
 ELO_SCALE = 400 / math.log(10)
-_RESAMPLES = 100
+_RESAMPLES = 199  # the 5th and 195th of them leave 2.5% on each side
 
 
 def pair_alpha(entrants: int) -> float:
@@ -35,17 +37,61 @@ def rank_ranges(standings: Sequence[Estimate]) -> list[tuple[int, int]]:
     return [(1 + int(above[:, index].sum()), count - int(above[index].sum())) for index in range(count)]
 
 
-def ratings(rates: Matrix) -> list[Estimate]:
-    """The least-squares fit of rating differences to log odds, on the Elo scale and with a mean of zero."""
-    odds = [[_log_odds(rate) for rate in row] for row in rates]
-    weights = [ELO_SCALE / len(rates)] * len(rates)
-    return [weighted_sum([edge(odds, one, other) for other in range(len(rates))], weights) for one in range(len(rates))]
+class Rating(NamedTuple):
+    """Where there is no estimate, one end of the interval is infinite, or both are."""
+
+    value: float
+    low: float
+    high: float
+
+
+def ratings(rates: Matrix) -> list[Rating]:
+    """The least-squares fit of rating differences to log odds, on the Elo scale and with a mean of zero.
+
+    A clean sweep has no finite log odds, and is left out. So is whoever that cuts off from the largest group.
+    """
+    indexes = range(len(rates))
+    is_mixed = np.array([[0 < rates[one][other].value < 1 and one != other for other in indexes] for one in indexes])
+    is_linked = is_mixed & is_mixed.T
+    rated = _largest_group(is_linked)
+    links = is_linked[np.ix_(rated, rated)].astype(float)
+    leads = [
+        weighted_sum(
+            [_log_odds(rates[one][other]) - _log_odds(rates[other][one]) for other in rated if is_linked[one, other]],
+            [ELO_SCALE / 2] * int(is_linked[one].sum()),
+        )
+        for one in rated
+    ]
+    weights = np.linalg.pinv(np.diag(links.sum(axis=1)) - links, rcond=1e-9)
+    fitted = {one: weighted_sum(leads, row) for one, row in zip(rated, weights, strict=True)}
+    return [
+        Rating(fitted[one].value, *fitted[one].mean_interval()) if one in fitted else _open_rating(rates, one, fitted)
+        for one in indexes
+    ]
+
+
+def _largest_group(is_linked: NDArray[np.bool_]) -> list[int]:
+    """Of at least two entrants, or else none."""
+    reached = is_linked | np.eye(len(is_linked), dtype=bool)
+    for _ in range(len(is_linked).bit_length()):
+        reached = reached @ reached
+    largest = reached[reached.sum(axis=1).argmax()]
+    return np.flatnonzero(largest).tolist() if largest.sum() > 1 else []
+
+
+def _open_rating(rates: Matrix, one: int, fitted: Mapping[int, Estimate]) -> Rating:
+    """The bounds that the ends of its matchups' intervals give, as a mean over the rated entrants."""
+    lows, highs = [], []
+    for other, rating in fitted.items():
+        own, theirs = (special.logit(rate.rate_interval()).tolist() for rate in (rates[one][other], rates[other][one]))
+        lows.append(rating.value + ELO_SCALE * (own[0] - theirs[1]) / 2)
+        highs.append(rating.value + ELO_SCALE * (own[1] - theirs[0]) / 2)
+    low, high = (sum(ends) / len(ends) if ends else math.nan for ends in (lows, highs))
+    return Rating(math.nan, low if math.isfinite(low) else -math.inf, high if math.isfinite(high) else math.inf)
 
 
 def _log_odds(rate: Estimate) -> Estimate:
-    least = 0.25 / rate.deals  # a clean sweep is a large rating, not an infinite one
-    value = min(max(rate.value, least), 1 - least)
-    return rate.transformed(math.log(value / (1 - value)), 1 / (value * (1 - value)))
+    return rate.transformed(math.log(rate.value / (1 - rate.value)), 1 / (rate.value * (1 - rate.value)))
 
 
 def shortest_cycle(beats: NDArray[np.bool_]) -> list[int]:
@@ -72,8 +118,15 @@ def equilibrium(edges: Floats) -> Floats:
         return np.asarray(unbeaten / unbeaten.sum())
     from scipy.optimize import linprog  # slow to import, and seldom needed
 
-    solution = linprog(np.zeros(count), A_ub=edges, b_ub=np.zeros(count), A_eq=np.ones((1, count)), b_eq=[1])
-    return np.asarray(np.clip(solution.x, 0, 1))
+    # The mix that keeps the largest edge over it lowest. That edge is zero, but asking for just zero can fail on
+    # rounding. The unknowns are the shares, and then that edge.
+    scaled = np.c_[edges / np.abs(edges).max(), -np.ones(count)]
+    problem = {"A_ub": scaled, "b_ub": np.zeros(count), "A_eq": [[1] * count + [0]], "b_eq": [1]}
+    for method in ("highs", "highs-ipm"):
+        solution = linprog([0] * count + [1], bounds=[(0, None)] * count + [(None, None)], method=method, **problem)
+        if solution.success:
+            return np.asarray(np.clip(solution.x[:count], 0, 1))
+    raise ArithmeticError(f"no equilibrium was found: {solution.message}")
 
 
 def equilibrium_with_intervals(rates: Matrix) -> tuple[Floats, Floats, Floats]:
@@ -86,7 +139,6 @@ def equilibrium_with_intervals(rates: Matrix) -> tuple[Floats, Floats, Floats]:
     mix = equilibrium(values)
     if pulls.shape[2] < 2:
         return mix, np.zeros_like(mix), np.ones_like(mix)
-    low, high = np.quantile(
-        [equilibrium(values + pulls @ each) for each in weights], [ALPHA / 2, 1 - ALPHA / 2], axis=0
-    )
+    mixes = [equilibrium(values + pulls @ each) for each in weights]
+    low, high = np.quantile(mixes, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="weibull")
     return mix, np.minimum(low, mix), np.maximum(high, mix)

@@ -32,7 +32,10 @@ class Judge:
 
 
 def always_valid_boundary(deals: int, alpha: float) -> float:
-    """Robbins' normal-mixture boundary, in standard errors: the chance of ever crossing it is at most alpha."""
+    """Robbins' normal-mixture boundary, in standard errors: the chance of ever crossing it is at most alpha.
+
+    That is exact for a known variance. Ours is estimated, so it holds only asymptotically.
+    """
     surprise = -2 * math.log(alpha)
     information = deals / _TUNED_FOR_DEALS * (surprise + math.log(surprise + 1))
     return math.sqrt((1 + 1 / information) * (surprise + math.log(1 + information)))

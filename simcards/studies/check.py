@@ -1,15 +1,11 @@
 """Trying a policy on many positions: does it move legally, does it repeat itself, and how fast is it?"""
 
 import functools
-import time
 from collections.abc import Sequence
 
 from simcards.core.game import Setup, SomeGame
-from simcards.core.streams import stream
 from simcards.errors import PolicyError
 from simcards.players.entrant import Entrant
-from simcards.players.player import player_for
-from simcards.players.tracebacks import users_traceback
 from simcards.results.findings import Findings
 from simcards.results.rows import Tables
 from simcards.results.tables.listings import Speed, Tried
@@ -21,12 +17,12 @@ from simcards.runner.replaying import explain_failure, play_again, replay_comman
 from simcards.runner.tally import Tally
 from simcards.runner.workers import interruptibly
 from simcards.studies.study import rotated_plan
-from simcards.table.table import Table
+from simcards.table.agreement import compare_forms
+from simcards.text import notices
 
 DEFAULT_GAMES = 10_000  # at each table size under each set of rules
 _BUDGET_SECONDS = 20
 _REPEATED_DEALS = 20
-_PYTHON_SECONDS = 0.2  # for each setup: a policy that searches is far slower uncompiled
 _TIMING_SECONDS = 0.1
 _TIMINGS = 3
 
@@ -53,6 +49,14 @@ def check_policy(
 
     chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, _BUDGET_SECONDS))
     tried = [interruptibly(functools.partial(_try, plan)) for plan in chosen]
+    leaks: list[str] = []
+    for setup in () if policy.is_built_in else setups:
+        difference, leak = interruptibly(functools.partial(compare_forms, setup, policy))
+        if difference:
+            raise PolicyError(difference)
+        leaks += [leak] if leak and not leaks else []
+    for leak in leaks:
+        notices.warning("warning: %s", leak)
     timed = next((setup for setup in setups if setup.players == setup.game.default_players), setups[0])
     own, baseline = interruptibly(lambda: _speeds(timed, [policy, greedy], seed))
     played, moves = sum(row.games for row in tried), sum(row.moves for row in tried)
@@ -63,6 +67,7 @@ def check_policy(
         games=played,
         command="",
         tables=Tables([Speed(timed, policy.label, own, own / baseline), *tried]),
+        warnings=leaks,
         lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions), "
         "and asked twice it gave the same answers.",
         details=[
@@ -82,7 +87,7 @@ def _play(program: Program, deals: int) -> Played:
 def _try(plan: Plan) -> Tried:
     tally = Tally.empty(plan)
     tally.add(_play(program_for(plan), plan.deals).counts, plan.deals)
-    seating, deadline = plan.wanted[0], time.monotonic() + _PYTHON_SECONDS
+    seating = plan.wanted[0]
     for number in range(min(plan.deals, _REPEATED_DEALS)):
         first, second = (play_again(plan.setup, seating, plan.seed, number).records() for _ in range(2))
         if first != second:
@@ -90,29 +95,7 @@ def _try(plan: Plan) -> Tried:
                 f"the policy {seating[0].label} answered differently when asked the same thing twice. It must keep no "
                 f"memory and use no randomness but rng.\nSee: {replay_command(plan.setup, seating, plan.seed, number)}"
             )
-        _compare_with_python(plan, number, deadline)
     return Tried(plan.setup, tally.games, sum(int(tally.moves(each).sum()) for each in plan.seatings))
-
-
-def _compare_with_python(plan: Plan, number: int, deadline: float) -> None:
-    """Compiled code lets some mistakes pass that Python raises: an unset variable, or the logarithm of zero."""
-    seating, table = plan.wanted[0], Table.numbered(plan.setup, plan.seed, number)
-    players = [player_for(plan.setup.game, entrant) for entrant in seating]
-    while not table.over and time.monotonic() < deadline:
-        view, rng = table.view(), stream(table.stream_key)
-        move = table.let_play(players[table.seat])
-        try:
-            if view.seat != 0 or seating[0].policy(view, rng) == move:
-                continue
-            trouble = "moves differently as plain Python. Does a 64-bit integer overflow?"
-        except Exception as error:
-            trouble = (
-                f"raises as plain Python, where compiled code goes on with a wrong value.\n{users_traceback(error)}"
-            )
-        raise PolicyError(
-            f"the policy {seating[0].label} {trouble}\nIts view: {view}\n"
-            f"See seat 0 of: {replay_command(plan.setup, seating, plan.seed, number)}"
-        )
 
 
 def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]:

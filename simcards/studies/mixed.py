@@ -12,11 +12,7 @@ from simcards.core.game import Setup
 from simcards.players.entrant import Entrant
 from simcards.results.measure import Measure
 from simcards.results.rows import Endings, Row, grouped
-from simcards.results.tables.tournament import (
-    MixedStanding,
-    Neighbour,
-    Partnership,
-)
+from simcards.results.tables.tournament import MixedStanding, Neighbour, Partnership
 from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
 from simcards.stats import ranking

@@ -8,6 +8,7 @@ import numpy as np
 from simcards.core.policy import Parameter, Range, Value
 from simcards.errors import InputError, unknown
 from simcards.players.entrant import Entrant
+from simcards.report.backend import import_matplotlib
 from simcards.text import listed, notices
 
 POPULATION = 12
@@ -34,6 +35,7 @@ def tunable(policy: Entrant, only: Sequence[str]) -> list[Parameter]:
 
 class Optimiser:
     def __init__(self, start: Entrant, parameters: Sequence[Parameter], seed: int) -> None:
+        import_matplotlib()  # as cma would
         with warnings.catch_warnings(action="ignore"):
             import cma
 

@@ -89,5 +89,6 @@ def judging(judge: Judge) -> str:
     if judge.cells > 1:
         text += f" Verdicts allow for multiple comparisons across the {judge.cells} headline cells (Bonferroni)."
     if judge.sequential:
-        text += " Verdicts use a wider interval that stays valid under repeated looks; the one shown is pointwise."
+        text += " Verdicts use a wider interval that allows for repeated looks (asymptotically, since its "
+        text += "variance is estimated); the one shown is pointwise."
     return text

@@ -20,9 +20,7 @@ from simcards.runner.scheduler import Progress
 from simcards.runner.workers import map_in_order
 from simcards.search.appraisal import Appraisal
 from simcards.stats.estimate import interval_of_draws
-from simcards.studies.study import (
-    rules_in_words,
-)
+from simcards.studies.study import rules_in_words
 from simcards.table.referee import Records, is_file, referee
 from simcards.table.table import Table
 from simcards.text import plural

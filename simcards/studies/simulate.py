@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from simcards.core.game import Setup, SomeGame
+from simcards.core.game import Setup, SomeGame, Variant
 from simcards.core.inputs import Players, Rules, read_setups
 from simcards.errors import InputError
 from simcards.games import description_of
@@ -19,7 +19,7 @@ from simcards.text import listed
 
 
 def fixed_setups(
-    game: SomeGame, entrants: Sequence[Entrant], players: Players | None, rules: Rules | None, variant: str | None
+    game: SomeGame, entrants: Sequence[Entrant], players: Players | None, rules: Rules | None, variant: Variant | None
 ) -> list[Setup]:
     """A policy for each seat, or one for all. Several policies give the table's size, unless `players` does."""
     if not entrants:

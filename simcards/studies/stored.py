@@ -1,9 +1,10 @@
 """Findings as a saved run's result.json has them."""
 
 import functools
+import re
 from collections.abc import Mapping
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import fields
+from typing import Any, get_args, get_origin, get_type_hints
 
 from simcards.core.game import Setup
 from simcards.core.inputs import parse_settings
@@ -45,7 +46,7 @@ def to_stored(findings: Findings) -> dict[str, object]:
 
 
 def from_stored(content: Mapping[str, Any]) -> Findings:
-    """Raises KeyError, TypeError or ValueError if it is damaged."""
+    """If it is damaged, raises whatever error a wrong key or value leads to."""
     rows, kinds = [], []
     for name, stored in content["tables"].items():
         own = description_of(find_game(stored[0]["game"])).TABLES if stored else ()
@@ -53,10 +54,26 @@ def from_stored(content: Mapping[str, Any]) -> Findings:
         kinds.append(kind)
         rows += [kind.read(cells, _find_setup) for cells in stored]
     about = {key: value for key, value in content.items() if key not in ("format", "tables")}
+    if content["format"] == 1:
+        # A question's details were a paragraph for each section, and then its caveats.
+        is_question, sections = about["study"] == "ask", len(content["tables"].get(ShownSection.table, []))
+        about |= {"caveats": [], "warnings": []}
+        if is_question:
+            about |= {"details": [], "caveats": about["details"][sections:]}
+    if not all(_is_a(about[name], kind) for name, kind in get_type_hints(Findings).items() if kind is not Tables):
+        raise TypeError("a value is of the wrong type")
     findings = Findings(**about, tables=Tables(rows, listed=kinds))
-    if content["format"] == 1 and findings.study == "ask":  # its details were its sections' prose, then its caveats
-        return replace(findings, details=[], caveats=findings.details[len(findings.tables[ShownSection]) :])
+    if not all(re.fullmatch(r"[\w-]+", name) for name in findings.charts):  # which also proves that it can be shown
+        raise ValueError("a chart has no name for its file")
     return findings
+
+
+def _is_a(value: object, kind: type) -> bool:
+    """For types such as `str`, `list[str]` and `dict[str, list[str]]`."""
+    if not isinstance(value, get_origin(kind) or kind):
+        return False
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return all(_is_a(item, get_args(kind)[-1]) for item in items)
 
 
 @functools.lru_cache(maxsize=256)

@@ -11,15 +11,7 @@ from simcards.errors import InputError
 from simcards.players.entrant import Entrant
 from simcards.results.measure import Measure
 from simcards.results.rows import Row, Tables, by_size, grouped
-from simcards.results.tables.tournament import (
-    Cycle,
-    Edge,
-    EquilibriumShare,
-    Matchup,
-    MixedStanding,
-    Standing,
-    winner,
-)
+from simcards.results.tables.tournament import Cycle, Edge, EquilibriumShare, Matchup, MixedStanding, Standing, winner
 from simcards.results.wording import percent
 from simcards.runner.plan import among
 from simcards.runner.tally import Tally
@@ -28,7 +20,7 @@ from simcards.stats.estimate import mean
 from simcards.studies import reading
 from simcards.studies.mixed import mixed_part
 from simcards.studies.study import Conclusion, Part, Scope, Study, refuse_if_too_large, rotated_plan
-from simcards.text import listed
+from simcards.text import listed, notices
 
 _METHOD = (
     "A matchup is one player, or pair, of a policy at a table of another, and a standing is the mean of its matchups. "
@@ -96,7 +88,7 @@ def _standings(setup: Setup, rates: ranking.Matrix, matchups: Sequence[Matchup])
             Measure.of_rate(standings[index]),
             float(np.mean([row.par for row in own])),
             *ranks[index],
-            rating=Measure.of_mean(ratings[index]),
+            rating=Measure(*ratings[index]),
             endings=reading.endings(setup, float(np.mean([row.endings[setup.game.unusual_end] for row in own]))),
             games=sum(row.games for row in own),
         )
@@ -104,10 +96,15 @@ def _standings(setup: Setup, rates: ranking.Matrix, matchups: Sequence[Matchup])
 
 def _equilibrium(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[EquilibriumShare]:
     [tally] = tallies
-    if tally.plan.setup.sides == 2:
+    if tally.plan.setup.sides != 2:
+        return
+    try:
         shares = np.array(ranking.equilibrium_with_intervals(_matrix(entrants, tally))).T.tolist()
-        for entrant, share in zip(entrants, shares, strict=True):
-            yield EquilibriumShare(tally.plan.setup, entrant.label, Measure(*share))
+    except ArithmeticError as error:
+        notices.warning("The equilibrium with %s players is left out: %s", tally.plan.setup.players, error)
+        return
+    for entrant, share in zip(entrants, shares, strict=True):
+        yield EquilibriumShare(tally.plan.setup, entrant.label, Measure(*share))
 
 
 def _conclude(tables: Tables) -> Conclusion:
@@ -119,4 +116,4 @@ def _conclude(tables: Tables) -> Conclusion:
     for size, shares in by_size(tables[EquilibriumShare]).items():
         mix = listed(f"{row.policy} {percent(row.share.value, 0)}" for row in shares if row.share.value > 0.0005)
         details.append(f"With {size} players, the equilibrium mix, over which no entrant has an edge, is {mix}.")
-    return Conclusion(" ".join(lead), details)
+    return Conclusion(" ".join(lead) or "No matchup was finished.", details)

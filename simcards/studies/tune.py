@@ -14,9 +14,10 @@ from simcards.results.rows import Row, Tables, distinct, grouped
 from simcards.results.tables.effects import verdicts_by_size
 from simcards.results.tables.tuning import Generation, TunedEffect, TunedValue
 from simcards.results.wording import points
+from simcards.runner.checkpoint import PLAYS_DIFFERENTLY, plays_alike, refuse_if_longer
 from simcards.runner.plan import Plan, among
 from simcards.runner.store import TRIALS_FILE, RunFolder
-from simcards.runner.tally import Tally
+from simcards.runner.tally import Sample, Tally
 from simcards.studies.compare import effects_plan, plan_comparison
 from simcards.studies.optimiser import Optimiser
 from simcards.studies.study import Conclusion, Part, Scope, Study
@@ -39,6 +40,11 @@ class Trial:
     settings: list[dict[str, Value]]
     games: int
 
+    def __post_init__(self) -> None:
+        figures = [self.generation, self.games, *self.gains]
+        if not (len(self.gains) == len(self.settings) > 2 and all(isinstance(each, int | float) for each in figures)):
+            raise ValueError("a trial has a gain for each candidate")
+
 
 class Tuning:
     def __init__(
@@ -53,6 +59,8 @@ class Tuning:
         self._scope, self._policy, self._parameters, self._fields = scope, policy, parameters, fields
         self._generations, self._trial_games = generations, trial_games
         self._trials: list[Trial] = []
+        self._saved: list[Trial] = []
+        self._samples: list[Sample] = []
         self.command = scope.command(
             "tune",
             policy,
@@ -68,24 +76,50 @@ class Tuning:
         games = -(-self._trial_games * length // (len(setups) * len(self._fields)))
         return [effects_plan(setup, candidates, self._fields, games, seed) for setup in setups]
 
+    def restore(self, folder: RunFolder) -> None:
+        """Takes up the folder's trials, if a sample of the first one's deals comes out as it did."""
+        self._saved, self._samples = [], []
+        refuse_if_longer(folder, self.confirmation().plans)
+        if not folder.has(TRIALS_FILE):
+            return
+        content = folder.read_json(TRIALS_FILE)
+        try:
+            saved = [Trial(**each) for each in content["trials"]]
+            first = self.trial_plans(1, [self._policy.using(**each) for each in saved[0].settings])
+            # Trials of format 1 have no samples.
+            samples = (
+                [Sample(int(deals), list(sums)) for deals, sums in content["samples"]] if content["format"] > 1 else []
+            )
+        except (IndexError, KeyError, TypeError, ValueError):
+            raise folder.damaged(TRIALS_FILE) from None
+        if not all(map(plays_alike, first, samples)):
+            raise folder.other_run(PLAYS_DIFFERENTLY)
+        self._saved, self._samples = saved, samples
+
     def search(self, play: Play, folder: RunFolder | None) -> None:
-        """Plays every generation and the final, but for those that the folder holds."""
-        saved = (
-            [Trial(**each) for each in folder.read_json(TRIALS_FILE)["trials"]]
-            if folder and folder.has(TRIALS_FILE)
-            else []
-        )
+        """Plays every generation and the final, but for those that were restored."""
+        saved = self._saved
         if saved:
             notices.info("Resuming the search after generation %s.", min(len(saved), self._generations))
 
         def gains_of(candidates: list[Entrant], length: int = 1) -> list[float]:
             generation, candidates = len(self._trials) + 1, [self._policy, optimiser.centre, *candidates]
+            if generation <= len(saved) and saved[generation - 1].settings != _settings(candidates):
+                notices.info(
+                    "This version of cma tries other candidates from generation %s on, so they are played.", generation
+                )
+                saved.clear()
             if generation <= len(saved):
                 self._trials.append(saved[generation - 1])
             else:
-                self._add_trial(candidates, play(self.trial_plans(generation, candidates, length)))
+                tallies = play(self.trial_plans(generation, candidates, length))
+                self._add_trial(candidates, tallies)
+                if generation == 1:
+                    self._samples = [tally.sample for tally in tallies]
                 if folder:
-                    folder.write_json(TRIALS_FILE, {"trials": list(map(asdict, self._trials))})
+                    folder.write_json(
+                        TRIALS_FILE, {"trials": list(map(asdict, self._trials)), "samples": self._samples}
+                    )
             return self._trials[-1].gains[2:]
 
         optimiser, seen = Optimiser(self._policy, self._parameters, self._scope.seed), list[tuple[float, Entrant]]()
@@ -109,8 +143,7 @@ class Tuning:
             return float(np.mean(effects))
 
         generation, gains = len(self._trials) + 1, list(map(gain, candidates))
-        settings = [dict(each.policy.settings) for each in candidates]
-        self._trials.append(Trial(generation, gains, settings, sum(tally.games for tally in tallies)))
+        self._trials.append(Trial(generation, gains, _settings(candidates), sum(tally.games for tally in tallies)))
         stage = f"Generation {generation} of {self._generations}" if generation <= self._generations else "Final"
         notices.info("%s: the best candidate gains %s points.", stage, points(max(gains[1:])))
 
@@ -151,6 +184,10 @@ class Tuning:
         findings = study.findings([Tally.empty(plan) for plan in study.plans], partial=True)
         lead = f"The best so far, not yet confirmed: {self._winner.spec}"
         return replace(findings, tables=Tables(self._rows(), listed=(TunedValue, Generation)), lead=lead, method=[])
+
+
+def _settings(candidates: Sequence[Entrant]) -> list[dict[str, Value]]:
+    return [dict(each.policy.settings) for each in candidates]
 
 
 def _conclude(tables: Tables) -> Conclusion:

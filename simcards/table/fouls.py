@@ -1,8 +1,5 @@
 """What went wrong when a policy gave no legal move."""
 
-import contextlib
-import sys
-
 from simcards import cards
 from simcards.compiling.addresses import FAILED
 from simcards.core.game import BaseState, SomeGame
@@ -16,8 +13,7 @@ def describe_foul(game: SomeGame, state: BaseState, entrant: Entrant, move: int,
     """What the policy did, and the details. `rng` is as the policy found it."""
     if move == FAILED:  # compiled code keeps no traceback, so the plain function is asked the same question
         try:
-            with contextlib.redirect_stdout(sys.stderr):
-                returned = entrant.policy(game.view(state, state.seat), rng)
+            returned = entrant.policy(game.view(state, state.seat), rng)
         except (Exception, SystemExit) as error:
             return "raised an exception", users_traceback(error)
         if returned is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from simcards.core.audience import Audience
 from simcards.core.game import BaseState, Setup
 from simcards.table.records import Deal, Move, Outcome
-from simcards.text import listed
+from simcards.text import listed, one_line
 
 
 def tell_deal(
@@ -16,7 +16,10 @@ def tell_deal(
     lines = [*_tell_start(deal, audience), *notation.tell_deal(states[0], audience), ""]
     for index, move in enumerate(moves):
         first, *rest = notation.tell_move(states[index], move.cards, states[index + 1], audience)
-        lines += [f"{index + 1:>3}. {first}", *(f"     {line}" for line in rest)]
+        if audience.seat is None:
+            lines += [f"{index + 1:>3}. {first}", *(f"     {line}" for line in rest)]
+        else:  # numbers would give away a move that can't be seen
+            lines += [first, *rest]
     if outcome:
         lines += ["", f"Result: {describe_outcome(outcome)}."]
     return "\n".join(lines).rstrip()
@@ -30,7 +33,7 @@ def _tell_start(deal: Deal, audience: Audience) -> Iterator[str]:
     else:
         yield f"{heading} Seed {deal.seed}, {name_deal(deal)}." if name_deal(deal) else heading
     for seat, hand in enumerate(deal.hands):
-        name = f" ({deal.policies[seat]})" if deal.policies else ""
+        name = f" ({one_line(deal.policies[seat])})" if deal.policies else ""
         yield f"Seat {seat}{name}: {audience.held(seat, hand)}"
     if sees_all:
         yield f"Undealt, top first: {' '.join(map(audience.show, deal.stock))}"

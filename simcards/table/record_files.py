@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from simcards.errors import InputError
+from simcards.nesting import MAX_NESTING, is_json_too_deep
 from simcards.text import decoded, open_text
 
 MAX_RECORD_CHARACTERS = 2_000_000
@@ -32,6 +33,8 @@ def _objects(file: TextIO, path: Path) -> Iterator[tuple[int, object]]:
     while True:
         gap = _BETWEEN_RECORDS.match(text).end()  # type: ignore[union-attr]
         text, line = text[gap:], line + text.count("\n", 0, gap)
+        if is_json_too_deep(text):
+            raise InputError(f"{path}, line {line}: this is nested too deeply. The limit is {MAX_NESTING} levels.")
         try:
             record, end = _DECODER.raw_decode(text)
         except json.JSONDecodeError as error:
@@ -44,8 +47,8 @@ def _objects(file: TextIO, path: Path) -> Iterator[tuple[int, object]]:
             if not text:
                 return
             raise _unreadable(path, line, text, error) from None
-        except (RecursionError, ValueError):
-            raise InputError(f"{path}, line {line}: this is nested too deeply, or has too long a number.") from None
+        except ValueError:
+            raise InputError(f"{path}, line {line}: this has too long a number.") from None
         yield line, record
         text, line = text[end:], line + text.count("\n", 0, end)
 

@@ -16,17 +16,19 @@ Records = str | os.PathLike[str] | Mapping[str, object] | Iterable[Mapping[str, 
 
 def referee(records: Records, whole: bool = True) -> Iterator[tuple[int, Table]]:
     """Each record's table, with its line in the file or its place in the list. `whole` refuses unfinished ones."""
-    previous: Table | None = None
+    match: list[Table] = []  # the first and the latest deal of the match at hand
     for line, where, record in _numbered(records):
         try:
             table = Table.from_record(record)  # type: ignore[arg-type]
             if whole and not table.over:
                 made = plural(len(table.moves), "move")
                 raise InputError(f"the moves stop before the end: after {made}, seat {table.seat} is to play.")
+            is_continued = bool(match) and _continues(table, match)
+            table = _placed_in_its_match(table, match[-1] if is_continued else None)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
-        previous = _placed_in_its_match(table, previous)
-        yield line, previous
+        match = [match[0], table] if is_continued else [table]
+        yield line, table
 
 
 def is_file(records: Records) -> TypeGuard[str | os.PathLike[str]]:
@@ -42,15 +44,29 @@ def _numbered(records: Records) -> Iterator[tuple[int, str, object]]:
     return ((place, f"record {place}", record) for place, record in enumerate(listed, 1))
 
 
+def _continues(table: Table, match: list[Table]) -> bool:
+    """Whether it is the next deal of that match. One that deals the first or the last again is the match repeated."""
+    deal, last = table.deal, match[-1]
+    return (
+        deal.number is not None
+        and None not in (deal.match_score, last.deal.match_score)
+        and all(getattr(deal, key) == getattr(last.deal, key) for key in ("setup", "seed", "number", "policies"))
+        and all(deal.deck != each.deal.deck for each in match)
+        and last.over
+        and not last.settled()[1]
+    )
+
+
 def _placed_in_its_match(table: Table, previous: Table | None) -> Table:
     """A record doesn't say how many deals of its match came before it, but the records before it do."""
-    deal = table.deal
-    if deal.match_score is None:
+    deal, matches = table.deal, table.setup.game.matches
+    if deal.match_score is None or matches is None:
         return table
     played = None if any(deal.match_score) else 0
-    if previous and previous.over and previous.deal.deals_played is not None:
-        before = previous.deal
-        is_same_match = (before.setup, before.seed, before.number) == (deal.setup, deal.seed, deal.number)
-        if is_same_match and not previous.settled()[1]:
-            played = previous.deal.deals_played + 1
+    if previous:
+        due = matches.match_score(previous.settled()[0])
+        if due != deal.match_score:
+            stated = list(deal.match_score)
+            raise InputError(f"match_score is wrong: the deal before it leaves {list(due or ())}, not {stated}.")
+        played = None if previous.deal.deals_played is None else previous.deal.deals_played + 1
     return Table.of_deal(replace(deal, deals_played=played), table.moves)

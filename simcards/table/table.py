@@ -1,14 +1,14 @@
 """A game in progress. Every game that is looked at move by move is played on one."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypeVar
 
 from simcards import cards
 from simcards.core import inputs
 from simcards.core.audience import Audience
-from simcards.core.game import FINISHED, LEGAL, PLAYING, BaseState, BaseView, Setup, as_share
+from simcards.core.game import FINISHED, LEGAL, PLAYING, BaseState, BaseView, Setup, Variant, as_share
 from simcards.core.positions import Cards
 from simcards.core.streams import DEFAULT_SEED, MAX_SEED, deck_key, derive, game_key, seat_key, stream
 from simcards.errors import InputError, PolicyError, brief
@@ -16,10 +16,20 @@ from simcards.games import find_game
 from simcards.players.entrant import Entrant
 from simcards.players.loading import PolicyLike, find_policy
 from simcards.players.player import Player, player_for
+from simcards.players.watching import Turn, watch
 from simcards.table import narration
 from simcards.table.fouls import describe_foul
 from simcards.table.records import Deal, Move, Outcome, Record, check_outcome, read_record, write_record
 from simcards.text import plural
+
+Value = TypeVar("Value")
+
+
+class _Players(dict[str, Player]):
+    """By name, so that a policy's file is loaded once. They hold addresses, so a pickle leaves them out."""
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Players, ()
 
 
 class Table:
@@ -33,7 +43,7 @@ class Table:
         game: str,
         players: int | None = None,
         rules: inputs.Rules | None = None,
-        variant: str | None = None,
+        variant: Variant | None = None,
         seed: inputs.Count = DEFAULT_SEED,
         deal: inputs.Count = 0,
     ) -> None:
@@ -46,9 +56,10 @@ class Table:
     def from_record(cls, record: Mapping[str, object], moves: int | None = None) -> Self:
         """That one deal, finished or not, after so many of its moves: by default all."""
         deal, made = read_record(record)
-        if moves is not None and inputs.read_count(moves, "moves", least=0) > len(made):
+        count = len(made) if moves is None else inputs.read_count(moves, "moves", least=0)
+        if count > len(made):
             raise InputError(f"the record has only {plural(len(made), 'move')}, not {moves}.")
-        table = cls.of_deal(deal, made if moves is None else made[: int(moves)])
+        table = cls.of_deal(deal, made[:count])
         if outcome := table.outcome:
             check_outcome(record.get("result"), outcome)
         return table
@@ -93,7 +104,7 @@ class Table:
         player = player or player_for(self.setup.game, Entrant.of(find_policy(self.setup.game, policy)))
         if isinstance(policy, str):
             self._named[policy] = player
-        return self._choice(player)[0]
+        return self.watching(lambda: self._choice(player)[0], [player] * self.setup.players)
 
     def copy(self) -> Self:
         """A table that goes on from here on its own."""
@@ -177,6 +188,14 @@ class Table:
         state = self.state.copy()
         return state, self.setup.game.engine.settle(state)
 
+    def watching(self, task: Callable[[], Value], players: Sequence[Player]) -> Value:
+        """Runs a task in which these players, by seat, move at this table. Raises Halted for one that doesn't."""
+
+        def turn() -> Turn:
+            return Turn(players[self.seat].entrant, self.place, self.view())
+
+        return watch(task, lambda: (len(self._earlier), len(self.moves)), turn, {each.entrant for each in players})
+
     def let_play(self, player: Player) -> int:
         """Makes the player's move just as a simulation does, which uses up its seat's random stream."""
         move, self._streams[self.seat] = self._choice(player)
@@ -193,7 +212,7 @@ class Table:
         self._key: int | None = key  # shuffles a match's further deals
         self._streams = [seat_key(key, seat) for seat in range(setup.players)]
         self._earlier: tuple[Table, ...] = ()
-        self._named: dict[str, Player] = {}  # so that a policy's file is loaded once
+        self._named = _Players()
         setup.game.engine.begin_game(self.state)
 
     def _begin_game(self, setup: Setup, seed: int, number: int, policies: Sequence[str] = ()) -> None:

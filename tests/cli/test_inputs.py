@@ -16,6 +16,15 @@ from simcards.games import find_game
 from simcards.players.loading import find_policy
 from simcards.players.varying import read_vary
 
+PATH_COMMANDS = [
+    "simulate maija {}.py",
+    "simulate maija greedy --out {}",
+    "plot {}",
+    "ask {}",
+    "replay --file {}",
+    "new-policy maija {}.py",
+]
+
 
 @pytest.mark.parametrize(
     ("command", "message"),
@@ -67,6 +76,14 @@ from simcards.players.varying import read_vary
         ("plot nowhere", "no saved run"),
         ("new-policy maija bot.txt", "ends in .py"),
         ("simulat", "simulate"),
+        ("simulate maija greedy --variant three-card --variant six-card", "set hand to both 3 and 6"),
+        (f"simulate maija greedy --seed {'0' * 100}7", "too long"),
+        (f"simulate maija greedy --seed 1.{'0' * 40}1", "whole number"),
+        ("simulate maija greedy --move-timeout soon", "number of seconds"),
+        *((command.format("~nosuchuser/x"), "a user who isn't known") for command in PATH_COMMANDS),
+        ("simulate maija a\0b.py", "no file's name can have"),
+        ("ask a\0b", "no file's name can have"),
+        ("plot a\0b", "null byte"),
     ],
 )
 def test_bad_input_gets_exit_2_and_a_line_that_names_the_fix(cli, command, message):

@@ -2,12 +2,13 @@
 
 from typing import Annotated, NamedTuple
 
+import numba
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from simcards.compiling import bits
-from simcards.compiling.compiler import compile_entry, words_of
+from simcards.compiling.compiler import _helpers, compile_entry, words_of
 from simcards.compiling.snapshot import take_snapshot
 from simcards.compiling.structs import Box, Struct, Words, copy_box, copy_into, new_box, scratch
 
@@ -102,3 +103,18 @@ def test_functions_of_one_name_do_not_share_machine_code(offset):
         return helper(number)
 
     assert compiled(entry, int)(10) == 10 + offset
+
+
+def test_a_users_numba_options_are_kept_and_do_not_spread():
+    def inverse(number):
+        return 1 / number
+
+    lenient, narrow = numba.njit(error_model="numpy")(lambda number: 1 / number), numba.njit("int8(int64)")(lambda n: n)
+    hasty = numba.njit(fastmath=True)(lambda number: inverse(number))
+
+    def entry(number):
+        return (lenient(number) > 1e300) + narrow(number + 266) + int(hasty(2))
+
+    assert compiled(entry, int)(0) == 11
+    flags = [_helpers[each.fingerprint].targetoptions["fastmath"] for each in take_snapshot(entry).reachable()[1:]]
+    assert sorted(flags) == [False, False, False, True]

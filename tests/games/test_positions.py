@@ -83,6 +83,8 @@ def test_an_impossible_maija_position_is_refused_with_the_reason(changes, reason
         ({"hand": "7C 8C 9C 10C JC"}, "more than 4"),
         ({"hand": "2C"}, "not in this game's pack"),
         ({"trick": "7C"}, "two places"),
+        ({"trick": cards.parse("AS 8D")}, "has no order"),
+        ({"players": 2, "played": "AS AC", "points": [0, 20]}, "the leader won the last trick"),
         ({"hand": "8C 9C JC", "trick": "AS AH", "players": 2}, "would have ended with AH"),
         ({"hand": "8C 9C JC", "trick": "AS KH QH", "players": 2}, "would have ended"),
         ({"hand": "8C 9C JC", "stock": 4}, "begins with 4"),

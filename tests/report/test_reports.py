@@ -2,15 +2,19 @@
 
 import csv
 import re
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from itertools import combinations
 from pathlib import Path
+from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import simcards
 from simcards import maija
+from simcards.report.charts.canvas import render
 
 HOSTILE = "=1+1 <script>$\\frac{$</script> *a*|b"
 LONG_NAMES = [
@@ -98,3 +102,22 @@ def test_results_go_to_stdout_and_notices_to_stderr(cli):
     assert "Saved in results/runs/simulate-sedma-" in err
     assert cli(f"{command} --quiet") == (0, out, "")
     assert Path("results/runs/.gitignore").read_text() == "*\n"
+
+
+def test_control_characters_reach_no_terminal_and_break_no_file(cli):
+    name = "a\x1b[2J\x00\r=2+2\n@b\ufffe\u202e"
+    simcards.compare("maija", maija.hider.preset(name, ""), "greedy", games=500, out="run")
+    outputs = [cli(f"plot run --format {form}").out for form in ("table", "markdown", "csv")]
+    outputs += [cli("simulate maija", f"{name[:5]}.py").err, Path("run/report.html").read_bytes().decode()]
+    assert not [text for text in outputs if re.search("[\x1b\x00\r\ufffe\u202e]", text)]
+    assert all(ElementTree.parse(file) for file in Path("run").glob("*.svg"))
+    assert len(Path("run/effects.csv").read_bytes().splitlines()) == 2
+
+
+def test_threads_draw_the_same_charts_and_leave_the_callers_settings():
+    result = simcards.compare("maija", "hider", "greedy", games=500)
+    alone = render(result.plot())
+    with matplotlib.rc_context({"font.size": 30, "svg.fonttype": "path"}), ThreadPoolExecutor(4) as pool:
+        before = dict.copy(matplotlib.rcParams)
+        assert list(pool.map(lambda _: render(result.plot()), range(4))) == [alone] * 4
+        assert dict.copy(matplotlib.rcParams) == before

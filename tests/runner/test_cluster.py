@@ -4,7 +4,9 @@ import logging
 import os
 import signal
 import socket
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
@@ -87,3 +89,12 @@ def test_an_unreachable_scheduler_and_a_missing_extra_get_clear_errors(cli, monk
     assert "no Dask scheduler could be reached" in err
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "simcards[dask]" in cli("simulate maija greedy --cluster local").err
+
+
+def test_a_script_without_a_main_guard_is_told_so_in_one_line():
+    Path("script.py").write_text(
+        "import simcards\nsimcards.simulate('maija', 'greedy', games=9, jobs=1, cluster='local')"
+    )
+    err = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=200).stderr
+    assert err.count("Traceback") == 1
+    assert err.splitlines()[-1].endswith('call simcards under `if __name__ == "__main__":`.')

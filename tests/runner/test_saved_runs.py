@@ -1,6 +1,7 @@
 """Nothing is lost: saving, resuming, extending and interrupting."""
 
 import errno
+import itertools
 import json
 import os
 import shutil
@@ -16,10 +17,13 @@ import pytest
 from tables import SAMPLES
 
 import simcards
+from simcards.api.running import Run
 from simcards.core.game import WIN
 from simcards.core.inputs import MAX_GAMES
 from simcards.core.options import MAX_TARGET
-from simcards.runner import scheduler
+from simcards.games import find_game
+from simcards.runner import scheduler, store
+from simcards.runner.cores import usable_cores
 
 SAMPLE = SAMPLES / "run-format-1"
 COMPARE = "compare maija hider greedy --players 2,3 --no-plots --format json"
@@ -85,14 +89,19 @@ def test_the_stored_run_opens_whole():
     )
 
 
-def test_the_stored_tuning_opens_and_its_trials_resume():
-    shutil.copytree(SAMPLE.with_name("tune-format-1"), "stored")
+@pytest.mark.parametrize("sample", ["tune-format-1", "tune-format-2"])
+def test_the_stored_tuning_opens_and_its_trials_resume(sample, caplog):
+    shutil.copytree(SAMPLES / sample, "stored")
     stored = simcards.load("stored")
     options = {"players": 2, "generations": 1, "trial_games": 100, "games": 200, "out": "run", "plots": False}
     simcards.tune("maija", "greedy", **options)
     shutil.copy("stored/trials.json", "run")
     Path("run/tallies.npz").unlink()
-    same_tables(simcards.tune("maija", "greedy", **options), stored)
+    caplog.set_level("INFO", "simcards")
+    resumed = simcards.tune("maija", "greedy", **options)
+    assert "Resuming the search" in caplog.text
+    assert all(resumed.tables[name].equals(stored.tables[name]) for name in ("tuned", "progress"))
+    assert resumed.tables["effects"].effect.equals(stored.tables["effects"].effect)
 
 
 def test_more_games_extend_a_run_and_fewer_get_a_folder_of_their_own(cli):
@@ -123,12 +132,178 @@ def test_a_different_run_is_never_mixed_in(cli, policy_file, monkeypatch):
     before = Path("run/tallies.npz").read_bytes()
     refusals = [cli(f"{command} {change}") for change in ("--seed 2", "--rule hand=6", "--players 3")]
     with monkeypatch.context() as patch:
-        patch.setattr("simcards.api.running.engine_digest", lambda game: "edited")
+        patch.setitem(vars(find_game("maija")), "rules_version", 2)
         refusals.append(cli(command))
     policy_file(source.format(1))
     refusals.append(cli(command))
     assert all(code == 2 and "holds a different run" in err for code, _, err in refusals)
     assert Path("run/tallies.npz").read_bytes() == before
+
+
+def test_a_run_outlives_a_refactor_and_a_remark_but_not_a_change_of_play(cli, policy_file):
+    def edited(file, old, new):
+        """Runs the command with a copy of simcards that has this edit."""
+        shutil.copytree(
+            Path(simcards.__file__).parent,
+            "copy/simcards",
+            ignore=shutil.ignore_patterns("__pycache__"),
+            dirs_exist_ok=True,
+        )
+        source = Path("copy/simcards", file)
+        assert old in source.read_text(encoding="utf-8")
+        source.write_text(source.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+        arguments = [sys.executable, "-m", "simcards", *f"{command} --games 600".split()]
+        environment = os.environ | {"PYTHONPATH": "copy"}
+        return subprocess.run(arguments, env=environment, capture_output=True, text=True)
+
+    command, bot = (
+        "simulate sedma bots.py --no-plots --out run",
+        "@sedma.policy\ndef bot(view, rng): return cards.lowest(view.legal)",
+    )
+    policy_file(bot)
+    cli(f"{command} --games 300")
+    refused = edited("games/sedma/engine.py", "+= LAST_TRICK_POINTS", "+= 0")
+    assert (refused.returncode, "its first deals now go otherwise" in refused.stderr) == (2, True)
+    policy_file(f"# a remark\n{bot}")
+    assert "Resuming from the 300 games" in edited("cards.py", "return cards & -cards", "return -cards & cards").stderr
+
+
+def test_a_default_folder_whose_deals_go_otherwise_is_left_alone(cli):
+    first = cli(f"{COMPARE} --games 1000").json
+    [file] = Path("results/runs").glob("*/tallies.npz")
+    with np.load(file) as saved:
+        np.savez(file, **dict(saved) | {"checksums_1": saved["checksums_1"] + 1, "counts_1": 0 * saved["counts_1"]})
+    assert cli(f"{COMPARE} --games 1000").json == first
+    assert len(list(Path("results/runs").glob("compare-*"))) == 2
+
+
+@pytest.mark.parametrize("sample", ["run-format-1", "run-format-2"])
+def test_a_stored_run_of_built_in_policies_is_extended(cli, sample):
+    shutil.copytree(SAMPLES / sample, "run")
+    command = "compare maija hider greedy --players 2 --seed 3 --no-plots --format json"
+    assert "holds a different run" in cli(f"{command} --seed 4 --out run").err
+    for games, saved in ((3000, "3,000"), (4000, "4,500")):
+        extended = cli(f"{command} --games {games} --out run")
+        assert f"Resuming from the {saved} games" in extended.err
+        assert extended.json == cli(f"{command} --games {games}").json
+
+
+def test_a_run_of_format_1_that_cannot_be_extended_says_why(cli):
+    shutil.copytree(SAMPLES / "tune-format-1", "tuned")
+    err = cli("tune maija greedy --players 2 --generations 1 --trial-games 100 --out tuned").err
+    assert "format 1, which still opens and plots, but can't be extended: a tune of that format" in err
+    shutil.copytree(SAMPLE, "run")
+    with np.load("run/tallies.npz") as saved:
+        np.savez("run/tallies.npz", **dict(saved) | {"plan_0": saved["plan_0"] + 1})
+    assert "go otherwise" in cli("compare maija hider greedy --players 2 --seed 3 --out run").err
+    assert simcards.plot("run").games == 3000
+
+
+TUNING = {"players": 2, "generations": 3, "trial_games": 300, "games": 200, "plots": False}
+
+
+def test_saved_gains_stay_with_their_own_candidates():
+    unbroken = simcards.tune("maija", "greedy", out="run", **TUNING)
+    assert "cma" in json.loads(Path("run/run.json").read_text())["versions"]
+    saved = json.loads(Path("run/trials.json").read_text())
+    saved["trials"][1]["settings"].reverse()
+    saved["trials"][1]["gains"] = [0.5] * 14
+    Path("run/trials.json").write_text(json.dumps(saved))
+    same_tables(simcards.tune("maija", "greedy", out="run", **TUNING), unbroken)
+    saved["samples"][0][1][0] += 1
+    Path("run/trials.json").write_text(json.dumps(saved))
+    with pytest.raises(simcards.InputError, match="go otherwise"):
+        simcards.tune("maija", "greedy", out="run", **TUNING)
+
+
+def test_no_stopwatch_chooses_a_tunings_trial_games(policy_file, monkeypatch):
+    policy_file("@maija.policy\ndef bot(view, rng, late: bool = False): return maija.greedy(view, rng, 52 * late)")
+    monkeypatch.setattr("simcards.runner.pace._measure", lambda plan: 100)
+    assert "--trial-games 20k" in simcards.tune("maija", "bots.py", players=2, generations=1, games=10).command
+
+
+def json_slips(content, wrong=None):
+    """The same with each key renamed, with values of other types, and with a value nested too deeply."""
+    for key in content:
+        yield {("other" if each == key else each): value for each, value in content.items()}
+        yield content | {key: wrong}
+    yield content | {"deep": json.loads("[" * 100 + "]" * 100)}
+
+
+def test_a_changed_key_or_deep_nesting_is_damage(cli):
+    simcards.tune("maija", "greedy", out="run", **TUNING)
+    resume = "tune maija greedy --players 2 --generations 3 --trial-games 300 --games 200 --no-plots --out run"
+    for name, command, inner in (
+        ("result.json", "plot run", "tables"),
+        ("run.json", resume, ""),
+        ("trials.json", resume, "trials"),
+    ):
+        whole = json.loads(Path("run", name).read_text())
+        slips = list(json_slips(whole))
+        if inner == "tables":
+            slips += [whole | {inner: {"effects": [row]}} for row in json_slips(whole[inner]["effects"][0], [0])]
+        elif inner:
+            slips += [whole | {inner: [trial]} for trial in json_slips(whole[inner][0])]
+        for slip in slips:
+            Path("run", name).write_text(json.dumps(slip))
+            code, _, err = cli(command)
+            assert (code, f"{name} is damaged" in err) == (2, True), slip
+        Path("run", name).write_text(json.dumps(whole))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"'shape': (256", b"'shape': ((56"), (b"(256, 2", b"(156, 2"), (b"<i8", b"<f8")]
+)
+def test_a_damaged_array_header_is_damage(cli, old, new):
+    cli(f"{COMPARE} --games 1000 --out run")
+    Path("run/tallies.npz").write_bytes(Path("run/tallies.npz").read_bytes().replace(old, new))
+    assert "tallies.npz is damaged" in cli(f"{COMPARE} --games 2000 --out run").err
+
+
+def test_an_interruption_while_drawing_leaves_nothing_old_beside_the_new_tables(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    simcards.compare("maija", "hider", "greedy", games=100, out="run")
+    monkeypatch.setattr("simcards.report.charts.canvas.render", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        simcards.compare("maija", "hider", "greedy", games=200, out="run")
+    assert simcards.load("run").tables["effects"].games[0] == 200
+    assert not [file for kind in ("png", "svg", "html") for file in Path("run").glob(f"*.{kind}")]
+
+
+def test_a_file_that_windows_holds_for_a_moment_is_tried_again(monkeypatch):
+    refusals, replace = [PermissionError()] * 2, Path.replace
+
+    def busy(*paths):
+        if refusals:
+            raise refusals.pop()
+        return replace(*paths)
+
+    monkeypatch.setattr(Path, "replace", busy)
+    store.RunFolder(Path()).write("note.csv", "whole")
+    assert Path("note.csv").read_text() == "whole"
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cpu.max": "max 100000"}, 16),
+        ({"cpu.max": "150000 100000"}, 2),
+        ({"pod/cpu.max": "300000 100000", "pod/box/cpu.max": "max 100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 16),
+    ],
+)
+def test_the_default_jobs_honour_a_containers_quota(monkeypatch, files, cores):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(16), raising=False)
+    for name, text in {
+        "proc/self/cgroup": "0::/pod/box",
+        **{f"sys/fs/cgroup/{name}": text for name, text in files.items()},
+    }.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(f"{text}\n")
+    assert usable_cores(Path()) == cores
 
 
 def test_files_of_the_users_own_are_not_overwritten(cli):
@@ -223,6 +398,38 @@ def test_an_interrupted_study_keeps_its_results_and_resumes(study, reports):
     assert "PARTIAL" in str(caught.value.result)
     assert simcards.plot("run").partial
     same_tables(study(out="run", plots=False), study())
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        lambda **running: simcards.tournament(
+            "sedma", ["random", "greedy"], players="3,4", mixed=True, games=6, **running
+        ),
+        lambda **running: simcards.ask("burn-rule", players=2, games=2, **running),
+        lambda **running: simcards.ask("hide-maija", players=2, games=2, **running),
+        lambda **running: simcards.simulate("maija", "greedy", players="2,3", games=1, **running),
+        lambda **running: simcards.sweep("maija", "greedy", "save_trumps", players="2,3", games=1, **running),
+    ],
+    ids=["tournament", "endings", "pooled", "simulate", "sweep"],
+)
+def test_every_report_copes_with_whichever_plans_finish_first(study, monkeypatch):
+    def some_finish(run, jobs, checkpoint):
+        play(run, [job for job, finishes in zip(jobs, finishing, strict=True) if finishes], checkpoint)
+        raise KeyboardInterrupt
+
+    play, counted, drawn = Run.play, [], set()
+    monkeypatch.setattr(Run, "play", lambda run, jobs, checkpoint: counted.extend(jobs))
+    study()
+    monkeypatch.setattr(Run, "play", some_finish)
+    for number, finishing in enumerate(itertools.product([False, True], repeat=len(counted))):  # noqa: B007
+        with pytest.raises(simcards.Interrupted):
+            study(out=f"run{number}")
+        result = simcards.load(f"run{number}")
+        assert result.partial and result.answer and "PARTIAL" in str(result)
+        if not drawn.issuperset(result.charts):  # drawing is slow, and what a chart shows is worked out on loading
+            drawn.update(simcards.plot(f"run{number}").charts)
+    assert drawn
 
 
 def test_plans_that_were_cut_off_unevenly_still_give_partial_results():

@@ -120,7 +120,7 @@ def test_ratings_recover_elo_differences_and_cover_them():
     true = np.array([100, 0, -100])
     edges = 1 / (1 + 10 ** ((true[None, :] - true[:, None]) / 400)) - 0.5
     rng = np.random.default_rng(5)
-    intervals = [ranking.ratings(two_sided(rng, edges, 2000))[0].mean_interval() for _ in range(1000)]
+    intervals = [ranking.ratings(two_sided(rng, edges, 2000))[0][1:] for _ in range(1000)]
     assert 0.93 <= np.mean([low <= 100 <= high for low, high in intervals]) <= 0.97
 
 
@@ -139,3 +139,37 @@ def test_cycles_of_any_length_are_found():
     ring[3, 1] = True
     assert ranking.shortest_cycle(ring) == [1, 2, 3]
     assert ranking.shortest_cycle(np.triu(np.ones((4, 4), bool), 1)) == []
+
+
+@pytest.mark.parametrize("gains", [1, 0.8, 0.5])
+@pytest.mark.parametrize("expected", [2, 4, 5, 6, 7, 8, 10, 12, 20, 40])
+def test_an_effect_that_shows_in_few_deals_is_covered(expected, gains):
+    rng, sizes = np.random.default_rng(expected), sizes_for(20_000)
+    truth, covered = (2 * gains - 1) * expected / 20_000 / 2, 0
+    for _ in range(1000):
+        changed = rng.binomial(sizes, expected / 20_000)
+        low, high = Estimate.of_ratio(2 * rng.binomial(changed, gains) - changed, 2 * sizes, sizes).effect_interval()
+        covered += low <= truth <= high
+    assert covered >= 930
+
+
+def test_a_winless_entrant_has_an_open_ended_rating_and_leaves_the_others_alone(cli, policy_file):
+    policy_file("@maija.policy\ndef winless(view, rng): return cards.NONE if view.table else cards.lowest(view.hand)")
+    command = "tournament maija {} greedy saver random --players 2 --games 4k --format json"
+    *others, last = cli(command.format("bots.py")).json["tables"]["standings"]
+    assert (last["win_rate"], last["rating"], last["rating_low"]) == (0, None, None)
+    assert last["rating_high"] < min(row["rating_low"] for row in others)
+    alone = {row["policy"]: row["rating"] for row in cli(command.format("--no-plots")).json["tables"]["standings"]}
+    assert {row["policy"]: row["rating"] for row in others} == pytest.approx(alone)
+    pair = cli("tournament maija bots.py greedy --players 2 --games 100 --format json").json["tables"]["standings"]
+    assert [row["rating"] for row in pair] == [None, None]
+
+
+def test_the_equilibrium_of_near_copies_is_found():
+    rng = np.random.default_rng(7)
+    for _ in range(150):
+        kinds = rng.integers(0, 4, 12)
+        edges = rng.normal(0, 0.1, (4, 4))[np.ix_(kinds, kinds)] + rng.normal(0, 10.0 ** -rng.integers(5, 11), (12, 12))
+        mix = ranking.equilibrium(edges - edges.T)
+        assert mix.sum() == pytest.approx(1)
+        assert ((edges - edges.T) @ mix).max() < 1e-6

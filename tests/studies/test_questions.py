@@ -143,6 +143,9 @@ def test_a_file_as_people_save_it(encoding):
         ("baseline", "basline", "line 10: unknown key 'basline'. Did you mean baseline"),
         ('baseline = "greedy"', "", "line 6: this compare section has no baseline"),
         ('"40k"', "40k", "line 11: this is not valid TOML"),
+        ("claim", "a." * 20_000 + "claim", "line 2: this is nested too deeply"),
+        ("[2, 5]", "[" * 99, "line 8: this is nested too deeply"),
+        ("[[section]]", '[["a".' + "'b' . " * 99 + "c]]", "line 6: this is nested too deeply"),
         ('"40k"', "0", "line 11: games must be"),
         ('if_helps = "hide her"', "opponents = { greedy = 5 }", "line 3: every value in opponents must be text"),
         ('baseline = "greedy"', 'kind = "rule"\nchanges = "hand=6"', "line 6: this rule section has nothing"),
@@ -152,6 +155,7 @@ def test_a_file_as_people_save_it(encoding):
         ('games = "40k"', 'kind = "swep"', "line 11: unknown kind of section 'swep'. Did you mean sweep?"),
         ('games = "40k"', '\n[[section]]\ngame = "sedma"\nfeilds = []', "line 14: unknown key 'feilds'"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_a_mistake_gets_its_line_and_the_fix(cli, old, new, message):
     Path("mine.toml").write_text(MINE.replace(old, new))
@@ -167,3 +171,8 @@ def test_any_slip_of_the_keyboard_is_read_or_refused_cleanly(place, length, type
     Path("slip.toml").write_text(text[:place] + typed + text[place + length :])
     with contextlib.suppress(simcards.InputError):
         assert read_question(Path("slip.toml")).sections
+
+
+def test_dots_and_brackets_in_text_and_remarks_are_not_nesting():
+    noise = ".[" * 99
+    assert ask(f'{MINE}about = \'{noise}\' # {noise}\ntitle = """\n{noise}"""', games=4).games

@@ -202,3 +202,18 @@ def test_positions_of_an_unfinished_deal_have_no_win_and_two_games_do_not_mix():
     assert simcards.positions({**MAIJA, "moves": MAIJA["moves"][:3]}).win.isna().tolist() == [True] * 3
     with pytest.raises(simcards.InputError, match="one game at a time"):
         simcards.positions([MAIJA, SEDMA])
+
+
+def test_a_match_score_is_checked_against_the_deal_before_it():
+    match = simcards.replay("sedma", "greedy", players=3, rules={"match": "wins:3"})
+    assert list(simcards.referee([*match, *match, *match[1:], match[-1]])) == [*match, *match, *match[1:], match[-1]]
+    for false in ([0, 0, 0], [9, 0, 0]):
+        with pytest.raises(simcards.InputError, match="record 3: match_score is wrong: the deal before it leaves"):
+            list(simcards.referee([*match[:2], match[2] | {"match_score": false}]))
+        assert list(simcards.referee([match[2] | {"match_score": false}]))
+
+
+def test_nesting_is_limited_and_brackets_in_text_are_not_nesting():
+    assert refereed(json.dumps(MAIJA | {"remark": '\\"[' * 100, "deep": json.loads("[" * 63 + "]" * 63)})) == [MAIJA]
+    with pytest.raises(simcards.InputError, match="limit is 64 levels"):
+        refereed(json.dumps(MAIJA | {"deep": json.loads("[" * 64 + "]" * 64)}))

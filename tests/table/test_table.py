@@ -140,3 +140,12 @@ def test_a_seed_chooses_a_stream():
     for seed in (-1, "1", 0.5):
         with pytest.raises(InputError, match="whole number"):
             Rng(seed)
+
+
+def test_a_stop_is_hidden_from_those_who_cannot_tell_it_from_having_no_card():
+    table = Table("sedma", 2)
+    while not table.view().can_stop:
+        table.play(table.ask("greedy"))
+    leader = table.seat
+    table.play(sedma.STOP)
+    assert ["stops" in table.narrate(seat) for seat in (leader, 1 - leader)] == [True, False]

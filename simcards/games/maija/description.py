@@ -15,27 +15,10 @@ from simcards.results.blocks import Block
 from simcards.results.charts import Bars, Chart, HeatMap, Tile
 from simcards.results.description import Sample
 from simcards.results.measure import Measure
-from simcards.results.rows import (
-    Played,
-    Row,
-    Tables,
-)
-from simcards.results.showing import (
-    WHISKERS,
-    grid,
-    listing,
-    named_by_size,
-    panels,
-    plus_minus,
-    rate_bar,
-    rate_cells,
-)
+from simcards.results.rows import Played, Row, Tables
+from simcards.results.showing import WHISKERS, grid, listing, named_by_size, panels, plus_minus, rate_bar, rate_cells
 from simcards.results.tables.simulation import Seat
-from simcards.results.wording import (
-    basis,
-    percent,
-    rate_span,
-)
+from simcards.results.wording import basis, percent, rate_span
 
 LONGEST = 200  # attacks; longer games are counted here
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from simcards import cards
-from simcards.core.game import MAX_SEATS
-from simcards.core.positions import Cards, by_seat, draw, read_number, refuse_doubles, require
+from simcards.core.game import MAX_SEATS, Variant
+from simcards.core.positions import Cards, by_seat, draw, read_number, read_size, refuse_doubles, require
 from simcards.core.streams import Rng
 from simcards.errors import InputError, brief
-from simcards.games.maija.engine import DECK_SIZE, marriages
+from simcards.games.maija.engine import DECK_SIZE, ROYALS, marriages
 from simcards.games.maija.game import GAME
 from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Rules, Trump, encode
 from simcards.games.maija.view import View
@@ -26,18 +26,19 @@ def position(
     discards: Cards = cards.NONE,
     idle: int = 0,
     rules: Mapping[str, object] | None = None,
-    variant: str | None = None,
+    variant: Variant | None = None,
 ) -> View:
     """Seat 0's view: to defend against `table`, or else to attack. What is left out gets a plausible value.
 
     `trump` is a suit or the turned card. `sizes` and `known` are by seat, the player first.
     """
+    players = read_size(players)
     if sizes is not None:
         sizes = [read_number(size, "a hand's size", DECK_SIZE) for size in by_seat(sizes, "sizes", players)]
     setup = GAME.setup(len(sizes) if players is None and sizes else players, rules, variant)
     rules_in_force, seats = encode(setup), range(setup.players)
     own, attack, gone = cards.read(hand, "the hand"), cards.read(table, "the table"), cards.read(discards, "discards")
-    shown = [cards.read(each, "known") for each in by_seat(known or {}, "known", setup.players)]
+    shown = [cards.read(each, "known") for each in by_seat(known if len(known) else {}, "known", setup.players)]
     require(own, "the player has no cards")
     require(not shown[0] & ~own, f"the player is known to hold {cards.show(shown[0] & ~own)}, which is not in the hand")
     require(not attack & ~cards.suit_of(attack), "an attack is of one suit")
@@ -53,7 +54,9 @@ def position(
     limit = min(rules_in_force.hand, sizes[defender])
     require(cards.count(attack) <= limit, f"this attack may have at most {plural(limit, 'card')}")
 
-    trumps, trump_card = _read_trump(trump, rules_in_force, own)
+    trumps, trump_card = _read_trump(trump, rules_in_force, own, attack, placed)
+    if rules_in_force.trump == Trump.MARRIAGE and trump is None:
+        shown[0] |= own & trumps & ROYALS
     is_face_up = rules_in_force.trump == Trump.TURNED and (stock > 0 or aside > 0)
     if rules_in_force.trump == Trump.TURNED:
         free = trumps & ~placed
@@ -133,12 +136,13 @@ def _likely_sizes(usual: list[int], least: list[int], room: int, discards: int) 
     return sizes
 
 
-def _read_trump(given: Cards | None, rules: Rules, hand: int) -> tuple[int, int]:
+def _read_trump(given: Cards | None, rules: Rules, hand: int, table: int, placed: int) -> tuple[int, int]:
     """The trump suit, and the turned card if it was named."""
     agreed = cards.CLUBS << rules.trump if rules.trump <= Trump.HEARTS else cards.NONE
     if given is None:
-        unnamed = cards.suit_of(marriages(hand)) if rules.trump == Trump.MARRIAGE else cards.CLUBS
-        return agreed or unnamed, cards.NONE
+        if rules.trump == Trump.MARRIAGE:
+            return cards.suit_of(marriages(table) or marriages(hand)), cards.NONE
+        return agreed or next((suit for suit in cards.SUITS[:3] if suit & ~placed), cards.CLUBS), cards.NONE
     suits = {
         spelling: suit
         for (suit, name), symbol in zip(cards.SUIT_NAMES.items(), "♣♦♥♠", strict=True)

@@ -12,23 +12,9 @@ from simcards.results.blocks import Block
 from simcards.results.charts import Chart, Columns
 from simcards.results.description import Sample
 from simcards.results.measure import Measure
-from simcards.results.rows import (
-    Played,
-    Row,
-    Tables,
-    distinct,
-    grouped,
-)
-from simcards.results.showing import (
-    WHISKERS,
-    grid,
-    named_by_size,
-    plus_minus,
-)
-from simcards.results.wording import (
-    basis,
-    percent,
-)
+from simcards.results.rows import Played, Row, Tables, distinct, grouped
+from simcards.results.showing import WHISKERS, grid, named_by_size, plus_minus
+from simcards.results.wording import basis, percent
 
 MOST_TRICKS = 16
 TOTALS = (0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 94)

@@ -1,11 +1,13 @@
 """A Sedma view from a few words about it."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from simcards import cards
 from simcards.core.game import LEGAL, PLAYING
-from simcards.core.positions import Cards, by_seat, draw, read_number, refuse_doubles, require
+from simcards.core.positions import Cards, by_seat, draw, read_number, read_size, refuse_doubles, require
 from simcards.core.streams import Rng
+from simcards.errors import InputError
 from simcards.games.sedma import engine
 from simcards.games.sedma.engine import CARD_POINTS
 from simcards.games.sedma.game import GAME
@@ -30,9 +32,11 @@ def position(
 
     `played` is the cards of earlier tricks, all together or by seat. `points` are by side or by seat, the player first.
     """
-    state, rng = new_state(GAME.setup(players, rules)), Rng()
+    state, rng = new_state(GAME.setup(read_size(players), rules)), Rng()
     pack, seats = pack_for(state.players), range(state.players)
     own, plays = cards.read(hand, "the hand"), cards.read_in_order(trick, "the trick")
+    if len(plays) > 1 and not isinstance(trick, str | Sequence):
+        raise InputError("a set of cards has no order. Give the trick as text or as a list, in the order of play.")
     anybodys, by_each = _read_played(played, state.players, sum(plays))
     placed = refuse_doubles(own, sum(plays), anybodys, *by_each)
     require(own, "the player has no cards")
@@ -64,7 +68,10 @@ def position(
 
     state.seat = state.leader = state.holder = -len(plays) % state.players
     state.leads, state.drawn = state.played[state.leader], (rounds + dealt) * state.players
-    state.points[: sides(state)] = _shared_points(state) if scores is None else scores
+    state.points[: sides(state)] = _shared_points(state, rounds) if scores is None else scores
+    scorers = {side for side in range(sides(state)) if state.points[side]}
+    winners = scorers | ({state.leader % sides(state)} if rounds else set())
+    require(len(winners) <= rounds, "the leader won the last trick, and there were too few for these points")
     _play_trick(state, own, plays)
     return view_of(state)
 
@@ -73,8 +80,11 @@ def _read_played(
     given: Cards | Sequence[Cards] | Mapping[int, Cards], players: int, trick: int
 ) -> tuple[int, list[int]]:
     """Those of no stated seat, and each seat's. The trick's may be among them, as they are in a view."""
-    if isinstance(given, int | str):
-        return cards.read(given, "played") & ~trick, [cards.NONE] * players
+    is_one_list = (
+        isinstance(given, list | tuple) and len(given) != players and all(isinstance(each, str) for each in given)
+    )
+    if is_one_list or isinstance(given, int | str | set | frozenset):
+        return cards.read(cast(Cards, given), "played") & ~trick, [cards.NONE] * players
     return cards.NONE, [cards.read(each, "played") & ~trick for each in by_seat(given, "played", players)]
 
 
@@ -107,11 +117,11 @@ def _earlier_rounds(state: State, dealt: int, stock: int | None, least: int) -> 
     return rounds
 
 
-def _shared_points(state: State) -> list[int]:
+def _shared_points(state: State, rounds: int) -> list[int]:
     """The earlier tricks' aces and tens, dealt round the sides from the leader's, which won the last one."""
     scores = [0] * sides(state)
     for index in range(cards.count(sum(state.played) & POINT_CARDS)):
-        scores[(state.leader + index) % len(scores)] += CARD_POINTS
+        scores[(state.leader + index % rounds) % len(scores)] += CARD_POINTS
     return scores
 
 

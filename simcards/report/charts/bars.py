@@ -1,6 +1,7 @@
 """Bars and columns, with whiskers."""
 
 import functools
+import math
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -48,7 +49,7 @@ def draw_bars(plot: Bars, captions: Captions) -> Figure:
 
 def _draw_panel(axes: Axes, bars: Sequence[Bar], labels: Sequence[str], base: float) -> None:
     places, values = range(len(bars)), [bar.measure.value for bar in bars]
-    lengths = [bar.measure.value - bar.base for bar in bars]
+    lengths = [value - bar.base if math.isfinite(value) else 0 for value, bar in zip(values, bars, strict=True)]
     axes.use_sticky_edges = not any(bar.base or bar.measure.value < 0 for bar in bars)
     colours = [BLUE if length >= 0 else VERMILLION for length in lengths]
     axes.barh(places, lengths, 0.62, [bar.base for bar in bars], color=colours)

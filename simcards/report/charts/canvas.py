@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
@@ -15,6 +16,8 @@ from matplotlib.container import Container
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+
+from simcards.text import printable
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ too.
 BLUE, VERMILLION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
@@ -44,6 +47,8 @@ _STYLE = {
     "svg.hashsalt": "simcards",
 }
 
+_styling = threading.RLock()
+
 
 class _NotebookFigure(Figure):
     def _repr_png_(self) -> bytes:
@@ -64,7 +69,8 @@ class Drawing(NamedTuple):
 
 @contextlib.contextmanager
 def styled() -> Iterator[None]:
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    """matplotlib's settings are global, so threads take turns."""
+    with _styling, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 
@@ -84,7 +90,7 @@ def inches(text: str, size: float = 10.5, weight: str = "normal") -> float:
 
 def fitted(text: str, width: float, most_lines: int = 3, size: float = 10.5, weight: str = "normal") -> str:
     """Wrapped to a width in inches, with its middle left out if need be, and safe from being read as mathematics."""
-    rest, lines = " ".join(text.split())[:2000], list[str]()
+    rest, lines = printable(" ".join(text.split()))[:2000], list[str]()
     while rest:
         fits = len(rest)
         while fits > 1 and (used := inches(rest[:fits], size, weight)) > width:

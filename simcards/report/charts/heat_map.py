@@ -4,16 +4,7 @@ import numpy as np
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from simcards.report.charts.canvas import (
-    BLUE,
-    INK,
-    VERMILLION,
-    WIDTH,
-    Captions,
-    fitted,
-    inches,
-    new_figure,
-)
+from simcards.report.charts.canvas import BLUE, INK, VERMILLION, WIDTH, Captions, fitted, inches, new_figure
 from simcards.results.blocks import FLAG
 from simcards.results.charts import HeatMap
 

@@ -8,17 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from simcards.report.charts.canvas import (
-    GREY,
-    INK,
-    WIDTH,
-    Captions,
-    add_legend,
-    colour,
-    fitted,
-    marker,
-    new_figure,
-)
+from simcards.report.charts.canvas import GREY, INK, WIDTH, Captions, add_legend, colour, fitted, marker, new_figure
 from simcards.results.blocks import FLAG
 from simcards.results.charts import Lines, Point
 from simcards.text import spell

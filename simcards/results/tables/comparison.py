@@ -6,28 +6,10 @@ from typing import Self
 
 from simcards.results.blocks import Block, Command, Paragraph
 from simcards.results.charts import Bars, Chart
-from simcards.results.rows import (
-    Played,
-    Tables,
-    by_size,
-    varies,
-)
-from simcards.results.showing import (
-    FROM_PAR,
-    rate_bar,
-)
-from simcards.results.tables.effects import (
-    TITLE,
-    Effect,
-    effects_chart,
-    effects_sheet,
-    overall,
-)
-from simcards.results.wording import (
-    basis,
-    percent,
-    sentence,
-)
+from simcards.results.rows import Played, Tables, by_size, varies
+from simcards.results.showing import FROM_PAR, rate_bar
+from simcards.results.tables.effects import TITLE, Effect, effects_chart, effects_sheet, overall
+from simcards.results.wording import basis, percent, sentence
 
 
 class Comparison(Effect):

@@ -5,15 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from simcards.results.blocks import Block, Sheet
-from simcards.results.rows import (
-    Played,
-    Row,
-    Tables,
-    grouped,
-)
-from simcards.results.showing import (
-    listing,
-)
+from simcards.results.rows import Played, Row, Tables, grouped
+from simcards.results.showing import listing
 
 
 @dataclass(frozen=True)

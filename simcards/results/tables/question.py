@@ -1,4 +1,4 @@
-"""The rows of `ask`. Each belongs to a section, which shows them."""
+"""The rows of `ask`. Each belongs to a section, and is shown as that kind of section says."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -7,20 +7,9 @@ from typing import Self
 from simcards.results.blocks import Block
 from simcards.results.charts import Chart, Lines, Point
 from simcards.results.measure import Measure
-from simcards.results.rows import (
-    Played,
-    Tables,
-)
-from simcards.results.showing import (
-    Line,
-    interval,
-    listing,
-)
-from simcards.results.wording import (
-    basis,
-    percent,
-    points,
-)
+from simcards.results.rows import Played, Tables
+from simcards.results.showing import Line, interval, listing
+from simcards.results.wording import basis, percent, points
 
 _MOST_MOVES_SHOWN = 300
 

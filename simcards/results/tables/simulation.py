@@ -7,30 +7,9 @@ from typing import Self
 from simcards.results.blocks import Block
 from simcards.results.charts import Bars, Chart
 from simcards.results.measure import Measure
-from simcards.results.rows import (
-    Endings,
-    Played,
-    Rated,
-    Tables,
-    by_size,
-    distinct,
-)
-from simcards.results.showing import (
-    WHISKERS,
-    Line,
-    listing,
-    rate_bar,
-    rate_cells,
-    win_rate_cells,
-    win_rate_chart,
-)
-from simcards.results.wording import (
-    basis,
-    percent,
-    points,
-    rate_span,
-    sizes_of,
-)
+from simcards.results.rows import Endings, Played, Rated, Tables, by_size, distinct
+from simcards.results.showing import WHISKERS, Line, listing, rate_bar, rate_cells, win_rate_cells, win_rate_chart
+from simcards.results.wording import basis, percent, points, rate_span, sizes_of
 from simcards.text import listed
 
 

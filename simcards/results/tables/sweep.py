@@ -8,28 +8,10 @@ from simcards.core.policy import Value
 from simcards.results.blocks import Block
 from simcards.results.charts import Chart, Lines, Point
 from simcards.results.measure import Measure
-from simcards.results.rows import (
-    Endings,
-    Rated,
-    Tables,
-    distinct,
-    grouped,
-)
-from simcards.results.showing import (
-    grid,
-    plus_minus,
-)
-from simcards.results.tables.effects import (
-    AXIS,
-    Effect,
-    label_by,
-    span_of,
-)
-from simcards.results.wording import (
-    basis,
-    percent,
-    sizes_of,
-)
+from simcards.results.rows import Endings, Rated, Tables, distinct, grouped
+from simcards.results.showing import grid, plus_minus
+from simcards.results.tables.effects import AXIS, Effect, label_by, span_of
+from simcards.results.wording import basis, percent, sizes_of
 from simcards.text import listed, spell
 
 _BANDS = "Bands are 95% intervals."

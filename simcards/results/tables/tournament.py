@@ -1,5 +1,6 @@
 """The tables of `tournament`."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -8,15 +9,7 @@ from typing import ClassVar, Self
 from simcards.results.blocks import Block
 from simcards.results.charts import Bar, Bars, Chart, HeatMap, Tile
 from simcards.results.measure import Measure
-from simcards.results.rows import (
-    Endings,
-    Played,
-    Rated,
-    Tables,
-    by_size,
-    distinct,
-    grouped,
-)
+from simcards.results.rows import Endings, Played, Rated, Tables, by_size, distinct, grouped
 from simcards.results.showing import (
     WHISKERS,
     Line,
@@ -29,12 +22,7 @@ from simcards.results.showing import (
     win_rate_cells,
     win_rate_chart,
 )
-from simcards.results.wording import (
-    basis,
-    percent,
-    points,
-    table_sizes,
-)
+from simcards.results.wording import basis, percent, points, table_sizes
 from simcards.text import listed
 
 _WIDEST_GRID = 7
@@ -88,15 +76,27 @@ class Standing(Ranked):
         yield listing("Standings", rows, lambda row: {**row.line, "rating": _rating(row.rating)})
         title = f"In {rows[0].setup.game.title}, {_leader(rows)}"
         yield win_rate_chart(title, "Mean win rate at a table of each other policy.", rows, lambda row: row.policy)
-        best = max(rows, key=lambda row: row.rating.value)
-        title = f"The highest rating is {best.rating.value:+.0f}, for {best.policy} with {best.players} players"
-        subtitle = f"Fitted to the log odds of every matchup; the mean is zero. {WHISKERS}"
-        bars = panels(rows, lambda row: Bar(row.policy, row.rating, f"{row.rating.value:+.0f}"))
-        yield Chart("ratings", title, subtitle, basis(rows), Bars("rating (Elo points)", bars))
+        if rated := [row for row in rows if math.isfinite(row.rating.value)]:
+            best = max(rated, key=lambda row: row.rating.value)
+            highest = "highest rating" if len(rated) == len(rows) else "highest rating that can be measured"
+            title = f"The {highest} is {best.rating.value:+.0f}, for {best.policy} with {best.players} players"
+            subtitle = f"Fitted to the log odds of every matchup; the mean is zero. {WHISKERS}"
+            if len(rated) < len(rows):
+                subtitle += " A policy that won all its games, or none, has only a bound."
+            bars = panels(rows, lambda row: Bar(row.policy, row.rating, _rating(row.rating, with_interval=False)))
+            yield Chart("ratings", title, subtitle, basis(rows), Bars("rating (Elo points)", bars))
 
 
-def _rating(rating: Measure) -> str:
-    return f"{rating.value:+.0f} ±{rating.reach:.1f}" if rating.has_interval else f"{rating.value:+.0f}"
+def _rating(rating: Measure, with_interval: bool = True) -> str:
+    if math.isfinite(rating.value):
+        return (
+            f"{rating.value:+.0f} ±{rating.reach:.1f}"
+            if rating.has_interval and with_interval
+            else f"{rating.value:+.0f}"
+        )
+    if math.isfinite(rating.low):
+        return f"above {rating.low:+.0f}"
+    return f"below {rating.high:+.0f}" if math.isfinite(rating.high) else "open-ended"
 
 
 @dataclass(frozen=True)

@@ -8,24 +8,10 @@ from simcards.core.policy import Value
 from simcards.results.blocks import Block
 from simcards.results.charts import Basis, Chart, Lines, Point
 from simcards.results.measure import Measure
-from simcards.results.rows import (
-    Spanning,
-    Tables,
-)
-from simcards.results.showing import (
-    sheet,
-)
-from simcards.results.tables.effects import (
-    TITLE,
-    Effect,
-    effects_chart,
-    effects_sheet,
-    overall,
-)
-from simcards.results.wording import (
-    points,
-    setting,
-)
+from simcards.results.rows import Spanning, Tables
+from simcards.results.showing import sheet
+from simcards.results.tables.effects import TITLE, Effect, effects_chart, effects_sheet, overall
+from simcards.results.wording import points, setting
 from simcards.text import spell
 
 

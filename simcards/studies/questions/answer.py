@@ -4,23 +4,11 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from simcards.results.rows import Tables, distinct, grouped, varies
-from simcards.results.tables.effects import (
-    VERBS,
-    Effect,
-    never_differed,
-    overall,
-    overall_verdicts,
-    span_of,
-)
+from simcards.results.tables.effects import VERBS, Effect, never_differed, overall, overall_verdicts, span_of
 from simcards.results.tables.question import SectionEffect
 from simcards.results.wording import percent, sentence, sizes_of, table_sizes
 from simcards.studies.questions.file import Question
-from simcards.studies.questions.kinds.section import (
-    Section,
-    against,
-    effects_of,
-    under,
-)
+from simcards.studies.questions.kinds.section import Section, against, effects_of, under
 from simcards.text import listed
 
 

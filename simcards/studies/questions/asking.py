@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from simcards.commands import command, short_count
+from simcards.core.game import variant_names
 from simcards.results.rows import Row, Tables, distinct
 from simcards.results.tables.question import SectionEffect
 from simcards.stats.verdicts import Judge
@@ -21,7 +22,7 @@ DEFAULT_GAMES = 1_000_000
 class Asking:
     """A question with its sections narrowed and their policies loaded."""
 
-    def __init__(self, question: Question, narrowing: Narrowing) -> None:
+    def __init__(self, question: Question, narrowing: Narrowing, move_timeout: float) -> None:
         self._question, self._narrowing = question, narrowing
         narrowed = narrowing.apply(question.sections)
         has_headline = any(section.headline for section, _ in narrowed)
@@ -32,7 +33,7 @@ class Asking:
             seen[section.title] += 1  # rows find their section by its title
             title = section.title if seen[section.title] == 1 else f"{section.title} ({seen[section.title]})"
             self.sections.append(replace(section, title=title, headline=section.headline or not has_headline))
-            self._cells.append(section.load(question.source, fields))
+            self._cells.append(section.load(question.source, fields, move_timeout))
 
     def plan(self, games: int | None, seed: int, margin: float, stopping: Stopping) -> Study:
         """With `games` None, each section plays as many as its file says."""
@@ -59,11 +60,7 @@ class Asking:
             tabulate=self._tabulate,
             stopping=stopping,
             method=[seating, reading.judging(judge)],
-            settings=(
-                margin,
-                question.title,
-                [vars(each) | {"kind": each.kind, "game": each.game.name, "games": None} for each in sections],
-            ),
+            settings=(margin, question.title, [(each.kind, each.title) for each in sections]),
         )
 
     def _tabulate(self, rows: list[Row]) -> Tables:
@@ -78,7 +75,7 @@ class Asking:
             self._question.name if path.parent == BUILT_IN else path,
             thorough=bool(narrowing.thorough),
             players=",".join(map(str, narrowing.players)) or None,
-            variant=narrowing.variant or None,
+            variant=variant_names(narrowing.variant or None),
             rule=narrowing.rules,
             field=distinct(cell.field.spec for cells in self._cells for cell in cells if narrowing.fields),
             **judging_options(margin, stopping),

@@ -1,5 +1,6 @@
 """Reading a study file."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ from simcards.games import find_game
 from simcards.studies.questions.kinds import KINDS
 from simcards.studies.questions.kinds.section import Section
 from simcards.studies.questions.source import FLAG, TABLE, TEXT, TEXTS, Keys, Source, Toml
-from simcards.text import read_source
+from simcards.text import read_path, read_source
 
 FORMAT = 1
 MAX_SECTIONS = 50
@@ -52,7 +53,7 @@ def find_question(given: str | Path) -> Question:
     built_in, name = built_in_questions(), str(given).strip().lower().replace("_", "-")
     if name in built_in:
         return read_question(built_in[name])
-    if name.endswith(".toml") or Path(given).is_file():
+    if name.endswith(".toml") or os.path.isfile(read_path(given)):  # noqa: PTH113 (it never raises)
         return read_question(Path(given))
     raise InputError(f"{unknown('question', given, built_in)} Or give a study file: FILE.toml.")
 

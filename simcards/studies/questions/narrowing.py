@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from simcards.core.game import SomeGame
+from simcards.core.game import SomeGame, Variant, variant_names
 from simcards.core.inputs import Rules
 from simcards.errors import InputError
 from simcards.players.loading import PolicyLike, find_policy
@@ -18,7 +18,7 @@ Setting = TypeVar("Setting")
 class Narrowing:
     players: Sequence[int] = ()
     rules: Rules = field(default_factory=dict)
-    variant: str | None = None
+    variant: Variant | None = None
     fields: Sequence[PolicyLike] = ()
     thorough: bool = False
 
@@ -35,7 +35,8 @@ class Narrowing:
             games[0].setup(None, self.rules)  # says how to write them
         sizes = _accepted(games, self.players, lambda game, size: game.setup(size))
         rules = _accepted(games, list(self.rules.items()), lambda game, rule: game.setup(None, dict([rule])))
-        variants = _accepted(games, [self.variant] if self.variant else [], lambda game, name: game.setup(variant=name))
+        merged = ",".join(variant_names(self.variant or None))
+        variants = _accepted(games, [merged] if merged else [], lambda game, name: game.setup(variant=name))
         fields = _accepted(games, self.fields, find_policy)
         listed = {name for each in sections for name in each.opponents}
         narrowed = []
@@ -45,7 +46,7 @@ class Narrowing:
             chosen = [each for each in fields[game] if str(each) in own or str(each) not in listed]
             if (sizes[game] or not self.players) and (chosen or not self.fields):
                 overrides = {
-                    **(game.variants[self.variant.strip().lower()] if self.variant and variants[game] else {}),
+                    **game.variant_rules(variants[game]),
                     **dict(rules[game]),
                 }
                 # A section's own description is of the fields and rules that it was written for.

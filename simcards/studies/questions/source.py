@@ -10,6 +10,7 @@ from typing import Any
 
 from simcards.core.inputs import as_list
 from simcards.errors import InputError, brief, unknown
+from simcards.nesting import MAX_NESTING, toml_line_too_deep
 
 Toml = dict[str, Any]
 Keys = Mapping[str, tuple[type, ...]]  # the types that each key takes
@@ -55,9 +56,11 @@ class Source:
             raise InputError(f"{self.path}, line {self.line(section, key)}: {error}") from None
 
     def parse(self) -> Toml:
+        if deep := toml_line_too_deep(self.text):
+            raise InputError(f"{self.path}, line {deep}: this is nested too deeply. The limit is {MAX_NESTING} levels.")
         try:
             return tomllib.loads(self.text)
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             reason, _, place = str(error).partition(" (at ")
             line = match[1] if (match := re.match(r"line (\d+)", place)) else self.text.rstrip().count("\n") + 1
             raise InputError(

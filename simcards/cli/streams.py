@@ -1,0 +1,48 @@
+"""Standard streams that may be closed, or whose reader may leave. Losing the notices must not end a run."""
+
+import contextlib
+import os
+import sys
+from typing import TextIO
+
+from simcards.text import printable
+
+
+def reopen_closed() -> None:
+    """On the null device, which also keeps a run's files from getting the streams' numbers."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, encoding="utf-8"))
+
+
+def discard(stream: TextIO) -> None:
+    with contextlib.suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def say(message: str) -> None:
+    """A line on stderr, which is looked up each time, since the progress bar stands in for it."""
+    print(printable(message), file=Forgiving(sys.stderr), flush=True)
+
+
+class Forgiving:
+    """A stream that discards what it can no longer write."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        try:
+            return self._stream.write(text)
+        except OSError:
+            discard(self._stream)
+            return len(text)
+
+    def flush(self) -> None:
+        try:
+            self._stream.flush()
+        except OSError:
+            discard(self._stream)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stream, name)

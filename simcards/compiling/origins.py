@@ -1,0 +1,37 @@
+"""Whose code a module, class or function is."""
+
+import sys
+from types import ModuleType
+
+# numba has its own versions of what it compiles from these, so their names say all that there is to know.
+_STANDARD = {*sys.stdlib_module_names, "llvmlite", "numba", "numpy", "scipy"}
+
+
+def package_of(value: object) -> str:
+    module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+    return str(module or type(value).__module__).partition(".")[0]
+
+
+def is_ours(value: object) -> bool:
+    return package_of(value) == "simcards"
+
+
+def is_standard(value: object) -> bool:
+    """Whether it is a module of Python or of the numerical libraries, or a function or class that one defines."""
+    if package_of(value) not in _STANDARD:
+        return False
+    if isinstance(value, ModuleType):
+        return sys.modules.get(value.__name__) is value
+    # A wrapper around a user's function may claim the library as its module, but the library doesn't hold it.
+    home = sys.modules.get(getattr(value, "__module__", None) or package_of(value))
+    return getattr(home, str(getattr(value, "__name__", "")), None) is value
+
+
+def is_overloaded(function: object) -> bool:
+    """Whether an installed package gives numba a version of this function to use instead of its body."""
+    templates = sys.modules.get("numba.core.typing.templates")
+    file = getattr(sys.modules.get(package_of(function)), "__file__", None) or ""
+    is_installed = "site-packages" in file or "dist-packages" in file
+    return is_installed and any(
+        known is function for known, _ in (templates.builtin_registry.globals if templates else ())
+    )

@@ -1,0 +1,155 @@
+"""Running a policy file so that it gets the modules beside it, and nothing else does.
+
+The file and its neighbours import through a function of their own, which keeps the neighbours in a package with a
+name of its own. Both are forgotten once the file has run, so an edit is seen the next time.
+"""
+
+import builtins
+import contextlib
+import functools
+import importlib
+import itertools
+import linecache
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import ModuleType
+
+from simcards.compiling.snapshot import digest
+from simcards.text import read_source
+
+_running = threading.RLock()
+_numbers = itertools.count()
+
+
+def run_file(path: Path, source: str) -> tuple[ModuleType, str]:
+    """The module, and a digest of its source and that of the neighbours that it imported."""
+    neighbours = _Neighbours(path.absolute().parent, path.resolve().parent)  # two, if the file is a link
+    module = ModuleType(f"{neighbours.package}.__policies__")
+    with _running, _leaving_no_trace(), neighbours.importable():
+        sys.modules[module.__name__] = module
+        neighbours.run(module, str(path.absolute()), source)
+    return module, digest(neighbours.sources)
+
+
+@contextlib.contextmanager
+def _leaving_no_trace() -> Iterator[None]:
+    """Undoes a file's own changes to the path, and forgets the modules that it found by them."""
+    path, entries, known = sys.path, list(sys.path), set(sys.modules)
+    streams, writes_no_bytecode = (sys.stdout, sys.stderr), sys.dont_write_bytecode
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        added = [Path(entry).resolve() for entry in sys.path if entry not in entries]
+        sys.path, path[:] = path, entries
+        (sys.stdout, sys.stderr), sys.dont_write_bytecode = streams, writes_no_bytecode
+        for name in set(sys.modules) - known if added else ():
+            top = name.partition(".")[0]
+            if top != "simcards" and any((each / top).is_dir() or (each / f"{top}.py").is_file() for each in added):
+                del sys.modules[name]
+
+
+class _Neighbours(MetaPathFinder, Loader):
+    def __init__(self, *folders: Path) -> None:
+        self.package = f"_policy_folder_{next(_numbers)}"
+        self.sources: list[str] = []
+        self._folders = list(dict.fromkeys(map(str, folders)))
+        self._thread = threading.current_thread()
+        self._aliases: set[str] = set()
+        self._builtins = vars(builtins) | {"__import__": self._import, "print": _print}
+
+    def run(self, module: ModuleType, file: str, source: str) -> None:
+        self.sources.append(source)
+        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+        vars(module).update(__file__=file, __builtins__=self._builtins)
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+
+    @contextlib.contextmanager
+    def importable(self) -> Iterator[None]:
+        root = ModuleSpec(self.package, None, is_package=True)
+        root.submodule_search_locations = self._folders
+        # `importlib.import_module` and pickle go by plain names, which the caller's own modules may have taken.
+        hidden = {name: each for name, each in sys.modules.copy().items() if self._may_alias(name)}
+        sys.modules[self.package] = module_from_spec(root)
+        for name in hidden:
+            del sys.modules[name]
+        sys.meta_path.insert(0, self)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
+            for name in list(sys.modules):
+                if name in self._aliases or name.partition(".")[0] == self.package:
+                    del sys.modules[name]
+            sys.modules.update(hidden)
+
+    def _import(
+        self,
+        name: str,
+        globals: Mapping[str, object] | None = None,
+        locals: Mapping[str, object] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        top = name.partition(".")[0]
+        if level or self.package not in sys.modules or not self._has(top):
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        if fromlist == [] and self._may_alias(name):  # from C, as by pickle, which then looks the plain name up
+            return importlib.import_module(name)
+        module = builtins.__import__(f"{self.package}.{name}", globals, locals, fromlist)
+        return module if fromlist else sys.modules[f"{self.package}.{top}"]
+
+    @functools.cached_property
+    def _listed(self) -> set[str]:
+        return {each.name.partition(".")[0] for folder in self._folders for each in Path(folder).glob("*")} - {
+            "simcards"
+        }
+
+    def _has(self, top: str) -> bool:
+        spec = _find(top, self._folders) if top in self._listed else None
+        # As in Python, a folder without an __init__.py counts only if nothing else has its name.
+        return spec is not None and (spec.loader is not None or not _is_installed(top))
+
+    def _may_alias(self, name: str) -> bool:
+        top = name.partition(".")[0]
+        return top in self._listed and not top.startswith("__") and self._has(top) and not _is_installed(top)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if name.startswith(f"{self.package}."):
+            spec = _find(name, path or ())
+            if spec and isinstance(spec.loader, SourceFileLoader):
+                spec.loader = self
+            return spec
+        if threading.current_thread() is self._thread and self._may_alias(name):
+            return ModuleSpec(name, self)
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        """From its source, since Python's bytecode files can miss an edit that is made within a second."""
+        name = module.__name__
+        if name.startswith(f"{self.package}."):
+            self.run(module, str(module.__file__), read_source(Path(str(module.__file__)), "module"))
+        else:
+            self._aliases.add(name)
+            sys.modules[name] = importlib.import_module(f"{self.package}.{name}")
+
+
+def _find(name: str, folders: Sequence[str]) -> ModuleSpec | None:
+    """With finders that have no memory of what a folder held."""
+    loaders = (ExtensionFileLoader, EXTENSION_SUFFIXES), (SourceFileLoader, [".py"])
+    return next(filter(None, (FileFinder(folder, *loaders).find_spec(name) for folder in folders)), None)
+
+
+def _is_installed(top: str) -> bool:
+    libraries = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
+    return top in sys.stdlib_module_names or _find(top, libraries) is not None
+
+
+def _print(*values: object, file: object = None, **options: object) -> None:
+    """Standard output is for results."""
+    print(*values, file=file or sys.stderr, **options)  # type: ignore[call-overload]

@@ -1,0 +1,106 @@
+"""Running a user's policy as plain Python, while the built-in policies that it calls stay compiled."""
+
+import functools
+import sys
+from array import array
+from collections.abc import Callable, Mapping, Sequence
+from types import FrameType
+from typing import TYPE_CHECKING, NamedTuple
+
+from simcards.compiling.addresses import FAILED, value_words
+from simcards.compiling.compiler import Entry, address_of, compile_entry, words_of
+from simcards.compiling.snapshot import take_snapshot
+from simcards.core import kernel
+from simcards.core.game import BaseView, SomeGame
+from simcards.core.policy import Policy, built_in_runner
+from simcards.core.streams import Rng, restart
+from simcards.games import find_game
+from simcards.players.compiled import caller
+from simcards.players.tracebacks import is_ours
+
+if TYPE_CHECKING:
+    from _typeshed import TraceFunction
+
+
+class Answer(NamedTuple):
+    returned: object
+    error: BaseException | None
+    line: tuple[str, int]  # the last of the user's that ran
+
+
+class OutOfSteps(BaseException):
+    """Not an Exception, so that a policy doesn't catch it."""
+
+
+class Interpreter:
+    """Asks policies within a budget of steps, which unlike one of seconds is the same on any machine."""
+
+    def __init__(self, steps: int) -> None:
+        self._steps, self._line = steps, ("", 0)
+
+    def ask(self, policy: Policy, view: BaseView, rng: Rng) -> Answer:
+        """Raises OutOfSteps."""
+        token, tracer = built_in_runner.set(_run_compiled), sys.gettrace()
+        sys.settrace(self._on_call)
+        try:
+            return Answer(policy.function(view, rng, **policy.values), None, self._line)
+        except (Exception, SystemExit) as error:
+            return Answer(None, error, self._line)
+        finally:
+            sys.settrace(tracer)
+            built_in_runner.reset(token)
+
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> "TraceFunction | None":
+        self._step()
+        return None if _is_our_file(frame.f_code.co_filename) else self._on_line
+
+    def _on_line(self, frame: FrameType, event: str, argument: object) -> "TraceFunction":
+        self._step()
+        if event == "line":
+            self._line = frame.f_code.co_filename, frame.f_lineno
+        return self._on_line
+
+    def _step(self) -> None:
+        self._steps -= 1
+        if self._steps < 0:
+            raise OutOfSteps
+
+
+_is_our_file = functools.cache(is_ours)
+
+
+def _run_compiled(
+    policy: Policy, view: BaseView, rng: Rng, values: Sequence[float], settings: Mapping[str, float]
+) -> int:
+    """Falls back on plain Python for arguments of other types than the declared ones, and to get a traceback."""
+    tracer = sys.gettrace()
+    sys.settrace(None)
+    try:
+        entry, examples = _compile(policy.function, policy.game, tuple(map(type, policy.defaults)))
+        given = dict(zip(policy.parameters, values, strict=False), **settings)
+        try:
+            words = array("q", value_words([view, *(given[name] for name in policy.parameters)], examples))
+            is_plain = len(values) + len(settings) != len(policy.parameters) or type(rng) is not Rng
+        except (TypeError, ValueError, OverflowError):
+            is_plain = True
+        if not is_plain:
+            stream = words_of(rng)
+            if (move := caller()(entry.address, address_of(words), stream, 0)) != FAILED:
+                restart(rng, stream[0])
+                return move
+    finally:
+        sys.settrace(tracer)
+    return policy.function(view, rng, *values, **settings)
+
+
+@functools.cache
+def _compile(function: Callable[..., int], game: str, kinds: tuple[type, ...]) -> tuple[Entry, tuple[object, ...]]:
+    examples = (_example_view(find_game(game)), *(kind() for kind in kinds))
+    snapshot = take_snapshot(kernel.answer_view, policy=take_snapshot(function), argument_examples=examples)
+    return compile_entry(
+        snapshot, (int, Rng, int), f"the policy {function.__name__} for calls from plain Python"
+    ), examples
+
+
+def _example_view(game: SomeGame) -> BaseView:
+    return game.view(game.setup().new_state(), 0)

@@ -1,0 +1,223 @@
+"""The code that plays is the code that was written, or the user hears of it."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import simcards
+from simcards import cards, maija, sedma
+from simcards.players.entrant import Entrant
+from simcards.players.plain import Interpreter
+
+RELEASE = np.zeros(200_000, np.int64)
+
+
+def effect(policy, **options):
+    return simcards.compare("maija", policy, "greedy", players=2, games=2000, **options).tables["effects"].effect[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "statement"),
+    [
+        ("HIDE = {}", "chosen = settings; return maija.greedy(view, rng, chosen.HIDE)"),
+        (
+            "import numba\n@numba.vectorize(['int64(int64)'])\ndef hide(seat): return {}",
+            "return maija.greedy(view, rng, settings.hide(0))",
+        ),
+    ],
+    ids=["aliased", "vectorized"],
+)
+def test_what_cannot_be_captured_is_neither_cached_nor_resumed_after_an_edit(cli, policy_file, settings, statement):
+    policy_file(f"import settings\n@maija.policy\ndef bot(view, rng):\n    {statement}")
+    command = "compare maija bots.py greedy --players 2 --games 2000 --no-plots --format json"
+    for point, same in ((0, "hider"), (52, "greedy")):
+        policy_file(settings.format(point), "settings.py")
+        assert cli(command).json["tables"]["effects"][0]["effect"] == effect(same)
+    again = cli(command)
+    assert "Resuming" in again.err
+    assert "Compiling the policy" in again.err
+
+
+def test_an_installed_module_is_followed(policy_file, monkeypatch):
+    policy_file("HIDE = 0", "site-packages/club_settings.py")
+    monkeypatch.syspath_prepend("site-packages")
+    policy_file(
+        "import club_settings\n@maija.policy\ndef bot(view, rng): return maija.greedy(view, rng, club_settings.HIDE)"
+    )
+    assert effect("bots.py") == effect("hider")
+    monkeypatch.setattr("club_settings.HIDE", 52)
+    assert effect("bots.py") == 0
+
+
+def test_an_array_is_copied_when_it_is_frozen(monkeypatch):
+    @maija.policy
+    def bot(view, rng):
+        return maija.greedy(view, rng, hide_until=RELEASE[view.seat])
+
+    monkeypatch.setitem(globals(), "RELEASE", RELEASE.copy())
+    assert effect(bot) == effect("hider")
+    RELEASE[:] = 52
+    assert effect(bot) == 0
+    monkeypatch.setitem(globals(), "RELEASE", np.zeros(200_000, np.int64))
+    assert effect(bot) == effect("hider")
+
+
+def test_policies_that_differ_only_in_a_parameters_type_are_not_merged():
+    def whole(view, rng, power: int = 1):
+        return power
+
+    def fractional(view, rng, power: float = 1):
+        return power
+
+    assert Entrant.of(sedma.policy(whole)) != Entrant.of(sedma.policy(fractional))
+
+
+def test_a_difference_from_plain_python_is_a_warning_everywhere(cli, policy_file):
+    statement = "return sedma.greedy(view, rng) if 2 ** -cards.count(view.hand) > 0 else cards.highest(view.legal)"
+    policy_file(f"@sedma.policy\ndef bot(view, rng):\n    {statement}")
+    command = "compare sedma bots.py greedy --players 2,3 --games 200 --quiet --out run"
+    outcome = cli(f"{command} --format json")
+    [warning] = outcome.json["warnings"]
+    assert all(part in warning for part in ("compiled it plays", "as plain Python", "line 6", statement, "hand=["))
+    assert warning in outcome.err
+    assert simcards.load("run").warnings == [warning]
+    assert cli(f"{command} --no-plots").out.split("\n\n")[1] == f"WARNING: {warning}"
+    page = Path("run/report.html").read_text(encoding="utf-8")
+    assert page.index("moves differently") < page.index('class="lead"')
+
+
+def test_an_exception_in_plain_python_alone_is_a_warning():
+    @sedma.policy
+    def careless(view, rng):
+        if view.stock_size == 99:
+            unset = 0
+        return sedma.greedy(view, rng) | unset & 0
+
+    [warning] = simcards.simulate("sedma", careless, games=10).warnings
+    assert "UnboundLocalError" in warning
+
+
+def test_a_pass_is_remembered_and_built_in_policies_stay_compiled(monkeypatch):
+    @sedma.policy
+    def wrapper(view, rng, point: int = 0):
+        return sedma.search(view, rng, playouts=300) if view.stock_size == point else sedma.random(view, rng)
+
+    asked, ask = [], Interpreter.ask
+    monkeypatch.setattr("simcards.players.plain.Interpreter.ask", lambda *given: asked.append(1) or ask(*given))
+    monkeypatch.setattr("simcards.table.agreement.toolchain_digest", lambda: Path.cwd())  # forgets earlier passes
+    for policy, players, positions in (
+        (wrapper, 4, 200),
+        (wrapper, 4, 0),
+        (wrapper, 3, 200),
+        (wrapper.using(point=4), 4, 200),
+    ):
+        asked.clear()
+        assert simcards.simulate("sedma", policy, players=players, games=2).warnings == []
+        assert len(asked) == positions  # a search in plain Python would have run out of steps
+
+
+def test_a_leak_is_a_warning_and_lists_are_none():
+    def one_by_one(moves):
+        for move in moves:  # noqa: UP028
+            yield move
+
+    @sedma.policy
+    def leaky(view, rng):
+        best = 0
+        for move in one_by_one(sedma.legal_moves(view)):
+            best = max(best, move)
+        return best
+
+    @sedma.policy
+    def tidy(view, rng):
+        return max(sedma.legal_moves(sedma.imagine(view, rng).copy().view()))
+
+    [warning] = simcards.simulate("sedma", [leaky, tidy], games=10).warnings
+    assert "leaky leaks memory" in warning
+
+
+STUCK = """
+    @sedma.policy
+    def bot(view, rng):
+        while view.stock_size == 0 and view.hand & sedma.SEVENS == sedma.SEVENS:
+            pass
+        return sedma.greedy(view, rng)
+"""
+CRASHING = """
+    def descend(depth): return 0 if depth == 0 else descend(depth + 1) + 0 * descend(depth + 2)
+    @sedma.policy
+    def bot(view, rng):
+        return sedma.greedy(view, rng) + descend(view.stock_size == 0 and view.hand & sedma.SEVENS == sedma.SEVENS)
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "deed"), [(STUCK, "made no move for 2 s"), (CRASHING, "crashed (SIG")], ids=["stuck", "crashing"]
+)
+def test_a_policy_that_never_answers_is_named_and_can_be_replayed(process, policy_file, source, deed):
+    policy_file(source)
+    code, out, err = process("simulate sedma greedy bots.py --games 1M --move-timeout 2 --quiet")
+    assert (code, out) == (1, "")
+    assert all(part in err for part in (f"the policy bots.py:bot {deed}", ", seat 1", "hand=[7C 7D 7H 7S]"))
+    again = process(err.partition("To see it again: simcards")[2] + " --move-timeout 2 --quiet")
+    assert again.code == 1
+    assert again.err.splitlines()[1:] == err.splitlines()[1:]
+
+
+def test_a_slow_move_gets_a_notice_and_a_timeout_loses_no_games(cli, policy_file, monkeypatch):
+    policy_file("""
+        import ctypes
+        sleep = ctypes.CDLL(None).sleep
+        sleep.argtypes, sleep.restype = [ctypes.c_uint], ctypes.c_uint
+        @sedma.policy
+        def bot(view, rng):
+            if view.stock_size == 0 and view.hand & sedma.SEVENS == sedma.SEVENS:
+                sleep(3)
+            return sedma.greedy(view, rng)
+    """)
+    monkeypatch.setattr("simcards.players.watching.NOTICE_SECONDS", 0.3)
+    monkeypatch.setattr("simcards.runner.scheduler.CHECKPOINT_SECONDS", 0)
+    code, _, err = cli("simulate sedma greedy bots.py --games 1M --move-timeout 1 --jobs 1 --out run")
+    assert code == 1
+    assert "The policy bots.py:bot has made no move for 0.3 s in deal " in err
+    assert Path("run/tallies.npz").exists()
+    assert cli("simulate sedma greedy --games 10 --no-plots --out run").code == 0
+
+
+def test_where_no_hint_fits_numba_speaks_at_the_right_line(cli, policy_file):
+    policy_file("""
+        def broken(hand):
+            hand += 0
+            class Inner: pass
+            return hand
+        @sedma.policy
+        def bot(view, rng):
+            return broken(view.hand)
+    """)
+    err = cli("check sedma bots.py").err
+    assert "line 6\n    class Inner" in err
+    assert "numba says: Use of unsupported opcode (LOAD_BUILD_CLASS)" in err
+
+
+def test_switching_the_compiler_off_is_named(process):
+    code, _, err = process("simulate maija greedy --games 10", NUMBA_DISABLE_JIT="1")
+    assert (code, err) == (2, "error: NUMBA_DISABLE_JIT is set, and simcards plays its games compiled. Unset it.\n")
+
+
+def test_policies_results_tables_and_errors_can_be_pickled():
+    @maija.policy
+    def mine(view, rng, point: int = 52):
+        return maija.greedy(view, rng, point) if cards.count(view.hand) else -1
+
+    for policy in (maija.hider, mine.using(point=0)):
+        twin = pickle.loads(pickle.dumps(policy))
+        assert (str(twin), Entrant.of(twin), effect(twin)) == (str(policy), Entrant.of(policy), effect("hider"))
+    result, table = simcards.simulate("maija", "greedy", games=10), simcards.Table("maija")
+    table.play(table.ask("greedy"))
+    assert pickle.loads(pickle.dumps(table)).ask("greedy") == table.ask("greedy")
+    assert str(pickle.loads(pickle.dumps(simcards.Interrupted(result))).result) == str(result)
+    with pytest.raises(simcards.PolicyError) as caught:
+        simcards.replay("sedma", sedma.policy(lambda view, rng: 0))
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
