@@ -1,6 +1,7 @@
 """numba's compiler, with the passes that simcards changes."""
 
 import contextlib
+import re
 import threading
 import traceback
 from collections.abc import Iterator
@@ -77,6 +78,8 @@ class Pipeline(CompilerBase):
 
 def _line_of(error: Exception, code: CodeType) -> int | None:
     """The error's own, or else that of the statement that numba was working on."""
+    if told := re.search(rf"Raised from {re.escape(code.co_filename)} \((\d+)", str(error)):
+        return int(told[1])
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     statements = [
         value for frame in reversed(frames) for value in frame.f_locals.values() if isinstance(value, ir.Inst)
