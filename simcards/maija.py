@@ -15,12 +15,13 @@ from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.policies.search import search
 from simcards.games.maija.policies.styles import aggressive, cautious
 from simcards.games.maija.position import position
-from simcards.games.maija.rules import MAIJA, Trump
+from simcards.games.maija.rules import MAIJA, AttackLimit, Trump
 from simcards.games.maija.sampling import imagine
 from simcards.games.maija.view import View
 
 __all__ = [
     "MAIJA",
+    "AttackLimit",
     "Trump",
     "View",
     "aggressive",

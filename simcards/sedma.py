@@ -17,7 +17,7 @@ from simcards.games.sedma.policies.expert import expert
 from simcards.games.sedma.policies.search import search
 from simcards.games.sedma.policies.styles import aggressive, cautious
 from simcards.games.sedma.position import position
-from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, Burn, Continuation, Match
+from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, Burn, Continuation, LastTrick, Match, NextOpener
 from simcards.games.sedma.sampling import imagine
 from simcards.games.sedma.view import View
 
@@ -28,7 +28,9 @@ __all__ = [
     "STOP",
     "Burn",
     "Continuation",
+    "LastTrick",
     "Match",
+    "NextOpener",
     "View",
     "aggressive",
     "cautious",

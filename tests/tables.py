@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 
 from hypothesis import settings
@@ -45,6 +45,10 @@ SEDMA_RULES = every(
     burn=["player", "side", "in-a-row", "off"],
     match=["deal", "deals:2", "points:60", "wins:2", "stakes:2"],
 )
+# Every combination of the other options is above. Each of these meets every value of them, in a part of the cases.
+MAIJA_RULES += [rules | {"attack_limit": "defender"} for rules in MAIJA_RULES[::3]]
+_FURTHER = every(next_opener=["rotate", "winner"], last_trick=["off", "ten"], open_partners=[True, False])[:-1]
+SEDMA_RULES += [rules | further for rules, further in zip(SEDMA_RULES, cycle(_FURTHER))]
 
 
 def setup_id(setup):
@@ -67,7 +71,7 @@ class NamedTable:
         """A deck with these hands, and a stock that has the other cards, lowest first, between `top` and `bottom`."""
         assert all(len(hand.split()) == self.notation.hand_size(self.setup) for hand in hands)
         first, last = " ".join([*hands, top]).split(), bottom.split()
-        pack = named(self.notation.pack(self.setup))
+        pack = named(self.notation.pack(self.setup, 0))
         deck = [*first, *(card for card in DECK if card in pack and card not in first + last), *last]
         assert sorted(deck) == sorted(pack)
         return deck

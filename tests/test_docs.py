@@ -47,7 +47,9 @@ def test_examples_run_and_links_lead_somewhere(cli, page):
                     run_example(cli, line)
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         assert (page.parent / target).exists(), target
-        assert not anchor or f"# {anchor}\n" in (page.parent / target).read_text(encoding="utf-8").lower(), anchor
+        assert not anchor or f"#-{anchor}\n" in (page.parent / target).read_text(encoding="utf-8").lower().replace(
+            " ", "-"
+        ), anchor
 
 
 def test_every_public_name_is_documented():

@@ -68,10 +68,16 @@ def replayed(
     )
 
 
-def referee(file: Records) -> Iterator[Record]:
-    """Plays the records of a file or a list through, and yields each with its seats and result filled in."""
-    for _, table in refereeing.referee(file):
+def referee(file: Records, *, keep_going: bool = False) -> Iterator[Record]:
+    """Plays the records of a file or a list through, and yields each with its seats and result filled in.
+
+    With `keep_going`, the error comes after the last good record, and has a line for each wrong one.
+    """
+    errors: list[InputError] = []
+    for _, table in refereeing.referee(file, on_error=errors.append if keep_going else None):
         yield table.record()
+    if errors:
+        raise InputError("\n".join(map(str, errors)))
 
 
 def narrate(record: Mapping[str, object], symbols: bool = True) -> str:

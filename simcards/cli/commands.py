@@ -189,6 +189,7 @@ def replay(
         Path | None, Option("--file", help="Referee the records of this file; - is standard input.")
     ] = None,
     moves: Annotated[bool, Option("--moves", help="With --file, tell every move too.")] = False,
+    keep_going: Annotated[bool, Option("--keep-going", help="With --file, report every wrong record.")] = False,
     ascii_only: Annotated[bool, Option("--ascii", help="Write suits as letters.")] = False,
     players: o.Players = None,
     rule: o.Rule = None,
@@ -206,7 +207,9 @@ def replay(
     if file is not None:
         if game or find or players or rule or variant or (deal, games) != ("0", "1"):
             raise InputError("a record carries its own game, rules and deal. With --file, leave the others out.")
-        replaying.print_refereed(file, form, moves, ascii_only)
+        replaying.print_refereed(file, form, moves, ascii_only, keep_going)
+    elif keep_going:
+        raise InputError("--keep-going is for refereeing records. Give --file too.")
     elif game is None:
         raise InputError("name a game and its policies, as in `simcards replay maija greedy`, or give --file.")
     else:

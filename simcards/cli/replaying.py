@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from simcards.cli.options import Form
+from simcards.cli.streams import say
 from simcards.cli.terminal import policies_printing_to_stderr, shows_symbols, write
+from simcards.errors import InputError
 from simcards.games import all_games
 from simcards.report import exports
 from simcards.report.text import markdown_row
@@ -15,6 +17,7 @@ from simcards.runner.replaying import FailedMove
 from simcards.table.narration import describe_outcome
 from simcards.table.referee import referee
 from simcards.table.table import Table
+from simcards.text import plural
 
 
 def print_replays(games: Iterator[Table], form: Form, ascii_only: bool) -> None:
@@ -36,9 +39,15 @@ def print_replays(games: Iterator[Table], form: Form, ascii_only: bool) -> None:
         raise
 
 
-def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool) -> None:
-    count = 0
-    for count, (line, table) in enumerate(referee(path), 1):
+def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool, keep_going: bool) -> None:
+    count = wrong = 0
+
+    def report(error: InputError) -> None:
+        nonlocal wrong
+        wrong += 1
+        say(f"error: {error}")
+
+    for count, (line, table) in enumerate(referee(path, on_error=report if keep_going else None), 1):
         if form is not Form.TABLE:
             _write_record(table, form, {"line": line}, is_first=count == 1)
         elif moves:
@@ -46,6 +55,8 @@ def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool) -> Non
         else:
             outcome = describe_outcome(table.outcome or {})
             write(f"line {line}: {table.setup.game.name}, {len(table.moves)} moves, {outcome}\n")
+    if wrong:
+        raise InputError(f"{wrong:,} of {plural(count + wrong, 'record')} {'is' if wrong == 1 else 'are'} wrong.")
     if form is Form.TABLE:
         write(f"{count:,} checked: every move is legal.\n")
 

@@ -42,7 +42,7 @@ def explaining_failures() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # numba reports some mistakes as its own errors and some as Python's
-        raise CompileError(str(error), _compiling.stumbles) from error
+        raise CompileError(str(error) or repr(error), _compiling.stumbles) from error
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)

@@ -10,9 +10,10 @@ from simcards.text import plural
 class Audience:
     seat: int | None  # None sees every card
     symbols: bool
+    partner: int | None = None  # whose hand it sees too
 
     def sees(self, seat: int) -> bool:
-        return self.seat in (None, seat)
+        return self.seat in (None, seat) or self.partner == seat
 
     def show(self, shown: int) -> str:
         """Cards that lie face up."""

@@ -81,8 +81,8 @@ class Engine(Protocol[GivenState]):
 class Notation(Protocol[GivenState]):
     """A game in records and in words. Plain Python."""
 
-    def pack(self, setup: "Setup") -> int:
-        """The cards in play."""
+    def pack(self, setup: "Setup", dealt: int) -> int:
+        """The cards in play. Where the rules leave a choice, it is the one that these cards suggest."""
 
     def hand_size(self, setup: "Setup") -> int: ...
 
@@ -130,6 +130,7 @@ class Game(Generic[State, View]):
     options: tuple[Option, ...] = ()
     variants: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     count_sides: Callable[["Setup"], int] = lambda setup: setup.players
+    open_partner: Callable[["Setup", int], int | None] = lambda setup, seat: None  # whose hand a seat may see
     # What a record's result lists by seat, besides the wins.
     scores: Mapping[str, Callable[[State, int], int]] = field(default_factory=dict)
     matches: Matches[State] | None = None

@@ -29,6 +29,7 @@ _HINTS = (
         " for ",
     ),
     _Hint(r"indval2|function (?:max|min)>.*key=", "max and min take no key here. Keep the best in a for loop."),
+    _Hint(r"^AssertionError\(\)$", "numba can't compile a call here. max and min, for one, take no key.", "key="),
     _Hint(r"not OptionalType", "A variable may be None here. Start it as cards.NONE instead."),
     _Hint(r"getitem\(UniTuple.*slice", "A tuple can't be cut at a variable place. Loop over range(view.players)."),
     _Hint(r"attribute 'using'", "Pass parameters in the call instead: greedy(view, rng, hide_until=0)."),

@@ -7,7 +7,7 @@ from simcards.core.game import PLAYING, WIN, Engine, State, View
 from simcards.core.streams import Rng
 from simcards.search.candidates import Candidates, add
 from simcards.search.contract import FREE, Lookahead
-from simcards.search.endgame import NO_MOVE, make_winning_move
+from simcards.search.endgame import make_best_move
 from simcards.search.playouts import first_trial, make_play_out, make_race
 
 
@@ -37,20 +37,21 @@ def _count(result: Appraisal, played: int, best: int) -> None:
 def make_appraise(
     engine: Engine[State], lookahead: Lookahead[State, View]
 ) -> Callable[[View, Rng, int, int, Appraisal], int]:
-    winning_move = make_winning_move(engine, lookahead)
+    best_move = make_best_move(engine, lookahead)
     play_out, race = make_play_out(engine, lookahead), make_race(engine, lookahead)
 
     def solve(view: View, rng: Rng, move: int, constraint: int, result: Appraisal) -> None:
         seat, state = view.seat, scratch(lookahead.State)
         lookahead.sample(view, rng, state)
-        winner = winning_move(state, seat, constraint)
+        best, best_score = best_move(state, seat, constraint)
         engine.step(state, move)
         if state.end == PLAYING:
-            wins = (winning_move(state, seat, constraint) != NO_MOVE) == (state.seat == seat)
+            _, movers_score = best_move(state, seat, constraint)
+            score = movers_score if state.seat == seat else WIN - movers_score
         else:
-            wins = engine.deal_score(state, seat) == WIN
-        _begin(result, move if wins or winner == NO_MOVE else winner, True)
-        _count(result, WIN * wins, WIN * (winner != NO_MOVE))
+            score = engine.deal_score(state, seat)
+        _begin(result, move if score == best_score else best, True)
+        _count(result, score, best_score)
 
     def appraise(view: View, rng: Rng, move: int, playouts: int, result: Appraisal) -> int:
         """Fills in `result` for a legal move, and returns the best one.

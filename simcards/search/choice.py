@@ -9,7 +9,7 @@ from simcards.core.policy import Range, Value
 from simcards.core.streams import Rng
 from simcards.search.candidates import Candidates
 from simcards.search.contract import Lookahead
-from simcards.search.endgame import NO_MOVE, make_winning_move
+from simcards.search.endgame import NO_MOVE, make_best_move
 from simcards.search.playouts import make_race
 
 Playouts = Annotated[int, Range(1, 1_000_000), "the most deals that it plays out for one move"]
@@ -21,13 +21,13 @@ def search_cost(values: Mapping[str, Value]) -> float:
 
 
 def make_choose(engine: Engine[State], lookahead: Lookahead[State, View]) -> Callable[[View, Rng, int, int], int]:
-    winning_move, race = make_winning_move(engine, lookahead), make_race(engine, lookahead)
+    best_move, race = make_best_move(engine, lookahead), make_race(engine, lookahead)
 
     def choose(view: View, rng: Rng, playouts: int, constraint: int) -> int:
         if lookahead.is_solvable(view):
             state = scratch(lookahead.State)
             lookahead.sample(view, rng, state)
-            move = winning_move(state, view.seat, constraint)
+            move, _ = best_move(state, view.seat, constraint)
             if move != NO_MOVE:
                 return move
             # All moves lose to perfect play. Playouts find the one that an opponent is likeliest to get wrong.

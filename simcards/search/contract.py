@@ -28,7 +28,10 @@ class Lookahead(Protocol[game.State, GivenView]):
         """A quick move from what the mover may know: a skilled one, unless it is an opponent's and they are naive."""
 
     def is_solvable(self, view: GivenView) -> bool:
-        """Whether this is a small endgame with no hidden card, which one of two players is sure to win."""
+        """Whether this is a small endgame with no hidden card, in which two players share one win."""
+
+    def can_tie(self, state: game.State) -> bool:
+        """Whether such an endgame may end level."""
 
     def move_pools(self, state: game.State) -> tuple[int, ...]:
         """Sets of cards that share none, such that every legal move lies within one."""

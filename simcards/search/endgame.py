@@ -8,11 +8,14 @@ from simcards.core.game import LEGAL, PLAYING, WIN, Engine, State, View
 from simcards.search.contract import Lookahead
 
 NO_MOVE = -1
+_TIE = WIN // 2
 
 
-def make_winning_move(engine: Engine[State], lookahead: Lookahead[State, View]) -> Callable[[State, int, int], int]:
-    def winning_move(state: State, searcher: int, constraint: int) -> int:
-        """A move that wins for the mover against any play, or NO_MOVE. The constraint binds the searcher."""
+def make_best_move(
+    engine: Engine[State], lookahead: Lookahead[State, View]
+) -> Callable[[State, int, int], tuple[int, int]]:
+    def move_reaching(state: State, searcher: int, constraint: int, goal: int) -> int:
+        """A move that scores at least `goal` for the mover against any play, or NO_MOVE."""
         seat, after = state.seat, scratch(lookahead.State)
         passed = False
         for pool in lookahead.move_pools(state):
@@ -24,12 +27,23 @@ def make_winning_move(engine: Engine[State], lookahead: Lookahead[State, View]) 
                     copy_into(after, state)
                     engine.step(after, move)
                     if after.end != PLAYING:
-                        if engine.deal_score(after, seat) == WIN:
+                        if engine.deal_score(after, seat) >= goal:
                             return move
-                    elif (winning_move(after, searcher, constraint) != NO_MOVE) == (after.seat == seat):
-                        return move
+                    else:
+                        next_goal = goal if after.seat == seat else WIN - goal + 1  # the opponent's is to deny it
+                        if (move_reaching(after, searcher, constraint, next_goal) != NO_MOVE) == (after.seat == seat):
+                            return move
                 passed |= move == cards.NONE
                 move = max(move - 1, 0) & pool
         return NO_MOVE
 
-    return winning_move
+    def best_move(state: State, searcher: int, constraint: int) -> tuple[int, int]:
+        """The mover's best move and its score; NO_MOVE if all lose. The constraint binds the searcher."""
+        for goal in (WIN, _TIE):
+            if goal == WIN or lookahead.can_tie(state):
+                move = move_reaching(state, searcher, constraint, goal)
+                if move != NO_MOVE:
+                    return move, goal
+        return NO_MOVE, 0
+
+    return best_move

@@ -18,7 +18,7 @@ _DECODER = json.JSONDecoder(parse_float=lambda text: int(number) if (number := f
 
 
 def records_in(path: Path) -> Iterator[tuple[int, object]]:
-    """Each JSON value with its line. `-` is standard input."""
+    """Each JSON value with its line, or an InputError in place of one that can't be read. `-` is standard input."""
     found = False
     with decoded(sys.stdin.buffer) if str(path) == "-" else open_text(path, "record file") as file:
         for line, record in _objects(file, path):
@@ -29,13 +29,14 @@ def records_in(path: Path) -> Iterator[tuple[int, object]]:
 
 
 def _objects(file: TextIO, path: Path) -> Iterator[tuple[int, object]]:
-    text, line = "", 1
+    text, line, indent = "", 1, 0
     while True:
         gap = _BETWEEN_RECORDS.match(text).end()  # type: ignore[union-attr]
+        indent = gap - text.rfind("\n", 0, gap) - 1 if gap else indent
         text, line = text[gap:], line + text.count("\n", 0, gap)
-        if is_json_too_deep(text):
-            raise InputError(f"{path}, line {line}: this is nested too deeply. The limit is {MAX_NESTING} levels.")
         try:
+            if is_json_too_deep(text):
+                raise InputError(f"{path}, line {line}: this is nested too deeply. The limit is {MAX_NESTING} levels.")
             record, end = _DECODER.raw_decode(text)
         except json.JSONDecodeError as error:
             # More text can mend an error only in the last line. Doubling what is held keeps the work linear.
@@ -46,11 +47,28 @@ def _objects(file: TextIO, path: Path) -> Iterator[tuple[int, object]]:
                 continue
             if not text:
                 return
-            raise _unreadable(path, line, text, error) from None
+            yield line, _unreadable(path, line, text, error)
+        except InputError as error:
+            yield line, error
         except ValueError:
-            raise InputError(f"{path}, line {line}: this has too long a number.") from None
-        yield line, record
-        text, line = text[end:], line + text.count("\n", 0, end)
+            yield line, InputError(f"{path}, line {line}: this has too long a number.")
+        else:
+            yield line, record
+            text, line = text[end:], line + text.count("\n", 0, end)
+            continue
+        text, skipped = _from_next_record(file, text, indent)
+        line += skipped
+
+
+def _from_next_record(file: TextIO, text: str, indent: int) -> tuple[str, int]:
+    """Skips a broken record, up to the next line that opens an object as far left as it did. Counts the lines too."""
+    opening, skipped = re.compile(rf"\n[ \t\ufeff]{{0,{indent}}}\{{"), 0
+    while not (found := opening.search(text)):
+        skipped += text.count("\n", 0, -1)
+        if not (more := _read_lines(file, 0)):
+            return "", skipped
+        text = text[-1:] + more
+    return text[found.start() :], skipped + text.count("\n", 0, found.start())
 
 
 def _read_lines(file: TextIO, at_least: int) -> str:

@@ -182,10 +182,10 @@ def _read_move(move: object, number: int) -> Move:
 
 def _whole_deck(setup: Setup, hands: list[list[int]], stock: list[int]) -> list[int]:
     deck = [card for part in (*hands, stock) for card in part]
-    pack, size = setup.game.notation.pack(setup), setup.game.notation.hand_size(setup)
     seen = doubled = cards.NONE
     for card in deck:
         seen, doubled = seen | card, doubled | seen & card
+    pack, size = setup.game.notation.pack(setup, seen), setup.game.notation.hand_size(setup)
     flaws = {"doubled": doubled, "missing": pack & ~seen, "not in this game's pack": seen & ~pack}
     if any(flaws.values()):
         found = "; ".join(f"{cards.show(flawed)} {flaw}" for flaw, flawed in flaws.items() if flawed)

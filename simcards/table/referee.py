@@ -1,7 +1,7 @@
 """Records from a file or a list, each played through on a table."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeGuard
@@ -14,21 +14,39 @@ from simcards.text import plural
 Records = str | os.PathLike[str] | Mapping[str, object] | Iterable[Mapping[str, object]]
 
 
-def referee(records: Records, whole: bool = True) -> Iterator[tuple[int, Table]]:
-    """Each record's table, with its line in the file or its place in the list. `whole` refuses unfinished ones."""
+def referee(
+    records: Records, whole: bool = True, on_error: Callable[[InputError], None] | None = None
+) -> Iterator[tuple[int, Table]]:
+    """Each record's table, with its line in the file or its place in the list.
+
+    `whole` refuses unfinished ones. With `on_error`, a wrong record goes there, and the rest are still read.
+    """
     match: list[Table] = []  # the first and the latest deal of the match at hand
     for line, where, record in _numbered(records):
         try:
-            table = Table.from_record(record)  # type: ignore[arg-type]
-            if whole and not table.over:
-                made = plural(len(table.moves), "move")
-                raise InputError(f"the moves stop before the end: after {made}, seat {table.seat} is to play.")
-            is_continued = bool(match) and _continues(table, match)
-            table = _placed_in_its_match(table, match[-1] if is_continued else None)
+            table, match = _played(record, where, whole, match)
         except InputError as error:
-            raise InputError(f"{where}: {error}") from None
-        match = [match[0], table] if is_continued else [table]
-        yield line, table
+            if on_error is None:
+                raise
+            on_error(error)
+            match = []
+        else:
+            yield line, table
+
+
+def _played(record: object, where: str, whole: bool, match: list[Table]) -> tuple[Table, list[Table]]:
+    if isinstance(record, InputError):
+        raise record
+    try:
+        table = Table.from_record(record)  # type: ignore[arg-type]
+        if whole and not table.over:
+            made = plural(len(table.moves), "move")
+            raise InputError(f"the moves stop before the end: after {made}, seat {table.seat} is to play.")
+        is_continued = bool(match) and _continues(table, match)
+        table = _placed_in_its_match(table, match[-1] if is_continued else None)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    return table, [match[0], table] if is_continued else [table]
 
 
 def is_file(records: Records) -> TypeGuard[str | os.PathLike[str]]:

@@ -122,7 +122,9 @@ class Table:
 
     def narrate(self, seat: int | None = None, symbols: bool = True) -> str:
         """The game so far in words: with every card, or with only those that one seat saw."""
-        audience = Audience(None if seat is None else self._read_seat(seat), symbols)
+        audience = Audience(None, symbols)
+        if seat is not None:
+            audience = Audience(self._read_seat(seat), symbols, self.setup.game.open_partner(self.setup, seat))
         stories = [
             narration.tell_deal(each.deal, each._states(), each.moves, each.outcome, audience) for each in self.deals()
         ]

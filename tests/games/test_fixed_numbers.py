@@ -10,10 +10,19 @@ import pytest
 from tables import SAMPLES
 
 import simcards
+from simcards import sedma
 from simcards.games import NAMES, find_game
 from simcards.studies.check import every_setup
 
 SIGNATURES = {"maija": "492b776bff7e5d49", "sedma": "8a814cae323817e2"}
+# An option that those don't cover gets a signature of its own, at every table size and with what else it needs to show.
+RULE_SIGNATURES = [
+    ("maija", {"attack_limit": "defender"}, "899c3e7596f6c32e"),
+    ("sedma", {"next_opener": "rotate", "match": "deals:3"}, "8db0111d6c1d653c"),
+    ("sedma", {"last_trick": "off", "match": "stakes:2"}, "54782e2c136c152f"),
+    ("sedma", {"open_partners": True}, "6cdf6abafdcf469b"),
+]
+OWN_SIGNATURE = {next(iter(rules)) for _, rules, _ in RULE_SIGNATURES}
 
 # From scripts/baseline.c, ten million games each.
 REFERENCE_FIGURES = [
@@ -28,11 +37,24 @@ REFERENCE_FIGURES = [
 ]
 
 
-def signature(game):
-    """A digest of the scores, endings and moves of a fixed run under every rule."""
-    totals = []
-    for setup in every_setup(find_game(game)):
-        seats = ["random", "greedy", "saver" if game == "maija" else "greedy", "random", "hider", "greedy"]
+@sedma.policy
+def peeker(view, rng):
+    return sedma.random(view, rng) if view.partner_hand & sedma.SEVENS else sedma.greedy(view, rng)
+
+
+def signature(game, rules=None):
+    """A digest of the scores, endings and moves of a fixed run: under these rules, or under each of the others."""
+    found, totals = find_game(game), []
+    others = [setup for setup in every_setup(found) if not OWN_SIGNATURE & setup.changed_rules.keys()]
+    for setup in [found.setup(size, rules) for size in found.table_sizes] if rules else others:
+        seats = [
+            "random",
+            "greedy",
+            "saver" if game == "maija" else peeker if rules else "greedy",
+            "random",
+            "hider",
+            "greedy",
+        ]
         tables = simcards.simulate(game, seats[: setup.players], rules=setup.rules, games=2000, seed=2026).tables
         totals += [round(rate * 2000 * 60) for rate in tables["seats"].win_rate]
         totals += [*tables["endings"]["count"].tolist(), round(tables["averages"]["mean"][0] * 1e6)]
@@ -42,6 +64,14 @@ def signature(game):
 @pytest.mark.parametrize("game", NAMES)
 def test_the_fixed_run_signature(game):
     assert signature(game) == SIGNATURES[game]
+
+
+@pytest.mark.parametrize(("game", "rules", "expected"), RULE_SIGNATURES)
+def test_the_signature_of_a_rule(game, rules, expected):
+    option, *_ = rules
+    assert (
+        signature(game, rules) == expected != signature(game, rules | {option: find_game(game).setup().rules[option]})
+    )
 
 
 def test_a_processor_without_special_instructions_gives_the_same_signature():

@@ -128,7 +128,9 @@ def test_every_real_sedma_position_can_be_described(players, rules, deal):
         played, points = (
             [each[(real.seat + step) % players] for step in range(players)] for each in (real.played, real.points)
         )
-        view = sedma.position(real.hand, trick, players=players, played=played, points=points, rules=rules)
+        view = sedma.position(
+            real.hand, trick, players=players, played=played, points=points, partner_hand=real.partner_hand, rules=rules
+        )
         assert (view[:4], view.can_stop, view.stock_size) == (real[:4], real.can_stop, real.stock_size)
         assert view.holder == (real.holder - real.seat) % players
         table.play(sedma.random(real, rng))

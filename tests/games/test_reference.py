@@ -11,10 +11,11 @@ from reference import maija as plain_maija
 from reference import sedma as plain_sedma
 from tables import MAIJA_RULES, SEDMA_RULES, NamedTable, mask, named
 
-from simcards import maija, sedma
+from simcards import cards, maija, sedma
 from simcards.core.game import WIN
 from simcards.core.kernel import FINISHED_DEALS, MOVES, SCORES, UNUSUAL_DEALS
 from simcards.core.streams import stream
+from simcards.games.maija.engine import defence_fault
 from simcards.players.entrant import Entrant
 from simcards.runner.plan import Plan
 from simcards.runner.program import program_for
@@ -42,6 +43,7 @@ def some(cards, count, chance):
 
 def maija_view(game):
     trump = maija.Trump[game.rules["trump"].upper()]
+    limit = maija.AttackLimit[game.rules["attack_limit"].upper()]
     return {
         "hand": mask(game.hands[game.turn]),
         "table": mask(game.table),
@@ -58,13 +60,13 @@ def maija_view(game):
         "hand_sizes": padded([len(hand) for hand in game.hands], 6),
         "known": padded([mask(known) for known in game.known], 6),
         "unmarried": padded([seat in game.unmarried and bool(hand) for seat, hand in enumerate(game.hands)], 6),
-        "rules": tuple((game.rules | {"trump": trump}).values()),
+        "rules": tuple((game.rules | {"trump": trump, "attack_limit": limit}).values()),
     }
 
 
 def maija_attempts(game, chance):
     """A move that looks right and may well be legal, and the same with one card more or less."""
-    hand, count = game.hands[game.turn], chance.randint(1, 6)
+    hand, count = game.hands[game.turn], chance.randint(1, max(game.limit, 6))
     if game.table:
         beaten = some(game.table, count, chance)
         likely = {card for card in hand if suit(card) in (suit(min(game.table)), game.trump)}
@@ -147,6 +149,47 @@ def test_maija_stalemates(players, stock):
     assert seen["stalemate", players]
 
 
+def test_maija_with_long_attacks():
+    """Everybody picks up until the stock is gone, and then leads a longest suit whole."""
+    chance, seen = Random(0), Counter()
+
+    def choose(table, game):
+        hand = game.hands[game.turn]
+        if game.table:
+            seen["table", len(game.table)] += 1
+            return set() if game.stock or chance.random() < 0.5 else plain_maija.greedy(game)
+        longest = max(([card for card in ascending(hand) if suit(card) == each] for each in "CDHS"), key=len)
+        return set(longest[: game.limit])
+
+    for players in [2, 3] * 15:
+        play_maija(players, {"attack_limit": "defender"}, choose, chance, seen)
+    assert sum(seen["table", size] for size in range(8, 14)) > 20, seen
+
+
+def test_defences_of_any_length():
+    """Each card of a suit is on the table, in the hand or elsewhere, and the hand has some of the other suits."""
+    chance, legal = Random(1), Counter()
+    for _ in range(3000):
+        name, shares = chance.choice("CHS"), chance.choice([(1, 1, 0), (3, 1, 0), (9, 1, 0), (1, 1, 1)])
+        places = dict(zip(DECK, chance.choices(["table", "hand", ""], shares, k=52), strict=True))
+        table = {card for card in DECK if suit(card) == name and places[card] == "table"}
+        hand = {card for card in DECK if (places[card] == "hand" if suit(card) == name else chance.random() < 0.8)}
+        if table:
+            game = plain_maija.Maija([{"2D"}, hand], [], {"trump": "hearts", "attack_limit": "defender"})
+            game.table, own = table, {card for card in hand if suit(card) == name}
+            assert named(maija.cheapest_defence(mask(table), mask(hand), cards.HEARTS)) == plain_maija.greedy(game)
+            beaten = some(table, chance.choice([13, chance.randint(1, 13)]), chance)
+            beaters = some(own, chance.randint(0, len(beaten)), chance)
+            move = (
+                beaten
+                | beaters
+                | some({card for card in hand - own if suit(card) == "H"}, len(beaten) - len(beaters), chance)
+            )
+            assert (defence_fault(mask(move), mask(hand), mask(table), cards.HEARTS) == 0) == game.is_legal(move)
+            legal[len(beaten) > 7, game.is_legal(move)] += 1
+    assert min(legal.values()) > 50 and len(legal) == 4
+
+
 def test_savers_run_out_of_patience_together():
     chance, seen = Random(0), Counter()
 
@@ -187,7 +230,12 @@ def sedma_view(game, match):
             sedma.Burn[burn.upper()],
             sedma.Match[kind.upper()],
             match.target,
+            sedma.NextOpener[game.rules["next_opener"].upper()],
+            sedma.LastTrick[game.rules["last_trick"].upper()],
+            game.rules["open_partners"] and game.sides < game.players,
+            mask("8C 8D"),
         ),
+        "partner_hand": mask(game.partner_hand),
     }
 
 
@@ -205,7 +253,7 @@ def check_sedma_position(table, game, match, chance):
     assert sedma.recent(view, seat, back) == mask(latest_first[back : back + 1])
     assert sedma.is_ours(view, seat) == (game.side(seat) == game.side(game.turn))
     assert sedma.partner(view) == (game.turn + game.sides) % game.players
-    assert sedma.unseen(view) == mask(set(game.stock).union(*game.hands) - hand)
+    assert sedma.unseen(view) == mask(set(game.stock).union(*game.hands) - hand - game.partner_hand)
 
 
 def plant_a_rank(deck, players, opener, chance):
@@ -253,7 +301,7 @@ def test_sedma_under_every_combination_of_options(players):
                 seen.add("level on top")
     assert {("burn", "player"), ("burn", "side"), ("burn", "in-a-row"), ("stake", 1)} <= seen
     assert {
-        2: {("stake", 2)},
+        2: {("stake", 2), ("stake", 0), ("share", True)},
         3: {("share", True), ("stake", 0), "level on top"},
         4: {("share", True), ("stake", 2), ("stake", 4), "level on top"},
     }[players] <= seen
@@ -276,7 +324,13 @@ def play_out(game, choose):
 
 @pytest.mark.parametrize(
     ("players", "rules"),
-    [(2, {}), (3, {"trump": "marriage"}), (4, {"hand": 3, "stock": False, "maija_dealt": True}), (6, {"hand": 6})],
+    [
+        (2, {}),
+        (3, {"trump": "marriage"}),
+        (4, {"hand": 3, "stock": False, "maija_dealt": True}),
+        (6, {"hand": 6}),
+        (3, {"attack_limit": "defender"}),
+    ],
 )
 def test_compiled_maija_plays_the_same_games(players, rules):
     table, seating = NamedTable("maija", players, rules), (MAIJA_POLICIES * 2)[:players]
@@ -292,6 +346,7 @@ def test_compiled_maija_plays_the_same_games(players, rules):
         (2, {"match": "stakes:3"}),
         (3, {"match": "wins:2", "continuation": "behind"}),
         (4, {"burn": "side"}),
+        (4, {"last_trick": "off", "next_opener": "rotate", "open_partners": True, "match": "stakes:3"}),
         (4, {"pairs": False, "burn": "in-a-row", "match": "deals:2"}),
     ],
 )

@@ -87,7 +87,7 @@ def test_sedma_views_ignore_hidden_cards(players):
         moves = play_a_while(table, deck, sedma.random, chance, 30)
         public = list(turns(table, deck, moves))
         before, hands = views(table, deck, moves), table.hands
-        hidden = set(deck).difference(named(before[-1].hand), *moves)
+        hidden = set(deck).difference(named(before[-1].hand | before[-1].partner_hand), *moves)
         others = rearrangements(deck, hidden, chance)
         other = next(other for other in others if all(map(eq, turns(table, other, moves), public)))
         assert views(table, other, moves) == before

@@ -1,12 +1,18 @@
 """Musta Maija and its greedy policy. A move is a set of card names."""
 
 from fractions import Fraction
-from itertools import permutations
 
 from . import RANKS, ascending, clockwise, rank, suit
 
 MAIJA = "QS"
-DEFAULTS = {"hand": 5, "stock": True, "maija_dealt": False, "trump": "turned", "open_maija": False}
+DEFAULTS = {
+    "hand": 5,
+    "stock": True,
+    "maija_dealt": False,
+    "trump": "turned",
+    "open_maija": False,
+    "attack_limit": "hand",
+}
 AGREED = {"clubs": "C", "diamonds": "D", "hearts": "H"}
 
 
@@ -16,6 +22,22 @@ def beats(card, other, trump):
     if suit(card) == suit(other):
         return RANKS.index(rank(card)) > RANKS.index(rank(other))
     return suit(card) == trump
+
+
+def can_pair(beaten, beaters, trump):
+    """Whether each card can be given a beater of its own, if need be by moving those of the others."""
+    targets = {}
+
+    def give(card, tried):
+        for beater in beaters:
+            if beater not in tried and beats(beater, card, trump):
+                tried.add(beater)
+                if beater not in targets or give(targets[beater], tried):
+                    targets[beater] = card
+                    return True
+        return False
+
+    return all(give(card, set()) for card in beaten)
 
 
 class Maija:
@@ -45,7 +67,8 @@ class Maija:
 
     @property
     def limit(self):
-        return min(self.rules["hand"], len(self.hands[self.defender]))
+        held = len(self.hands[self.defender])
+        return held if self.rules["attack_limit"] == "defender" else min(self.rules["hand"], held)
 
     @property
     def known(self):
@@ -67,10 +90,7 @@ class Maija:
         beaten, beaters = list(move & self.table), move - self.table
         if not beaters <= hand or len(beaters) != len(beaten):
             return False
-        return any(
-            all(beats(card, other, self.trump) for card, other in zip(order, beaten, strict=True))
-            for order in permutations(beaters)
-        )
+        return can_pair(beaten, beaters, self.trump)
 
     def play(self, move):
         assert self.is_legal(move)

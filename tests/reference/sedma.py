@@ -5,6 +5,7 @@ from fractions import Fraction
 from . import DECK, RANKS, ascending, clockwise, rank
 
 DEFAULTS = {"pairs": True, "continuation": "always", "burn": "player", "match": "deal"}
+DEFAULTS |= {"next_opener": "winner", "last_trick": "ten", "open_partners": False}
 
 
 def deck(players):
@@ -36,6 +37,7 @@ class Sedma:
         self.history = []  # the same, for the whole deal
         self.leads = set()
         self.points, self.tricks = [0] * self.sides, [0] * self.sides
+        self.all_points = 90 if self.rules["last_trick"] == "ten" else 80
         self.end = None
 
     def side(self, seat):
@@ -57,6 +59,11 @@ class Sedma:
         return bool(self.trick) and self.turn == self.leader
 
     @property
+    def partner_hand(self):
+        is_open = self.rules["open_partners"] and self.sides < self.players
+        return self.hands[(self.turn + 2) % 4] if is_open else set()
+
+    @property
     def wins(self):
         return shares(self.points)
 
@@ -70,7 +77,7 @@ class Sedma:
         elif max(self.tricks) == sum(self.tricks):
             stake = 3
         else:
-            stake = 2 if max(self.points) == 90 else 1
+            stake = 2 if max(self.points) == self.all_points else 1
         return [stake * won for won in winners]
 
     def takes(self, card):
@@ -100,7 +107,7 @@ class Sedma:
             self.holder = seat
         if self._burns(seat, card):
             self.points = [0] * self.sides
-            self.points[self.side(seat)] = 94 if self.sides < self.players else 90
+            self.points[self.side(seat)] = self.all_points + (4 if self.sides < self.players else 0)
             self.end = "burn"
             return
         self.turn = (seat + 1) % self.players
@@ -131,7 +138,7 @@ class Sedma:
             if self.stock and len(self.hands[seat]) < 4:
                 self.hands[seat].add(self.stock.pop(0))
         if not any(self.hands):
-            self.points[side] += 10
+            self.points[side] += self.all_points - 80
             self.end = "finished"
 
 
@@ -148,7 +155,8 @@ class Match:
         gains = {"wins": deal.wins, "stakes": deal.stakes}.get(self.kind, deal.points)
         self.totals = [total + gain for total, gain in zip(self.totals, gains, strict=True)]
         self.deals += 1
-        self.opener = next(seat for seat in clockwise(deal.opener + 1, deal.players) if deal.wins[deal.side(seat)])
+        rotates, seats = deal.rules["next_opener"] == "rotate", clockwise(deal.opener + 1, deal.players)
+        self.opener = next(seat for seat in seats if rotates or deal.wins[deal.side(seat)])
 
     @property
     def is_over(self):

@@ -49,6 +49,11 @@ def saved_deals():
         return int(saved["deals"].min())
 
 
+def heed_ctrl_c():
+    """Tests that a shell runs in the background would pass its deafness on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def start():
     """Starts a command in a process of its own, and waits for its first checkpoint."""
@@ -56,7 +61,11 @@ def start():
 
     def started(command):
         arguments = [sys.executable, "-m", "simcards", *command.split(), "--out", "run"]
-        processes.append(subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+        processes.append(
+            subprocess.Popen(
+                arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+            )
+        )
         wait_for(saved_deals)
         return processes[-1]
 
@@ -162,7 +171,7 @@ def test_a_run_outlives_a_refactor_and_a_remark_but_not_a_change_of_play(cli, po
     )
     policy_file(bot)
     cli(f"{command} --games 300")
-    refused = edited("games/sedma/engine.py", "+= LAST_TRICK_POINTS", "+= 0")
+    refused = edited("games/sedma/engine.py", "+= last_trick_points(state.rules)", "+= 0")
     assert (refused.returncode, "its first deals now go otherwise" in refused.stderr) == (2, True)
     policy_file(f"# a remark\n{bot}")
     assert "Resuming from the 300 games" in edited("cards.py", "return cards & -cards", "return -cards & cards").stderr

@@ -30,6 +30,7 @@ from simcards.runner.plan import Plan, among
 from simcards.runner.program import program_for
 from simcards.runner.tally import Tally
 from simcards.search.appraisal import Appraisal
+from simcards.search.candidates import Candidates
 from simcards.search.choice import make_choose
 from simcards.search.contract import FREE
 
@@ -45,6 +46,7 @@ MAIJA_SETUPS = [
     MAIJA.setup(3, {"maija_dealt": True, "trump": "hearts"}),
     MAIJA.setup(4, {"trump": "marriage"}),
     MAIJA.setup(6, {"hand": 6, "trump": "marriage", "maija_dealt": True, "open_maija": True}),
+    MAIJA.setup(2, {"attack_limit": "defender"}),
     MAIJA.setup(2, variant="three-card"),
     MAIJA.setup(5, variant="three-card-maija"),
     MAIJA.setup(3, {"stock": False, "trump": "marriage", "open_maija": True}),
@@ -56,6 +58,7 @@ SEDMA_SETUPS = [
     SEDMA.setup(4, {"burn": "side", "match": "stakes:4"}),
     SEDMA.setup(4, {"pairs": False, "burn": "in-a-row", "match": "deals:2"}),
     SEDMA.setup(4, {"continuation": "never", "burn": "off"}),
+    SEDMA.setup(4, {"open_partners": True, "last_trick": "off"}),
 ]
 
 
@@ -163,7 +166,7 @@ def test_a_sedma_sample_differs_from_the_truth_only_in_hidden_cards(setup):
     for state in positions(setup):
         guess = sample(SEDMA, view_of(SEDMA, state), rng)
         places = [*guess.hands, *guess.played, *guess.deck[guess.drawn : guess.deck_size]]
-        pack = pack_for(setup.players)
+        pack = pack_for(setup.players, state.rules)
         assert sum(places) == pack and sum(map(cards.count, places)) == cards.count(pack)
         assert list(map(cards.count, guess.hands)) == list(map(cards.count, state.hands))
         assert guess.takers & ~state.takers == 0
@@ -240,6 +243,21 @@ def test_hide_until_binds_it_and_its_playouts_as_it_binds_greedy(hide_until):
         assert maija_lookahead.playout_move(state, stream(1006), state.seat, hide_until, True) & maija.MAIJA == due
 
 
+def test_a_whole_suit_on_the_table_leaves_few_candidates_and_picking_up_among_them():
+    view = maija.position(
+        cards.HEARTS | maija.MAIJA,
+        cards.CLUBS,
+        players=2,
+        stock=0,
+        rules={"attack_limit": "defender", "trump": "hearts"},
+    )
+    maija_lookahead.propose(view, stream(1), FREE, candidates := Candidates())
+    moves = candidates.moves[: candidates.count]
+    assert len(moves) < 30 and {cards.NONE, cards.CLUBS | cards.HEARTS} <= set(moves)
+    assert all(maija.is_legal(view, move) for move in moves)
+    assert len(list(itertools.islice(MAIJA.legal_moves(view), 1000))) == 1000  # of ten million
+
+
 # Endgames
 
 
@@ -277,13 +295,17 @@ def maija_endgames(count, most_cards=6):
 
 
 def sedma_endgames():
-    setups = SEDMA.setup(2), SEDMA.setup(2, {"burn": "in-a-row", "continuation": "behind"})
-    return [state for setup in setups for state in positions(setup, 8) if state.drawn == state.deck_size]
+    setups = (
+        SEDMA.setup(2),
+        SEDMA.setup(2, {"burn": "in-a-row", "continuation": "behind"}),
+        SEDMA.setup(2, {"last_trick": "off"}),
+    )
+    return [state for setup in setups for state in positions(setup, 16) if state.drawn == state.deck_size]
 
 
 @both_games
 def test_endgames_agree_with_brute_force(game):
-    decisive = 0
+    decisive, outcomes = 0, set()
     for state in maija_endgames(30) if game is MAIJA else sedma_endgames():
         value = brute_force(game, state.seat)
         values = {move: value(after(game, state, move)) for move in all_moves(game, state)}
@@ -294,7 +316,9 @@ def test_endgames_agree_with_brute_force(game):
             result = compiled_appraisal(game, state, move, playouts=1)
             assert result.pack()[1:] == [1, played, best, (best - played) ** 2, 1]
             assert values[result.best] == best and (result.best == move) == (played == best)
+        outcomes.add(best)
     assert decisive >= 5
+    assert (WIN // 2 in outcomes) == (game is SEDMA)
 
 
 @pytest.mark.parametrize("hide_until", [-1, 0])

@@ -217,3 +217,45 @@ def test_nesting_is_limited_and_brackets_in_text_are_not_nesting():
     assert refereed(json.dumps(MAIJA | {"remark": '\\"[' * 100, "deep": json.loads("[" * 63 + "]" * 63)})) == [MAIJA]
     with pytest.raises(simcards.InputError, match="limit is 64 levels"):
         refereed(json.dumps(MAIJA | {"deep": json.loads("[" * 64 + "]" * 64)}))
+
+
+@pytest.mark.parametrize("kept", ["8C 8D", "8C 8S", "8D 8H"])
+def test_three_players_may_leave_out_any_two_eights(kept):
+    [ours] = simcards.replay("sedma", "expert", players=3)
+    one, other = kept.split()
+    theirs = json.loads(json.dumps(ours).replace("8H", "#").replace("8S", other).replace("#", one))
+    assert [each["result"] for each in simcards.referee([theirs])] == [ours["result"]]
+    table = simcards.Table.from_record(theirs, moves=0)
+    assert (simcards.sedma.unseen(table.view()) | table.view().hand) & simcards.cards.of_rank(
+        8
+    ) == simcards.cards.parse(kept)
+    assert len(simcards.review([theirs], playouts=10).tables["moves"]) == len(ours["moves"])
+    with pytest.raises(simcards.InputError, match="AS missing"):
+        list(simcards.referee([json.loads(json.dumps(ours).replace("AS", "8C"))]))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_keep_going_reports_every_wrong_record(cli, indent):
+    good, illegal = (json.dumps(each, indent=indent) for each in (SEDMA, {**MAIJA, "moves": MAIJA["moves"][1:]}))
+    parts = [
+        illegal,
+        good,
+        good[: len(good) // 2],
+        good,
+        "nonsense",
+        good,
+        '{"a":' * 99,
+        good.replace(":", "", 1),
+        good,
+        "{",
+    ]
+    Path("games.jsonl").write_text("\n".join(parts))
+    lines = [1 + sum(part.count("\n") + 1 for part in parts[:index]) for index in range(len(parts))]
+    code, out, err = cli("replay --file games.jsonl --keep-going")
+    assert [int(line.split()[1].rstrip(":")) for line in out.splitlines()] == [lines[index] for index in (1, 3, 5, 8)]
+    assert (code, len(err.splitlines()), err.splitlines()[-1]) == (2, 7, "error: 6 of 10 records are wrong.")
+    assert all(f"line {lines[index]}" in err for index in (0, 4, 6, 9))
+    with pytest.raises(simcards.InputError, match=r"(?s)line 1:.*nested too deeply"):
+        list(simcards.referee("games.jsonl", keep_going=True))
+    Path("games.jsonl").write_text(good)
+    assert cli("replay --file games.jsonl --keep-going").code == 0

@@ -13,10 +13,10 @@ from simcards.compiling.structs import Words
 from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, UNUSUAL, WIN, BaseState, Setup
 from simcards.core.streams import Rng, draw_below, shuffle_into
 from simcards.games.maija import rules
-from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Rules, Trump
+from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Rules, Trump, limit_for
 
 DECK_SIZE = 52
-MAX_ATTACK = 6
+_LARGEST_BALANCE = 7  # that three bits hold
 ROYALS = cards.of_rank(12) | cards.of_rank(13)
 
 
@@ -104,7 +104,7 @@ def deal(state: State) -> None:
 
 
 def attack_limit(state: State) -> int:
-    return min(state.rules.hand, cards.count(state.hands[state.defender]))
+    return limit_for(state.rules, cards.count(state.hands[state.defender]))
 
 
 def fault(state: State, move: int) -> int:
@@ -142,6 +142,8 @@ def _are_high_enough(beaters: int, beaten: int, suit: int) -> bool:
     Each rank has four bits, so one multiplication leaves every running balance in its rank's place, and a guard bit
     above each survives unless that balance is negative.
     """
+    if cards.count(beaten) > _LARGEST_BALANCE:  # the suit then has too few cards left to beat any but the lowest
+        beaten = cards.lowest_n(beaten, _LARGEST_BALANCE)
     guards = suit << 3
     return multiply_add(beaten - beaters, cards.CLUBS, guards) & guards == guards
 

@@ -13,9 +13,10 @@ from simcards.games.maija.view import View, view_of
 from simcards.search.candidates import HEAD_START, Candidates, add
 from simcards.search.contract import FREE
 
-__all__ = ["State", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
+__all__ = ["State", "can_tie", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
 
 ENDGAME_CARDS = 10  # in both hands and on the table
+_SHORT_TABLE = 6  # cards, every part of which fits among the candidates
 _USUAL_HIDING = int(expert.values["hide_until"])
 
 
@@ -28,11 +29,16 @@ def propose(view: View, rng: Rng, constraint: int, candidates: Candidates) -> No
 
 
 def _propose_defences(view: View, candidates: Candidates) -> None:
-    """The cheapest way to beat each part of the table."""
+    """The cheapest way to beat each part of the table; of a long one, each number of its lowest or highest cards."""
     part = targets = view.table & ~MAIJA
-    while part:
-        add(candidates, cheapest_defence(part, view.hand, view.trumps))
-        part = (part - 1) & targets
+    if cards.count(targets) <= _SHORT_TABLE:
+        while part:
+            add(candidates, cheapest_defence(part, view.hand, view.trumps))
+            part = (part - 1) & targets
+    else:
+        for count in range(cards.count(targets), 0, -1):
+            for part in (cards.lowest_n(targets, count), cards.highest_n(targets, count)):
+                add(candidates, cheapest_defence(part, view.hand, view.trumps))
     add(candidates, cards.NONE)
 
 
@@ -45,7 +51,7 @@ def _propose_attacks(view: View, constraint: int, candidates: Candidates) -> Non
             for count in range(min(cards.count(held), view.limit), 0, -1):
                 add(candidates, cards.lowest_n(held, count))
     if due or (constraint == FREE and view.hand & MAIJA):
-        for count in range(view.limit):
+        for count in range(min(cards.count(view.hand & cards.SPADES), view.limit)):
             add(candidates, MAIJA | cards.lowest_n(view.hand & cards.SPADES & ~MAIJA, count))
 
 
@@ -66,6 +72,10 @@ def is_solvable(view: View) -> bool:
     for size in view.hand_sizes:
         holders += size > 0
     return holders <= 2
+
+
+def can_tie(state: State) -> bool:
+    return False
 
 
 def move_pools(state: State) -> tuple[int, int, int, int]:

@@ -7,9 +7,11 @@ from simcards import cards
 from simcards.compiling.bits import deposit, select
 from simcards.core.game import LEGAL
 from simcards.core.policy import Policy
-from simcards.games.maija.engine import MAX_ATTACK, attack_fault, defence_fault
+from simcards.games.maija.engine import attack_fault, defence_fault
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
+
+_MOST_BEATERS_OF_A_SUIT = 6  # each has a card of the same suit under it, and a suit has 13
 
 
 def policy(function: Callable[..., int]) -> Policy:
@@ -25,14 +27,13 @@ def is_legal(view: View, move: int) -> bool:
 
 
 def legal_moves(view: View) -> list[int]:
-    """Every legal move. Handy but slow: a large hand has thousands."""
+    """Every legal move. Handy but slow: a large hand has thousands, and a defence against a long attack millions."""
     if view.table:
         usable = view.hand & (cards.suit_of(view.table) | view.trumps)
         spent = _subsets(usable, cards.count(view.table))
-        moves = [beaten | used for beaten in _subsets(view.table, MAX_ATTACK) for used in spent]
-    else:
-        moves = [move for suit in cards.SUITS for move in _subsets(view.hand & suit, view.limit)]
-    return [move for move in moves if is_legal(view, move)]
+        parts = _subsets(view.table, cards.count(usable))
+        return [beaten | used for beaten in parts for used in spent if is_legal(view, beaten | used)]
+    return [move for suit in cards.SUITS for move in _subsets(view.hand & suit, view.limit) if move]
 
 
 def each_legal_move(view: View) -> Iterator[int]:
@@ -79,7 +80,7 @@ def cheapest_defence(table: int, hand: int, trumps: int) -> int:
     suit, targets = cards.suit_of(table), table & ~MAIJA
     own = unused = hand & suit & ~MAIJA
     waiting = targets
-    for _ in range(MAX_ATTACK):  # a fixed count, which leaves no branch to mispredict
+    for _ in range(_MOST_BEATERS_OF_A_SUIT):  # a fixed count, which leaves no branch to mispredict
         # In a subtraction each card borrows from the next higher one. Of two that want the same, one waits a round.
         borrowed = unused - waiting
         unused, waiting = unused & borrowed, waiting & ~borrowed

@@ -9,11 +9,11 @@ from simcards.core.game import FINISHED, PLAYING, Setup
 from simcards.errors import InputError
 from simcards.games.maija import engine
 from simcards.games.maija.engine import Fault, State
-from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Trump
+from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, AttackLimit, Trump
 from simcards.text import listed, plural
 
 
-def pack(setup: Setup) -> int:
+def pack(setup: Setup, dealt: int) -> int:
     return cards.ALL
 
 
@@ -47,10 +47,9 @@ def explain(state: State, move: int) -> str:
             odd = move & ~cards.suit_of(move)
             return f"an attack is of one suit, and {show(odd)} is not the suit of {show(cards.lowest(move))}"
         case Fault.OVER_LIMIT:
-            return (
-                f"the attack limit here is {plural(engine.attack_limit(state), 'card')}: at most {state.rules.hand}, "
-                "and no more than the defender holds"
-            )
+            by_hand = f"at most {state.rules.hand}, and " if state.rules.attack_limit == AttackLimit.HAND else ""
+            limit = plural(engine.attack_limit(state), "card")
+            return f"the attack limit here is {limit}: {by_hand}no more than the defender holds"
         case Fault.MAIJA_IN_DEFENCE:
             return "QS is Maija, who beats nothing and whom nothing beats"
         case Fault.UNPAIRED:

@@ -9,7 +9,7 @@ from simcards.core.streams import Rng
 from simcards.errors import InputError, brief
 from simcards.games.maija.engine import DECK_SIZE, ROYALS, marriages
 from simcards.games.maija.game import GAME
-from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Rules, Trump, encode
+from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Rules, Trump, encode, limit_for
 from simcards.games.maija.view import View
 from simcards.text import plural
 
@@ -51,7 +51,7 @@ def position(
     holders = [seat for seat in seats[1:] if sizes[seat]]
     require(holders or attack, "nobody else has cards, so the game is over")
     attacker, defender = (max(holders, default=seats[-1]), 0) if attack else (0, holders[0])
-    limit = min(rules_in_force.hand, sizes[defender])
+    limit = limit_for(rules_in_force, sizes[defender])
     require(cards.count(attack) <= limit, f"this attack may have at most {plural(limit, 'card')}")
 
     trumps, trump_card = _read_trump(trump, rules_in_force, own, attack, placed)

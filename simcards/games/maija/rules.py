@@ -21,6 +21,13 @@ class Trump(IntEnum):
     MARRIAGE = 4
 
 
+class AttackLimit(IntEnum):
+    """Values of `view.rules.attack_limit`."""
+
+    HAND = 0
+    DEFENDER = 1
+
+
 class Rules(NamedTuple):
     """The options as compiled code reads them: false is 0 and true is 1."""
 
@@ -29,14 +36,16 @@ class Rules(NamedTuple):
     maija_dealt: int
     trump: int
     open_maija: int
+    attack_limit: int = 0
 
 
 OPTIONS = (
-    Option("hand", 5, (3, 4, 5, 6), "cards in a hand, and the most in one attack"),
+    Option("hand", 5, (3, 4, 5, 6), "cards in a hand"),
     Option("stock", True, (True, False), "false: the undealt cards are set aside and nobody draws"),
     Option("maija_dealt", False, (False, True), "true: only deals in which a player holds Maija"),
     Option("trump", "turned", ("turned", "clubs", "diamonds", "hearts", "marriage"), "how trumps are chosen"),
     Option("open_maija", False, (False, True), "true: everybody always knows who holds her"),
+    Option("attack_limit", "hand", ("hand", "defender"), "defender: only the defender's cards limit an attack"),
 )
 
 VARIANTS: dict[str, dict[str, object]] = {
@@ -49,13 +58,20 @@ VARIANTS: dict[str, dict[str, object]] = {
 
 
 def encode(setup: Setup) -> Rules:
-    return Rules(*map(int, {**setup.rules, "trump": Trump[str(setup.rules["trump"]).upper()]}.values()))
+    named: dict[str, type[IntEnum]] = {"trump": Trump, "attack_limit": AttackLimit}
+    return Rules(*(int(named[name][str(value).upper()] if name in named else value) for name, value in setup.choices))
+
+
+def limit_for(rules: Rules, defenders_cards: int) -> int:
+    """The most cards that an attack may have."""
+    return defenders_cards if rules.attack_limit == AttackLimit.DEFENDER else min(rules.hand, defenders_cards)
 
 
 def in_words(setup: Setup) -> list[str]:
     rules = setup.rules
     hand, trump = rules["hand"], str(rules["trump"])
     draws = f", then draws up to {hand}" if rules["stock"] else ""
+    attack = f"1 to {hand}" if rules["attack_limit"] == "hand" else "1 or more"
     place = "lies face up as the stock's last card" if rules["stock"] else "stays aside"
     trumps = {
         "turned": f"A non-spade is turned from the undealt cards to name trumps, and {place}.",
@@ -69,7 +85,7 @@ def in_words(setup: Setup) -> list[str]:
         + (", Maija always among those dealt. " if rules["maija_dealt"] else ". ")
         + ("The rest are the stock. " if rules["stock"] else "The rest are set aside, and nobody draws. ")
         + trumps.get(trump, f"{trump.capitalize()} are trumps."),
-        f"The attacker lays down 1 to {hand} cards of one suit, never more than the defender holds{draws}. The "
+        f"The attacker lays down {attack} cards of one suit, never more than the defender holds{draws}. The "
         "defender is the next player who has cards.",
         "The defender beats any number of them, one card for one, with a higher card of the suit or with a trump. "
         f"Beaten cards and their beaters leave the game. The defender picks up the rest{draws}.",

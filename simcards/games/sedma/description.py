@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from simcards import cards
 from simcards.compiling.structs import Struct, Words
+from simcards.games.sedma.rules import PAIRS_BONUS, all_points, encode
 from simcards.games.sedma.scoring import sides, stake
 from simcards.games.sedma.state import SEATS, State
 from simcards.results.blocks import Block
@@ -17,8 +18,7 @@ from simcards.results.showing import WHISKERS, grid, named_by_size, plus_minus
 from simcards.results.wording import basis, percent
 
 MOST_TRICKS = 16
-TOTALS = (0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 94)
-TOTALS_A_SIDE = len(TOTALS)
+TOTALS_A_SIDE = 11  # each ten from 0 to 90, and then a pair's burn
 STAKES_A_SIDE = 5
 
 
@@ -43,8 +43,10 @@ def describe(counts: Counts, sample: Sample) -> Iterator[Row]:
     yield sample.average("tricks a deal", counts.tricks)
     yield from sample.lengths("tricks", counts.lengths)
     in_pairs = setup.sides < setup.players
+    most = all_points(encode(setup))
+    possible = [*range(0, most + 1, 10), most + PAIRS_BONUS]
     for side in range(setup.sides):
-        totals = list(zip(TOTALS, counts.points[TOTALS_A_SIDE * side :], strict=False))
+        totals = list(zip(possible, counts.points[TOTALS_A_SIDE * side :], strict=False))
         yield sample.average(f"points a deal, side {side}", sum(total * count for total, count in totals))
         for total, count in totals if in_pairs else totals[:-1]:
             yield Points(setup, side, total, sample.rate(count))

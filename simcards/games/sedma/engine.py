@@ -10,14 +10,22 @@ from simcards import cards
 from simcards.compiling.bits import select
 from simcards.core.game import FINISHED, LEGAL, PLAYING, UNUSUAL
 from simcards.core.streams import Rng, shuffle_into
-from simcards.games.sedma.rules import HAND_SIZE, POINT_CARDS, SEVENS, Burn, Continuation, pack_for
+from simcards.games.sedma.rules import (
+    CARD_POINTS,
+    HAND_SIZE,
+    PAIRS_BONUS,
+    POINT_CARDS,
+    SEVENS,
+    Burn,
+    Continuation,
+    all_points,
+    last_trick_points,
+    pack_for,
+)
 from simcards.games.sedma.scoring import begin_game, deal_score, score, settle
 from simcards.games.sedma.state import SEATS, State, recall, remember
 
 __all__ = ["begin_game", "deal", "deal_score", "fault", "score", "settle", "shuffle", "step"]
-
-CARD_POINTS = LAST_TRICK_POINTS = 10
-BURN_POINTS, PAIRS_BONUS = 90, 4
 
 
 class Fault(IntEnum):
@@ -28,7 +36,7 @@ class Fault(IntEnum):
 
 
 def shuffle(state: State, rng: Rng) -> None:
-    shuffle_into(state.deck, pack_for(state.players), rng)
+    shuffle_into(state.deck, pack_for(state.players, state.rules), rng)
 
 
 def deal(state: State) -> None:
@@ -118,7 +126,7 @@ def _last_four(state: State, seat: int) -> int:
 def _burn(state: State, seat: int) -> None:
     for side in range(SEATS):
         state.points[side] = 0
-    state.points[seat & state.side_mask] = BURN_POINTS + PAIRS_BONUS * state.rules.pairs
+    state.points[seat & state.side_mask] = all_points(state.rules) + PAIRS_BONUS * state.rules.pairs
     state.holder, state.end = seat, UNUSUAL
 
 
@@ -132,7 +140,7 @@ def _finish_trick(state: State) -> None:
         _draw_round(state, winner)
     _begin_trick(state, winner)
     if not state.hands[winner]:
-        state.points[side] += LAST_TRICK_POINTS
+        state.points[side] += last_trick_points(state.rules)
         state.end = FINISHED
 
 

@@ -37,6 +37,7 @@ GAME = Game(
     rules_in_words=rules.in_words,
     new_state=state.new_state,
     count_sides=rules.count_sides,
+    open_partner=rules.open_partner,
     unusual_end="burn",
     engine=engine,
     view=view.view_for,

@@ -6,12 +6,13 @@ from simcards.games.sedma.engine import playable
 from simcards.games.sedma.moves import STOP
 from simcards.games.sedma.policies.baselines import greedy
 from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.rules import LastTrick
 from simcards.games.sedma.sampling import sample
 from simcards.games.sedma.state import State
 from simcards.games.sedma.view import View, view_of
 from simcards.search.candidates import HEAD_START, Candidates, add
 
-__all__ = ["State", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
+__all__ = ["State", "can_tie", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
 
 
 def propose(view: View, rng: Rng, constraint: int, candidates: Candidates) -> None:
@@ -34,6 +35,10 @@ def playout_move(state: State, rng: Rng, searcher: int, constraint: int, naive: 
 
 def is_solvable(view: View) -> bool:
     return view.players == 2 and view.stock_size == 0
+
+
+def can_tie(state: State) -> bool:
+    return state.rules.last_trick == LastTrick.OFF
 
 
 def move_pools(state: State) -> tuple[int]:

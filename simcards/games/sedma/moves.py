@@ -31,9 +31,9 @@ def is_legal(view: View, move: int) -> bool:
 
 
 def unseen(view: View) -> int:
-    """The cards in other hands or in the stock."""
+    """The cards whose place the player doesn't know: in other hands or in the stock."""
     a, b, c, d = view.played
-    return pack_for(view.players) & ~(view.hand | a | b | c | d)
+    return pack_for(view.players, view.rules) & ~(view.hand | view.partner_hand | a | b | c | d)
 
 
 def partner(view: View) -> int:

@@ -7,12 +7,12 @@ from simcards.core.audience import Audience
 from simcards.core.game import PLAYING, UNUSUAL, Setup
 from simcards.games.sedma import engine, scoring
 from simcards.games.sedma.engine import Fault
-from simcards.games.sedma.rules import HAND_SIZE, SEVENS, pack_for
+from simcards.games.sedma.rules import HAND_SIZE, SEVENS, encode, leaving_out, pack_for
 from simcards.games.sedma.state import State
 
 
-def pack(setup: Setup) -> int:
-    return pack_for(setup.players)
+def pack(setup: Setup, dealt: int) -> int:
+    return pack_for(setup.players, leaving_out(encode(setup), dealt))
 
 
 def hand_size(setup: Setup) -> int:
@@ -24,7 +24,7 @@ def read_deck(state: State) -> list[int]:
 
 
 def write_deck(state: State, deck: list[int]) -> None:
-    state.deck = deck
+    state.deck, state.rules = deck, leaving_out(state.rules, sum(deck))
 
 
 def explain(state: State, move: int) -> str:
@@ -42,6 +42,8 @@ def explain(state: State, move: int) -> str:
 def tell_deal(state: State, audience: Audience) -> Iterator[str]:
     if state.rules.pairs:
         yield "Seats 0 and 2 play against seats 1 and 3."
+    if state.rules.open_partners:
+        yield "Partners see each other's hands."
 
 
 def tell_move(before: State, move: int, after: State, audience: Audience) -> Iterator[str]:

@@ -9,9 +9,8 @@ from simcards.core.positions import Cards, by_seat, draw, read_number, read_size
 from simcards.core.streams import Rng
 from simcards.errors import InputError
 from simcards.games.sedma import engine
-from simcards.games.sedma.engine import CARD_POINTS
 from simcards.games.sedma.game import GAME
-from simcards.games.sedma.rules import HAND_SIZE, POINT_CARDS, pack_for
+from simcards.games.sedma.rules import CARD_POINTS, HAND_SIZE, POINT_CARDS, leaving_out, pack_for
 from simcards.games.sedma.scoring import sides
 from simcards.games.sedma.state import State, new_state, remember
 from simcards.games.sedma.view import View, view_of
@@ -26,6 +25,7 @@ def position(
     played: Cards | Sequence[Cards] | Mapping[int, Cards] = cards.NONE,
     points: Sequence[int] | None = None,
     stock: int | None = None,
+    partner_hand: Cards = cards.NONE,
     rules: Mapping[str, object] | None = None,
 ) -> View:
     """Seat 0's view, with `trick` in the order of play. What is left out gets a plausible value.
@@ -33,12 +33,14 @@ def position(
     `played` is the cards of earlier tricks, all together or by seat. `points` are by side or by seat, the player first.
     """
     state, rng = new_state(GAME.setup(read_size(players), rules)), Rng()
-    pack, seats = pack_for(state.players), range(state.players)
     own, plays = cards.read(hand, "the hand"), cards.read_in_order(trick, "the trick")
     if len(plays) > 1 and not isinstance(trick, str | Sequence):
         raise InputError("a set of cards has no order. Give the trick as text or as a list, in the order of play.")
     anybodys, by_each = _read_played(played, state.players, sum(plays))
-    placed = refuse_doubles(own, sum(plays), anybodys, *by_each)
+    partners = cards.read(partner_hand, "partner_hand")
+    placed = refuse_doubles(own, sum(plays), anybodys, partners, *by_each)
+    state.rules = leaving_out(state.rules, placed)
+    pack, seats = pack_for(state.players, state.rules), range(state.players)
     require(own, "the player has no cards")
     require(not placed & ~pack, f"{cards.show(placed & ~pack)} is not in this game's pack")
 
@@ -73,6 +75,11 @@ def position(
     winners = scorers | ({state.leader % sides(state)} if rounds else set())
     require(len(winners) <= rounds, "the leader won the last trick, and there were too few for these points")
     _play_trick(state, own, plays)
+    require(state.rules.open_partners or not partners, "a partner's hand is seen only under open_partners")
+    if state.rules.open_partners:
+        held = dealt - cards.count(state.played[2] & state.trick)
+        require(cards.count(partners) in (0, held), f"the partner holds {plural(held, 'card')}")
+        state.hands[2] = partners or draw(pack & ~(own | sum(state.played)), held, rng)
     return view_of(state)
 
 

@@ -12,7 +12,9 @@ PACK = cards.above(cards.parse("6S"))
 SEVENS = cards.of_rank(7)
 POINT_CARDS = cards.of_rank(10) | cards.ACES
 BLANKS = PACK & ~SEVENS & ~POINT_CARDS
-_THREE_PLAYER_PACK = PACK & ~cards.parse("8C 8D")
+EIGHTS = cards.of_rank(8)
+CARD_POINTS = LAST_TRICK_POINTS = 10
+PAIRS_BONUS = 4  # for a burn
 
 
 class Continuation(IntEnum):
@@ -42,14 +44,32 @@ class Match(IntEnum):
     STAKES = 4
 
 
+class NextOpener(IntEnum):
+    """Values of `view.rules.next_opener`."""
+
+    WINNER = 0
+    ROTATE = 1
+
+
+class LastTrick(IntEnum):
+    """Values of `view.rules.last_trick`."""
+
+    TEN = 0
+    OFF = 1
+
+
 class Rules(NamedTuple):
-    """The options as compiled code reads them. `pairs` is 1 only if there really are partners."""
+    """The options as compiled code reads them. `pairs` and `open_partners` are 1 only if there really are partners."""
 
     pairs: int
     continuation: int
     burn: int
     match: int
     target: int
+    next_opener: int = 0
+    last_trick: int = 0
+    open_partners: int = 0
+    left_out: int = cards.parse("8C 8D")  # by three players; a record may have two other eights
 
 
 OPTIONS = (
@@ -57,11 +77,32 @@ OPTIONS = (
     Option("continuation", "always", ("always", "behind", "never"), "when the leader may go on with a trick"),
     Option("burn", "player", ("player", "side", "in-a-row", "off"), "whose four cards of a rank end the deal"),
     Option("match", "deal", ("deal", "deals:N", "points:N", "wins:N", "stakes:N"), "what one game is"),
+    Option("next_opener", "winner", ("winner", "rotate"), "who opens a match's next deal"),
+    Option("last_trick", "ten", ("ten", "off"), "off: the last trick is worth nothing, and a deal has 80 points"),
+    Option("open_partners", False, (False, True), "true: partners see each other's hands"),
 )
 
 
-def pack_for(players: int) -> int:
-    return _THREE_PLAYER_PACK if players == 3 else PACK
+def pack_for(players: int, rules: Rules) -> int:
+    return PACK & ~rules.left_out if players == 3 else PACK
+
+
+def leaving_out(rules: Rules, in_play: int) -> Rules:
+    """The same rules, with two eights left out that are not among these cards, if there are two."""
+    absent = EIGHTS & ~in_play
+    return rules._replace(left_out=cards.lowest_n(absent, 2)) if cards.count(absent) >= 2 else rules
+
+
+def last_trick_points(rules: Rules) -> int:
+    return LAST_TRICK_POINTS if rules.last_trick == LastTrick.TEN else 0
+
+
+def all_points(rules: Rules) -> int:
+    return CARD_POINTS * cards.count(POINT_CARDS) + last_trick_points(rules)
+
+
+def open_partner(setup: Setup, seat: int) -> int | None:
+    return seat ^ 2 if encode(setup).open_partners else None
 
 
 def count_sides(setup: Setup) -> int:
@@ -76,6 +117,9 @@ def encode(setup: Setup) -> Rules:
         burn=int(Burn[str(setup.rules["burn"]).upper().replace("-", "_")]),
         match=int(Match[match.upper()]),
         target=int(target or 1),
+        next_opener=int(NextOpener[str(setup.rules["next_opener"]).upper()]),
+        last_trick=int(LastTrick[str(setup.rules["last_trick"]).upper()]),
+        open_partners=int(bool(setup.rules["open_partners"]) and count_sides(setup) < setup.players),
     )
 
 
@@ -100,16 +144,19 @@ def in_words(setup: Setup) -> list[str]:
         f"{until} points.",
         f"{until} deals won.",
         f"{until} stakes. A deal's stake is 4 for a pair's burn and 1 for a lone player's, 3 for all the tricks, 2 "
-        "for all 90 points, and otherwise 1.",
+        f"for all {all_points(rules)} points, and otherwise 1.",
     )
+    opener = (" The next winner clockwise opens the next deal.", " The seats take turns to open a deal.")
+    last_trick = "and so is the last trick" if last_trick_points(rules) else "and the last trick is nothing"
     return [
         f"{setup.players} players{', in pairs with partners opposite' if rules.pairs else ''}. Sevens to aces"
-        f"{', without 8C and 8D' if setup.players == 3 else ''}; suits mean nothing. Each is dealt four cards.",
+        f"{', without 8C and 8D' if setup.players == 3 else ''}; suits mean nothing. Each is dealt four cards."
+        + (" Partners see each other's hands." if rules.open_partners else ""),
         "The leader plays any card, then each other player plays any one card. A card of the led rank, or a seven, "
         "takes; the trick is held by whoever took last.",
         continuation[rules.continuation],
         "The holder wins the trick and leads the next. Players draw back to four, one card at a time, winner first.",
-        "Each ace and ten is 10 points, and so is the last trick. The side with the most wins the deal; ties share it.",
+        f"Each ace and ten is 10 points, {last_trick}. The side with the most wins the deal; ties share it.",
         burn[rules.burn],
-        match[rules.match],
+        match[rules.match] + ("" if rules.match == Match.DEAL else opener[rules.next_opener]),
     ]

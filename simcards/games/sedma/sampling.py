@@ -20,7 +20,9 @@ def sample(view: View, rng: Rng, state: State) -> None:
     given = cards.count(view.hand | view.played[view.seat])
     for seat in range(SEATS):
         hand = view.hand if seat == view.seat else cards.NONE
-        if seat != view.seat and seat < view.players:
+        if seat == view.seat ^ 2 and view.rules.open_partners:
+            hand = view.partner_hand
+        elif seat != view.seat and seat < view.players:
             for _ in range(given - cards.count(view.played[seat])):
                 hand |= rng.card(hidden ^ hand)
             hidden ^= hand
@@ -36,7 +38,7 @@ def _restore_public(view: View, state: State) -> None:
     state.seat = (view.leader + cards.count(view.trick)) % view.players
     state.trick, state.led, state.leads = view.trick, view.led, view.leads
     state.leader, state.holder = view.leader, view.holder
-    state.deck_size = cards.count(pack_for(view.players))
+    state.deck_size = cards.count(pack_for(view.players, view.rules))
     state.drawn = state.deck_size - view.stock_size
     state.deals_played = view.deals_played
     # Only stakes depend on who has won a trick without points, and the search plays for the deal.

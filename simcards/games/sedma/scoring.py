@@ -3,10 +3,8 @@
 from simcards.compiling.bits import count_bits
 from simcards.compiling.structs import Words
 from simcards.core.game import UNUSUAL, WIN
-from simcards.games.sedma.rules import Match
+from simcards.games.sedma.rules import Match, NextOpener, all_points
 from simcards.games.sedma.state import SEATS, State
-
-ALL_POINTS = 90
 
 
 def sides(state: State) -> int:
@@ -42,7 +40,7 @@ def winners_stake(state: State, winners: int) -> int:
         return 4 if state.rules.pairs else 1
     if count_bits(winners) == sides(state):
         return 0
-    has_every_point = max(state.points[0], state.points[1], state.points[2], state.points[3]) == ALL_POINTS
+    has_every_point = max(state.points[0], state.points[1], state.points[2], state.points[3]) == all_points(state.rules)
     return 1 + has_every_point + (count_bits(state.takers) == 1)
 
 
@@ -62,7 +60,7 @@ def settle(state: State) -> bool:
         best = max(best, state.match_score[side])
     state.deals_played += 1
     state.opener = (state.opener + 1) % state.players
-    while not deal_score(state, state.opener):
+    while state.rules.next_opener == NextOpener.WINNER and not deal_score(state, state.opener):
         state.opener = (state.opener + 1) % state.players
     if match == Match.DEALS:
         return state.deals_played >= target

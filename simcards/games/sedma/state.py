@@ -34,7 +34,8 @@ class State(BaseState):
 
 
 def new_state(setup: Setup) -> State:
-    encoded, deck_size = rules.encode(setup), rules.pack_for(setup.players).bit_count()
+    encoded = rules.encode(setup)
+    deck_size = rules.pack_for(setup.players, encoded).bit_count()
     return State(players=setup.players, rules=encoded, side_mask=side_mask_for(encoded), deck_size=deck_size)
 
 

@@ -33,10 +33,11 @@ class View(NamedTuple):
     match_score: tuple[float, float, float, float]  # points, stakes or deals won before this deal
     deals_played: int
     rules: Rules
+    partner_hand: int = cards.NONE  # only under open_partners
 
     def __repr__(self) -> str:
         fields = {name: value for name, value in self._asdict().items() if name != "order"}
-        return describe_view(fields, ("hand", "legal", "trick", "led", "leads", "played"), self.players)
+        return describe_view(fields, ("hand", "legal", "trick", "led", "leads", "played", "partner_hand"), self.players)
 
 
 def view_of(state: State) -> View:
@@ -66,4 +67,5 @@ def view_for(state: State, seat: int) -> View:
         match_score=(score[0] / unit, score[1] / unit, score[third] / unit, score[fourth] / unit),
         deals_played=state.deals_played,
         rules=state.rules,
+        partner_hand=select(state.rules.open_partners, state.hands[seat ^ 2], cards.NONE),
     )

@@ -36,7 +36,7 @@ def position(hand, trick="", players=2, earlier="", **rules):
     The `earlier` cards went in tricks that are over.
     """
     table = NamedTable("sedma", players, rules)
-    pack = table.notation.pack(table.setup)
+    pack = table.notation.pack(table.setup, 0)
     plays, state = trick.split(), table.deal(table.shuffled(0)).state
     mover = len(plays) % players
     for seat in table.seats:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from reference.sedma import deck as pack
 from tables import SEDMA_RULES, NamedTable, mask, named, repeatable
 
+import simcards
 from simcards import sedma
 from simcards.core.streams import stream
 
@@ -239,6 +240,40 @@ def test_the_next_winner_clockwise_opens_and_the_last_opener_comes_last(pairs, o
     assert table.deal(pack(4)).turn == opener
 
 
+def test_seats_take_turns_to_open_whoever_wins():
+    table = NamedTable("sedma", 2, {"match": "deals:9", "next_opener": "rotate"})
+    openers = [(win_by_burning(table, 0), table.upcoming.opener)[1] for _ in range(3)]
+    assert openers == [1, 0, 1]
+
+
+def test_without_the_last_trick_there_are_eighty_points():
+    rules = {"continuation": "never", "last_trick": "off"}
+    assert play_tricks(NamedTable("sedma", 4, rules), EVERY_POINT).result == {
+        "points": [80, 0] * 2,
+        "stakes": [2, 0] * 2,
+    }
+    for players, burn in ((2, 80), (4, 84)):
+        tables = simcards.simulate(
+            "sedma", "greedy", players=players, rules={"last_trick": "off", "burn": "in-a-row"}, games=3000
+        ).tables
+        rates = tables["points"].query("side == 0").set_index("points").rate
+        assert (rates.index[-1], rates[burn] > 0, rates[40] > 0) == (burn, True, True)
+        assert tables["seats"].win_rate[0] == pytest.approx(rates[rates.index > 40].sum() + rates[40] / 2)
+
+
+def test_open_partners_change_only_what_is_seen():
+    rules = {"open_partners": True}
+    open_, closed = (
+        simcards.simulate("sedma", "expert", rules=each, games=500).tables["seats"] for each in (rules, {})
+    )
+    assert open_.win_rate.equals(closed.win_rate)
+    table = simcards.Table("sedma", rules=rules)
+    assert sedma.imagine(table.view(), stream(1)).view(2).hand == table.view(2).hand
+    assert f"Seat 2: {' '.join(table.record()['hands'][2])}" in table.narrate(seat=0, symbols=False)
+    assert "Seat 1: 4 cards" in table.narrate(seat=0)
+    assert sedma.position("7C 8C 9C AC", "AS KD", partner_hand="7D 7H 7S", rules=rules).partner_hand == mask("7D 7H 7S")
+
+
 def test_a_new_game_forgets_the_last_match():
     table = NamedTable("sedma", 2, {"match": "wins:2"})
     win_by_burning(table, 1)
@@ -275,7 +310,7 @@ def test_random_gives_every_legal_move_the_same_chance(moves):
 
 @settings(repeatable, max_examples=80)
 @given(st.integers(2, 4), st.sampled_from(SEDMA_RULES), st.integers(0, 2**32))
-def test_cards_are_conserved_hands_stay_level_and_a_deal_has_ninety_points(players, rules, seed):
+def test_cards_are_conserved_hands_stay_level_and_a_deal_has_all_its_points(players, rules, seed):
     table, rng = NamedTable("sedma", players, rules), stream(seed)
     deck = table.shuffled(seed)
     table.deal(deck)
@@ -286,6 +321,6 @@ def test_cards_are_conserved_hands_stay_level_and_a_deal_has_ninety_points(playe
         if not view.trick:
             assert len({len(hand) for hand in hands}) == 1
             assert len(hands[0]) == 4 or not view.stock_size
-    sides = table.setup.sides
-    assert sum(table.result["points"][:sides]) == (94 if table.end == "burn" and sides < players else 90)
+    sides, total = table.setup.sides, 80 if rules.get("last_trick") == "off" else 90
+    assert sum(table.result["points"][:sides]) == total + 4 * (table.end == "burn" and sides < players)
     assert sum(table.deal_scores[:sides]) == 1

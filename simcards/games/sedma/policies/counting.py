@@ -8,8 +8,12 @@ from simcards.games.sedma.view import BySeat, View
 
 
 def outstanding(view: View, count_cards: bool) -> int:
-    """The cards that others may hold, for all that the player remembers."""
-    return unseen(view) if count_cards else pack_for(view.players) & ~(view.hand | view.trick)
+    """The cards that others may hold, for all that the player remembers. It doesn't look at an open partner's."""
+    return (
+        unseen(view) | view.partner_hand
+        if count_cards
+        else pack_for(view.players, view.rules) & ~(view.hand | view.trick)
+    )
 
 
 def expected_in_a_hand(view: View, out: int, wanted: int) -> float:

@@ -23,7 +23,7 @@ from simcards.games.sedma.policies.signals import read, send
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, Continuation
 from simcards.games.sedma.view import View
 
-MAJORITY = 50  # of a deal's 90 points
+MAJORITY = 50  # of a deal's points
 
 
 @policy

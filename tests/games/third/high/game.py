@@ -73,7 +73,7 @@ def settle(state):
 
 
 class Notation:
-    def pack(self, setup):
+    def pack(self, setup, dealt):
         return PACK
 
     def hand_size(self, setup):
