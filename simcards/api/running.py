@@ -127,7 +127,7 @@ class Run:
 
     def _upgrade(self, folder: RunFolder, command: str) -> None:
         name, plans = (self._study.name, self._study.plans) if self._study else ("", [])
-        write_tallies(folder, self._identity, format_1.take_over(folder, name, plans))
+        write_tallies(folder, self._identity, format_1.take_over(folder, self._identity, name, plans))
         folder.write_plan(self._identity, name, command, plans)
 
     def try_policies(self, plans: Sequence[Plan]) -> None:

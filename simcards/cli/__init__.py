@@ -10,7 +10,19 @@ from simcards.errors import SimcardsError
 
 INTERRUPTED = 130
 BAD_USAGE = 2
-_ONE_VALUE = ("--deal", "--file", "--find", "--seat", "--seed", "--table", "--vary")  # which choose what is answered
+# Options that choose what is answered.
+_ONE_VALUE = (
+    "--deal",
+    "--file",
+    "--find",
+    "--games",
+    "--margin",
+    "--precision",
+    "--seat",
+    "--seed",
+    "--table",
+    "--vary",
+)
 
 
 def main() -> NoReturn:

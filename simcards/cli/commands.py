@@ -216,9 +216,10 @@ def replay(
         from simcards.api.games import replayed
 
         with terminal.showing_notices(quiet):
-            played = replayed(
-                game, policies, deal, games, find, _joined(players), _read_rules(rule), variant, seed, move_timeout
-            )
+            with terminal.policies_printing_to_stderr():
+                played = replayed(
+                    game, policies, deal, games, find, _joined(players), _read_rules(rule), variant, seed, move_timeout
+                )
             replaying.print_replays(played, form, ascii_only)
 
 

@@ -56,7 +56,7 @@ def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool, keep_g
             outcome = describe_outcome(table.outcome or {})
             write(f"line {line}: {table.setup.game.name}, {len(table.moves)} moves, {outcome}\n")
     if wrong:
-        raise InputError(f"{wrong:,} of {plural(count + wrong, 'record')} {'is' if wrong == 1 else 'are'} wrong.")
+        raise InputError(f"found {plural(wrong, 'error')}, and {plural(count, 'good record')}.")
     if form is Form.TABLE:
         write(f"{count:,} checked: every move is legal.\n")
 

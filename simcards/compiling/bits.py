@@ -71,4 +71,4 @@ def multiply_add(left: int, right: int, addend: int) -> int:
 @primitive
 def multiply_high(left: int, right: int) -> int:
     """The upper word of the unsigned 128-bit product."""
-    return multiply_add((left & _WORD) * (right & _WORD) >> 64, 1, 0)
+    return multiply_add((int(left) & _WORD) * (int(right) & _WORD) >> 64, 1, 0)

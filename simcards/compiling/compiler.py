@@ -28,6 +28,7 @@ from numpy.typing import NDArray
 
 from simcards.compiling import bits, cache, native
 from simcards.compiling.native_structs import WORDS, BoxType, StructType
+from simcards.compiling.origins import is_ours
 from simcards.compiling.pipeline import Pipeline, explaining_failures
 from simcards.compiling.snapshot import (
     Constant,
@@ -181,7 +182,7 @@ def _function(snapshot: Snapshot, key: str) -> FunctionType:
 
 
 def _bind(function: FunctionType, snapshot: Snapshot) -> None:
-    members = {name: _build(value) for name, value in snapshot.members.items() if name.isidentifier()}
+    members = {name: _build(value, snapshot.is_ours) for name, value in snapshot.members.items() if name.isidentifier()}
     function.__globals__.update(members)
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         cell.cell_contents = members.get(name)
@@ -204,7 +205,7 @@ def _helper(snapshot: Snapshot) -> Any:
     return _helpers[snapshot.fingerprint]
 
 
-def _build(value: Any) -> Any:
+def _build(value: Any, is_for_us: bool = False) -> Any:
     """What compiled code sees in place of a snapshot's member."""
     if isinstance(value, Snapshot):
         return _helper(value)
@@ -216,13 +217,27 @@ def _build(value: Any) -> Any:
         return _numba_type(value)
     if isinstance(value, Namespace):
         module = ModuleType(value.name)
-        vars(module).update({name: _build(member) for name, member in value.members.items()})
+        vars(module).update({name: _build(member, is_for_us) for name, member in value.members.items()})
         return module
+    if isinstance(value, type) and getattr(value, "_field_defaults", None) and is_ours(value) and not is_for_us:
+        return _constructor(value)
     if value is bits.deposit and not native.has_fast_deposit():
         return _build(take_snapshot(value))
     if inspect.isfunction(value) and value in bits.PRIMITIVES:
         return getattr(native, value.__name__)
     return value
+
+
+@functools.cache
+def _constructor(kind: Any) -> Any:
+    """numba ignores a named tuple's defaults, and a policy that builds a view needs those of its newer fields."""
+    fields = ", ".join(kind._fields)
+    function = eval(f"lambda {fields}: kind({fields})", {"kind": kind, "__name__": __name__})
+    function.__defaults__, function.__qualname__ = (
+        kind.__new__.__defaults__,
+        kind.__module__.replace(".", "_") + kind.__name__,
+    )
+    return numba.njit(**_HELPER_OPTIONS)(function)
 
 
 def _offer(kind: type, name: str, example: Snapshot, is_property: bool) -> None:

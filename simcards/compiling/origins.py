@@ -1,10 +1,13 @@
 """Whose code a module, class or function is."""
 
+import os
 import sys
+from pathlib import Path
 from types import ModuleType
 
 # numba has its own versions of what it compiles from these, so their names say all that there is to know.
-_STANDARD = {*sys.stdlib_module_names, "llvmlite", "numba", "numpy", "scipy"}
+_NUMERICAL = {"llvmlite", "numba", "numpy", "scipy"}
+_PYTHONS_FOLDER = Path(os.__file__).parent
 
 
 def package_of(value: object) -> str:
@@ -18,13 +21,19 @@ def is_ours(value: object) -> bool:
 
 def is_standard(value: object) -> bool:
     """Whether it is a module of Python or of the numerical libraries, or a function or class that one defines."""
-    if package_of(value) not in _STANDARD:
+    if package_of(value) not in _NUMERICAL and not _is_pythons(package_of(value)):
         return False
     if isinstance(value, ModuleType):
         return sys.modules.get(value.__name__) is value
     # A wrapper around a user's function may claim the library as its module, but the library doesn't hold it.
     home = sys.modules.get(getattr(value, "__module__", None) or package_of(value))
     return getattr(home, str(getattr(value, "__name__", "")), None) is value
+
+
+def _is_pythons(package: str) -> bool:
+    """By its file too, since a user's module may take a name such as `trace`."""
+    file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
+    return package in sys.stdlib_module_names and (file.suffix != ".py" or _PYTHONS_FOLDER in file.parents[:2])
 
 
 def is_overloaded(function: object) -> bool:

@@ -108,6 +108,9 @@ class Matches(Protocol[GivenState]):
 
     def resume_match(self, state: GivenState, score: Sequence[float], deals_played: int) -> None: ...
 
+    def is_opener_fixed(self, state: GivenState) -> bool:
+        """Whether the referee holds a match's records to the rule for who opens."""
+
     def deals_a_game(self, setup: "Setup") -> float:
         """Roughly, to foresee how long a run takes."""
 

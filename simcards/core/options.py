@@ -18,6 +18,7 @@ class Option:
     default: RuleValue
     choices: tuple[RuleValue, ...]
     meaning: str
+    shows_under: tuple[tuple[str, RuleValue], ...] = ()  # other rules, without which it changes nothing
 
     def read(self, given: object) -> RuleValue:
         text = spell(given).strip().lower().replace("_", "-")

@@ -59,7 +59,7 @@ class _Neighbours(MetaPathFinder, Loader):
         self.package = f"_policy_folder_{next(_numbers)}"
         self.sources: list[str] = []
         self._folders = list(dict.fromkeys(map(str, folders)))
-        self._thread = threading.current_thread()
+        self._thread, self._path = threading.current_thread(), list(sys.path)
         self._aliases: set[str] = set()
         self._builtins = vars(builtins) | {"__import__": self._import, "print": _print}
 
@@ -112,8 +112,26 @@ class _Neighbours(MetaPathFinder, Loader):
 
     def _has(self, top: str) -> bool:
         spec = _find(top, self._folders) if top in self._listed else None
-        # As in Python, a folder without an __init__.py counts only if nothing else has its name.
-        return spec is not None and (spec.loader is not None or not _is_installed(top))
+        # A folder without an __init__.py may be anything, such as the checkout of a library of that name.
+        return (
+            spec is not None and not self._is_overruled(top) and (spec.loader is not None or not self._is_library(top))
+        )
+
+    def _is_overruled(self, top: str) -> bool:
+        """Whether the file itself has put another folder with such a module at the front of the path."""
+        front = itertools.takewhile(lambda entry: entry not in self._path, sys.path)
+        own = [Path(folder).resolve() for folder in self._folders]
+        spec = _find(top, list(itertools.takewhile(lambda entry: Path(entry).resolve() not in own, map(str, front))))
+        return spec is not None and spec.loader is not None
+
+    def _is_library(self, top: str) -> bool:
+        """What lies in the working folder, or beside the caller's script, is none."""
+        specs = (finder.find_spec(top, None) for finder in sys.meta_path if finder is not self)
+        spec = next(filter(None, specs), None)
+        if spec is None or spec.origin is None:
+            return _is_installed(top)
+        home = Path(spec.origin).resolve().parents[1 if spec.submodule_search_locations else 0]
+        return _is_installed(top) or home not in (Path.cwd(), Path(sys.argv[0]).resolve().parent)
 
     def _may_alias(self, name: str) -> bool:
         top = name.partition(".")[0]

@@ -1,11 +1,16 @@
 """Running a user's policy as plain Python, while the built-in policies that it calls stay compiled."""
 
+import contextlib
 import functools
 import sys
+import traceback
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import TYPE_CHECKING, NamedTuple
+
+from numba.core.dispatcher import Dispatcher, OmittedArg
+from numba.core.errors import NumbaError
 
 from simcards.compiling.addresses import FAILED, value_words
 from simcards.compiling.compiler import Entry, address_of, compile_entry, words_of
@@ -13,13 +18,16 @@ from simcards.compiling.snapshot import take_snapshot
 from simcards.core import kernel
 from simcards.core.game import BaseView, SomeGame
 from simcards.core.policy import Policy, built_in_runner
-from simcards.core.streams import Rng, restart
+from simcards.core.streams import Rng, restart, stream
 from simcards.games import find_game
 from simcards.players.compiled import caller
 from simcards.players.tracebacks import is_ours
 
 if TYPE_CHECKING:
     from _typeshed import TraceFunction
+
+
+_HUGE_BITS = 100_000
 
 
 class Answer(NamedTuple):
@@ -36,10 +44,20 @@ class Interpreter:
     """Asks policies within a budget of steps, which unlike one of seconds is the same on any machine."""
 
     def __init__(self, steps: int) -> None:
-        self._steps, self._line = steps, ("", 0)
+        self.steps, self._line = steps, ("", 0)
+        self._uncompilable: list[Dispatcher] = []
 
-    def ask(self, policy: Policy, view: BaseView, rng: Rng) -> Answer:
-        """Raises OutOfSteps."""
+    def ask(self, policy: Policy, view: BaseView, key: int) -> Answer:
+        """`key` is that of its random stream. Raises OutOfSteps."""
+        while True:
+            with _running_plain(self._uncompilable):
+                answer = self._ask_once(policy, view, stream(key))
+            helper = _helper_that_failed(answer.error)
+            if helper is None or helper in self._uncompilable:
+                return answer
+            self._uncompilable.append(helper)
+
+    def _ask_once(self, policy: Policy, view: BaseView, rng: Rng) -> Answer:
         token, tracer = built_in_runner.set(_run_compiled), sys.gettrace()
         sys.settrace(self._on_call)
         try:
@@ -58,15 +76,44 @@ class Interpreter:
         self._step()
         if event == "line":
             self._line = frame.f_code.co_filename, frame.f_lineno
+            # One step with such a number can take hours, and nothing can interrupt it.
+            if self.steps % 4 == 0 and any(map(_is_huge, frame.f_locals.values())):
+                raise OverflowError("a whole number grows without bound here, where compiled code keeps 64 bits")
         return self._on_line
 
     def _step(self) -> None:
-        self._steps -= 1
-        if self._steps < 0:
+        self.steps -= 1
+        if self.steps < 0:
             raise OutOfSteps
 
 
 _is_our_file = functools.cache(is_ours)
+
+
+def _is_huge(value: object) -> bool:
+    return type(value) is int and value.bit_length() > _HUGE_BITS
+
+
+def _helper_that_failed(error: BaseException | None) -> Dispatcher | None:
+    """A user's @njit function that takes `rng` or calls ours, which numba can compile only through simcards."""
+    frames = traceback.walk_tb(error.__traceback__ if isinstance(error, NumbaError) else None)
+    return next((own for frame, _ in frames if isinstance(own := frame.f_locals.get("self"), Dispatcher)), None)
+
+
+@contextlib.contextmanager
+def _running_plain(helpers: Sequence[Dispatcher]) -> Iterator[None]:
+    """numba calls whatever this method of a helper returns for arguments that it has no code for."""
+    for helper in helpers:
+        vars(helper)["_compile_for_args"] = lambda *_, helper=helper: functools.partial(_call_plain, helper)
+    try:
+        yield
+    finally:
+        for helper in helpers:
+            vars(helper).pop("_compile_for_args", None)
+
+
+def _call_plain(helper: Dispatcher, *arguments: object) -> object:
+    return helper.py_func(*(each.value if isinstance(each, OmittedArg) else each for each in arguments))
 
 
 def _run_compiled(
@@ -84,9 +131,9 @@ def _run_compiled(
         except (TypeError, ValueError, OverflowError):
             is_plain = True
         if not is_plain:
-            stream = words_of(rng)
-            if (move := caller()(entry.address, address_of(words), stream, 0)) != FAILED:
-                restart(rng, stream[0])
+            counter = words_of(rng)
+            if (move := caller()(entry.address, address_of(words), counter, 0)) != FAILED:
+                restart(rng, counter[0])
                 return move
     finally:
         sys.settrace(tracer)

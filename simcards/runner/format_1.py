@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from simcards.runner.checkpoint import PLAYS_DIFFERENTLY, play_first, refuse_if_longer, saved_arrays
+from simcards.runner.checkpoint import PLAYS_DIFFERENTLY, play_first, read_tallies, refuse_if_longer, saved_arrays
 from simcards.runner.plan import GROUPS, Plan
 from simcards.runner.program import program_for
-from simcards.runner.store import TALLIES_FILE, RunFolder, describe_plan
+from simcards.runner.store import IS_ANOTHER, TALLIES_FILE, RunFolder, describe_plan
 from simcards.runner.tally import Sample, Tally
 from simcards.runner.workers import interruptibly
 
@@ -16,18 +16,22 @@ _MOST_DEALS = 25_000_000  # one group of more would take minutes to play again
 _WHY = "a run of format 1, which still opens and plots, but can't be extended: "
 
 
-def take_over(folder: RunFolder, study: str, plans: Sequence[Plan]) -> list[Tally]:
+def take_over(folder: RunFolder, identity: str, study: str, plans: Sequence[Plan]) -> list[Tally]:
     """Raises OtherRun, with the reason, unless they are sure to be these plans' tallies."""
     saved = folder.read_plan()
     if saved["study"] in ("tune", "review"):
         raise folder.other_run(f"{_WHY}a {saved['study']} of that format has nothing to check it by")
     if saved["study"] != study or len(saved["plans"]) != len(plans) or not all(map(_is_same, saved["plans"], plans)):
-        raise folder.other_run("a different run: its study, policies, rules or seed are not these")
+        raise folder.other_run(IS_ANOTHER)
     if own := [entrant.label for plan in plans for entrant in plan.entrants if not entrant.is_built_in]:
         raise folder.other_run(f"{_WHY}that format can't show that {own[0]} is unchanged")
     if not folder.has(TALLIES_FILE):
         return [Tally.empty(plan) for plan in plans]
     refuse_if_longer(folder, plans)
+    with saved_arrays(folder) as arrays:
+        is_half_upgraded = "lineups_0" in arrays  # stopped between writing its tallies and its plan
+    if is_half_upgraded:
+        return read_tallies(folder, identity, plans)
     with saved_arrays(folder) as arrays:
         held = [(arrays[f"plan_{index}"], int(deals)) for index, deals in enumerate(arrays["deals"])]
     if any(deals > _MOST_DEALS for _, deals in held):

@@ -21,6 +21,7 @@ from simcards.version import __version__
 FORMAT = 2
 RUNS = Path("results", "runs")
 PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE = "run.json", "tallies.npz", "result.json", "trials.json"
+IS_ANOTHER = "a different run: its study, policies, rules or seed are not these"
 _LOCK_FILE = ".lock"
 _OUR_SUFFIXES = (".csv", ".html", ".png", ".svg")
 _OUR_FILES = (PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE)
@@ -68,7 +69,7 @@ class RunFolder:
             if saved["identity"] != identity and saved.get("abandoned"):
                 self.forget_run()
             elif saved["identity"] != identity:
-                raise self.other_run("a different run: its study, policies, rules or seed are not these")
+                raise self.other_run(IS_ANOTHER)
         elif at_risk := [
             each.name for each in self.path.iterdir() if each.suffix in _OUR_SUFFIXES or each.name in _OUR_FILES
         ]:

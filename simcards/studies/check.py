@@ -30,7 +30,7 @@ _TIMINGS = 3
 def every_setup(game: SomeGame) -> list[Setup]:
     """Every table size under the default rules, and each other value of each option at the default size."""
     changes = [
-        {option.name: choice.replace(":N", ":2") if isinstance(choice, str) else choice}
+        {option.name: choice.replace(":N", ":2") if isinstance(choice, str) else choice} | dict(option.shows_under)
         for option in game.options
         for choice in option.choices
         if choice != option.default
@@ -49,14 +49,14 @@ def check_policy(
 
     chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, _BUDGET_SECONDS))
     tried = [interruptibly(functools.partial(_try, plan)) for plan in chosen]
-    leaks: list[str] = []
+    warnings: dict[str, str] = {}  # the first of each kind
     for setup in () if policy.is_built_in else setups:
-        difference, leak = interruptibly(functools.partial(compare_forms, setup, policy))
-        if difference:
-            raise PolicyError(difference)
-        leaks += [leak] if leak and not leaks else []
-    for leak in leaks:
-        notices.warning("warning: %s", leak)
+        doubts = interruptibly(functools.partial(compare_forms, setup, policy))
+        if doubts.difference:
+            raise PolicyError(doubts.difference)
+        warnings = {kind: doubt for kind, doubt in doubts._asdict().items() if doubt} | warnings
+    for warning in warnings.values():
+        notices.warning("warning: %s", warning)
     timed = next((setup for setup in setups if setup.players == setup.game.default_players), setups[0])
     own, baseline = interruptibly(lambda: _speeds(timed, [policy, greedy], seed))
     played, moves = sum(row.games for row in tried), sum(row.moves for row in tried)
@@ -67,7 +67,7 @@ def check_policy(
         games=played,
         command="",
         tables=Tables([Speed(timed, policy.label, own, own / baseline), *tried]),
-        warnings=leaks,
+        warnings=list(warnings.values()),
         lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions), "
         "and asked twice it gave the same answers.",
         details=[

@@ -1,5 +1,7 @@
 """Whether a user's policy does the same compiled as in plain Python, on a small fixed sample of positions."""
 
+import contextlib
+import itertools
 import linecache
 from collections.abc import Iterator
 from numbers import Integral
@@ -25,6 +27,8 @@ from simcards.text import notices
 POSITIONS = 200
 _SEED = 20_260_101
 _STEPS = 1_500_000  # lines and calls of plain Python: about a second
+# A policy that has used those up is still asked about a few positions, spread over a deal.
+_LAST_POSITIONS, _LAST_STRIDE, _LAST_STEPS = 3, 5, 2_500_000
 _LEAK_REPEATS = 50
 
 
@@ -33,50 +37,84 @@ class Doubts(NamedTuple):
 
     difference: str = ""
     leak: str = ""
+    untried: str = ""
 
 
 def compare_forms(setup: Setup, entrant: Entrant) -> Doubts:
-    """A pass is remembered on disk."""
+    """A trial that finds no fault is remembered on disk."""
     table_rules = setup.game.name, setup.players, setup.choices
     name = f"agreed_{digest(entrant.fingerprint, entrant.values, table_rules, toolchain_digest())}"
-    if cache.load(name) is not None:
-        return Doubts()
-    player, interpreter, leak, compared = player_for(setup.game, entrant), Interpreter(_STEPS), "", 0
-    try:
-        for table in _positions(setup):
-            # Plain Python goes first: if that never ends, neither would the compiled code.
-            plain = interpreter.ask(entrant.policy, table.view(), stream(table.stream_key))
-            move, leaked = _ask_compiled(table, player)
-            if _differs(plain, move):
-                return Doubts(_describe(entrant, table, plain, move), leak)
-            # A failure in both forms is for the games themselves to report.
-            is_legal = setup.game.engine.fault(table.state, move) == LEGAL
-            if is_legal and leaked > 0 and not leak and _ask_compiled(table, player, _LEAK_REPEATS)[1] >= _LEAK_REPEATS:
-                leak = (
-                    f"the policy {entrant.label} leaks memory when compiled, so a long run may use it all up. "
-                    f"The usual causes are `yield`, and an exception that is caught.\nIts view: {table.view()}"
-                )
-            table.play(move if is_legal else next(table.legal_moves()))
-            if (compared := compared + 1) == POSITIONS:
-                break
-    except OutOfSteps:
-        if not compared:
-            notices.info(
-                "The policy %s takes too long as plain Python to be compared with its compiled form.", entrant.label
+    if remembered := cache.load(name):
+        compared, doubts = int(remembered), Doubts()
+    else:
+        trial = _Trial(setup, entrant)
+        doubts, compared = trial.run(), trial.compared
+        if not (any(doubts) or entrant.snapshot.opaque):
+            cache.store(name, b"%d" % compared)
+    if doubts.difference or compared == POSITIONS:
+        return doubts
+    slow = f"policy {entrant.label} is so slow as plain Python that"
+    if not compared:
+        return doubts._replace(untried=f"the {slow} it could not be compared with its compiled form.")
+    notices.info("The %s it was compared with its compiled form on %d of %d positions.", slow, compared, POSITIONS)
+    return doubts
+
+
+class _Trial:
+    def __init__(self, setup: Setup, entrant: Entrant) -> None:
+        self.compared, self._leak = 0, ""
+        self._entrant, self._player = entrant, player_for(setup.game, entrant)
+        self._positions, self._interpreter = _positions(setup), Interpreter(_STEPS)
+
+    def run(self) -> Doubts:
+        with contextlib.suppress(OutOfSteps):
+            for table in self._chosen_positions():
+                if difference := self._compare(table):
+                    return Doubts(difference, self._leak)
+        return Doubts("", self._leak)
+
+    def _chosen_positions(self) -> Iterator[Table]:
+        self._interpreter.steps = _STEPS + _LAST_STEPS
+        while self.compared < POSITIONS and self._interpreter.steps > _LAST_STEPS:
+            yield next(self._positions)
+        for _ in range(min(_LAST_POSITIONS, POSITIONS - self.compared)):
+            for table in itertools.islice(self._positions, _LAST_STRIDE - 1):
+                table.play(next(table.legal_moves()))
+            self._interpreter.steps = _LAST_STEPS
+            yield next(self._positions)
+
+    def _compare(self, table: Table) -> str:
+        """The difference, if there is one. Otherwise the table moves on."""
+        # Plain Python goes first: if that never ends, neither would the compiled code.
+        plain = self._interpreter.ask(self._entrant.policy, table.view(), table.stream_key)
+        try:
+            move, leaked = _ask_compiled(table, self._player)
+        except Halted:
+            if plain.error is None:
+                raise
+            return _describe(self._entrant, table, plain, FAILED)
+        if _differs(plain, move):
+            return _describe(self._entrant, table, plain, move)
+        # A failure in both forms is for the games themselves to report.
+        is_legal = table.setup.game.engine.fault(table.state, move) == LEGAL
+        if is_legal and leaked > 0 and not self._leak:
+            self._look_for_leak(table)
+        table.play(move if is_legal else next(table.legal_moves()))
+        self.compared += 1
+        return ""
+
+    def _look_for_leak(self, table: Table) -> None:
+        if _ask_compiled(table, self._player, _LEAK_REPEATS)[1] >= _LEAK_REPEATS:
+            self._leak = (
+                f"the policy {self._entrant.label} leaks memory when compiled, so a long run may use it all up. "
+                f"The usual causes are `yield`, and an exception that is caught.\nIts view: {table.view()}"
             )
-    except Halted:
-        if plain.error is None:
-            raise
-        return Doubts(_describe(entrant, table, plain, FAILED), leak)
-    if compared and not (leak or entrant.snapshot.opaque):
-        cache.store(name)
-    return Doubts("", leak)
 
 
 def _positions(setup: Setup) -> Iterator[Table]:
     """Games in which every other seat is the caller's to play, and `random` or `greedy` has the rest."""
     built_in = {policy.name: policy for policy in setup.game.policies}
-    for number in range(POSITIONS):
+    for number in itertools.count():
         table, other = Table.numbered(setup, _SEED, number), built_in["random" if number % 4 < 2 else "greedy"]
         while not table.over:
             if (table.seat + number) % 2 == 0:

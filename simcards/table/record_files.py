@@ -13,72 +13,114 @@ from simcards.text import decoded, open_text
 
 MAX_RECORD_CHARACTERS = 2_000_000
 _BETWEEN_RECORDS = re.compile(r"[\s\ufeff,\[\]]*")  # so that a JSON array, or files joined end to end, read too
+_TOO_LONG = f"a record is over the limit of {MAX_RECORD_CHARACTERS:,} characters."
+# Those that nothing inside a record has.
+_RECORD_KEYS = {
+    "format",
+    "game",
+    "hands",
+    "match_score",
+    "moves",
+    "number",
+    "opener",
+    "policies",
+    "result",
+    "rules",
+    "seed",
+}
+_RECORD_START = re.compile(
+    rf'\{{\s*"(?:{"|".join(sorted(_RECORD_KEYS))})"'  # a brace before such a key,
+    r'|(?<=\n)\{\s*(?!"seat"|"cards")\S'  # or one that starts a line and no move
+)
+_LONGEST_START = 200
 # Some programs write every number with a point, seats included.
 _DECODER = json.JSONDecoder(parse_float=lambda text: int(number) if (number := float(text)).is_integer() else number)
 
 
-def records_in(path: Path) -> Iterator[tuple[int, object]]:
+def records_in(path: Path, keep_going: bool = False) -> Iterator[tuple[int, object]]:
     """Each JSON value with its line, or an InputError in place of one that can't be read. `-` is standard input."""
-    found = False
     with decoded(sys.stdin.buffer) if str(path) == "-" else open_text(path, "record file") as file:
-        for line, record in _objects(file, path):
-            found = True
+        reader = _Reader(file, path)
+        if reader.is_at_end():
+            raise InputError(f"{path} holds no records. `simcards replay GAME POLICY --format json` writes some.")
+        while not reader.is_at_end():
+            line = reader.line
+            try:
+                record = reader.read(only_records=keep_going)
+            except InputError as error:
+                if not keep_going:
+                    raise
+                record = InputError(f"{error}{reader.skip_broken()}")
             yield line, record
-    if not found:
-        raise InputError(f"{path} holds no records. `simcards replay GAME POLICY --format json` writes some.")
 
 
-def _objects(file: TextIO, path: Path) -> Iterator[tuple[int, object]]:
-    text, line, indent = "", 1, 0
-    while True:
-        gap = _BETWEEN_RECORDS.match(text).end()  # type: ignore[union-attr]
-        indent = gap - text.rfind("\n", 0, gap) - 1 if gap else indent
-        text, line = text[gap:], line + text.count("\n", 0, gap)
-        try:
-            if is_json_too_deep(text):
-                raise InputError(f"{path}, line {line}: this is nested too deeply. The limit is {MAX_NESTING} levels.")
-            record, end = _DECODER.raw_decode(text)
-        except json.JSONDecodeError as error:
-            # More text can mend an error only in the last line. Doubling what is held keeps the work linear.
-            unfinished = "\n" not in text[error.pos :]
-            more = _read_lines(file, len(text)) if unfinished and len(text) <= MAX_RECORD_CHARACTERS else ""
-            if more:
-                text += more
-                continue
-            if not text:
-                return
-            yield line, _unreadable(path, line, text, error)
-        except InputError as error:
-            yield line, error
-        except ValueError:
-            yield line, InputError(f"{path}, line {line}: this has too long a number.")
-        else:
-            yield line, record
-            text, line = text[end:], line + text.count("\n", 0, end)
-            continue
-        text, skipped = _from_next_record(file, text, indent)
-        line += skipped
+class _Reader:
+    def __init__(self, file: TextIO, path: Path) -> None:
+        self._file, self._path = file, path
+        self._text, self.line, self._column = "", 1, 0  # what is read and not yet used, and where that begins
 
+    def is_at_end(self) -> bool:
+        while True:
+            self._advance(_BETWEEN_RECORDS.match(self._text).end())  # type: ignore[union-attr]
+            if self._text or not self._read_more():
+                return not self._text
 
-def _from_next_record(file: TextIO, text: str, indent: int) -> tuple[str, int]:
-    """Skips a broken record, up to the next line that opens an object as far left as it did. Counts the lines too."""
-    opening, skipped = re.compile(rf"\n[ \t\ufeff]{{0,{indent}}}\{{"), 0
-    while not (found := opening.search(text)):
-        skipped += text.count("\n", 0, -1)
-        if not (more := _read_lines(file, 0)):
-            return "", skipped
-        text = text[-1:] + more
-    return text[found.start() :], skipped + text.count("\n", 0, found.start())
+    def read(self, only_records: bool) -> object:
+        """Stays where it is after an error."""
+        value, end = self._decode()
+        if end > MAX_RECORD_CHARACTERS:
+            raise self._error(_TOO_LONG)
+        if only_records and not (isinstance(value, dict) and value.keys() & _RECORD_KEYS):
+            raise self._error("this is not the start of a record.")
+        self._advance(end)
+        return value
 
+    def skip_broken(self) -> str:
+        """Goes on to the next record. Says how far that is, unless it is just the next line."""
+        first = self.line
+        self._advance(1)
+        while not (found := _RECORD_START.search(self._text)):
+            self._advance(max(0, len(self._text) - _LONGEST_START))
+            if not self._read_more():
+                self._advance(len(self._text.rstrip()))
+                self._text = ""
+                return f" No record starts after it, up to the end at line {self.line}." if self.line > first else ""
+        self._advance(found.start())
+        place = f"line {self.line}, column {self._column + 1}" if self.line == first else f"line {self.line}"
+        return "" if self.line == first + 1 else f" The next record found is at {place}."
 
-def _read_lines(file: TextIO, at_least: int) -> str:
-    return file.read(at_least) + file.readline(MAX_RECORD_CHARACTERS)
+    def _decode(self) -> tuple[object, int]:
+        while not is_json_too_deep(self._text):
+            try:
+                return _DECODER.raw_decode(self._text)
+            except json.JSONDecodeError as error:
+                # More text can mend an error only in the last line.
+                is_unfinished = "\n" not in self._text[error.pos :]
+                if is_unfinished and len(self._text) > MAX_RECORD_CHARACTERS:
+                    raise self._error(_TOO_LONG) from None
+                if not (is_unfinished and self._read_more()):
+                    raise self._unreadable(error) from None
+            except ValueError:
+                raise self._error("this has too long a number.") from None
+        raise self._error(f"this is nested too deeply. The limit is {MAX_NESTING} levels.")
 
+    def _read_more(self) -> bool:
+        """Doubling what is held keeps the work linear."""
+        more = self._file.read(len(self._text)) + self._file.readline(MAX_RECORD_CHARACTERS)
+        self._text += more
+        return bool(more)
 
-def _unreadable(path: Path, line: int, text: str, error: json.JSONDecodeError) -> InputError:
-    if len(text) > MAX_RECORD_CHARACTERS and "\n" not in text[error.pos :]:
-        return InputError(f"{path}, line {line}: a record is over the limit of {MAX_RECORD_CHARACTERS:,} characters.")
-    if not text[error.pos :].strip() or text[error.pos - 1 : error.pos + 1] == "\n{":
-        return InputError(f"{path}, line {line}: the record is cut short: its JSON never closes.")
-    where = f"{path}, line {line + error.lineno - 1}, column {error.colno}"
-    return InputError(f"{where}: this is not valid JSON ({error.msg.removesuffix(' at').lower()}).")
+    def _advance(self, characters: int) -> None:
+        passed, self._text = self._text[:characters], self._text[characters:]
+        self.line += passed.count("\n")
+        self._column = len(passed.rpartition("\n")[2]) + (0 if "\n" in passed else self._column)
+
+    def _error(self, cause: str) -> InputError:
+        return InputError(f"{self._path}, line {self.line}: {cause}")
+
+    def _unreadable(self, error: json.JSONDecodeError) -> InputError:
+        if not self._text[error.pos :].strip() or self._text[error.pos - 1 : error.pos + 1] == "\n{":
+            return self._error("the record is cut short: its JSON never closes.")
+        column = error.colno + (self._column if error.lineno == 1 else 0)
+        where = f"{self._path}, line {self.line + error.lineno - 1}, column {column}"
+        return InputError(f"{where}: this is not valid JSON ({error.msg.removesuffix(' at').lower()}).")

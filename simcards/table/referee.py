@@ -22,7 +22,7 @@ def referee(
     `whole` refuses unfinished ones. With `on_error`, a wrong record goes there, and the rest are still read.
     """
     match: list[Table] = []  # the first and the latest deal of the match at hand
-    for line, where, record in _numbered(records):
+    for line, where, record in _numbered(records, on_error is not None):
         try:
             table, match = _played(record, where, whole, match)
         except InputError as error:
@@ -53,9 +53,9 @@ def is_file(records: Records) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(records, str | os.PathLike)
 
 
-def _numbered(records: Records) -> Iterator[tuple[int, str, object]]:
+def _numbered(records: Records, keep_going: bool) -> Iterator[tuple[int, str, object]]:
     if is_file(records):
-        return ((line, f"{records}, line {line}", record) for line, record in records_in(Path(records)))
+        return ((line, f"{records}, line {line}", record) for line, record in records_in(Path(records), keep_going))
     if not isinstance(records, Iterable):
         raise InputError(f"records are a file's path or a list of records, not {brief(records)}.")
     listed: Iterable[object] = [records] if isinstance(records, Mapping) else records
@@ -86,5 +86,7 @@ def _placed_in_its_match(table: Table, previous: Table | None) -> Table:
         if due != deal.match_score:
             stated = list(deal.match_score)
             raise InputError(f"match_score is wrong: the deal before it leaves {list(due or ())}, not {stated}.")
+        if matches.is_opener_fixed(table.state) and (opener := previous.settled()[0].opener) != deal.opener:
+            raise InputError(f"the opener is wrong: after the deal before it, seat {opener} opens, not {deal.opener}.")
         played = None if previous.deal.deals_played is None else previous.deal.deals_played + 1
     return Table.of_deal(replace(deal, deals_played=played), table.moves)

@@ -26,7 +26,7 @@ Value = TypeVar("Value")
 
 
 class _Players(dict[str, Player]):
-    """By name, so that a policy's file is loaded once. They hold addresses, so a pickle leaves them out."""
+    """So that a table loads and compiles a policy once. They hold addresses, so a pickle leaves them out."""
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return _Players, ()
@@ -89,7 +89,7 @@ class Table:
         return self.setup.game.view(self.state, self.seat if seat is None else self._read_seat(seat))
 
     def legal_moves(self) -> Iterator[int]:
-        """One at a time, since a large hand has thousands."""
+        """One at a time, since a large hand can have millions."""
         return iter(() if self.over else self.setup.game.legal_moves(self.view()))
 
     def play(self, move: Cards) -> None:
@@ -101,9 +101,11 @@ class Table:
         if self.over:
             raise InputError("the game is over, so there is no move to ask for.")
         player = self._named.get(policy) if isinstance(policy, str) else None
-        player = player or player_for(self.setup.game, Entrant.of(find_policy(self.setup.game, policy)))
-        if isinstance(policy, str):
-            self._named[policy] = player
+        if player is None:
+            entrant = Entrant.of(find_policy(self.setup.game, policy))
+            uncaptured = [id(each.value) for each in entrant.snapshot.opaque]
+            key = policy if isinstance(policy, str) else f"{entrant.identity} {uncaptured}"
+            player = self._named[key] = self._named.get(key) or player_for(self.setup.game, entrant)
         return self.watching(lambda: self._choice(player)[0], [player] * self.setup.players)
 
     def copy(self) -> Self:

@@ -75,3 +75,26 @@ def test_a_mistake_in_a_neighbour_shows_its_line_and_none_of_ours(policy_file):
     with pytest.raises(simcards.PolicyError, match=r'helpers.py", line 4') as caught:
         found(policy_file("from helpers import FOUND" + BOT))
     assert str(Path(simcards.__file__).parent) not in str(caught.value)
+
+
+def test_a_folder_that_the_file_puts_first_on_the_path_wins(policy_file):
+    policy_file("FOUND = 1", "club/weights.py")
+    policy_file("FOUND = 2", "club/lib/weights.py")
+    source = "import sys\nsys.path.%s __file__[:-6] + 'lib')\nfrom weights import FOUND" + BOT
+    assert [found(policy_file(source % how, "club/bot.py")) for how in ("insert(0,", "append(")] == [2, 1]
+
+
+def test_a_checkout_beside_the_file_does_not_hide_its_library(policy_file, monkeypatch):
+    policy_file("FOUND = 7", "club/checkedout/checkedout/__init__.py")
+    monkeypatch.syspath_prepend("club/checkedout")
+    assert found(policy_file("from checkedout import FOUND" + BOT, "club/bot.py")) == 7
+    del sys.modules["checkedout"]
+
+
+def test_python_m_finds_the_working_folders_packages_and_keeps_output_clean(process, policy_file):
+    policy_file("raise SystemExit('not the library')", "numpy.py")
+    policy_file("CARDS = 1", "club/weights.py")
+    source = "import pprint\nfrom club import weights\npprint.pprint(1)\n@sedma.policy\n"
+    policy_file(source + "def bot(view, rng): return cards.lowest_n(view.legal, weights.CARDS)", "club/bot.py")
+    code, out, _ = process("replay sedma club/bot.py --format json")
+    assert (code, out[:1], out.count("\n")) == (0, "{", 1)

@@ -1,8 +1,11 @@
 """The code that plays is the code that was written, or the user hears of it."""
 
 import pickle
+import sys
 from pathlib import Path
+from types import ModuleType
 
+import numba
 import numpy as np
 import pytest
 
@@ -221,3 +224,65 @@ def test_policies_results_tables_and_errors_can_be_pickled():
     with pytest.raises(simcards.PolicyError) as caught:
         simcards.replay("sedma", sedma.policy(lambda view, rng: 0))
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_a_users_module_with_a_standard_name_is_known_by_its_content(monkeypatch):
+    fingerprints = set()
+    for share in (0, 100):
+        monkeypatch.setitem(sys.modules, "trace", trace := ModuleType("trace"))
+        trace.__file__ = str(Path("trace.py").absolute())
+        exec(f"import numba\n@numba.njit\ndef share(): return {share}", vars(trace))
+        fingerprints.add(Entrant.of(sedma.policy(lambda view, rng: trace.share())).fingerprint)
+    assert len(fingerprints) == 2
+
+
+def test_a_slow_policy_is_still_compared_late_in_a_deal_or_is_said_not_to_be(monkeypatch):
+    monkeypatch.setattr("simcards.table.agreement._STEPS", 1000)
+    monkeypatch.setattr("simcards.table.agreement._LAST_STEPS", 5000)
+
+    @sedma.policy
+    def heavy(view, rng, rounds: int = 1000):
+        total = 0
+        for step in range(rounds):
+            total += step
+        is_low = view.stock_size > 16 or 2 ** -cards.count(view.hand) > 0
+        return cards.lowest(view.legal) if is_low and total else cards.highest(view.legal)
+
+    assert "moves differently" in simcards.simulate("sedma", heavy, players=2, games=2).warnings[0]
+    assert "could not be compared" in simcards.simulate("sedma", heavy.using(rounds=9000), games=2).warnings[0]
+
+
+def test_a_number_that_grows_without_bound_is_a_warning():
+    @sedma.policy
+    def hashing(view, rng):
+        mixed = view.hand
+        for card in cards.each(cards.ALL):
+            mixed = mixed * mixed + card
+        return cards.lowest(view.legal) if mixed & 1 else cards.highest(view.legal)
+
+    assert "grows without bound" in simcards.simulate("sedma", hashing, games=2).warnings[0]
+
+
+def test_njit_helpers_and_numpy_integers_are_no_cause_for_a_warning():
+    @numba.njit
+    def pick(among, rng, spare=0):
+        return cards.nth(among, rng.below(np.int64(cards.count(among) + spare)))
+
+    assert simcards.simulate("sedma", sedma.policy(lambda view, rng: pick(view.legal, rng)), games=2).warnings == []
+
+
+def test_a_table_compiles_what_cannot_be_captured_once():
+    lowest = numba.vectorize(["int64(int64)"])(lambda among: among & -among)
+    policy, table = sedma.policy(lambda view, rng: lowest(view.legal)), simcards.Table("sedma")
+    table.ask(policy)
+    with numba.core.event.install_recorder("numba:compile") as compiled:
+        assert table.ask(policy) == cards.lowest(table.view().legal)
+    assert not compiled.buffer
+
+
+def test_a_view_can_be_built_without_its_newer_fields():
+    @sedma.policy
+    def rebuilding(view, rng):
+        return sedma.greedy(sedma.View(*view[:17]), rng)
+
+    assert simcards.compare("sedma", rebuilding, "greedy", games=200).tables["effects"].never_differed.all()

@@ -230,7 +230,7 @@ def test_three_players_may_leave_out_any_two_eights(kept):
         8
     ) == simcards.cards.parse(kept)
     assert len(simcards.review([theirs], playouts=10).tables["moves"]) == len(ours["moves"])
-    with pytest.raises(simcards.InputError, match="AS missing"):
+    with pytest.raises(simcards.InputError, match="AS missing; 8C not in"):
         list(simcards.referee([json.loads(json.dumps(ours).replace("AS", "8C"))]))
 
 
@@ -253,9 +253,41 @@ def test_keep_going_reports_every_wrong_record(cli, indent):
     lines = [1 + sum(part.count("\n") + 1 for part in parts[:index]) for index in range(len(parts))]
     code, out, err = cli("replay --file games.jsonl --keep-going")
     assert [int(line.split()[1].rstrip(":")) for line in out.splitlines()] == [lines[index] for index in (1, 3, 5, 8)]
-    assert (code, len(err.splitlines()), err.splitlines()[-1]) == (2, 7, "error: 6 of 10 records are wrong.")
+    assert (code, len(err.splitlines()), err.splitlines()[-1]) == (2, 7, "error: found 6 errors, and 4 good records.")
     assert all(f"line {lines[index]}" in err for index in (0, 4, 6, 9))
     with pytest.raises(simcards.InputError, match=r"(?s)line 1:.*nested too deeply"):
         list(simcards.referee("games.jsonl", keep_going=True))
     Path("games.jsonl").write_text(good)
     assert cli("replay --file games.jsonl --keep-going").code == 0
+
+
+@pytest.mark.parametrize(
+    ("start", "between", "end", "indent"),
+    [("[", ", ", "]", None), ("", "\n ", "", None), ("[", "\n,", "]", None), ("[", ", ", "]", 2), ("", "\n", "", 0)],
+)
+@pytest.mark.parametrize(
+    "damage", [lambda text: text.replace(":", "", 1), lambda text: text[30:], lambda text: text[:99]]
+)
+def test_keep_going_finds_the_next_record_in_any_layout(cli, start, between, end, indent, damage):
+    good, illegal = (json.dumps(each, indent=indent) for each in (SEDMA, {**MAIJA, "moves": MAIJA["moves"][1:]}))
+    Path("games.json").write_text(start + between.join([good, damage(good), good, illegal, good]) + end)
+    assert cli("replay --file games.json --keep-going").err.endswith("found 2 errors, and 3 good records.\n")
+
+
+def test_keep_going_says_what_it_skipped(cli):
+    Path("games.json").write_text(f"one\ntwo\n{LINES[0]} x\nthree\nfour\n")
+    first, second, _ = cli("replay --file games.json --keep-going").err.splitlines()
+    assert first.endswith("The next record found is at line 3.")
+    assert f"line 3, column {len(LINES[0]) + 2}" in second
+    assert second.endswith("up to the end at line 5.")
+
+
+def test_under_rotate_the_opener_of_a_matchs_next_deal_is_checked():
+    records = simcards.replay("sedma", "greedy", players=3, rules={"match": "deals:20"})
+    with pytest.raises(simcards.InputError, match="the opener is wrong"):
+        list(simcards.referee([each | {"rules": each["rules"] | {"next_opener": "rotate"}} for each in records]))
+
+
+def test_a_third_eight_among_three_players_is_named():
+    with pytest.raises(simcards.InputError, match="only two eights"):
+        simcards.sedma.position("8C 8D 8H AC", players=3)

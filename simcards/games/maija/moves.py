@@ -43,7 +43,7 @@ def each_legal_move(view: View) -> Iterator[int]:
         return map(sum, combinations(cards.each(among), size))
 
     usable = view.hand & (cards.suit_of(view.table) | view.trumps)
-    for size in range(view.limit + 1):
+    for size in range((cards.count(view.table) or view.limit) + 1):
         if view.table:
             moves = map(sum, product(chosen(view.table, size), chosen(usable, size)))
             yield from (move for move in moves if is_legal(view, move))

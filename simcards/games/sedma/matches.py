@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from simcards.core.game import Setup
 from simcards.games.sedma import scoring
-from simcards.games.sedma.rules import Match, encode
+from simcards.games.sedma.rules import Match, NextOpener, all_points, encode
 from simcards.games.sedma.state import State
 
 
@@ -22,6 +22,10 @@ def resume_match(state: State, score: Sequence[float], deals_played: int) -> Non
         state.match_score[side] = round(score[side] * scoring.match_unit(state.rules.match))
 
 
+def is_opener_fixed(state: State) -> bool:
+    return state.rules.next_opener == NextOpener.ROTATE
+
+
 def deals_a_game(setup: Setup) -> float:
     rules = encode(setup)
-    return max(1, rules.target / 45 if rules.match == Match.POINTS else rules.target)
+    return max(1, rules.target / (all_points(rules) / 2) if rules.match == Match.POINTS else rules.target)

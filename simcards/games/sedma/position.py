@@ -10,7 +10,7 @@ from simcards.core.streams import Rng
 from simcards.errors import InputError
 from simcards.games.sedma import engine
 from simcards.games.sedma.game import GAME
-from simcards.games.sedma.rules import CARD_POINTS, HAND_SIZE, POINT_CARDS, leaving_out, pack_for
+from simcards.games.sedma.rules import CARD_POINTS, EIGHTS, HAND_SIZE, POINT_CARDS, leaving_out, pack_for
 from simcards.games.sedma.scoring import sides
 from simcards.games.sedma.state import State, new_state, remember
 from simcards.games.sedma.view import View, view_of
@@ -39,6 +39,7 @@ def position(
     anybodys, by_each = _read_played(played, state.players, sum(plays))
     partners = cards.read(partner_hand, "partner_hand")
     placed = refuse_doubles(own, sum(plays), anybodys, partners, *by_each)
+    require(state.players != 3 or cards.count(placed & EIGHTS) <= 2, "three players use only two eights")
     state.rules = leaving_out(state.rules, placed)
     pack, seats = pack_for(state.players, state.rules), range(state.players)
     require(own, "the player has no cards")
@@ -75,7 +76,7 @@ def position(
     winners = scorers | ({state.leader % sides(state)} if rounds else set())
     require(len(winners) <= rounds, "the leader won the last trick, and there were too few for these points")
     _play_trick(state, own, plays)
-    require(state.rules.open_partners or not partners, "a partner's hand is seen only under open_partners")
+    require(state.rules.open_partners or not partners, "a partner's hand is seen only by pairs under open_partners")
     if state.rules.open_partners:
         held = dealt - cards.count(state.played[2] & state.trick)
         require(cards.count(partners) in (0, held), f"the partner holds {plural(held, 'card')}")

@@ -13,6 +13,7 @@ SEVENS = cards.of_rank(7)
 POINT_CARDS = cards.of_rank(10) | cards.ACES
 BLANKS = PACK & ~SEVENS & ~POINT_CARDS
 EIGHTS = cards.of_rank(8)
+USUALLY_LEFT_OUT = cards.parse("8C 8D")
 CARD_POINTS = LAST_TRICK_POINTS = 10
 PAIRS_BONUS = 4  # for a burn
 
@@ -69,7 +70,11 @@ class Rules(NamedTuple):
     next_opener: int = 0
     last_trick: int = 0
     open_partners: int = 0
-    left_out: int = cards.parse("8C 8D")  # by three players; a record may have two other eights
+    left_out: int = USUALLY_LEFT_OUT  # by three players, and otherwise none; a record may have two other eights
+
+    def __repr__(self) -> str:
+        fields = self._asdict() | {"left_out": f"[{cards.show(self.left_out)}]"}
+        return f"Rules({', '.join(f'{name}={value}' for name, value in fields.items())})"
 
 
 OPTIONS = (
@@ -77,7 +82,7 @@ OPTIONS = (
     Option("continuation", "always", ("always", "behind", "never"), "when the leader may go on with a trick"),
     Option("burn", "player", ("player", "side", "in-a-row", "off"), "whose four cards of a rank end the deal"),
     Option("match", "deal", ("deal", "deals:N", "points:N", "wins:N", "stakes:N"), "what one game is"),
-    Option("next_opener", "winner", ("winner", "rotate"), "who opens a match's next deal"),
+    Option("next_opener", "winner", ("winner", "rotate"), "who opens a match's next deal", (("match", "deals:2"),)),
     Option("last_trick", "ten", ("ten", "off"), "off: the last trick is worth nothing, and a deal has 80 points"),
     Option("open_partners", False, (False, True), "true: partners see each other's hands"),
 )
@@ -88,9 +93,10 @@ def pack_for(players: int, rules: Rules) -> int:
 
 
 def leaving_out(rules: Rules, in_play: int) -> Rules:
-    """The same rules, with two eights left out that are not among these cards, if there are two."""
-    absent = EIGHTS & ~in_play
-    return rules._replace(left_out=cards.lowest_n(absent, 2)) if cards.count(absent) >= 2 else rules
+    """The same rules, with as many eights left out: as far as can be, those that are not among these cards."""
+    absent = cards.lowest_n(EIGHTS & ~in_play, cards.count(rules.left_out))
+    surplus = cards.lowest_n(EIGHTS & in_play, cards.count(rules.left_out) - cards.count(absent))
+    return rules._replace(left_out=absent | surplus)
 
 
 def last_trick_points(rules: Rules) -> int:
@@ -120,6 +126,7 @@ def encode(setup: Setup) -> Rules:
         next_opener=int(NextOpener[str(setup.rules["next_opener"]).upper()]),
         last_trick=int(LastTrick[str(setup.rules["last_trick"]).upper()]),
         open_partners=int(bool(setup.rules["open_partners"]) and count_sides(setup) < setup.players),
+        left_out=USUALLY_LEFT_OUT if setup.players == 3 else cards.NONE,
     )
 
 

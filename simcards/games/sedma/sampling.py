@@ -20,7 +20,7 @@ def sample(view: View, rng: Rng, state: State) -> None:
     given = cards.count(view.hand | view.played[view.seat])
     for seat in range(SEATS):
         hand = view.hand if seat == view.seat else cards.NONE
-        if seat == view.seat ^ 2 and view.rules.open_partners:
+        if seat == view.seat ^ 2 and view.partner_hand:
             hand = view.partner_hand
         elif seat != view.seat and seat < view.players:
             for _ in range(given - cards.count(view.played[seat])):

@@ -171,7 +171,8 @@ class Matchup(Pairing):
 
     @classmethod
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
-        best = max(rows, key=lambda row: row.win_rate.value)
+        # With two players the winner and the loser are equally far from par.
+        best = max(rows, key=lambda row: (round(abs(row.win_rate.value - row.par), 9), row.win_rate.value))
         rate = percent(best.win_rate.value, 1)
         return f"The most one-sided matchup: {best.policy} wins {rate} at a table of {best.field}"
 
@@ -194,6 +195,8 @@ class Neighbour(Pairing):
             for previous, own in grouped(rows, lambda row: row.previous).items()
         }
         best = max(gains, key=gains.__getitem__)
+        if gains[best] - min(gains.values()) < 0.0005:
+            return "No policy was better to play just after than another"
         return f"It is best to play just after {best}: {points(gains[best], 1)} points on a policy's usual win rate"
 
 
