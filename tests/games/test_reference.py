@@ -233,7 +233,7 @@ def sedma_view(game, match):
             sedma.NextOpener[game.rules["next_opener"].upper()],
             sedma.LastTrick[game.rules["last_trick"].upper()],
             game.rules["open_partners"] and game.sides < game.players,
-            mask("8C 8D"),
+            mask("8C 8D" if game.players == 3 else ""),
         ),
         "partner_hand": mask(game.partner_hand),
     }
