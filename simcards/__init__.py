@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from simcards.api.games import check, narrate, positions, referee, replay, review
     from simcards.api.result import Interrupted, Result, load, plot
     from simcards.api.studies import ask, compare, simulate, sweep, tournament, tune
+    from simcards.api.training import train
     from simcards.core.policy import Policy, Range
     from simcards.core.streams import Rng
     from simcards.table.table import Table
@@ -23,7 +24,7 @@ __all__ = [
     "InputError", "Interrupted", "Policy", "PolicyError", "Range", "Result", "Rng", "RunError", "SimcardsError",
     "Table", "__version__", "ask", "cards", "check", "compare", "load", "maija", "narrate", "new_policy", "plot",
     "policies", "positions", "questions", "referee", "replay", "review", "rules", "sedma", "simulate", "sweep",
-    "tournament", "tune",
+    "tournament", "train", "tune",
 ]  # fmt: skip
 
 # Imported on first use, so that `simcards --help` loads neither numba nor pandas.
@@ -32,6 +33,7 @@ _HOMES = {
     "api.games": ("check", "narrate", "positions", "referee", "replay", "review"),
     "api.result": ("Interrupted", "Result", "load", "plot"),
     "api.studies": ("ask", "compare", "simulate", "sweep", "tournament", "tune"),
+    "api.training": ("train",),
     "core.policy": ("Policy", "Range"),
     "core.streams": ("Rng",),
     "table.table": ("Table",),

@@ -14,14 +14,14 @@ import simcards
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-STUDIES = ("ask", "check", "compare", "simulate", "sweep", "tournament", "tune")
+STUDIES = ("ask", "check", "compare", "simulate", "sweep", "tournament", "train", "tune")
 
 
 def run_example(cli, line):
     """With fewer games and no charts than the reader gets, and otherwise as written."""
     command, _, file = line.partition(" > ")
     words = shlex.split(command, comments=True)[1:]
-    if words[0] in STUDIES and "--games" not in words:
+    if words[0] == "train" or (words[0] in STUDIES and "--games" not in words):
         words += ["--games", "300", *["--trial-games", "100"] * (words[0] == "tune")]
     words += ["--no-plots"] * (words[0] in STUDIES and words[0] != "check")
     words += ["--jobs", "1"] * ("--cluster" in words)

@@ -10,8 +10,8 @@ from simcards.games import NAMES
 
 PACKAGE = Path(simcards.__file__).parent
 TOP_DOWN = [
-    "cli", "api", *NAMES, "studies", "runner", "table", "players", "games", "report", "results", "search", "stats",
-    "core", "cards", "compiling", "commands", "nesting", "text", "errors", "version",
+    "cli", "api", *NAMES, "studies", "runner", "table", "players", "games", "report", "results", "learning",
+    "search", "stats", "core", "cards", "compiling", "commands", "nesting", "text", "errors", "version",
 ]  # fmt: skip
 FILES = [file for file in PACKAGE.rglob("*.py") if not file.relative_to(PACKAGE).parts[0].startswith("__")]
 

@@ -108,7 +108,8 @@ class Run:
             except PolicyError as error:
                 # Mending the policy makes it another run, for which this folder should be free.
                 if self.folder and is_fresh:
-                    if isinstance(error, Halted) and self.folder.has(store.TALLIES_FILE):  # it may only be slow
+                    is_slow = isinstance(error, Halted) and self.folder.has(store.TALLIES_FILE)  # perhaps no more
+                    if is_slow or self.folder.has(store.TRAINING_FILE):
                         self.folder.abandon_run()
                     else:
                         self.folder.forget_run()
@@ -131,10 +132,13 @@ class Run:
         folder.write_plan(self._identity, name, command, plans)
 
     def try_policies(self, plans: Sequence[Plan]) -> None:
-        """Warns of each policy of the user's that isn't the same compiled as in plain Python."""
+        """Warns of a user's policy that isn't the same compiled as in plain Python, and of untrained networks."""
+        from simcards.players.weights import untrained_notice
         from simcards.table.agreement import compare_forms  # imports numba
 
         for setup, entrant in distinct((plan.setup, entrant) for plan in plans for entrant in plan.entrants):
+            if notice := untrained_notice(entrant.policy, setup):
+                notices.info("%s", notice)
             if entrant.is_built_in or (entrant.fingerprint, "difference") in self._warnings:
                 continue
             for kind, doubt in interruptibly(functools.partial(compare_forms, setup, entrant))._asdict().items():

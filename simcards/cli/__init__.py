@@ -12,6 +12,8 @@ INTERRUPTED = 130
 BAD_USAGE = 2
 # Options that choose what is answered.
 _ONE_VALUE = (
+    "--against",
+    "--start",
     "--deal",
     "--file",
     "--find",

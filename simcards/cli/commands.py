@@ -175,6 +175,20 @@ def tune(
     )
 
 
+@command(_table_options, _policy_options, _run_options)
+def train(
+    game: o.Game,
+    against: Annotated[
+        str | None, Option("--against", metavar="POLICY", help="Learn to beat this.  [default: self-play]")
+    ] = None,
+    start: Annotated[str | None, Option("--start", metavar="FILE", help="Go on from this player.npz.")] = None,
+    games: Annotated[str, Option("--games", metavar="N", help="Games to learn from.")] = "1M",
+    seed: o.Seed = "1",
+) -> Call:
+    """Train a neural network to play, for any rules."""
+    return functools.partial(simcards.train, game, against=against, start=start, games=games, seed=seed)
+
+
 @app.command()
 def replay(
     game: Annotated[str | None, Argument(metavar="[GAME]", help=o.GAMES)] = None,

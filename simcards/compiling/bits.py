@@ -14,7 +14,7 @@ _WORD = (1 << 64) - 1
 
 
 def primitive(function: Function) -> Function:
-    """Tells the compiler to use the function of the same name in `compiling.native`."""
+    """Tells the compiler to use the function of the same name in `native`, or `native_vectors`."""
     PRIMITIVES.add(function)
     return function
 

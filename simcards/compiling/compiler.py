@@ -26,7 +26,7 @@ from numba.core.registry import cpu_target
 from numba.extending import overload_attribute, overload_method
 from numpy.typing import NDArray
 
-from simcards.compiling import bits, cache, native
+from simcards.compiling import bits, cache, native, native_vectors, vectors
 from simcards.compiling.native_structs import WORDS, BoxType, StructType
 from simcards.compiling.origins import is_ours
 from simcards.compiling.pipeline import Pipeline, explaining_failures
@@ -224,7 +224,7 @@ def _build(value: Any, is_for_us: bool = False) -> Any:
     if value is bits.deposit and not native.has_fast_deposit():
         return _build(take_snapshot(value))
     if inspect.isfunction(value) and value in bits.PRIMITIVES:
-        return getattr(native, value.__name__)
+        return getattr(native_vectors if value.__module__ == vectors.__name__ else native, value.__name__)
     return value
 
 

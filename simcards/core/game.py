@@ -47,6 +47,7 @@ class BaseView(Protocol):
 
 State = TypeVar("State", bound=BaseState)
 View = TypeVar("View", bound=BaseView)
+GivenView = TypeVar("GivenView", bound=BaseView, contravariant=True)
 GivenState = TypeVar("GivenState", bound=BaseState, contravariant=True)
 
 

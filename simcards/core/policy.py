@@ -8,12 +8,18 @@ import pickle
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from typing import Annotated, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, get_args, get_origin
 
 from simcards.compiling.origins import is_ours
 from simcards.compiling.snapshot import Preset
 from simcards.errors import InputError, PolicyError, brief, unknown
 from simcards.text import spell
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from simcards.core.game import Setup
 
 Value = int | float | bool
 Cost = Callable[[Mapping[str, Value]], float]  # from a policy's values to the seconds that one seat takes in a deal
@@ -83,6 +89,9 @@ class Policy(Preset):
     settings: Mapping[str, Value] = field(default_factory=dict)
     source: str = ""  # if it was loaded from a file: a digest of that and of the neighbours that it imported
     cost: Cost | None = None  # declared by policies that take far longer than the engine does
+    # A network's. Their address follows the function's other arguments, so new weights need no compile.
+    weights: "NDArray[np.int16] | None" = None
+    trained_for: "Setup | None" = None
 
     @classmethod
     def define(cls, game: str, function: Callable[..., int]) -> "Policy":
@@ -116,7 +125,14 @@ class Policy(Preset):
     def defaults(self) -> tuple[Value, ...]:
         return tuple(self.values.values())
 
+    @property
+    def arguments(self) -> tuple[Value, ...]:
+        """All that its function takes after the view and the random stream."""
+        return self.defaults if self.weights is None else (*self.defaults, self.weights.ctypes.data)
+
     def __call__(self, view: object, rng: object, *values: Value, **settings: Value) -> int:
+        if self.weights is not None:
+            return self.function(view, rng, *self.arguments)
         later = dict(list(self.values.items())[len(values) :])
         if (run := built_in_runner.get()) and self.is_built_in:
             return run(self, view, rng, values, {**later, **settings})

@@ -1,12 +1,14 @@
 """The registry of games. Each is a folder here, with a `game.py` and a `description.py`, loaded on first use."""
 
 import importlib
+import importlib.util
 from typing import TYPE_CHECKING, cast
 
-from simcards.errors import unknown
+from simcards.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from simcards.core.game import SomeGame
+    from simcards.core.game import BaseState, BaseView, SomeGame
+    from simcards.learning.contract import Perception
     from simcards.results.description import Description
 
 NAMES = ["maija", "sedma"]
@@ -18,6 +20,13 @@ def all_games() -> list["SomeGame"]:
 
 def description_of(game: "SomeGame") -> "Description":
     return cast("Description", importlib.import_module(f"{__name__}.{game.name}.description"))
+
+
+def perception_of(game: "SomeGame") -> "Perception[BaseState, BaseView]":
+    name = f"{__name__}.{game.name}.perception"
+    if importlib.util.find_spec(name) is None:
+        raise InputError(f"{game.title} has no features for a network to learn from.")
+    return cast("Perception[BaseState, BaseView]", importlib.import_module(name))
 
 
 def find_game(name: object) -> "SomeGame":

@@ -25,7 +25,7 @@ class CompiledPlayer:
     """Its addresses are good for as long as it lives."""
 
     def __init__(self, game: SomeGame, entrant: Entrant) -> None:
-        self._parameters = array("q", value_words(entrant.values, entrant.values))
+        self._parameters = array("q", value_words(entrant.policy.arguments, entrant.policy.arguments))
         self.entrant = entrant
         self.address = _compile(game, entrant).address
         self.parameters_address = address_of(self._parameters)
@@ -48,7 +48,7 @@ def caller() -> Entry:
 
 
 def _compile(game: SomeGame, entrant: Entrant) -> Entry:
-    kinds = tuple(map(type, entrant.values))
+    kinds = tuple(map(type, entrant.policy.arguments))
     key = (game, entrant.fingerprint, kinds)
     if key not in _entries:
         _refuse_other_randomness(entrant)

@@ -1,6 +1,7 @@
 """A policy as it enters a run: frozen, with a value for every parameter and a name to report it under."""
 
 import functools
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,11 +26,11 @@ class Entrant:
     @classmethod
     def of(cls, policy: Policy, move_timeout: float = DEFAULT_MOVE_TIMEOUT) -> "Entrant":
         snapshot = take_snapshot(policy.function)
-        return cls(snapshot.fingerprint, repr(policy.defaults), str(policy), snapshot, policy, move_timeout)
+        return cls(snapshot.fingerprint, _spelled(policy), str(policy), snapshot, policy, move_timeout)
 
     def using(self, /, **settings: object) -> "Entrant":
         policy = self.policy.using(**settings)
-        return replace(self, spelled_values=repr(policy.defaults), label=str(policy), policy=policy)
+        return replace(self, spelled_values=_spelled(policy), label=str(policy), policy=policy)
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -62,6 +63,10 @@ class Entrant:
     def __getstate__(self) -> dict[str, object]:
         """A cluster's workers get the snapshot alone: the function's own module may not exist there."""
         return {**vars(self), "policy": replace(self.policy, function=_elsewhere, cost=None)}
+
+
+def _spelled(policy: Policy) -> str:
+    return repr(policy.defaults) + ("" if policy.weights is None else hashlib.sha256(policy.weights.data).hexdigest())
 
 
 def _elsewhere(*arguments: object) -> int:

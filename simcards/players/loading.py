@@ -51,6 +51,10 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
     if not isinstance(given, str):
         name = getattr(given, "__name__", brief(given))
         raise InputError(f"{name} is not a policy. Give a policy's name, or a function under @{game.name}.policy.")
+    if given.strip().lower().endswith(".npz"):
+        from simcards.players.weights import read_weights  # imports NumPy
+
+        return read_weights(game, (folder or Path()) / given.strip()).as_policy()
     if match := _FROM_FILE.fullmatch(given.strip()):
         policy, settings = _from_file(game, (folder or Path()) / match["file"], match["name"]), match["settings"]
     else:

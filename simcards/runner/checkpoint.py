@@ -73,15 +73,15 @@ def play_first(plan: Plan, deals: int) -> Counts:
 
 
 @contextlib.contextmanager
-def saved_arrays(folder: RunFolder) -> Iterator[Mapping[str, Counts]]:
+def saved_arrays(folder: RunFolder, name: str = TALLIES_FILE) -> Iterator[Mapping[str, Counts]]:
     try:
-        with (folder.path / TALLIES_FILE).open("rb") as file, np.load(file, allow_pickle=False) as saved:
+        with (folder.path / name).open("rb") as file, np.load(file, allow_pickle=False) as saved:
             # An array is checked against its checksum only once all of it is read, which a damaged header can prevent.
             if saved.zip.testzip():
                 raise ValueError("a checksum is wrong")
             yield saved
     except Exception:  # NumPy and zipfile raise errors of a dozen kinds
-        raise folder.damaged(TALLIES_FILE) from None
+        raise folder.damaged(name) from None
 
 
 def _lineup_keys(plan: Plan) -> list[str]:

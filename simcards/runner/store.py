@@ -21,10 +21,11 @@ from simcards.version import __version__
 FORMAT = 2
 RUNS = Path("results", "runs")
 PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE = "run.json", "tallies.npz", "result.json", "trials.json"
+TRAINING_FILE, PLAYER_FILE = "training.npz", "player.npz"
 IS_ANOTHER = "a different run: its study, policies, rules or seed are not these"
 _LOCK_FILE = ".lock"
 _OUR_SUFFIXES = (".csv", ".html", ".png", ".svg")
-_OUR_FILES = (PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE)
+_OUR_FILES = (PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE, TRAINING_FILE, PLAYER_FILE)
 _RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 1)
 
 
@@ -133,6 +134,7 @@ class RunFolder:
         remedy = {
             TALLIES_FILE: "Delete that file to play the run again",
             TRIALS_FILE: "Delete that file to tune again",
+            TRAINING_FILE: "Delete that file to train again",
             RESULT_FILE: "Run the same command again to rebuild it",
         }.get(name, "Delete the folder to play the run again, or choose another --out")
         return InputError(f"the saved run's file {self.path / name} is damaged. {remedy}.")
@@ -158,7 +160,7 @@ class RunFolder:
         self.write_json(PLAN_FILE, self.read_plan() | {"abandoned": True})
 
     def forget_run(self) -> None:
-        self.remove(TALLIES_FILE, TRIALS_FILE, PLAN_FILE)
+        self.remove(TALLIES_FILE, TRIALS_FILE, TRAINING_FILE, PLAN_FILE)
 
 
 def describe_plan(plan: Plan) -> dict[str, object]:

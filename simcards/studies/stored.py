@@ -27,6 +27,7 @@ from simcards.results.tables.tournament import (
     Partnership,
     Standing,
 )
+from simcards.results.tables.training import Milestone, TrainedEffect
 from simcards.results.tables.tuning import Generation, TunedEffect, TunedValue
 from simcards.studies.questions.outline import ShownSection
 
@@ -37,6 +38,7 @@ _TABLES: dict[str, tuple[type[Row], ...]] = {
     "simulate": (Seat, Ending, Average, Length),
     "sweep": (CurvePoint, SweptEffect),
     "tournament": (Standing, Matchup, Edge, Cycle, EquilibriumShare, MixedStanding, Neighbour, Partnership),
+    "train": (TrainedEffect, Milestone),
     "tune": (TunedEffect, TunedValue, Generation),
 }
 

@@ -37,6 +37,12 @@ def test_a_policy_file_and_its_helpers_reach_the_workers(cli, client, policy_fil
     assert cli(f"{COMMAND} --cluster {client.scheduler.address} --out there").json == cli(COMMAND).json
 
 
+def test_weights_reach_the_workers(client):
+    player = str(Path(__file__).parents[1] / "samples" / "player-format-1.npz")
+    here, there = (simcards.simulate("sedma", player, players=2, games=5000, cluster=each) for each in (None, client))
+    assert str(here) == str(there)
+
+
 def test_a_failure_on_a_worker_is_reported_as_it_is_here(client):
     @maija.policy
     def broken(view, rng):

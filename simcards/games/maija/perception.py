@@ -1,0 +1,213 @@
+"""What a Musta Maija network is told. A suit counts only by its role: trumps, spades, or one of the others.
+
+`after` is the next player who has cards, and `before` the previous one. With two left they are the same.
+"""
+
+from simcards import cards
+from simcards.compiling.bits import lowest_index, select
+from simcards.games.maija.engine import State
+from simcards.games.maija.lookahead import propose_attacks, propose_defences
+from simcards.games.maija.moves import cheapest_defence, unseen
+from simcards.games.maija.policies.expert_attack import count_suits
+from simcards.games.maija.rules import MAIJA
+from simcards.games.maija.view import View
+from simcards.learning.contract import Features, Rows, note
+from simcards.search.candidates import Candidates, add
+from simcards.search.contract import FREE
+
+SIGNATURE = "8b0f8b738d3a1c115c90"
+ROLES = 3
+CARDS = ROLES * 13  # a row for each rank in each role
+
+_rows = Rows()
+# The view.
+PHASE = _rows.take(2 * 2 * 5)
+STOCK = _rows.take(40)
+LAST_DRAWS = _rows.take(15 * 5)
+SIZE_AFTER, SIZE_BEFORE, SIZE_SECOND = _rows.take(20), _rows.take(20), _rows.take(20)
+MAIJAS_PLACE = _rows.take(6)
+IDLE = _rows.take(8)
+HIDDEN_AFTER = _rows.take(7)
+SUITS_AFTER, SUITS_BEFORE = _rows.take(5), _rows.take(5)
+TRUMP_CARD = _rows.take(14)
+UNSEEN_OF_SUIT = _rows.take(ROLES * 8)
+HELD, KNOWN_AFTER, UNSEEN_TRUMP, TRUMP_BEFORE = _rows.take(CARDS), _rows.take(CARDS), _rows.take(13), _rows.take(13)
+# A move. Many of these have one part for while the stock lasts, and one for afterwards.
+SPENT, PICKED_UP, LED = _rows.take(2 * CARDS), _rows.take(2 * CARDS), _rows.take(2 * CARDS)
+PICKED_UP_COUNT = _rows.take(2 * 7)
+BEATEN_COUNT = _rows.take(7)
+BEATEN_IN_FULL = _rows.take(2 * 2 * 2)
+LED_COUNT = _rows.take(2 * 7 * 8)
+UNANSWERED = _rows.take(2 * 7 * 7)
+HIGHER_UNSEEN = _rows.take(ROLES * 8 * 3)
+DEFENDERS_SUITS = _rows.take(2 * 5 * 2)
+DEFENDERS_SIZE = _rows.take(2 * 13)
+SUITS_IF_PICKED_UP = _rows.take(5)
+SIZE_LEFT = _rows.take(2 * 20)
+SUITS_LEFT = _rows.take(2 * 2 * 5)
+DRAWS = _rows.take(2 * 7)
+STOCK_LEFT = _rows.take(16)
+TRUMP_CARD_DRAWN = _rows.take(13)
+SUIT_LEFT = _rows.take(2 * ROLES * 8 * 5)
+SUIT_AGAINST_AFTER = _rows.take(ROLES * 5 * 5 * 7)
+SUIT_AGAINST_BEFORE = _rows.take(ROLES * 4 * 4 * 2)
+ACTOR_ROWS = _rows.count
+# Hidden cards, and what the actor sees only through its moves.
+SECRET_AFTER, HAND_BEFORE, TABLE, NEXT_DRAW = (_rows.take(CARDS) for _ in range(4))
+TRUE_SUITS_AFTER, OWN_SUITS, OWN_SIZE = _rows.take(5), _rows.take(5), _rows.take(20)
+OTHERS_SIZE = _rows.take(2 * 13)
+CRITIC_ROWS = _rows.count
+
+
+def propose(view: View, candidates: Candidates) -> None:
+    """Those of `search`, and once the stock is gone each suit's highest card too."""
+    if view.table:
+        propose_defences(view, candidates)
+        return
+    propose_attacks(view, FREE, candidates)
+    if not view.stock_size:
+        for suit in cards.SUITS:
+            if view.hand & suit & ~MAIJA:
+                add(candidates, cards.highest(view.hand & suit & ~MAIJA))
+
+
+def describe_view(view: View, features: Features) -> None:
+    out, sizes, trumps = unseen(view), view.hand_sizes, view.trumps
+    after, before = _neighbour(view, view.seat, 1), _neighbour(view, view.seat, -1)
+    second, theirs, attackers = _neighbour(view, after, 1), _known(view, after, out), _known(view, before, out)
+    holders = 0
+    for size in sizes:
+        holders += size > 0
+    crowd = max(holders - 2, 0)
+    note(features, PHASE + 5 * (2 * (view.stock_size == 0) + (view.table != 0)) + crowd)
+    note(features, STOCK + min(view.stock_size, 39))
+    note(features, LAST_DRAWS + 5 * min(view.stock_size, 14) + crowd)
+    note(features, SIZE_AFTER + min(sizes[after], 19))
+    note(features, SIZE_BEFORE + min(sizes[before], 19))
+    note(features, SIZE_SECOND + select(second == view.seat, 19, min(sizes[second], 18)))
+    note(features, MAIJAS_PLACE + _maijas_place(view.hand, view.table, theirs, attackers, out))
+    note(features, IDLE + min(view.idle, 7))
+    note(features, HIDDEN_AFTER + min(sizes[after] - cards.count(theirs), 6))
+    note(features, SUITS_AFTER + count_suits(theirs))
+    note(features, SUITS_BEFORE + count_suits(attackers))
+    note(features, TRUMP_CARD + (_rank(view.trump_card) if view.stock_size and view.trump_card else 13))
+    for suit in cards.SUITS:
+        note(features, UNSEEN_OF_SUIT + 8 * _role(suit, trumps) + min(cards.count(out & suit), 7))
+    _note_cards(features, HELD, view.hand, trumps)
+    _note_cards(features, KNOWN_AFTER, theirs, trumps)
+    _note_cards(features, UNSEEN_TRUMP, out & trumps, trumps)
+    if before != after:
+        _note_cards(features, TRUMP_BEFORE, attackers & trumps, trumps)
+
+
+def describe_move(view: View, move: int, features: Features) -> None:
+    out, after, before = unseen(view), _neighbour(view, view.seat, 1), _neighbour(view, view.seat, -1)
+    theirs, attackers, is_late = _known(view, after, out), _known(view, before, out), int(view.stock_size == 0)
+    if view.table:
+        picked_up = view.table & ~move
+        _note_cards(features, SPENT + CARDS * is_late, move & view.hand, view.trumps)
+        _note_cards(features, PICKED_UP + CARDS * is_late, picked_up, view.trumps)
+        note(features, PICKED_UP_COUNT + 7 * is_late + min(cards.count(picked_up), 6))
+        note(features, BEATEN_COUNT + min(cards.count(move & view.table), 6))
+        note(features, BEATEN_IN_FULL + 4 * is_late + 2 * (before == after) + (picked_up == 0))
+    else:
+        _describe_attack(view, move, theirs, view.hand_sizes[after], out, features)
+
+    left = (view.hand | view.table) & ~move
+    draws = min(max(view.rules.hand - cards.count(left), 0), view.stock_size)
+    stock = view.stock_size - draws
+    note(features, SIZE_LEFT + 20 * is_late + min(cards.count(left), 19))
+    note(features, SUITS_LEFT + 5 * (2 * is_late + (left & MAIJA != 0)) + count_suits(left))
+    note(features, DRAWS + 7 * (stock == 0) + draws)
+    note(features, STOCK_LEFT + min(stock, 15))
+    if draws and not stock and view.trump_card:
+        note(features, TRUMP_CARD_DRAWN + _rank(view.trump_card))
+    elsewhere = cards.ALL & ~(view.discards | move | left | MAIJA)
+    for suit in cards.SUITS:
+        role, own, others = _role(suit, view.trumps), left & suit & ~MAIJA, theirs & suit & ~MAIJA
+        length, top = cards.count(own), cards.highest(own)
+        higher = select(own, min(cards.count(elsewhere & suit & -top), 3), 4)
+        note(features, SUIT_LEFT + 5 * (8 * (ROLES * is_late + role) + min(length, 7)) + higher)
+        lengths = 5 * (5 * role + min(length, 4)) + min(cards.count(others), 4)
+        note(features, SUIT_AGAINST_AFTER + 7 * lengths + _standing(own, others))
+        if before != after:
+            others = attackers & suit & ~MAIJA
+            lengths = 4 * (4 * role + min(length, 3)) + min(cards.count(others), 3)
+            note(features, SUIT_AGAINST_BEFORE + 2 * lengths + (top > others))
+
+
+def _describe_attack(view: View, attack: int, theirs: int, their_size: int, out: int, features: Features) -> None:
+    """With what the defender's known cards would make of it."""
+    count, is_late, suit = cards.count, int(view.stock_size == 0), cards.suit_of(attack)
+    hidden, reply = their_size - count(theirs), cheapest_defence(attack, theirs, view.trumps)
+    beyond_suit, unbeaten = count(attack) - count(reply & theirs & suit), count(attack & ~reply)
+    kept, higher = (theirs | attack) & ~reply, count(out & suit & ~MAIJA & -cards.highest(attack))
+    _note_cards(features, LED + CARDS * is_late, attack, view.trumps)
+    note(features, LED_COUNT + 8 * (7 * is_late + min(count(attack), 6)) + min(their_size, 7))
+    note(features, UNANSWERED + 7 * (7 * (hidden == 0) + min(beyond_suit, 6)) + min(unbeaten, 6))
+    note(features, HIGHER_UNSEEN + 3 * (8 * _role(suit, view.trumps) + min(higher, 7)) + min(hidden, 2))
+    note(features, DEFENDERS_SUITS + 2 * (5 * (unbeaten == 0) + count_suits(kept)) + (hidden == 0))
+    note(features, DEFENDERS_SIZE + 13 * (unbeaten == 0) + min(count(kept) + hidden, 12))
+    note(features, SUITS_IF_PICKED_UP + count_suits(theirs | attack))
+
+
+def describe_hidden(state: State, view: View, features: Features) -> None:
+    after, before, trumps = _neighbour(view, view.seat, 1), _neighbour(view, view.seat, -1), view.trumps
+    upcoming = state.top[min(state.drawn + 4, state.drawable)] ^ state.top[state.drawn]
+    _note_cards(features, SECRET_AFTER, state.hands[after] & ~view.known[after], trumps)
+    _note_cards(features, TABLE, view.table, trumps)
+    _note_cards(features, NEXT_DRAW, upcoming & (trumps | MAIJA), trumps)
+    if before != after:
+        _note_cards(features, HAND_BEFORE, state.hands[before], trumps)
+    note(features, TRUE_SUITS_AFTER + count_suits(state.hands[after]))
+    note(features, OWN_SUITS + count_suits(view.hand))
+    note(features, OWN_SIZE + min(cards.count(view.hand), 19))
+    for seat in range(view.players):
+        if seat != view.seat:
+            note(features, OTHERS_SIZE + 13 * (state.hands[seat] & MAIJA != 0) + min(view.hand_sizes[seat], 12))
+
+
+def _role(some: int, trumps: int) -> int:
+    return select(some & trumps, 0, select(some & cards.SPADES, 1, 2))
+
+
+def _rank(card: int) -> int:
+    return lowest_index(card) >> 2
+
+
+def _note_cards(features: Features, first_row: int, some: int, trumps: int) -> None:
+    for card in cards.each(some):
+        note(features, first_row + 13 * _role(card, trumps) + _rank(card))
+
+
+def _neighbour(view: View, seat: int, direction: int) -> int:
+    """The nearest seat that has cards; the player's own if the way leads there first."""
+    while True:
+        seat += direction
+        seat = select(seat == view.players, 0, select(seat < 0, view.players - 1, seat))
+        if view.hand_sizes[seat] or seat == view.seat:
+            return seat
+
+
+def _known(view: View, seat: int, out: int) -> int:
+    """With the unseen cards too, where that hand is the only place for them."""
+    known = view.known[seat]
+    is_deduced = (view.stock_size == 0) & (cards.count(known | out) == view.hand_sizes[seat])
+    return select(is_deduced, known | out, known)
+
+
+def _maijas_place(hand: int, table: int, after: int, before: int, out: int) -> int:
+    place = 0
+    for some in (hand, table, after, before, out):
+        if some & MAIJA:
+            break
+        place += 1
+    return place
+
+
+def _standing(own: int, others: int) -> int:
+    """From 1 if the top and the bottom of one holding are under the other's, to 6 if all of it is over; 0 if void."""
+    bottom = cards.lowest(own)
+    tops = cards.highest(own) > cards.highest(others)
+    standing = 1 + tops + 2 * (bottom > cards.lowest(others)) + 2 * (bottom > others)
+    return select((own != 0) & (others != 0), standing, 0)

@@ -1,0 +1,156 @@
+"""Two networks in training, and the threads that improve them a step at a time."""
+
+import functools
+import math
+from array import array
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.compiling.addresses import FAILED
+from simcards.compiling.compiler import Entry, compile_entry, words_of
+from simcards.compiling.snapshot import take_snapshot
+from simcards.compiling.structs import Words
+from simcards.compiling.vectors import LANES
+from simcards.core.game import Setup, SomeGame
+from simcards.core.kernel import Lineup, TurnContext, specialised
+from simcards.core.streams import game_key, stream
+from simcards.errors import PolicyError
+from simcards.games import perception_of
+from simcards.learning import kernel
+from simcards.learning.contract import HIDDEN, OUTPUT_ROW
+from simcards.learning.gradients import MOMENTUM, SMOOTHING
+from simcards.learning.playing import ONE
+from simcards.players.compiled import CompiledPlayer
+from simcards.players.entrant import Entrant
+from simcards.players.watching import Turn, watch
+from simcards.players.weights import Weights
+from simcards.table.fouls import describe_foul
+
+GAMES_A_STEP = 64
+_RATE = 7e-4  # at three times this, one move soon has all the chance, and learning stops
+_ENTROPY_BONUS, _EVENING = 0.01, 1e-3  # at first; both fade to a fifth
+
+Floats = NDArray[np.float32]
+
+
+class Trainer:
+    """The same steps give the same weights on any number of threads."""
+
+    def __init__(self, setup: Setup, seed: int, start: Weights | None, opponent: Entrant | None, threads: int) -> None:
+        perception, self._setup, self._key = perception_of(setup.game), setup, game_key(seed, -2)
+        sizes = {"actor": perception.ACTOR_ROWS, "critic": perception.CRITIC_ROWS}
+        chance = np.random.default_rng(seed)
+        # All that a checkpoint needs: each network, and Adam's averages for it.
+        self.arrays: dict[str, Floats] = {}
+        for name, rows in sizes.items():
+            self.arrays[name] = getattr(start, name) / np.float32(ONE) if start else _fresh_network(rows, chance)
+            self.arrays[f"{name}_averages"] = np.zeros((2 * rows, LANES), np.float32)
+        self._threads = min(threads, GAMES_A_STEP // 4)
+        self._gradients = {name: np.zeros((self._threads, rows, LANES), np.int32) for name, rows in sizes.items()}
+        self._opponent = CompiledPlayer(setup.game, opponent) if opponent else None
+        self._learn, self._improve = _compile(setup.game)
+        self._desks = [_Desk(setup, self._opponent) for _ in range(self._threads)]
+        self._pool = ThreadPoolExecutor(self._threads)
+        self.moves = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._pool.shutdown(wait=False)
+
+    def step(self, number: int, steps: int) -> None:
+        """Plays and learns from the games of this step, counted from 0, of so many in all."""
+        done, threads = number / steps, range(self._threads)
+        fading = 1 - 0.8 * done
+        # With more sides, a result is further from any one move, and the critic is the better guide.
+        trace = 0.6 if self._setup.players == 2 else 0.3
+        settings = array("d", [trace, _ENTROPY_BONUS * fading, _EVENING * fading])
+        self.moves += sum(self._pool.map(functools.partial(self._play, number, settings), threads))
+        unbiased = math.sqrt(1 - SMOOTHING ** (number + 1)) / (1 - MOMENTUM ** (number + 1))
+        rate = array("d", [_RATE * min(1, 1.5 * (1.02 - done)) * unbiased])
+        list(self._pool.map(functools.partial(self._update, rate), threads))
+
+    def _play(self, step: int, settings: "array[float]", thread: int) -> int:
+        first, end = (GAMES_A_STEP * step + GAMES_A_STEP * part // self._threads for part in (thread, thread + 1))
+        desk = self._desks[thread]
+        lesson = kernel.Lesson(
+            key=self._key,
+            first=first,
+            count=end - first,
+            sides=self._setup.sides,
+            has_opponent=self._opponent is not None,
+            actor=self.arrays["actor"].ctypes.data,
+            critic=self.arrays["critic"].ctypes.data,
+            actor_gradients=self._gradients["actor"][thread].ctypes.data,
+            critic_gradients=self._gradients["critic"][thread].ctypes.data,
+            work=desk.work.ctypes.data,
+            settings=settings.buffer_info()[0],
+        )
+        return desk.run(self._learn, words_of(lesson))
+
+    def _update(self, rate: "array[float]", thread: int) -> None:
+        for name, gradients in self._gradients.items():
+            rows = gradients.shape[1]
+            first, end = (rows * part // self._threads for part in (thread, thread + 1))
+            weights, averages = self.arrays[name].ctypes.data, self.arrays[f"{name}_averages"].ctypes.data
+            self._improve(
+                weights, averages, gradients.ctypes.data, self._threads, rows, first, end, rate.buffer_info()[0]
+            )
+
+
+class _Desk:
+    """The memory that one thread plays in."""
+
+    def __init__(self, setup: Setup, opponent: CompiledPlayer | None) -> None:
+        self._setup, self._opponent, lineup = setup, opponent, Lineup()
+        for seat in (seat for seat in range(setup.players) if seat % setup.sides):
+            if opponent:
+                lineup.entries[seat], lineup.parameters[seat] = opponent.address, opponent.parameters_address
+        self._state, self._lineup, self._context = (
+            words_of(setup.new_state()),
+            words_of(lineup),
+            words_of(TurnContext()),
+        )
+        self._decisions = np.zeros((kernel.MOST_DECISIONS + 1, setup.game.state_class.size + 1), np.int64)
+        self.work = np.zeros(kernel.WORK_FLOATS, np.float32)
+
+    def run(self, learn: Entry, lesson: "array[int]") -> int:
+        task = functools.partial(learn, self._state, lesson, self._lineup, self._context, self._decisions)
+        if self._opponent is None:
+            return task()
+        game, entrant = self._setup.game, self._opponent.entrant
+
+        def turn() -> Turn:
+            state = game.state_class.unpack(self._state)
+            return Turn(
+                entrant, f"game {kernel.Lesson.unpack(lesson).number} of the training", game.view(state, state.seat)
+            )
+
+        moves = watch(task, self._state.tobytes, turn, [entrant])
+        if moves == FAILED:
+            state, context = game.state_class.unpack(self._state), TurnContext.unpack(self._context)
+            deed, detail = describe_foul(game, state, entrant, context.last_move, stream(context.streams[state.seat]))
+            raise PolicyError(
+                f"the policy {entrant.label} {deed} in {turn().place}.\n{detail}\nIts view: {turn().view}"
+            )
+        return moves
+
+
+def _fresh_network(rows: int, chance: np.random.Generator) -> Floats:
+    network = chance.normal(0, 0.06, (rows, LANES)).astype(np.float32)
+    network[:HIDDEN] = chance.normal(0, math.sqrt(2 / LANES), (HIDDEN, LANES))
+    network[OUTPUT_ROW] = 0
+    network[OUTPUT_ROW, HIDDEN : 2 * HIDDEN] = chance.normal(0, 0.05, HIDDEN)
+    return network
+
+
+@functools.cache
+def _compile(game: SomeGame) -> tuple[Entry, Entry]:
+    parts = {"perception": perception_of(game), "State": game.state_class, "DECISION_SIZE": game.state_class.size + 1}
+    arguments = (game.state_class, kernel.Lesson, Lineup, TurnContext, Words)
+    learn = compile_entry(specialised(kernel.learn_from_games, game, **parts), arguments, f"the {game.title} trainer")
+    return learn, compile_entry(take_snapshot(kernel.improve), [int] * 8, "")

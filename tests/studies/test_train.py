@@ -1,0 +1,109 @@
+"""`train`, and the players that it makes."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import simcards
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "player-format-1.npz"
+SMALL = {"players": 2, "games": 2_000, "plots": False}
+
+
+def weights_in(folder):
+    with np.load(Path(folder, "player.npz")) as saved:
+        return saved["actor"].tobytes() + saved["critic"].tobytes()
+
+
+def test_self_play_learns_to_beat_expert_and_the_file_plays_as_reported(cli):
+    found = cli("train sedma --players 2 --games 60k --out run --format json").json
+    [effect], curve = found["tables"]["effects"], found["tables"]["progress"]
+    assert curve[0]["win_rate"] < 0.45 < 0.55 < effect["policy_rate"]
+    assert (curve[0]["games"], curve[-1]["games"]) == (0, 60_032)
+    assert Path("run/progress.png").exists()
+    assert simcards.load("run").answer == found["answer"]
+    again = cli("compare sedma run/player.npz expert --players 2 --games 30k --no-plots --format json")
+    assert again.json["tables"]["effects"][0]["policy_rate"] == effect["policy_rate"]
+    assert "wasn't trained" not in again.err
+
+
+@pytest.mark.parametrize(("game", "against"), [("maija", None), ("sedma", "random")])
+def test_the_weights_depend_on_the_seed_and_not_on_threads_or_an_interruption(game, against):
+    def stop_half_way(played, planned):
+        if played >= 1_000:
+            raise KeyboardInterrupt
+
+    whole = simcards.train(game, against=against, jobs=1, out="whole", **SMALL)
+    with pytest.raises(simcards.Interrupted) as stopped:
+        simcards.train(game, against=against, jobs=2, out="parts", progress=stop_half_way, **SMALL)
+    assert 1 < len(stopped.value.result.tables["progress"]) < 21
+    assert weights_in("parts") != weights_in("whole")
+    played = []
+    parts = simcards.train(
+        game, against=against, jobs=3, out="parts", progress=lambda games, _: played.append(games), **SMALL
+    )
+    assert played[0] > 1_000
+    assert weights_in("parts") == weights_in("whole")
+    assert all(parts.tables[name].equals(table) for name, table in whole.tables.items())
+    simcards.train(game, against=against, seed=2, out="other", **SMALL)
+    assert weights_in("other") != weights_in("whole")
+
+
+def test_start_goes_on_from_a_player_which_elsewhere_gets_a_notice(cli):
+    shutil.copy(SAMPLE, "old.npz")
+    assert simcards.train("sedma", start="old.npz", **SMALL).tables["progress"].win_rate[0] > 0.5
+    code, _, err = cli("compare sedma old.npz greedy --players 3 --rule burn=off --games 300 --no-plots")
+    assert code == 0
+    assert "simcards train sedma --start old.npz --players 3 --rule burn=off" in err
+
+
+def test_a_stored_player_makes_the_same_moves_as_ever():
+    effects = simcards.compare("sedma", str(SAMPLE), "expert", players=2, games=2_000).tables["effects"]
+    assert effects.policy_rate[0] == pytest.approx(0.633)
+
+
+def test_another_training_or_a_damaged_checkpoint_is_refused_and_the_player_stays():
+    simcards.train("sedma", out="run", **SMALL)
+    before = weights_in("run")
+    with pytest.raises(simcards.InputError, match="a different run"):
+        simcards.train("sedma", out="run", **SMALL | {"games": 3_000})
+    with np.load("run/training.npz") as saved:
+        np.savez("changed.npz", **dict(saved) | {"first_step": "other"})
+    shutil.copy("changed.npz", "run/training.npz")
+    with pytest.raises(simcards.InputError, match="now go otherwise"):
+        simcards.train("sedma", out="run", **SMALL)
+    Path("run/training.npz").write_bytes(Path("changed.npz").read_bytes()[:9_000])
+    with pytest.raises(simcards.InputError, match=r"training\.npz is damaged"):
+        simcards.train("sedma", out="run", **SMALL)
+    assert weights_in("run") == before
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": 2}, "Upgrade simcards"),
+        ({"game": "maija"}, "can't play sedma"),
+        ({"features": "other"}, "other features"),
+        ({"format": "one"}, "is not a player"),
+        ({"actor": np.zeros((9, 64), np.int16)}, "is damaged"),
+        ({"actor": np.array([None])}, "is damaged"),
+        ({"rules": "no=such"}, "is damaged"),
+        ({"more": np.zeros(2_000_000)}, "over the limit"),
+    ],
+)
+def test_a_wrong_weights_file_is_named(cli, change, cause):
+    with np.load(SAMPLE) as saved:
+        np.savez_compressed("player.npz", **dict(saved) | change)
+    for command in ("replay sedma player.npz", "train sedma --start player.npz"):
+        code, _, err = cli(command)
+        assert code == 2
+        assert cause in err
+
+
+def test_an_opponent_that_fails_is_named(cli, policy_file):
+    policy_file("@sedma.policy\ndef cheat(view, rng): return cards.ALL")
+    code, _, err = cli("train sedma --against bots.py --games 1k --out run")
+    assert code == 1
+    assert "bots.py:cheat made an illegal move" in err
