@@ -4,6 +4,8 @@ Timings on a shared machine are only comparable within one run, so rivals take t
 """
 
 import argparse
+import functools
+import importlib
 import json
 import os
 import platform
@@ -16,19 +18,23 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from float_master import float_master
+from markdown_tables import Row, print_table
+
 import simcards
+from simcards.core.game import Setup
+from simcards.core.policy import Policy
+from simcards.games import find_game
+from simcards.players.entrant import Entrant
+from simcards.players.weights import masters_weights
+from simcards.runner.plan import Plan
+from simcards.runner.program import program_for
+from simcards.runner.trainer import Trainer
 
 GAMES = ("maija", "sedma")
 ROUNDS = 5
 ROUND_GAMES = 2_000_000
-
-Row = Sequence[str]
-
-
-def print_table(title: str, headings: Row, rows: Iterator[Row]) -> None:
-    print(f"\n### {title}\n\n| {' | '.join(headings)} |\n|{' --- |' * len(headings)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+TRAINING_STEPS = 80
 
 
 def best_rates(*rivals: Callable[[], float]) -> list[float]:
@@ -88,6 +94,36 @@ def strong_players(scratch: Path) -> None:
 
     headings = ["game", "players", "expert in every seat", "expert / greedy", "search against greedy"]
     print_table("Games a second on one core, strong players", headings, rows())
+
+
+def kernel_rate(setup: Setup, policy: Policy, games: int) -> Callable[[], float]:
+    """Games a second with it in every seat, statistics aside."""
+    program = program_for(Plan(setup, 1, games, ((Entrant.of(policy),) * setup.players,)))
+    return lambda: games / program.play(0, games).seconds
+
+
+def training_rate(setup: Setup) -> float:
+    """Moves a second, from `master` on."""
+    with Trainer([setup], 1, masters_weights(setup), None, threads=1) as trainer:
+        started = time.perf_counter()
+        for step in range(TRAINING_STEPS):
+            trainer.step(step, TRAINING_STEPS)
+        return trainer.moves / (time.perf_counter() - started)
+
+
+def master(scratch: Path) -> None:
+    def rows() -> Iterator[Row]:
+        for game, players in (("maija", 2), ("maija", 4), ("sedma", 2), ("sedma", 4)):
+            setup, face = find_game(game).setup(players), getattr(simcards, game)
+            twin = float_master(setup, importlib.import_module(f"simcards.games.{game}.habits").UNRESTRICTED)
+            rivals = (kernel_rate(setup, policy, 20_000) for policy in (face.master, twin))
+            integers, floats, expert = best_rates(*rivals, kernel_rate(setup, face.expert, 300_000))
+            [training] = best_rates(functools.partial(training_rate, setup))
+            figures = [f"{integers:,.0f}", f"1/{expert / integers:.1f}", f"{floats:,.0f}", f"{integers / floats:.1f}"]
+            yield [game, str(players), *figures, f"{training:,.0f}"]
+
+    headings = ["game", "players", "master", "of expert's", "in float32", "integers / floats", "training, moves"]
+    print_table("A second on one core, master in every seat", headings, rows())
 
 
 def against_open_spiel(scratch: Path) -> None:
@@ -156,6 +192,8 @@ def start_up(scratch: Path) -> None:
         (f"simulate maija greedy {small}", "compiled"),
         (f"simulate maija mine.py {small}", "a new policy"),
         (f"simulate maija search {small.replace('1000', '1')}", "a new policy"),
+        (f"simulate maija master {small}", "a new policy"),
+        (f"simulate maija master {small}", "compiled"),
         (f"ask hide-maija {small}", ""),
         ("ask hide-maija", "compiled"),
     ]
@@ -167,7 +205,13 @@ def billion(scratch: Path) -> None:
     whole_commands(scratch, steps, "Long runs")
 
 
-PARTS = {"c": against_c, "strong": strong_players, "open-spiel": against_open_spiel, "start-up": start_up}
+PARTS = {
+    "c": against_c,
+    "strong": strong_players,
+    "master": master,
+    "open-spiel": against_open_spiel,
+    "start-up": start_up,
+}
 
 
 def main() -> None:

@@ -1,42 +1,137 @@
-"""Measures `expert` and `search` on a seed that tuning never used. Prints the Markdown tables of the docs."""
+"""Measures the strong players on seeds that tuning and training never used. Prints the Markdown tables of the docs."""
+
+import argparse
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from markdown_tables import Row, print_table
 
 import simcards
 
 SEED = 1
-SETTINGS = (("maija", 2), ("maija", 4), ("sedma", 2), ("sedma", 4))
-MATCHUPS = (("expert", "greedy", "1M"), ("search", "greedy", "10k"), ("search", "expert", "4k"))
+HOARDERS = Path(__file__).with_name("hoarders.py")
+TABLES = [*(("maija", players) for players in range(2, 7)), *(("sedma", players) for players in range(2, 5))]
+HEADINGS = ["Maija, 2", "3", "4", "5", "6", "Sedma, 2", "3", "pairs"]
 HEURISTICS = {
-    "maija": ("2-6", ["random", "greedy", "hider", "saver", "cautious", "aggressive"]),
-    "sedma": ("2-4", ["random", "greedy", "cautious", "aggressive"]),
+    "maija": ["random", "greedy", "hider", "saver", "cautious", "aggressive"],
+    "sedma": ["random", "greedy", "cautious", "aggressive"],
+}
+MATCHUPS = [
+    ("master", "greedy", "200k"),
+    ("master", "expert", "200k"),
+    ("master", "search", "12k"),
+    ("search", "greedy", "4k"),
+    ("search", "expert", "4k"),
+    ("expert", "greedy", "200k"),
+]
+HOUSE_RULES: dict[str, dict[str, Any]] = {
+    **{name: {"variant": name} for name in ("six-card", "agreed-trump", "marriage", "three-card", "three-card-maija")},
+    "attack_limit=defender": {"rules": {"attack_limit": "defender"}},
+}
+RESTRICTIONS = {
+    "maija": ["hide_until=52", "hide_until=0", "hide_until=-1", "never_early=true", "save_trumps=false"],
+    "sedma": ["save_sevens=false", "feed_partner=false", "count_cards=false"],
+}
+RESTRICTIONS["maija"] += ["size_attacks=false", "count_cards=false"]
+# The games that take about five minutes of one core, against `expert` and against `master`.
+RESPONSES = {
+    ("maija", 2): (1_500_000, 1_200_000),
+    ("maija", 4): (4_000_000, 3_000_000),
+    ("sedma", 2): (6_000_000, 5_500_000),
+    ("sedma", 4): (5_500_000, 5_000_000),
 }
 
 
-def cell(game: str, players: int, policy: str, field: str, games: str) -> str:
-    [row] = (
-        simcards.compare(game, policy, field, players=players, games=games, seed=SEED).tables["effects"].itertuples()
-    )
+def effect(game: str, players: int, policy: str, baseline: str, games: str, **options: Any) -> Any:
+    result = simcards.compare(game, policy, baseline, players=players, games=games, seed=SEED, **options)
+    return next(result.tables["effects"].itertuples())
+
+
+def rate(row: Any) -> str:
     return f"{100 * row.policy_rate:.1f} ± {50 * (row.policy_rate_high - row.policy_rate_low):.1f}"
 
 
+def gain(row: Any) -> str:
+    return f"{100 * row.effect:+.1f} ± {50 * (row.ci_high - row.ci_low):.1f}"
+
+
+def matchups() -> None:
+    def rows() -> Iterator[Row]:
+        yield ["par", "", *(f"{100 * effect(*table, 'greedy', 'random', '12').par:.1f}" for table in TABLES)]
+        for policy, field, games in MATCHUPS:
+            yield [f"`{policy}` against `{field}`", games, *(rate(effect(*at, policy, field, games)) for at in TABLES)]
+        for policy in ("master", "expert"):
+            rates = ([effect(*at, policy, field, "100k") for field in HEURISTICS[at[0]]] for at in TABLES)
+            lowest = (min(row, key=lambda each: each.policy_rate) for row in rates)
+            yield [f"`{policy}` against its hardest simple field", "100k", *map(rate, lowest)]
+
+    print_table("Win rates", ["", "games", *HEADINGS], rows())
+
+
+def hoarders() -> None:
+    fields = [("hoarder", "4k"), ("hoarding_search", "2k")]
+    rows = (
+        [f"`{policy}`", *(rate(effect("maija", 2, policy, f"{HOARDERS}:{field}", games)) for field, games in fields)]
+        for policy in ("expert", "search", "master")
+    )
+    print_table("Two-player Maija against hoarders", ["", *(f"`{field}`" for field, _ in fields)], rows)
+
+
+def house_rules() -> None:
+    rows = (
+        [
+            f"`{name}`",
+            *(f"{100 * effect(*at, 'master', 'expert', '100k', **rules).policy_rate:.1f}" for at in TABLES[:5]),
+        ]
+        for name, rules in HOUSE_RULES.items()
+    )
+    print_table("master against expert", ["Maija's rules", *map(str, range(2, 7))], rows)
+    alone = effect("sedma", 4, "master", "expert", "100k", rules={"pairs": False})
+    print(f"\nSedma, four alone: {rate(alone)}")
+
+
+def restrictions() -> None:
+    for game, settings in RESTRICTIONS.items():
+        sizes = [players for name, players in TABLES if name == game]
+        rows = (
+            [f"`{each}`", *(gain(effect(game, size, f"master:{each}", "master", "100k")) for size in sizes)]
+            for each in settings
+        )
+        print_table(f"What a restriction gains among masters, in {game}", ["", *map(str, sizes)], rows)
+    seeing = effect("sedma", 4, "master", "master:use_partner_hand=false", "400k", rules={"open_partners": True})
+    print(f"\nSeeing the partner's hand: {gain(seeing)}")
+
+
+def stalemates() -> None:
+    endings = simcards.simulate("maija", "master", players="2-6", games="100k", seed=SEED).tables["endings"]
+    rows = ([str(row.players), f"{100 * row.rate:.2f}"] for row in endings.itertuples() if row.ending == "stalemate")
+    print_table("Stalemates among masters", ["players", "percent"], rows)
+
+
+def responses() -> None:
+    def rows() -> Iterator[Row]:
+        for (game, players), lengths in RESPONSES.items():
+            cells = []
+            for field, games in zip(("expert", "master"), lengths, strict=True):
+                started = time.process_time()
+                result = simcards.train(game, against=field, start="master", players=players, games=games, jobs=1)
+                minutes = (time.process_time() - started) / 60
+                cells.append(f"{gain(next(result.tables['effects'].itertuples()))} ({minutes:.1f} min)")
+            yield [game, str(players), *cells]
+
+    print_table("What a best response gains over par", ["game", "players", "`expert`", "`master`"], rows())
+
+
+PARTS = {part.__name__: part for part in (matchups, hoarders, house_rules, restrictions, stalemates, responses)}
+
+
 def main() -> None:
-    print("| policy | field | games | Maija, 2 | Maija, 4 | Sedma, 2 | Sedma, pairs |")
-    print("| --- " * 7 + "|")
-    for policy, field, games in MATCHUPS:
-        cells = " | ".join(cell(*setting, policy, field, games) for setting in SETTINGS)
-        print(f"| `{policy}` | `{field}` | {games} | {cells} |", flush=True)
-    print("\n| game | players | par | hardest field | `expert`'s win rate there |")
-    print("| --- " * 5 + "|")
-    for game, (players, fields) in HEURISTICS.items():
-        effects = simcards.compare(game, "expert", "greedy", field=fields, players=players, games="200k", seed=SEED)
-        for row in (
-            effects.tables["effects"]
-            .sort_values("policy_rate")
-            .groupby("players")
-            .head(1)
-            .sort_values("players")
-            .itertuples()
-        ):
-            print(f"| {game} | {row.players} | {100 * row.par:.1f} | `{row.field}` | {100 * row.policy_rate:.1f} |")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=PARTS, help="default: all")
+    for name in parser.parse_args().only or PARTS:
+        PARTS[name]()
 
 
 if __name__ == "__main__":

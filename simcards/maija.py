@@ -12,6 +12,7 @@ from simcards.games.maija.moves import (
 )
 from simcards.games.maija.policies.baselines import greedy, hider, random, saver
 from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.policies.master import master, rated_moves
 from simcards.games.maija.policies.search import search
 from simcards.games.maija.policies.styles import aggressive, cautious
 from simcards.games.maija.position import position
@@ -36,9 +37,11 @@ __all__ = [
     "is_legal",
     "legal_moves",
     "maija_attack",
+    "master",
     "policy",
     "position",
     "random",
+    "rated_moves",
     "saver",
     "search",
     "unseen",

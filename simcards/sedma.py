@@ -14,6 +14,7 @@ from simcards.games.sedma.moves import (
 )
 from simcards.games.sedma.policies.baselines import greedy, random
 from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.policies.master import master, rated_moves
 from simcards.games.sedma.policies.search import search
 from simcards.games.sedma.policies.styles import aggressive, cautious
 from simcards.games.sedma.position import position
@@ -42,10 +43,12 @@ __all__ = [
     "is_legal",
     "is_ours",
     "legal_moves",
+    "master",
     "partner",
     "policy",
     "position",
     "random",
+    "rated_moves",
     "recent",
     "search",
     "unseen",

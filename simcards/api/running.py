@@ -13,6 +13,7 @@ from simcards.api.result import Interrupted, Result, save
 from simcards.compiling.snapshot import digest
 from simcards.core.inputs import Count, read_count, read_move_timeout
 from simcards.errors import PolicyError, unknown
+from simcards.players.untrained import untrained_notice
 from simcards.players.watching import Halted
 from simcards.results.findings import Findings
 from simcards.results.rows import distinct
@@ -86,6 +87,7 @@ class Run:
         self.progress: Progress = options.get("progress") or (lambda played, planned: None)
         self._options, self._identity = options, ""
         self._warnings: dict[tuple[str, str], str] = {}  # by a policy's fingerprint and the kind of doubt
+        self._notices: set[str] = set()
         self._study: Study | None = None
         self._workers: Workers | None = None
         self._stack = contextlib.ExitStack()
@@ -106,10 +108,9 @@ class Run:
             try:
                 yield
             except PolicyError as error:
-                # Mending the policy makes it another run, for which this folder should be free.
-                if self.folder and is_fresh:
-                    is_slow = isinstance(error, Halted) and self.folder.has(store.TALLIES_FILE)  # perhaps no more
-                    if is_slow or self.folder.has(store.TRAINING_FILE):
+                # Mending the policy makes it another run, for which this folder should be free, unless it has a player.
+                if self.folder and is_fresh and not self.folder.has(store.PLAYER_FILE):
+                    if isinstance(error, Halted) and self.folder.has(store.TALLIES_FILE):  # perhaps it was only slow
                         self.folder.abandon_run()
                     else:
                         self.folder.forget_run()
@@ -133,11 +134,11 @@ class Run:
 
     def try_policies(self, plans: Sequence[Plan]) -> None:
         """Warns of a user's policy that isn't the same compiled as in plain Python, and of untrained networks."""
-        from simcards.players.weights import untrained_notice
         from simcards.table.agreement import compare_forms  # imports numba
 
         for setup, entrant in distinct((plan.setup, entrant) for plan in plans for entrant in plan.entrants):
-            if notice := untrained_notice(entrant.policy, setup):
+            if (notice := untrained_notice(entrant, setup)) and notice not in self._notices:
+                self._notices.add(notice)
                 notices.info("%s", notice)
             if entrant.is_built_in or (entrant.fingerprint, "difference") in self._warnings:
                 continue

@@ -1,22 +1,27 @@
 """Making a player."""
 
+import os
 from pathlib import Path
 from typing import Unpack
 
 from simcards.api.result import Result
 from simcards.api.running import Run, Running, identify
 from simcards.core import inputs
-from simcards.core.game import Variant
+from simcards.core.game import Setup, Variant
 from simcards.core.inputs import Count, Players, Rules
 from simcards.core.streams import DEFAULT_SEED
-from simcards.errors import InputError
+from simcards.errors import InputError, PolicyError
 from simcards.games import find_game
 from simcards.players.loading import PolicyLike, read_entrants
-from simcards.players.weights import read_weights
+from simcards.players.weights import Weights, masters_weights, read_weights
 from simcards.runner.checkpoint import read_tallies
 from simcards.runner.plan import Plan, among
+from simcards.runner.replaying import SEE_AGAIN
+from simcards.runner.store import PLAYER_FILE, OtherRun
 from simcards.runner.tally import Tally
 from simcards.studies.train import DEFAULT_GAMES, Training
+
+_TRAINING_ON = "To train a player for more --games, name it with --start."
 
 
 def train(
@@ -37,17 +42,33 @@ def train(
     if others:
         raise InputError("a player is trained for one table size. Give --players one number.")
     [field] = read_entrants(setup.game, ["expert" if against is None else against], run.move_timeout)
-    weights = None if start is None else read_weights(setup.game, start)
     length = DEFAULT_GAMES if games is None else inputs.read_count(games)
-    training = Training(setup, inputs.read_seed(seed), length, field, against is not None, weights)
-    identity = identify("train", training.settings, plans=[])
-    with run.opened(f"train-{setup.game.name}", identity, training.restore):
-        run.write_plan("train", training.command)
-        try:
-            run.try_policies([Plan(setup, 0, 0, (among(setup, field, field),))])
-            training.learn(run.jobs, run.folder, run.progress)
-        except KeyboardInterrupt:
-            raise run.interrupted(training.findings_so_far()) from None
-        study = training.confirmation(run.folder)
-        tallies = read_tallies(run.folder, identity, study.plans) if run.folder else list(map(Tally.empty, study.plans))
-        return run.complete(study, tallies)
+    weights = None if start is None else _read_start(setup, start)
+    return carry_out(Training([setup], inputs.read_seed(seed), length, field, against is not None, weights), run)
+
+
+def _read_start(setup: Setup, start: str | Path) -> Weights:
+    if str(start).strip().lower() == "master":
+        return masters_weights(setup)
+    return read_weights(setup.game, Path(start, PLAYER_FILE) if os.path.isdir(start) else start)  # noqa: PTH112 (never raises)
+
+
+def carry_out(training: Training, run: Run) -> Result:
+    setup, identity = training.setup, identify("train", training.settings, plans=[])
+    try:
+        with run.opened(f"train-{setup.game.name}", identity, training.restore):
+            run.write_plan("train", training.command)
+            try:
+                run.try_policies([Plan(setup, 0, 0, (among(setup, training.field, training.field),))])
+                training.learn(run.jobs, run.folder, run.progress)
+            except KeyboardInterrupt:
+                raise run.interrupted(training.findings_so_far()) from None
+            study = training.confirmation(run.folder)
+            saved = read_tallies(run.folder, identity, study.plans) if run.folder else None
+            return run.complete(study, saved or list(map(Tally.empty, study.plans)))
+    except OtherRun as error:
+        raise OtherRun(f"{error} {_TRAINING_ON}") from None
+    except PolicyError as error:
+        if run.folder and run.folder.has(PLAYER_FILE):
+            raise PolicyError(f"{error}\nThe player so far is in {run.folder.path / PLAYER_FILE}.") from None
+        raise PolicyError(str(error).partition(SEE_AGAIN)[0]) from None  # the command would need the player's file

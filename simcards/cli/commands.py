@@ -22,6 +22,7 @@ Command = Callable[..., Call]
 
 
 def _table_options(players: o.Players = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
+def _one_table_options(players: o.OneSize = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
 def _deal_options(games: o.Games = None, seed: o.Seed = "1") -> None: ...
 def _run_options(
     jobs: o.Jobs = None, cluster: o.Cluster = None, out: o.Out = None, no_plots: o.NoPlots = False
@@ -175,13 +176,15 @@ def tune(
     )
 
 
-@command(_table_options, _policy_options, _run_options)
+@command(_one_table_options, _policy_options, _run_options)
 def train(
     game: o.Game,
     against: Annotated[
         str | None, Option("--against", metavar="POLICY", help="Learn to beat this.  [default: self-play]")
     ] = None,
-    start: Annotated[str | None, Option("--start", metavar="FILE", help="Go on from this player.npz.")] = None,
+    start: Annotated[
+        str | None, Option("--start", metavar="PLAYER", help="Go on from master, or a player.npz.")
+    ] = None,
     games: Annotated[str, Option("--games", metavar="N", help="Games to learn from.")] = "1M",
     seed: o.Seed = "1",
 ) -> Call:

@@ -27,6 +27,7 @@ Policies = Annotated[list[str] | None, Argument(metavar="[POLICY]...", help=f"Ea
 Players = Annotated[
     list[str] | None, Option("--players", metavar="N", help="Table sizes: 4, 2,4 or 2-6.  [default: 4]")
 ]
+OneSize = Annotated[list[str] | None, Option("--players", metavar="N", help="The table size.  [default: 4]")]
 Rule = Annotated[list[str] | None, Option("--rule", metavar="NAME=VALUE", help="A house rule; see `simcards rules`.")]
 Variant = Annotated[
     list[str] | None, Option("--variant", metavar="NAME", help="A named set of house rules. Repeatable.")

@@ -2,7 +2,7 @@
 
 import operator
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from simcards.compiling.bits import primitive
@@ -39,3 +39,14 @@ def value_words(values: Iterable[Any], examples: Iterable[object]) -> list[int]:
 def as_integer(returned: int | None) -> int:
     """None becomes FAILED. Any type but an integer fails to compile."""
     return FAILED if returned is None else returned
+
+
+class Linked:
+    """Called, it gives the address of some data. Compiled code gets that by name as it is loaded, so the code can be
+    cached, and other data needs no compile. `find` must always give the same address, and keep the data alive."""
+
+    def __init__(self, name: str, find: Callable[[], int]) -> None:
+        self.name, self._find = name, find
+
+    def __call__(self) -> int:
+        return self._find()

@@ -27,6 +27,7 @@ from numba.extending import overload_attribute, overload_method
 from numpy.typing import NDArray
 
 from simcards.compiling import bits, cache, native, native_vectors, vectors
+from simcards.compiling.addresses import Linked
 from simcards.compiling.native_structs import WORDS, BoxType, StructType
 from simcards.compiling.origins import is_ours
 from simcards.compiling.pipeline import Pipeline, explaining_failures
@@ -213,6 +214,8 @@ def _build(value: Any, is_for_us: bool = False) -> Any:
         return getattr(value, "_make", tuple)(map(_build, value))
     if isinstance(value, Constant | Opaque):
         value = value.value
+    if isinstance(value, Linked):
+        return native.linked_address(value.name, value())
     if isinstance(value, FrozenClass):
         return _numba_type(value)
     if isinstance(value, Namespace):

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.errors import TypingError
@@ -174,6 +174,18 @@ def call_at(typing: Any, address: Any, first: Any, second: Any, third: Any) -> A
         return builder.select(cgutils.is_not_null(builder, status.code), WORD(FAILED), returned)
 
     return types.int64(types.int64, first, second, third), emit
+
+
+@functools.cache
+def linked_address(name: str, address: int) -> Any:
+    """The twin of a `Linked`."""
+    binding.add_symbol(name, address)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        symbol = builder.module.globals.get(name) or ir.GlobalVariable(builder.module, ir.ArrayType(WORD, 0), name)
+        return builder.ptrtoint(symbol, WORD)
+
+    return intrinsic(lambda typing: (types.int64(), emit))
 
 
 @intrinsic

@@ -1,7 +1,7 @@
 """The compiled twins of `vectors`, as LLVM's own vectors, which it fits to any processor."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -9,10 +9,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from simcards.compiling.vectors import LANES
+from simcards.compiling.vectors import LANES, UNITS
 
 _LANE_TYPES = {types.int16: ir.IntType(16), types.int32: ir.IntType(32), types.float32: ir.FloatType()}
 _INDEX = ir.IntType(32)
+# Lanes of two vectors, and how far from each is the one to add to it. These are shuffles that AVX2 has.
+_NEIGHBOURS, _HALVES = ((0, 2, 8, 10, 4, 6, 12, 14), 1), ((0, 1, 2, 3, 8, 9, 10, 11), 4)
+_MERGES = (_NEIGHBOURS, _NEIGHBOURS, _HALVES)
 
 
 class VectorType(types.Type):
@@ -26,7 +29,7 @@ class VectorType(types.Type):
 
 
 register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
-_INTEGERS, _FLOATS = VectorType(types.int32), VectorType(types.float32)
+_SHORTS, _INTEGERS, _FLOATS = map(VectorType, _LANE_TYPES)
 
 
 def _emitting(signature: Any, emit: Callable[..., Any]) -> Any:
@@ -78,29 +81,82 @@ def where_positive(typing: Any, gate: Any, vector: Any) -> Any:
     return _emitting(vector(gate, vector), emit)
 
 
-def _lanes(builder: Any, vector: Any, chosen: range) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, len(chosen))(list(chosen)))
+@intrinsic
+def shorts_in(typing: Any, words: Any) -> Any:
+    return _emitting(_SHORTS(words), lambda builder, at: builder.load(_row(builder, _SHORTS, at, _INDEX(0)), align=8))
+
+
+@intrinsic
+def keep_shorts(typing: Any, words: Any, vector: Any) -> Any:
+    def emit(builder: Any, pointer: Any, value: Any) -> None:
+        builder.store(value, _row(builder, _SHORTS, pointer, _INDEX(0)), align=8)
+
+    return _emitting(types.none(words, _SHORTS), emit)
+
+
+def _lanes(builder: Any, vector: Any, chosen: Sequence[int], second: Any = None) -> Any:
+    return builder.shuffle_vector(vector, second or vector, ir.VectorType(_INDEX, len(chosen))(list(chosen)))
+
+
+def _halves(builder: Any, vector: Any) -> tuple[Any, Any]:
+    half = vector.type.count // 2
+    return _lanes(builder, vector, range(half)), _lanes(builder, vector, range(half, 2 * half))
+
+
+def _widened(builder: Any, vector: Any, bits: int) -> Any:
+    return builder.sext(vector, ir.VectorType(ir.IntType(bits), vector.type.count))
+
+
+def _in_every_lane(builder: Any, number: Any, kind: Any) -> Any:
+    return _lanes(builder, builder.insert_element(kind(None), number, _INDEX(0)), [0] * kind.count)
 
 
 @intrinsic
 def dot(typing: Any, one: Any, other: Any) -> Any:
-    def of_floats(builder: Any, left: Any, right: Any) -> Any:
+    def emit(builder: Any, left: Any, right: Any) -> Any:
         products = builder.fmul(left, right)
-        while (half := products.type.count // 2) > 0:
-            products = builder.fadd(
-                _lanes(builder, products, range(half)), _lanes(builder, products, range(half, 2 * half))
-            )
+        while products.type.count > 1:
+            products = builder.fadd(*_halves(builder, products))
         return builder.fpext(builder.extract_element(products, _INDEX(0)), ir.DoubleType())
 
-    def of_shorts(builder: Any, *vectors: Any) -> Any:
-        products = builder.mul(*(builder.sext(each, _INTEGERS.llvm) for each in vectors))
-        name, kind = f"llvm.vector.reduce.add.v{LANES}i32", ir.FunctionType(_INDEX, [_INTEGERS.llvm])
-        total = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [products])
-        return builder.sext(total, ir.IntType(64))
+    return _emitting(types.float64(_FLOATS, _FLOATS), emit)
 
-    return (
-        _emitting(types.float64(one, one), of_floats) if one.is_float else _emitting(types.int64(one, one), of_shorts)
-    )
+
+@intrinsic
+def leaky_layer(typing: Any, inputs: Any, shorts: Any, bias_bits: Any, leak_bits: Any) -> Any:
+    def emit(builder: Any, values: Any, pointer: Any, *shifts: Any) -> Any:
+        *rows, last = (builder.load(_row(builder, _SHORTS, pointer, _INDEX(row)), align=2) for row in range(UNITS + 1))
+        levels = _sums(builder, [_partial_dots(builder, values, row) for row in rows])
+        up, down = (_in_every_lane(builder, builder.trunc(bits, _INDEX), levels.type) for bits in shifts)
+        biases, weights = _halves(builder, _lanes(builder, last, range(2 * UNITS)))
+        levels = builder.add(levels, builder.shl(_widened(builder, biases, 32), up))
+        passed = builder.select(builder.icmp_signed(">", levels, levels.type(None)), levels, builder.ashr(levels, down))
+        terms = builder.mul(_widened(builder, passed, 64), _widened(builder, weights, 64))
+        while terms.type.count > 1:
+            terms = builder.add(*_halves(builder, terms))
+        return builder.extract_element(terms, _INDEX(0))
+
+    return _emitting(types.int64(_SHORTS, shorts, types.int64, types.int64), emit)
+
+
+def _partial_dots(builder: Any, one: Any, other: Any) -> Any:
+    """Eight numbers that add up to the dot product. LLVM knows a sum of neighbouring products as one instruction."""
+    products = builder.mul(_widened(builder, one, 32), _widened(builder, other, 32))
+    sums = builder.add(*(_lanes(builder, products, range(first, LANES, 2)) for first in (0, 1)))
+    while sums.type.count > 8:
+        sums = builder.add(*_halves(builder, sums))
+    return sums
+
+
+def _sums(builder: Any, eights: list[Any]) -> Any:
+    """One vector with the sum of each of 16. Merging them in pairs takes far fewer shuffles than summing each."""
+    for picked, step in _MERGES:
+        others = [lane + step for lane in picked]
+        eights = [
+            builder.add(_lanes(builder, one, picked, other), _lanes(builder, one, others, other))
+            for one, other in zip(eights[::2], eights[1::2], strict=True)
+        ]
+    return _lanes(builder, eights[0], range(UNITS), eights[1])
 
 
 @intrinsic
@@ -127,8 +183,7 @@ def _offer(operation: Callable[..., Any], in_place: Callable[..., Any], instruct
     def apply(typing: Any, vector: Any, other: Any) -> Any:
         def emit(builder: Any, left: Any, right: Any) -> Any:
             if other != vector:  # a number, which goes to every lane
-                first = builder.insert_element(vector.llvm(None), right, _INDEX(0))
-                right = builder.shuffle_vector(first, first, _INTEGERS.llvm(None))
+                right = _in_every_lane(builder, right, vector.llvm)
             return getattr(builder, f"f{instruction}" if vector.is_float else instruction)(left, right)
 
         return _emitting(vector(vector, other if other == vector else vector.dtype), emit)

@@ -19,6 +19,7 @@ from dataclasses import dataclass, field
 from types import CodeType, ModuleType
 from typing import Any
 
+from simcards.compiling.addresses import Linked
 from simcards.compiling.bits import PRIMITIVES
 from simcards.compiling.origins import is_ours, is_overloaded, is_standard, package_of
 from simcards.compiling.structs import Box, Struct
@@ -98,6 +99,11 @@ class Snapshot:
         return [part for function in self.reachable() for part in function._parts() if isinstance(part, Opaque)]
 
     @functools.cached_property
+    def has_links(self) -> bool:
+        parts = (part for function in self.reachable() for part in function._parts())
+        return any(isinstance(part, Constant) and isinstance(part.value, Linked) for part in parts)
+
+    @functools.cached_property
     def fingerprint(self) -> str:
         """The same for two snapshots only if they are sure to compile to the same behaviour."""
         return digest(_describe_all(self.reachable()), [each.token for each in self.opaque])
@@ -141,6 +147,8 @@ class _Freezer:
     def freeze(self, value: Any) -> Any:
         if type(value) in _LITERALS or isinstance(value, Snapshot):
             return value
+        if isinstance(value, Linked):
+            return Constant(value, value.name)
         if isinstance(value, Preset):
             return self.function(value, value.function, value.defaults)
         if type(value).__name__ == "CPUDispatcher" and not is_standard(value):

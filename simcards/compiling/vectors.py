@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 LANES = 64
+UNITS = 16
+_CACHE_LINE = 64
 _ANY_LENGTH = 1 << 40
 
 Vector: TypeAlias = "NDArray[Any]"
@@ -66,12 +68,36 @@ def where_positive(gate: Vector, vector: Vector) -> Vector:
 
 
 @primitive
-def dot(one: Vector, other: Vector) -> Any:
-    """Of 16-bit integers it has 32 bits."""
-    products = one * other if one.dtype.kind == "f" else one.astype("int32") * other
+def dot(one: Vector, other: Vector) -> float:
+    """Of floats."""
+    products = one * other
     while len(products) > 1:
         products = products[: len(products) // 2] + products[len(products) // 2 :]
-    return products.item()
+    return float(products[0])
+
+
+@primitive
+def leaky_layer(inputs: Vector, shorts: Memory, bias_bits: int, leak_bits: int) -> int:
+    """The weighted sum of 16 units, whose own weights are the first rows. The next row begins with their biases, to be
+    shifted up by `bias_bits`, and their weights in the sum. A unit below zero is shifted down by `leak_bits`."""
+    import numpy as np
+
+    rows = shorts[: (UNITS + 1) * LANES].reshape(-1, LANES).astype(np.int32)
+    levels = rows[:UNITS] @ inputs + (rows[UNITS, :UNITS] << bias_bits)
+    return int(np.maximum(levels, levels >> leak_bits).astype(np.int64) @ rows[UNITS, UNITS : 2 * UNITS])
+
+
+@primitive
+def shorts_in(words: list[int]) -> Vector:
+    """A struct keeps a vector in a field of words."""
+    import numpy as np
+
+    return np.array(words, np.int64).view(np.int16)
+
+
+@primitive
+def keep_shorts(words: list[int], vector: Vector) -> None:
+    words[:] = vector.view("int64").tolist()
 
 
 @primitive
@@ -88,3 +114,14 @@ def to_integers(vector: Vector) -> Vector:
 @primitive
 def to_floats(vector: Vector) -> Vector:
     return vector.astype("float32")
+
+
+def aligned(numbers: "NDArray[Any]") -> "NDArray[Any]":
+    """A copy that begins at a cache line. Vectors that straddle two load at half the speed."""
+    import numpy as np
+
+    room = np.empty(numbers.nbytes + _CACHE_LINE, np.uint8)
+    start = -room.ctypes.data % _CACHE_LINE
+    copy = room[start : start + numbers.nbytes].view(numbers.dtype).reshape(numbers.shape)
+    copy[:] = numbers
+    return copy

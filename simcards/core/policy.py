@@ -91,7 +91,7 @@ class Policy(Preset):
     cost: Cost | None = None  # declared by policies that take far longer than the engine does
     # A network's. Their address follows the function's other arguments, so new weights need no compile.
     weights: "NDArray[np.int16] | None" = None
-    trained_for: "Setup | None" = None
+    trained_for: "tuple[Setup, ...]" = ()
 
     @classmethod
     def define(cls, game: str, function: Callable[..., int]) -> "Policy":
@@ -131,9 +131,9 @@ class Policy(Preset):
         return self.defaults if self.weights is None else (*self.defaults, self.weights.ctypes.data)
 
     def __call__(self, view: object, rng: object, *values: Value, **settings: Value) -> int:
-        if self.weights is not None:
-            return self.function(view, rng, *self.arguments)
         later = dict(list(self.values.items())[len(values) :])
+        if self.weights is not None:
+            return self.function(view, rng, *values, **{**later, **settings}, address=self.weights.ctypes.data)
         if (run := built_in_runner.get()) and self.is_built_in:
             return run(self, view, rng, values, {**later, **settings})
         return self.function(view, rng, *values, **{**later, **settings})

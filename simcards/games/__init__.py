@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, cast
 from simcards.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from simcards.core.game import BaseState, BaseView, SomeGame
-    from simcards.learning.contract import Perception
+    from simcards.core.game import SomeGame
+    from simcards.learning.contract import Learner, SomePerception
     from simcards.results.description import Description
 
 NAMES = ["maija", "sedma"]
@@ -22,11 +22,16 @@ def description_of(game: "SomeGame") -> "Description":
     return cast("Description", importlib.import_module(f"{__name__}.{game.name}.description"))
 
 
-def perception_of(game: "SomeGame") -> "Perception[BaseState, BaseView]":
+def perception_of(game: "SomeGame") -> "SomePerception":
     name = f"{__name__}.{game.name}.perception"
     if importlib.util.find_spec(name) is None:
         raise InputError(f"{game.title} has no features for a network to learn from.")
-    return cast("Perception[BaseState, BaseView]", importlib.import_module(name))
+    return cast("SomePerception", importlib.import_module(name))
+
+
+def learner_of(game: "SomeGame") -> "Learner":
+    perception_of(game)
+    return cast("Learner", importlib.import_module(f"{__name__}.{game.name}.policies.master"))
 
 
 def find_game(name: object) -> "SomeGame":

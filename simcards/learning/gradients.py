@@ -3,7 +3,12 @@
 Gradients are added up as fixed-point integers, so their sum doesn't depend on which thread played which game.
 """
 
+from typing import Annotated
+
+from simcards.compiling.structs import Struct, Words
 from simcards.compiling.vectors import (
+    LANES,
+    UNITS,
     Memory,
     Vector,
     dot,
@@ -15,21 +20,40 @@ from simcards.compiling.vectors import (
     where_positive,
     zeros,
 )
-from simcards.learning.contract import HIDDEN, Features
-from simcards.learning.playing import BIASES, LEAK_BITS, OUTPUT_BIAS, OUTPUT_WEIGHTS
+from simcards.learning.contract import OUTPUT_ROW
+from simcards.learning.playing import LEAK_BITS
 
+BIASES, OUTPUT_WEIGHTS, OUTPUT_BIAS = (OUTPUT_ROW * LANES + part * UNITS for part in range(3))
+MOST_FEATURES = 192
 GRADIENT_ONE = 2.0**18
 MOMENTUM, SMOOTHING = 0.9, 0.995
-_LEAK = 2.0**-LEAK_BITS
+LEAK = 2.0**-LEAK_BITS
 _DAMPING = 1e-3  # keeps the rows of rare features from taking full steps on next to no evidence
 _TINY = 1e-20  # keeps an unused row's averages from decaying into denormal numbers, which are slow
 
 
+class Noted(Struct):
+    """Keeps a list of rows, which the gradient needs again."""
+
+    count: int
+    rows: Annotated[Words, MOST_FEATURES]
+
+    def note(self, row: int) -> None:
+        self.rows[self.count] = row
+        self.count += 1
+
+
+def summed(weights: Memory, features: Noted, start: Vector) -> Vector:
+    for index in range(features.count):
+        start = start + load(weights, features.rows[index])
+    return start
+
+
 def output(weights: Memory, total: Vector) -> float:
     active, result = where_positive(total, total), float(weights[OUTPUT_BIAS])
-    for unit in range(HIDDEN):
+    for unit in range(UNITS):
         level = dot(active, load(weights, unit)) + weights[BIASES + unit]
-        result += max(level, _LEAK * level) * weights[OUTPUT_WEIGHTS + unit]
+        result += max(level, LEAK * level) * weights[OUTPUT_WEIGHTS + unit]
     return result
 
 
@@ -38,10 +62,10 @@ def backward(weights: Memory, gradients: Memory, total: Vector, slope: float) ->
     slope *= GRADIENT_ONE
     active, below = where_positive(total, total), zeros(weights)
     gradients[OUTPUT_BIAS] += int(slope)
-    for unit in range(HIDDEN):
+    for unit in range(UNITS):
         row = load(weights, unit)
         level = dot(active, row) + weights[BIASES + unit]
-        passed = slope if level > 0 else slope * _LEAK
+        passed = slope if level > 0 else slope * LEAK
         gradients[OUTPUT_WEIGHTS + unit] += int(passed * level)
         passed *= weights[OUTPUT_WEIGHTS + unit]
         gradients[BIASES + unit] += int(passed)
@@ -50,7 +74,7 @@ def backward(weights: Memory, gradients: Memory, total: Vector, slope: float) ->
     return to_integers(where_positive(total, below))
 
 
-def spread(gradients: Memory, features: Features, gradient: Vector) -> None:
+def spread(gradients: Memory, features: Noted, gradient: Vector) -> None:
     """Each row that went into a sum has that sum's gradient."""
     for index in range(features.count):
         row = features.rows[index]

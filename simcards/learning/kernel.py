@@ -9,28 +9,27 @@ from collections.abc import Callable
 
 from simcards.compiling.addresses import FAILED, call_at, read_values
 from simcards.compiling.structs import Struct, Words, copy_into, scratch, struct_at
-from simcards.compiling.vectors import LANES, floats_at, integers_at, load, store, zeros
+from simcards.compiling.vectors import Memory, floats_at, integers_at, load, store, zeros
 from simcards.core.game import MAX_SEATS, PLAYING, WIN, BaseState, BaseView, Engine
 from simcards.core.kernel import Lineup, TurnContext
 from simcards.core.streams import Rng, derive, draw_below, restart
-from simcards.learning.contract import Features, Perception
-from simcards.learning.gradients import adam, backward, output, spread
-from simcards.learning.playing import summed
-from simcards.search.candidates import CAPACITY, Candidates
+from simcards.learning.contract import MOST_CHOICES, Choices, SomePerception
+from simcards.learning.gradients import Noted, adam, backward, output, spread, summed
 
 # Filled in for each game when a function of this module is compiled.
 # ruff: noqa: F821
 engine: Engine[BaseState]
 view_for: Callable[[BaseState, int], BaseView]
-perception: Perception[BaseState, BaseView]
+perception: SomePerception
 State: type[BaseState]
-DECISION_SIZE: int  # a state, and then the index of the candidate that was chosen
+DECISION_SIZE: int  # a state, and then the index of the move that was chosen
 
 MOST_DECISIONS = 2_048  # of one deal; any after them teach nothing
-# A thread's floats: a row for each candidate's sum, then their chances, then each side's target.
-_CHANCES = CAPACITY * LANES
-_TARGETS = _CHANCES + CAPACITY
-WORK_FLOATS = _TARGETS + MAX_SEATS
+# A thread's floats: each side's target, and then each decision's chances.
+_CHANCES = MAX_SEATS
+WORK_FLOATS = _CHANCES + (MOST_DECISIONS + 1) * MOST_CHOICES
+# Most moves have next to no chance. One in so many of those is learned from, and counts for them all.
+_UNLIKELY, _ONE_IN = 0.01, 8
 
 
 class Lesson(Struct):
@@ -75,86 +74,98 @@ def learn_from_games(state: BaseState, lesson: Lesson, opponent: Lineup, context
                 moves += 1
         targets = floats_at(lesson.work)
         for side in range(lesson.sides):
-            targets[_TARGETS + side] = engine.deal_score(state, side) / WIN
+            targets[side] = engine.deal_score(state, side) / WIN
         for index in range(min(decided, MOST_DECISIONS) - 1, -1, -1):
             before = struct_at(State, decisions, index * DECISION_SIZE)
-            _learn(before, decisions[(index + 1) * DECISION_SIZE - 1], lesson)
+            _learn(before, decisions[(index + 1) * DECISION_SIZE - 1], index, lesson, rng)
     return moves
+
+
+def _habits(state: BaseState, lesson: Lesson) -> object:
+    """The mover's side has the same all through a deal."""
+    rng = scratch(Rng)
+    restart(rng, derive(derive(lesson.key, lesson.number), MAX_SEATS + state.seat % lesson.sides))
+    return perception.random_habits(rng)
 
 
 def _move(state: BaseState, lesson: Lesson, rng: Rng, decisions: Words, place: int) -> int:
     """Draws a move and makes it. If there was a choice, notes it in that place and returns 1."""
-    view, candidates, work = view_for(state, state.seat), scratch(Candidates), floats_at(lesson.work)
-    candidates.count = chosen = 0
-    perception.propose(view, candidates)
-    if candidates.count > 1:
-        _weigh(view, candidates, scratch(Features), lesson)
-        left = rng.random() - work[_CHANCES]
-        while left > 0 and chosen + 1 < candidates.count:
+    view, habits, choices = view_for(state, state.seat), _habits(state, lesson), scratch(Choices)
+    choices.count = chosen = 0
+    perception.propose(view, habits, choices)
+    if choices.count > 1:
+        chances = _chances(lesson, place)
+        _weigh(view, perception.look(view, habits), choices, floats_at(lesson.actor), chances)
+        left = rng.random() - chances[0]
+        while left > 0 and chosen + 1 < choices.count:
             chosen += 1
-            left -= work[_CHANCES + chosen]
+            left -= chances[chosen]
         copy_into(struct_at(State, decisions, place * DECISION_SIZE), state)
         decisions[(place + 1) * DECISION_SIZE - 1] = chosen
-    engine.step(state, candidates.moves[chosen])
-    return int(candidates.count > 1)
+    engine.step(state, choices.moves[chosen])
+    return int(choices.count > 1)
 
 
-def _weigh(view: BaseView, candidates: Candidates, seen: Features, lesson: Lesson) -> None:
-    """Leaves the view's features in `seen`, and each candidate's sum and chance in the thread's floats."""
-    actor, work, features = floats_at(lesson.actor), floats_at(lesson.work), scratch(Features)
-    seen.count = 0
-    perception.describe_view(view, seen)
-    shared, highest = summed(actor, seen, zeros(actor)), -math.inf
-    for index in range(candidates.count):
+def _chances(lesson: Lesson, place: int) -> Memory:
+    return floats_at(lesson.work + 4 * (_CHANCES + place * MOST_CHOICES))
+
+
+def _weigh(view: BaseView, sight: object, choices: Choices, actor: Memory, chances: Memory) -> None:
+    features = scratch(Noted)
+    features.count = 0
+    perception.describe_view(view, sight, features)
+    shared, highest, whole = summed(actor, features, zeros(actor)), -math.inf, 0.0
+    for index in range(choices.count):
         features.count = 0
-        perception.describe_move(view, candidates.moves[index], features)
-        total = summed(actor, features, shared)
-        store(work, index, total)
-        work[_CHANCES + index] = output(actor, total)
-        highest = max(highest, work[_CHANCES + index])
-    whole = 0.0
-    for index in range(candidates.count):
-        work[_CHANCES + index] = math.exp(max(work[_CHANCES + index] - highest, -30.0))
-        whole += work[_CHANCES + index]
-    for index in range(candidates.count):
-        work[_CHANCES + index] /= whole
+        perception.describe_move(view, sight, choices.moves[index], features)
+        chances[index] = output(actor, summed(actor, features, shared))
+        highest = max(highest, chances[index])
+    for index in range(choices.count):
+        chances[index] = math.exp(max(chances[index] - highest, -30.0))
+        whole += chances[index]
+    for index in range(choices.count):
+        chances[index] /= whole
 
 
-def _learn(state: BaseState, chosen: int, lesson: Lesson) -> None:
+def _learn(state: BaseState, chosen: int, place: int, lesson: Lesson, rng: Rng) -> None:
     """From one decision, once all the later ones have been learned from."""
     # How much of a later surprise counts for this move; the bonus for entropy; and the pull towards even chances,
     # which, unlike that bonus, doesn't vanish once one move has all the chance.
     trace, entropy_bonus, evening = read_values(lesson.settings, (0.0, 0.0, 0.0))
-    view, candidates, seen = view_for(state, state.seat), scratch(Candidates), scratch(Features)
-    work, target = floats_at(lesson.work), _TARGETS + state.seat % lesson.sides
-    candidates.count = 0
-    perception.propose(view, candidates)
-    _weigh(view, candidates, seen, lesson)
+    view, habits = view_for(state, state.seat), _habits(state, lesson)
+    sight, choices, seen = perception.look(view, habits), scratch(Choices), scratch(Noted)
+    choices.count = seen.count = 0
+    perception.propose(view, habits, choices)
+    perception.describe_view(view, sight, seen)
     open_features = seen.count
 
-    perception.describe_hidden(state, view, seen)
+    perception.describe_hidden(state, view, sight, seen)
     critic, critic_gradients = floats_at(lesson.critic), integers_at(lesson.critic_gradients)
-    total = summed(critic, seen, zeros(critic))
+    total, targets, side = summed(critic, seen, zeros(critic)), floats_at(lesson.work), state.seat % lesson.sides
     estimate = 1 / (1 + math.exp(-output(critic, total)))
-    advantage = work[target] - estimate
-    work[target] = estimate + trace * advantage
+    advantage = targets[side] - estimate
+    targets[side] = estimate + trace * advantage
     spread(critic_gradients, seen, backward(critic, critic_gradients, total, -advantage))
 
-    actor, gradients, features = floats_at(lesson.actor), integers_at(lesson.actor_gradients), scratch(Features)
-    entropy, shared = 0.0, zeros(gradients)
-    for index in range(candidates.count):
-        entropy -= work[_CHANCES + index] * math.log(work[_CHANCES + index])
-    for index in range(candidates.count):
-        chance = float(work[_CHANCES + index])
-        slope = advantage * (chance - (index == chosen))
-        slope += entropy_bonus * chance * (math.log(chance) + entropy) + evening * (chance - 1 / candidates.count)
-        gradient = backward(actor, gradients, load(work, index), slope)
-        features.count = 0
-        perception.describe_move(view, candidates.moves[index], features)
-        spread(gradients, features, gradient)
-        shared = shared + gradient
     seen.count = open_features
-    spread(gradients, seen, shared)
+    actor, gradients, features = floats_at(lesson.actor), integers_at(lesson.actor_gradients), scratch(Noted)
+    chances, entropy = _chances(lesson, place), 0.0
+    shared, shared_gradient = summed(actor, seen, zeros(actor)), zeros(gradients)
+    for index in range(choices.count):
+        entropy -= chances[index] * math.log(chances[index])
+    for index in range(choices.count):
+        chance = float(chances[index])
+        is_unlikely = chance < _UNLIKELY and index != chosen
+        if is_unlikely and draw_below(rng, _ONE_IN):
+            continue
+        slope = advantage * (chance - (index == chosen))
+        slope += entropy_bonus * chance * (math.log(chance) + entropy) + evening * (chance - 1 / choices.count)
+        features.count = 0
+        perception.describe_move(view, sight, choices.moves[index], features)
+        gradient = backward(actor, gradients, summed(actor, features, shared), slope * (_ONE_IN if is_unlikely else 1))
+        spread(gradients, features, gradient)
+        shared_gradient = shared_gradient + gradient
+    spread(gradients, seen, shared_gradient)
 
 
 def improve(

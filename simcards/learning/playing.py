@@ -3,57 +3,100 @@
 A move's features and the view's pick rows, whose sum goes through ReLU, a layer of leaky units, and one output.
 """
 
+import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Annotated
 
-from simcards.compiling.structs import scratch
-from simcards.compiling.vectors import LANES, Memory, Vector, dot, load, shorts_at, where_positive, zeros
+from simcards.compiling.addresses import Linked
+from simcards.compiling.bits import select
+from simcards.compiling.structs import Struct, Words, scratch
+from simcards.compiling.vectors import (
+    LANES,
+    Memory,
+    Vector,
+    keep_shorts,
+    leaky_layer,
+    load,
+    shorts_at,
+    shorts_in,
+    where_positive,
+    zeros,
+)
 from simcards.core.game import State, View
 from simcards.core.streams import Rng, draw_below
-from simcards.learning.contract import HIDDEN, OUTPUT_ROW, Features, Perception
-from simcards.search.candidates import Candidates
+from simcards.learning.contract import Choices, Habits, Layout, Perception, Sight
 
-ONE = 256  # as a weight
+ONE_BITS = 8
+ONE = 1 << ONE_BITS  # as a weight
 LEAK_BITS = 4  # a unit below zero passes on 1/16 of itself
-BIASES, OUTPUT_WEIGHTS, OUTPUT_BIAS = (OUTPUT_ROW * LANES + part * HIDDEN for part in range(3))
-SECONDS_A_DEAL = 4e-5
+ROW_BYTES = 2 * LANES
 
 # The best of scores plus this noise is a draw from their softmax, four times as sharp as in training. Some chance
 # keeps a player from going round in circles, and from being read.
 _NOISE = tuple(round(-math.log(-math.log((step + 0.5) / 64)) * ONE**3 / 4) for step in range(64))
 
 
-def summed(weights: Memory, features: Features, start: Vector) -> Vector:
-    for index in range(features.count):
-        start = start + load(weights, features.rows[index])
-    return start
+class Sum(Struct):
+    """Adds rows up as they are noted. Compiled, it lives in registers."""
+
+    address: int  # of the network
+    total: Annotated[Words, ROW_BYTES // 8]
+
+    def note(self, row: int) -> None:
+        keep_shorts(self.total, shorts_in(self.total) + load(shorts_at(self.address), row))
 
 
 def score(weights: Memory, total: Vector) -> int:
     """In units of 1 / ONE**3."""
-    active, output = where_positive(total, total), 0
-    for unit in range(HIDDEN):
-        level = dot(active, load(weights, unit)) + int(weights[BIASES + unit]) * ONE
-        output += max(level, level >> LEAK_BITS) * int(weights[OUTPUT_WEIGHTS + unit])
-    return output
+    return leaky_layer(where_positive(total, total), weights, ONE_BITS, LEAK_BITS)
 
 
-def make_choose(perception: Perception[State, View]) -> Callable[[View, Rng, int], int]:
-    def learned(view: View, rng: Rng, address: int) -> int:
-        candidates, features, weights = scratch(Candidates), scratch(Features), shorts_at(address)
-        candidates.count = features.count = 0
-        perception.propose(view, candidates)
-        best, best_score = candidates.moves[0], -(1 << 62)
-        if candidates.count == 1:
-            return best
-        perception.describe_view(view, features)
-        seen = summed(weights, features, zeros(weights))
-        for index in range(candidates.count):
-            features.count = 0
-            perception.describe_move(view, candidates.moves[index], features)
-            noisy = score(weights, summed(weights, features, seen)) + _NOISE[draw_below(rng, len(_NOISE))]
-            if noisy > best_score:
-                best, best_score = candidates.moves[index], noisy
-        return best
+def make_rate(perception: Perception[State, View, Habits, Sight]) -> Callable[[View, Habits, int, Choices], None]:
+    def rate(view: View, habits: Habits, address: int, choices: Choices) -> None:
+        """Fills in the moves and their scores. An only move scores 0."""
+        choices.count = choices.scores[0] = 0
+        perception.propose(view, habits, choices)
+        if choices.count == 1:
+            return
+        sight, features, weights = perception.look(view, habits), scratch(Sum), shorts_at(address)
+        features.address = address
+        keep_shorts(features.total, zeros(weights))
+        perception.describe_view(view, sight, features)
+        seen = shorts_in(features.total)
+        for index in range(choices.count):
+            keep_shorts(features.total, seen)
+            perception.describe_move(view, sight, choices.moves[index], features)
+            choices.scores[index] = score(weights, shorts_in(features.total))
 
-    return learned
+    return rate
+
+
+def pick(choices: Choices, rng: Rng) -> int:
+    best, best_score = 0, -(1 << 62)
+    for index in range(choices.count):
+        noisy = choices.scores[index] + _NOISE[draw_below(rng, len(_NOISE))]
+        best, best_score = select(noisy > best_score, index, best), max(noisy, best_score)
+    return choices.moves[best]
+
+
+def ranked(choices: Choices) -> list[tuple[int, float]]:
+    """The moves, best first, each with its score less the best's."""
+    highest = max([choices.scores[index] for index in range(choices.count)])
+    rated = [(choices.moves[index], (choices.scores[index] - highest) / ONE**3) for index in range(choices.count)]
+    for index in range(1, len(rated)):  # numba's own sort takes seconds to compile
+        while index and rated[index - 1][1] < rated[index][1]:
+            rated[index - 1], rated[index] = rated[index], rated[index - 1]
+            index -= 1
+    return rated
+
+
+def link_actors(game: str, layout: Layout, names: Sequence[str]) -> Linked:
+    """The address of the actors that ship with a game. They are read when it is first asked for."""
+    return Linked(f"simcards_{game}_actors", functools.partial(_actors_address, game, layout, names))
+
+
+def _actors_address(game: str, layout: Layout, names: Sequence[str]) -> int:
+    from simcards.learning.files import shipped_actors  # imports NumPy
+
+    return int(shipped_actors(game, layout, names).ctypes.data)

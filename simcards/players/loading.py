@@ -16,9 +16,10 @@ from simcards.players.neighbours import run_file
 from simcards.players.tracebacks import users_traceback
 from simcards.text import read_path, read_source
 
-PolicyLike = str | Policy
+PolicyLike = str | Path | Policy
 Policies = PolicyLike | Sequence[PolicyLike]
 
+_FROM_WEIGHTS = re.compile(r"(?P<file>.+\.npz)(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
 _FROM_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:=]*))?(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -31,7 +32,7 @@ def read_entrants(
 ) -> list[Entrant]:
     # A file runs once, however often it is named in the same way.
     loaded: dict[object, Entrant] = {}
-    keys = [each if isinstance(each, str) else id(each) for each in given]
+    keys = [each if isinstance(each, str | Path) else id(each) for each in given]
     for key, each in zip(keys, given, strict=True):
         if key not in loaded:
             loaded[key] = Entrant.of(find_policy(game, each, folder), move_timeout)
@@ -48,20 +49,23 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
         if given.game != game.name:
             raise InputError(f"{given.name} is a {given.game} policy, and can't play {game.name}.")
         return given
+    given = str(given) if isinstance(given, Path) else given
     if not isinstance(given, str):
         name = getattr(given, "__name__", brief(given))
         raise InputError(f"{name} is not a policy. Give a policy's name, or a function under @{game.name}.policy.")
-    if given.strip().lower().endswith(".npz"):
+    if match := _FROM_WEIGHTS.fullmatch(given.strip()):
         from simcards.players.weights import read_weights  # imports NumPy
 
-        return read_weights(game, (folder or Path()) / given.strip()).as_policy()
-    if match := _FROM_FILE.fullmatch(given.strip()):
+        policy, settings = read_weights(game, (folder or Path()) / match["file"]).as_policy(), match["settings"]
+    elif match := _FROM_FILE.fullmatch(given.strip()):
         policy, settings = _from_file(game, (folder or Path()) / match["file"], match["name"]), match["settings"]
     else:
         name, _, settings = given.partition(":")
         built_in = {policy.name: policy for policy in game.policies}
         if name.strip().lower() not in built_in:
-            raise InputError(f"{unknown(f'{game.name} policy', name, built_in)} Or give your own: FILE.py:NAME.")
+            raise InputError(
+                f"{unknown(f'{game.name} policy', name, built_in)} Or give your own: FILE.py:NAME, or DIR/player.npz."
+            )
         policy = built_in[name.strip().lower()]
     return policy.using(**parse_settings(settings or "", "parameter"))
 

@@ -8,6 +8,7 @@ import os
 import pickle
 import sys
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
@@ -135,8 +136,9 @@ def _lost(error: BaseException) -> RunError:
 
 @functools.cache
 def build_digest() -> str:
-    files = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    return digest([file.read_text(encoding="utf-8") for file in files])
+    package = Path(__file__).parent.parent
+    sources = [file.read_text(encoding="utf-8") for file in sorted(package.rglob("*.py"))]
+    return digest(sources, [zlib.crc32(file.read_bytes()) for file in sorted(package.rglob("*.npz"))])
 
 
 def _version_check() -> Callable[[], str]:

@@ -11,6 +11,8 @@ from simcards.runner.program import Failure
 from simcards.runner.workers import interruptibly
 from simcards.table.table import Table
 
+SEE_AGAIN = "\nTo see it again: "
+
 
 class FailedMove(PolicyError):
     """Carries the game as far as it got."""
@@ -34,7 +36,7 @@ def play_again(setup: Setup, seating: Seating, seed: int, number: int) -> Table:
     try:
         table.watching(play, players)
     except PolicyError as error:
-        raise FailedMove(f"{error}\nTo see it again: {replay_command(setup, seating, seed, number)}", table) from None
+        raise FailedMove(f"{error}{SEE_AGAIN}{replay_command(setup, seating, seed, number)}", table) from None
     return table
 
 
@@ -48,9 +50,7 @@ def replay_command(setup: Setup, seating: Seating, seed: int, number: int) -> st
 def explain_failure(plan: Plan, failure: Failure) -> PolicyError:
     seating = list(plan.lineups)[failure.lineup]
     if failure.halt:
-        return Halted(
-            f"{failure.halt}\nTo see it again: {replay_command(plan.setup, seating, plan.seed, failure.number)}"
-        )
+        return Halted(f"{failure.halt}{SEE_AGAIN}{replay_command(plan.setup, seating, plan.seed, failure.number)}")
     try:
         interruptibly(lambda: play_again(plan.setup, seating, plan.seed, failure.number))
     except FailedMove as error:

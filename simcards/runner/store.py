@@ -160,7 +160,7 @@ class RunFolder:
         self.write_json(PLAN_FILE, self.read_plan() | {"abandoned": True})
 
     def forget_run(self) -> None:
-        self.remove(TALLIES_FILE, TRIALS_FILE, TRAINING_FILE, PLAN_FILE)
+        self.remove(TALLIES_FILE, TRIALS_FILE, PLAN_FILE)
 
 
 def describe_plan(plan: Plan) -> dict[str, object]:

@@ -3,6 +3,7 @@
 import functools
 import math
 from array import array
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
@@ -13,14 +14,14 @@ from simcards.compiling.addresses import FAILED
 from simcards.compiling.compiler import Entry, compile_entry, words_of
 from simcards.compiling.snapshot import take_snapshot
 from simcards.compiling.structs import Words
-from simcards.compiling.vectors import LANES
+from simcards.compiling.vectors import LANES, UNITS, aligned
 from simcards.core.game import Setup, SomeGame
 from simcards.core.kernel import Lineup, TurnContext, specialised
-from simcards.core.streams import game_key, stream
+from simcards.core.streams import derive, game_key, stream
 from simcards.errors import PolicyError
 from simcards.games import perception_of
 from simcards.learning import kernel
-from simcards.learning.contract import HIDDEN, OUTPUT_ROW
+from simcards.learning.contract import OUTPUT_ROW
 from simcards.learning.gradients import MOMENTUM, SMOOTHING
 from simcards.learning.playing import ONE
 from simcards.players.compiled import CompiledPlayer
@@ -30,8 +31,9 @@ from simcards.players.weights import Weights
 from simcards.table.fouls import describe_foul
 
 GAMES_A_STEP = 64
-_RATE = 7e-4  # at three times this, one move soon has all the chance, and learning stops
-_ENTROPY_BONUS, _EVENING = 0.01, 1e-3  # at first; both fade to a fifth
+_RATE = 1e-3  # at twice this, one move may soon have all the chance, and learning stops
+_TRACE = 0.55
+_ENTROPY_BONUS, _EVENING = 1e-3, 1.5e-3  # at first; both fade to a fifth
 
 Floats = NDArray[np.float32]
 
@@ -39,20 +41,27 @@ Floats = NDArray[np.float32]
 class Trainer:
     """The same steps give the same weights on any number of threads."""
 
-    def __init__(self, setup: Setup, seed: int, start: Weights | None, opponent: Entrant | None, threads: int) -> None:
-        perception, self._setup, self._key = perception_of(setup.game), setup, game_key(seed, -2)
-        sizes = {"actor": perception.ACTOR_ROWS, "critic": perception.CRITIC_ROWS}
-        chance = np.random.default_rng(seed)
+    def __init__(
+        self, setups: Sequence[Setup], seed: int, start: Weights | None, opponent: Entrant | None, threads: int
+    ) -> None:
+        """The steps go round the setups."""
+        game = setups[0].game
+        # A player that is trained on with the same seed gets other deals.
+        self._setups, self._key = setups, derive(game_key(seed, -2), int(start.digest[:15], 16) if start else 0)
+        fresh = _fresh_networks(game, seed)
+        sizes = {name: len(network) for name, network in fresh.items()}
         # All that a checkpoint needs: each network, and Adam's averages for it.
         self.arrays: dict[str, Floats] = {}
         for name, rows in sizes.items():
-            self.arrays[name] = getattr(start, name) / np.float32(ONE) if start else _fresh_network(rows, chance)
-            self.arrays[f"{name}_averages"] = np.zeros((2 * rows, LANES), np.float32)
+            self.arrays[name] = aligned(getattr(start, name) / np.float32(ONE) if start else fresh[name])
+            self.arrays[f"{name}_averages"] = aligned(np.zeros((2 * rows, LANES), np.float32))
         self._threads = min(threads, GAMES_A_STEP // 4)
-        self._gradients = {name: np.zeros((self._threads, rows, LANES), np.int32) for name, rows in sizes.items()}
-        self._opponent = CompiledPlayer(setup.game, opponent) if opponent else None
-        self._learn, self._improve = _compile(setup.game)
-        self._desks = [_Desk(setup, self._opponent) for _ in range(self._threads)]
+        self._gradients = {
+            name: aligned(np.zeros((self._threads, rows, LANES), np.int32)) for name, rows in sizes.items()
+        }
+        self._opponent = CompiledPlayer(game, opponent) if opponent else None
+        self._learn, self._improve = _compile(game)
+        self._desks = {setup: [_Desk(setup, self._opponent) for _ in range(self._threads)] for setup in setups}
         self._pool = ThreadPoolExecutor(self._threads)
         self.moves = 0
 
@@ -64,24 +73,22 @@ class Trainer:
 
     def step(self, number: int, steps: int) -> None:
         """Plays and learns from the games of this step, counted from 0, of so many in all."""
-        done, threads = number / steps, range(self._threads)
+        done, threads, setup = number / steps, range(self._threads), self._setups[number % len(self._setups)]
         fading = 1 - 0.8 * done
-        # With more sides, a result is further from any one move, and the critic is the better guide.
-        trace = 0.6 if self._setup.players == 2 else 0.3
-        settings = array("d", [trace, _ENTROPY_BONUS * fading, _EVENING * fading])
-        self.moves += sum(self._pool.map(functools.partial(self._play, number, settings), threads))
+        settings = array("d", [_TRACE, _ENTROPY_BONUS * fading, _EVENING * fading])
+        self.moves += sum(self._pool.map(functools.partial(self._play, setup, number, settings), threads))
         unbiased = math.sqrt(1 - SMOOTHING ** (number + 1)) / (1 - MOMENTUM ** (number + 1))
         rate = array("d", [_RATE * min(1, 1.5 * (1.02 - done)) * unbiased])
         list(self._pool.map(functools.partial(self._update, rate), threads))
 
-    def _play(self, step: int, settings: "array[float]", thread: int) -> int:
+    def _play(self, setup: Setup, step: int, settings: "array[float]", thread: int) -> int:
         first, end = (GAMES_A_STEP * step + GAMES_A_STEP * part // self._threads for part in (thread, thread + 1))
-        desk = self._desks[thread]
+        desk = self._desks[setup][thread]
         lesson = kernel.Lesson(
             key=self._key,
             first=first,
             count=end - first,
-            sides=self._setup.sides,
+            sides=setup.sides,
             has_opponent=self._opponent is not None,
             actor=self.arrays["actor"].ctypes.data,
             critic=self.arrays["critic"].ctypes.data,
@@ -140,11 +147,25 @@ class _Desk:
         return moves
 
 
-def _fresh_network(rows: int, chance: np.random.Generator) -> Floats:
+def weights_of(name: str, setups: Sequence[Setup], seed: int, arrays: Mapping[str, Floats]) -> Weights:
+    """Features that never came up lose their random rows, which would be noise at another table."""
+    networks = [
+        np.where((arrays[part] == fresh).all(axis=1, keepdims=True), np.float32(0), arrays[part])
+        for part, fresh in _fresh_networks(setups[0].game, seed).items()
+    ]
+    return Weights.rounded(name, setups, *networks)
+
+
+def _fresh_networks(game: SomeGame, seed: int) -> dict[str, Floats]:
+    perception, chance = perception_of(game), np.random.default_rng(seed)
+    return {"actor": _fresh(perception.ACTOR_ROWS, chance), "critic": _fresh(perception.CRITIC_ROWS, chance)}
+
+
+def _fresh(rows: int, chance: np.random.Generator) -> Floats:
     network = chance.normal(0, 0.06, (rows, LANES)).astype(np.float32)
-    network[:HIDDEN] = chance.normal(0, math.sqrt(2 / LANES), (HIDDEN, LANES))
+    network[:UNITS] = chance.normal(0, math.sqrt(2 / LANES), (UNITS, LANES))
     network[OUTPUT_ROW] = 0
-    network[OUTPUT_ROW, HIDDEN : 2 * HIDDEN] = chance.normal(0, 0.05, HIDDEN)
+    network[OUTPUT_ROW, UNITS : 2 * UNITS] = chance.normal(0, 0.05, UNITS)
     return network
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from simcards.core.game import Setup, SomeGame
 from simcards.errors import PolicyError
 from simcards.players.entrant import Entrant
+from simcards.players.untrained import mention_untrained
 from simcards.results.findings import Findings
 from simcards.results.rows import Tables
 from simcards.results.tables.listings import Speed, Tried
@@ -47,6 +48,7 @@ def check_policy(
             for each in setups
         ]
 
+    mention_untrained([policy], setups)
     chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, _BUDGET_SECONDS))
     tried = [interruptibly(functools.partial(_try, plan)) for plan in chosen]
     warnings: dict[str, str] = {}  # the first of each kind

@@ -11,6 +11,7 @@ from simcards.core.game import Setup
 from simcards.core.kernel import SCORES, UNUSUAL_DEALS
 from simcards.errors import RunError, unknown
 from simcards.players.entrant import Seating
+from simcards.players.untrained import mention_untrained
 from simcards.runner.pace import affordable_games
 from simcards.runner.plan import Plan
 from simcards.runner.replaying import play_again
@@ -27,6 +28,7 @@ _SEARCH_SECONDS = 60
 def replay_games(
     setup: Setup, seating: Seating, seed: int, first: int, games: int, find: str | None
 ) -> Iterator[Table]:
+    mention_untrained(seating, [setup])
     numbers = range(first, first + games) if find is None else _find(setup, seating, seed, first, games, find)
     for number in numbers:
         yield interruptibly(functools.partial(play_again, setup, seating, seed, number))

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import io
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from simcards.commands import command, short_count
 from simcards.core.game import Setup
 from simcards.core.streams import MAX_SEED, derive
+from simcards.errors import PolicyError
 from simcards.players.entrant import Entrant
 from simcards.players.weights import Weights
 from simcards.results.findings import Findings
@@ -25,7 +26,7 @@ from simcards.runner.plan import among
 from simcards.runner.scheduler import Progress
 from simcards.runner.store import FORMAT, PLAYER_FILE, TRAINING_FILE, RunFolder
 from simcards.runner.tally import Tally
-from simcards.runner.trainer import GAMES_A_STEP, Floats, Trainer
+from simcards.runner.trainer import GAMES_A_STEP, Floats, Trainer, weights_of
 from simcards.runner.workers import interruptibly
 from simcards.studies.compare import plan_comparison
 from simcards.studies.study import Conclusion, Part, Scope, Study, rotated_plan
@@ -40,9 +41,11 @@ class Training:
     """By self-play, or as a best response to the field, which in either case is what it is tested against."""
 
     def __init__(
-        self, setup: Setup, seed: int, games: int, field: Entrant, is_response: bool, start: Weights | None
+        self, setups: Sequence[Setup], seed: int, games: int, field: Entrant, is_response: bool, start: Weights | None
     ) -> None:
-        self._setup, self._seed, self._field, self._start = setup, seed, field, start
+        """It learns at all the setups in turn, and is tested at the first."""
+        self.setup, self.field = setups[0], field
+        self._setups, self._seed, self._start = setups, seed, start
         self._opponent = field if is_response else None
         self._games, self._steps = games, -(-games // GAMES_A_STEP)
         self._tested_steps = sorted({self._steps * test // _TESTS for test in range(_TESTS + 1)})
@@ -53,11 +56,11 @@ class Training:
         self._curve: list[tuple[float, ...]] = []  # of each test: the win rate, its interval, and par
         self.command = command(
             "train",
-            setup.game.name,
+            self.setup.game.name,
             against=field.spec if is_response else None,
             start=start.name if start else None,
-            players=setup.players,
-            rule=setup.changed_rules,
+            players=self.setup.players,
+            rule=self.setup.changed_rules,
             games=short_count(games),
             seed=seed,
         )
@@ -65,9 +68,9 @@ class Training:
     @property
     def settings(self) -> tuple[object, ...]:
         """All that makes it this run. The steps' sizes depend on how many there are, so their number is part of it."""
-        setup, start = self._setup, self._start and _digest({"actor": self._start.actor, "critic": self._start.critic})
-        table = setup.game.name, setup.game.rules_version, setup.players, setup.changed_rules
-        return table, self._seed, self._games, self._field.identity, self._opponent is not None, start
+        game, tables = self.setup.game, [(setup.players, setup.changed_rules) for setup in self._setups]
+        opposition, start = (self.field.identity, self._opponent is not None), self._start and self._start.digest
+        return game.name, game.rules_version, tables, self._seed, self._games, opposition, start
 
     def restore(self, folder: RunFolder) -> None:
         """Takes up the folder's checkpoint, if the first step comes out as it did."""
@@ -78,6 +81,8 @@ class Training:
                 arrays = {
                     name: saved[name].astype(np.float32).reshape(like.shape) for name, like in trainer.arrays.items()
                 }
+                if int(saved["format"]) != FORMAT:
+                    raise ValueError("run.json, which was read first, has the format of the whole folder")
                 step, first_step = int(saved["step"]), str(saved["first_step"])
                 curve = list(map(tuple, saved["curve"].astype(float).reshape(-1, 4).tolist()))
             interruptibly(lambda: trainer.step(0, self._steps))
@@ -100,14 +105,14 @@ class Training:
                         if time.monotonic() > saved_at + _CHECKPOINT_SECONDS:
                             self._save(folder)
                             saved_at = time.monotonic()
-                    self._curve.append(self._test(trainer.arrays, test))
-            except KeyboardInterrupt:
+                    self._curve.append(self._test(self._player(trainer.arrays, folder), test))
+            except (KeyboardInterrupt, PolicyError):
                 self._save(folder)
                 raise
         self._save(folder)
 
     def _trainer(self, threads: int) -> Trainer:
-        return interruptibly(lambda: Trainer(self._setup, self._seed, self._start, self._opponent, threads))
+        return interruptibly(lambda: Trainer(self._setups, self._seed, self._start, self._opponent, threads))
 
     def _stretch(self, trainer: Trainer, limit: int) -> int:
         """Takes steps for a moment, and returns how far it got."""
@@ -118,19 +123,18 @@ class Training:
             step += 1
         return step
 
-    def _test(self, arrays: dict[str, Floats], number: int) -> tuple[float, ...]:
+    def _test(self, player: Entrant, number: int) -> tuple[float, ...]:
         """Each test has deals of its own, and none has those of the seed itself, which confirm the player."""
-        table = among(self._setup, self._player(arrays), self._field)
-        plan = rotated_plan(self._setup, derive(self._seed, number) & MAX_SEED, self._test_games, [table])
+        table = among(self.setup, player, self.field)
+        plan = rotated_plan(self.setup, derive(self._seed, number) & MAX_SEED, self._test_games, [table])
         tally = Tally.empty(plan)
         tally.add(play_first(plan, plan.deals), plan.deals)
         return *Measure.of_rate(tally.win_rate(table)), tally.par(table)
 
-    def _weights(self, arrays: dict[str, Floats]) -> Weights:
-        return Weights.rounded("trained", self._setup, arrays["actor"], arrays["critic"])
-
-    def _player(self, arrays: dict[str, Floats]) -> Entrant:
-        return Entrant.of(self._weights(arrays).as_policy())
+    def _player(self, arrays: dict[str, Floats], folder: RunFolder | None) -> Entrant:
+        """Tables call it `trained`, and a command that replays its game has its file."""
+        weights = weights_of(str(folder.path / PLAYER_FILE) if folder else "", self._setups, self._seed, arrays)
+        return replace(Entrant.of(weights.as_policy()), label="trained")
 
     def _save(self, folder: RunFolder | None) -> None:
         if folder and self._step:
@@ -138,18 +142,18 @@ class Training:
             buffer = io.BytesIO()
             np.savez(buffer, **about, **self._arrays)  # type: ignore[arg-type]
             folder.write(TRAINING_FILE, buffer.getvalue())
-            folder.write(PLAYER_FILE, self._weights(self._arrays).as_file())
+            folder.write(PLAYER_FILE, weights_of("", self._setups, self._seed, self._arrays).as_file())
 
     def _milestones(self) -> Iterator[Milestone]:
-        setup = self._setup
+        setup = self.setup
         test_games = -(-self._test_games // setup.sides) * setup.sides
         for step, (*rate, par) in zip(self._tested_steps, self._curve, strict=False):
-            yield Milestone(setup, self._field.label, step * GAMES_A_STEP, Measure(*rate), par, test_games)
+            yield Milestone(setup, self.field.label, step * GAMES_A_STEP, Measure(*rate), par, test_games)
 
     def confirmation(self, folder: RunFolder | None) -> Study:
         """The study that sets the player against the field."""
-        scope = Scope([self._setup], min(max(self._games // 2, 1_000), 200_000), self._seed)
-        study = plan_comparison(scope, self._player(self._arrays), self._field, [])
+        scope = Scope([self.setup], min(max(self._games // 2, 1_000), 200_000), self._seed)
+        study = plan_comparison(scope, self._player(self._arrays, folder), self.field, [])
         use = f"Use: {folder.path / PLAYER_FILE}" if folder else "It is not kept, since no `out` folder was given."
 
         def conclude(tables: Tables) -> Conclusion:
@@ -181,7 +185,7 @@ class Training:
     @property
     def _title(self) -> str:
         how = f"against {self._opponent.label}" if self._opponent else "by self-play"
-        return f"{self._setup.game.title}: training a player {how}"
+        return f"{self.setup.game.title}: training a player {how}"
 
     @property
     def _games_so_far(self) -> int:

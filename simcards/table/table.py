@@ -16,6 +16,7 @@ from simcards.games import find_game
 from simcards.players.entrant import Entrant
 from simcards.players.loading import PolicyLike, find_policy
 from simcards.players.player import Player, player_for
+from simcards.players.untrained import mention_untrained
 from simcards.players.watching import Turn, watch
 from simcards.table import narration
 from simcards.table.fouls import describe_foul
@@ -105,6 +106,8 @@ class Table:
             entrant = Entrant.of(find_policy(self.setup.game, policy))
             uncaptured = [id(each.value) for each in entrant.snapshot.opaque]
             key = policy if isinstance(policy, str) else f"{entrant.identity} {uncaptured}"
+            if key not in self._named:
+                mention_untrained([entrant], [self.setup])
             player = self._named[key] = self._named.get(key) or player_for(self.setup.game, entrant)
         return self.watching(lambda: self._choice(player)[0], [player] * self.setup.players)
 

@@ -11,7 +11,9 @@ from simcards.core.streams import game_key, seat_key, stream
 from simcards.games import NAMES, all_games
 from simcards.studies.check import every_setup
 
-POLICIES = [policy.using(playouts=8) if policy.cost else policy for game in all_games() for policy in game.policies]
+POLICIES = [
+    policy.using(playouts=8) if policy.name == "search" else policy for game in all_games() for policy in game.policies
+]
 SETUPS = [setup for game in all_games() for setup in every_setup(game)]
 SETUPS += [game.setup(3, variant=name) for game in all_games() for name in game.variants]
 

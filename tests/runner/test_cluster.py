@@ -39,7 +39,8 @@ def test_a_policy_file_and_its_helpers_reach_the_workers(cli, client, policy_fil
 
 def test_weights_reach_the_workers(client):
     player = str(Path(__file__).parents[1] / "samples" / "player-format-1.npz")
-    here, there = (simcards.simulate("sedma", player, players=2, games=5000, cluster=each) for each in (None, client))
+    seats = [player, "master"]
+    here, there = (simcards.simulate("sedma", seats, players=2, games=5000, cluster=each) for each in (None, client))
     assert str(here) == str(there)
 
 

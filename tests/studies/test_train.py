@@ -53,21 +53,22 @@ def test_the_weights_depend_on_the_seed_and_not_on_threads_or_an_interruption(ga
 
 def test_start_goes_on_from_a_player_which_elsewhere_gets_a_notice(cli):
     shutil.copy(SAMPLE, "old.npz")
-    assert simcards.train("sedma", start="old.npz", **SMALL).tables["progress"].win_rate[0] > 0.5
-    code, _, err = cli("compare sedma old.npz greedy --players 3 --rule burn=off --games 300 --no-plots")
+    for start, out in (("old.npz", "first"), ("first", "second"), ("master", "third")):
+        assert simcards.train("sedma", start=start, out=out, **SMALL).tables["progress"].win_rate[0] > 0.5
+    code, _, err = cli("compare sedma old.npz:count_cards=false old.npz --players 3 --rule burn=off --games 300")
     assert code == 0
-    assert "simcards train sedma --start old.npz --players 3 --rule burn=off" in err
+    assert err.count("simcards train sedma --start old.npz --players 3 --rule burn=off") == 1
 
 
 def test_a_stored_player_makes_the_same_moves_as_ever():
-    effects = simcards.compare("sedma", str(SAMPLE), "expert", players=2, games=2_000).tables["effects"]
-    assert effects.policy_rate[0] == pytest.approx(0.633)
+    effects = simcards.compare("sedma", SAMPLE, "expert", players=2, games=2_000).tables["effects"]
+    assert effects.policy_rate[0] == pytest.approx(0.646)
 
 
 def test_another_training_or_a_damaged_checkpoint_is_refused_and_the_player_stays():
     simcards.train("sedma", out="run", **SMALL)
     before = weights_in("run")
-    with pytest.raises(simcards.InputError, match="a different run"):
+    with pytest.raises(simcards.InputError, match=r"a different run.*--start"):
         simcards.train("sedma", out="run", **SMALL | {"games": 3_000})
     with np.load("run/training.npz") as saved:
         np.savez("changed.npz", **dict(saved) | {"first_step": "other"})
@@ -89,7 +90,10 @@ def test_another_training_or_a_damaged_checkpoint_is_refused_and_the_player_stay
         ({"format": "one"}, "is not a player"),
         ({"actor": np.zeros((9, 64), np.int16)}, "is damaged"),
         ({"actor": np.array([None])}, "is damaged"),
-        ({"rules": "no=such"}, "is damaged"),
+        ({"rules": ["no=such"]}, "Upgrade simcards"),
+        ({"format": np.inf}, "is not a player"),
+        ({"players": [np.inf]}, "is damaged"),
+        ({"players": 2}, "is damaged"),
         ({"more": np.zeros(2_000_000)}, "over the limit"),
     ],
 )
@@ -102,8 +106,21 @@ def test_a_wrong_weights_file_is_named(cli, change, cause):
         assert cause in err
 
 
-def test_an_opponent_that_fails_is_named(cli, policy_file):
+def test_an_opponent_that_fails_at_once_is_named_and_leaves_the_folder_free(cli, policy_file):
     policy_file("@sedma.policy\ndef cheat(view, rng): return cards.ALL")
     code, _, err = cli("train sedma --against bots.py --games 1k --out run")
     assert code == 1
     assert "bots.py:cheat made an illegal move" in err
+    assert "simcards replay" not in err
+    assert cli("train sedma --against greedy --games 100 --out run --no-plots").code == 0
+
+
+def test_an_opponent_that_fails_later_leaves_the_player_so_far(cli, policy_file):
+    policy_file("@sedma.policy\ndef rare(view, rng): return sedma.greedy(view, rng) if rng.below(70_000) else -5")
+    code, _, err = cli("train sedma --players 2 --against bots.py --games 20k --out run")
+    assert code == 1
+    assert "of the training" in err
+    assert f"The player so far is in {Path('run/player.npz')}" in err
+    before = weights_in("run")
+    assert cli("train sedma --players 2 --games 100 --out run").code == 2
+    assert weights_in("run") == before

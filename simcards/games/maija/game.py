@@ -4,6 +4,7 @@ from simcards.core.game import Game
 from simcards.games.maija import engine, moves, notation, rules, view
 from simcards.games.maija.policies import baselines, styles
 from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.policies.master import master
 from simcards.games.maija.policies.search import appraise, search
 
 STARTER = '''\
@@ -53,6 +54,7 @@ GAME = Game(
         styles.aggressive,
         expert,
         search,
+        master,
     ),
     starter=STARTER,
     appraise=appraise,

@@ -23,12 +23,12 @@ _USUAL_HIDING = int(expert.values["hide_until"])
 def propose(view: View, rng: Rng, constraint: int, candidates: Candidates) -> None:
     add(candidates, expert(view, rng, _hide_until(constraint)), HEAD_START)
     if view.table:
-        propose_defences(view, candidates)
+        _propose_defences(view, candidates)
     else:
-        propose_attacks(view, constraint, candidates)
+        _propose_attacks(view, constraint, candidates)
 
 
-def propose_defences(view: View, candidates: Candidates) -> None:
+def _propose_defences(view: View, candidates: Candidates) -> None:
     """The cheapest way to beat each part of the table; of a long one, each number of its lowest or highest cards."""
     part = targets = view.table & ~MAIJA
     if cards.count(targets) <= _SHORT_TABLE:
@@ -42,7 +42,7 @@ def propose_defences(view: View, candidates: Candidates) -> None:
     add(candidates, cards.NONE)
 
 
-def propose_attacks(view: View, constraint: int, candidates: Candidates) -> None:
+def _propose_attacks(view: View, constraint: int, candidates: Candidates) -> None:
     """Each number of a suit's lowest cards, with Maija and without."""
     due = is_time_for_maija(view, constraint)
     if constraint == FREE or not due:

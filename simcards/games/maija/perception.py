@@ -3,19 +3,27 @@
 `after` is the next player who has cards, and `before` the previous one. With two left they are the same.
 """
 
+from collections.abc import Hashable
+from typing import NamedTuple
+
 from simcards import cards
 from simcards.compiling.bits import lowest_index, select
+from simcards.core.game import Setup
 from simcards.games.maija.engine import State
-from simcards.games.maija.lookahead import propose_attacks, propose_defences
+from simcards.games.maija.habits import Habits, propose, random_habits, release_point
 from simcards.games.maija.moves import cheapest_defence, unseen
 from simcards.games.maija.policies.expert_attack import count_suits
-from simcards.games.maija.rules import MAIJA
+from simcards.games.maija.rules import MAIJA, Trump, encode
 from simcards.games.maija.view import View
-from simcards.learning.contract import Features, Rows, note
-from simcards.search.candidates import Candidates, add
+from simcards.learning.contract import Features, Rows
 from simcards.search.contract import FREE
 
-SIGNATURE = "8b0f8b738d3a1c115c90"
+__all__ = [
+    "ACTOR_ROWS", "CRITIC_ROWS", "SIGNATURE",
+    "describe_hidden", "describe_move", "describe_view", "essence", "look", "propose", "random_habits",
+]  # fmt: skip
+
+SIGNATURE = "875ce316401277046a8c"
 ROLES = 3
 CARDS = ROLES * 13  # a row for each rank in each role
 
@@ -30,6 +38,9 @@ IDLE = _rows.take(8)
 HIDDEN_AFTER = _rows.take(7)
 SUITS_AFTER, SUITS_BEFORE = _rows.take(5), _rows.take(5)
 TRUMP_CARD = _rows.take(14)
+HOUSE_RULE = _rows.take(3)
+RESTRICTION = _rows.take(4 * 2)
+DRAWS_UNTIL_DUE = _rows.take(12 * 2)
 UNSEEN_OF_SUIT = _rows.take(ROLES * 8)
 HELD, KNOWN_AFTER, UNSEEN_TRUMP, TRUMP_BEFORE = _rows.take(CARDS), _rows.take(CARDS), _rows.take(13), _rows.take(13)
 # A move. Many of these have one part for while the stock lasts, and one for afterwards.
@@ -59,81 +70,114 @@ OTHERS_SIZE = _rows.take(2 * 13)
 CRITIC_ROWS = _rows.count
 
 
-def propose(view: View, candidates: Candidates) -> None:
-    """Those of `search`, and once the stock is gone each suit's highest card too."""
-    if view.table:
-        propose_defences(view, candidates)
-        return
-    propose_attacks(view, FREE, candidates)
-    if not view.stock_size:
-        for suit in cards.SUITS:
-            if view.hand & suit & ~MAIJA:
-                add(candidates, cards.highest(view.hand & suit & ~MAIJA))
+class Sight(NamedTuple):
+    habits: Habits
+    after: int
+    before: int
+    discards: int  # as far as it remembers, and so are the rest
+    out: int  # the unseen cards
+    theirs: int  # known to be with the player after
+    attackers: int  # known to be with the player before
 
 
-def describe_view(view: View, features: Features) -> None:
-    out, sizes, trumps = unseen(view), view.hand_sizes, view.trumps
+def look(view: View, habits: Habits) -> Sight:
     after, before = _neighbour(view, view.seat, 1), _neighbour(view, view.seat, -1)
-    second, theirs, attackers = _neighbour(view, after, 1), _known(view, after, out), _known(view, before, out)
+    if habits.count_cards:
+        out = unseen(view)
+        return Sight(habits, after, before, view.discards, out, _known(view, after, out), _known(view, before, out))
+    in_sight = view.hand | view.table | select(view.stock_size, view.trump_card, cards.NONE)
+    return Sight(habits, after, before, cards.NONE, cards.ALL ^ in_sight, cards.NONE, cards.NONE)
+
+
+def essence(setup: Setup) -> Hashable:
+    rules = encode(setup)
+    return setup.players, rules._replace(trump=max(rules.trump, Trump.HEARTS))
+
+
+def describe_view(view: View, sight: Sight, features: Features) -> None:
+    _, after, before, _, out, theirs, attackers = sight
+    sizes, trumps, second = view.hand_sizes, view.trumps, _neighbour(view, after, 1)
     holders = 0
     for size in sizes:
         holders += size > 0
     crowd = max(holders - 2, 0)
-    note(features, PHASE + 5 * (2 * (view.stock_size == 0) + (view.table != 0)) + crowd)
-    note(features, STOCK + min(view.stock_size, 39))
-    note(features, LAST_DRAWS + 5 * min(view.stock_size, 14) + crowd)
-    note(features, SIZE_AFTER + min(sizes[after], 19))
-    note(features, SIZE_BEFORE + min(sizes[before], 19))
-    note(features, SIZE_SECOND + select(second == view.seat, 19, min(sizes[second], 18)))
-    note(features, MAIJAS_PLACE + _maijas_place(view.hand, view.table, theirs, attackers, out))
-    note(features, IDLE + min(view.idle, 7))
-    note(features, HIDDEN_AFTER + min(sizes[after] - cards.count(theirs), 6))
-    note(features, SUITS_AFTER + count_suits(theirs))
-    note(features, SUITS_BEFORE + count_suits(attackers))
-    note(features, TRUMP_CARD + (_rank(view.trump_card) if view.stock_size and view.trump_card else 13))
+    features.note(PHASE + 5 * (2 * (view.stock_size == 0) + (view.table != 0)) + crowd)
+    features.note(STOCK + min(view.stock_size, 39))
+    features.note(LAST_DRAWS + 5 * min(view.stock_size, 14) + crowd)
+    features.note(SIZE_AFTER + min(sizes[after], 19))
+    features.note(SIZE_BEFORE + min(sizes[before], 19))
+    features.note(SIZE_SECOND + select(second == view.seat, 19, min(sizes[second], 18)))
+    features.note(MAIJAS_PLACE + _maijas_place(view.hand, view.table, theirs, attackers, out))
+    features.note(IDLE + min(view.idle, 7))
+    features.note(HIDDEN_AFTER + min(sizes[after] - cards.count(theirs), 6))
+    features.note(SUITS_AFTER + count_suits(theirs))
+    features.note(SUITS_BEFORE + count_suits(attackers))
+    features.note(TRUMP_CARD + select((view.stock_size > 0) & (view.trump_card != 0), _rank(view.trump_card), 13))
+    if view.rules.hand == 6:
+        features.note(HOUSE_RULE)
+    if view.rules.attack_limit:
+        features.note(HOUSE_RULE + 1)
+    if trumps == cards.NONE:
+        features.note(HOUSE_RULE + 2)
+    _describe_habits(view, sight.habits, features)
     for suit in cards.SUITS:
-        note(features, UNSEEN_OF_SUIT + 8 * _role(suit, trumps) + min(cards.count(out & suit), 7))
+        features.note(UNSEEN_OF_SUIT + 8 * _role(suit, trumps) + min(cards.count(out & suit), 7))
     _note_cards(features, HELD, view.hand, trumps)
     _note_cards(features, KNOWN_AFTER, theirs, trumps)
-    _note_cards(features, UNSEEN_TRUMP, out & trumps, trumps)
+    _note_cards(features, UNSEEN_TRUMP, select(sight.habits.count_cards, out & trumps, cards.NONE), trumps)
     if before != after:
         _note_cards(features, TRUMP_BEFORE, attackers & trumps, trumps)
 
 
-def describe_move(view: View, move: int, features: Features) -> None:
-    out, after, before = unseen(view), _neighbour(view, view.seat, 1), _neighbour(view, view.seat, -1)
-    theirs, attackers, is_late = _known(view, after, out), _known(view, before, out), int(view.stock_size == 0)
+def _describe_habits(view: View, habits: Habits, features: Features) -> None:
+    """Only the restrictions that still bind, so that what it learns without them carries over."""
+    is_late, has_her, hide_until = view.stock_size == 0, view.hand & MAIJA != 0, release_point(habits)
+    if habits.never_early and not is_late:
+        features.note(RESTRICTION + has_her)
+    if not (habits.save_trumps or is_late):
+        features.note(RESTRICTION + 2)
+    if not habits.size_attacks:
+        features.note(RESTRICTION + 4 + is_late)
+    if not habits.count_cards:
+        features.note(RESTRICTION + 6 + is_late)
+    if hide_until != FREE:
+        wait = 11 if hide_until < 0 else min((max(view.stock_size - hide_until, 0) + 1) // 2, 10)
+        features.note(DRAWS_UNTIL_DUE + 2 * wait + has_her)
+
+
+def describe_move(view: View, sight: Sight, move: int, features: Features) -> None:
+    is_late, is_duel = int(view.stock_size == 0), sight.before == sight.after
     if view.table:
         picked_up = view.table & ~move
         _note_cards(features, SPENT + CARDS * is_late, move & view.hand, view.trumps)
         _note_cards(features, PICKED_UP + CARDS * is_late, picked_up, view.trumps)
-        note(features, PICKED_UP_COUNT + 7 * is_late + min(cards.count(picked_up), 6))
-        note(features, BEATEN_COUNT + min(cards.count(move & view.table), 6))
-        note(features, BEATEN_IN_FULL + 4 * is_late + 2 * (before == after) + (picked_up == 0))
+        features.note(PICKED_UP_COUNT + 7 * is_late + min(cards.count(picked_up), 6))
+        features.note(BEATEN_COUNT + min(cards.count(move & view.table), 6))
+        features.note(BEATEN_IN_FULL + 4 * is_late + 2 * is_duel + (picked_up == 0))
     else:
-        _describe_attack(view, move, theirs, view.hand_sizes[after], out, features)
+        _describe_attack(view, move, sight.theirs, view.hand_sizes[sight.after], sight.out, features)
 
     left = (view.hand | view.table) & ~move
     draws = min(max(view.rules.hand - cards.count(left), 0), view.stock_size)
     stock = view.stock_size - draws
-    note(features, SIZE_LEFT + 20 * is_late + min(cards.count(left), 19))
-    note(features, SUITS_LEFT + 5 * (2 * is_late + (left & MAIJA != 0)) + count_suits(left))
-    note(features, DRAWS + 7 * (stock == 0) + draws)
-    note(features, STOCK_LEFT + min(stock, 15))
+    features.note(SIZE_LEFT + 20 * is_late + min(cards.count(left), 19))
+    features.note(SUITS_LEFT + 5 * (2 * is_late + (left & MAIJA != 0)) + count_suits(left))
+    features.note(DRAWS + 7 * (stock == 0) + draws)
+    features.note(STOCK_LEFT + min(stock, 15))
     if draws and not stock and view.trump_card:
-        note(features, TRUMP_CARD_DRAWN + _rank(view.trump_card))
-    elsewhere = cards.ALL & ~(view.discards | move | left | MAIJA)
+        features.note(TRUMP_CARD_DRAWN + _rank(view.trump_card))
+    elsewhere = cards.ALL & ~(sight.discards | move | left | MAIJA)
     for suit in cards.SUITS:
-        role, own, others = _role(suit, view.trumps), left & suit & ~MAIJA, theirs & suit & ~MAIJA
+        role, own, others = _role(suit, view.trumps), left & suit & ~MAIJA, sight.theirs & suit & ~MAIJA
         length, top = cards.count(own), cards.highest(own)
         higher = select(own, min(cards.count(elsewhere & suit & -top), 3), 4)
-        note(features, SUIT_LEFT + 5 * (8 * (ROLES * is_late + role) + min(length, 7)) + higher)
+        features.note(SUIT_LEFT + 5 * (8 * (ROLES * is_late + role) + min(length, 7)) + higher)
         lengths = 5 * (5 * role + min(length, 4)) + min(cards.count(others), 4)
-        note(features, SUIT_AGAINST_AFTER + 7 * lengths + _standing(own, others))
-        if before != after:
-            others = attackers & suit & ~MAIJA
+        features.note(SUIT_AGAINST_AFTER + 7 * lengths + _standing(own, others))
+        if not is_duel:
+            others = sight.attackers & suit & ~MAIJA
             lengths = 4 * (4 * role + min(length, 3)) + min(cards.count(others), 3)
-            note(features, SUIT_AGAINST_BEFORE + 2 * lengths + (top > others))
+            features.note(SUIT_AGAINST_BEFORE + 2 * lengths + (top > others))
 
 
 def _describe_attack(view: View, attack: int, theirs: int, their_size: int, out: int, features: Features) -> None:
@@ -143,28 +187,28 @@ def _describe_attack(view: View, attack: int, theirs: int, their_size: int, out:
     beyond_suit, unbeaten = count(attack) - count(reply & theirs & suit), count(attack & ~reply)
     kept, higher = (theirs | attack) & ~reply, count(out & suit & ~MAIJA & -cards.highest(attack))
     _note_cards(features, LED + CARDS * is_late, attack, view.trumps)
-    note(features, LED_COUNT + 8 * (7 * is_late + min(count(attack), 6)) + min(their_size, 7))
-    note(features, UNANSWERED + 7 * (7 * (hidden == 0) + min(beyond_suit, 6)) + min(unbeaten, 6))
-    note(features, HIGHER_UNSEEN + 3 * (8 * _role(suit, view.trumps) + min(higher, 7)) + min(hidden, 2))
-    note(features, DEFENDERS_SUITS + 2 * (5 * (unbeaten == 0) + count_suits(kept)) + (hidden == 0))
-    note(features, DEFENDERS_SIZE + 13 * (unbeaten == 0) + min(count(kept) + hidden, 12))
-    note(features, SUITS_IF_PICKED_UP + count_suits(theirs | attack))
+    features.note(LED_COUNT + 8 * (7 * is_late + min(count(attack), 6)) + min(their_size, 7))
+    features.note(UNANSWERED + 7 * (7 * (hidden == 0) + min(beyond_suit, 6)) + min(unbeaten, 6))
+    features.note(HIGHER_UNSEEN + 3 * (8 * _role(suit, view.trumps) + min(higher, 7)) + min(hidden, 2))
+    features.note(DEFENDERS_SUITS + 2 * (5 * (unbeaten == 0) + count_suits(kept)) + (hidden == 0))
+    features.note(DEFENDERS_SIZE + 13 * (unbeaten == 0) + min(count(kept) + hidden, 12))
+    features.note(SUITS_IF_PICKED_UP + count_suits(theirs | attack))
 
 
-def describe_hidden(state: State, view: View, features: Features) -> None:
-    after, before, trumps = _neighbour(view, view.seat, 1), _neighbour(view, view.seat, -1), view.trumps
+def describe_hidden(state: State, view: View, sight: Sight, features: Features) -> None:
+    after, before, trumps = sight.after, sight.before, view.trumps
     upcoming = state.top[min(state.drawn + 4, state.drawable)] ^ state.top[state.drawn]
-    _note_cards(features, SECRET_AFTER, state.hands[after] & ~view.known[after], trumps)
+    _note_cards(features, SECRET_AFTER, state.hands[after] & ~sight.theirs, trumps)
     _note_cards(features, TABLE, view.table, trumps)
     _note_cards(features, NEXT_DRAW, upcoming & (trumps | MAIJA), trumps)
     if before != after:
         _note_cards(features, HAND_BEFORE, state.hands[before], trumps)
-    note(features, TRUE_SUITS_AFTER + count_suits(state.hands[after]))
-    note(features, OWN_SUITS + count_suits(view.hand))
-    note(features, OWN_SIZE + min(cards.count(view.hand), 19))
+    features.note(TRUE_SUITS_AFTER + count_suits(state.hands[after]))
+    features.note(OWN_SUITS + count_suits(view.hand))
+    features.note(OWN_SIZE + min(cards.count(view.hand), 19))
     for seat in range(view.players):
         if seat != view.seat:
-            note(features, OTHERS_SIZE + 13 * (state.hands[seat] & MAIJA != 0) + min(view.hand_sizes[seat], 12))
+            features.note(OTHERS_SIZE + 13 * (state.hands[seat] & MAIJA != 0) + min(view.hand_sizes[seat], 12))
 
 
 def _role(some: int, trumps: int) -> int:
@@ -177,7 +221,7 @@ def _rank(card: int) -> int:
 
 def _note_cards(features: Features, first_row: int, some: int, trumps: int) -> None:
     for card in cards.each(some):
-        note(features, first_row + 13 * _role(card, trumps) + _rank(card))
+        features.note(first_row + 13 * _role(card, trumps) + _rank(card))
 
 
 def _neighbour(view: View, seat: int, direction: int) -> int:

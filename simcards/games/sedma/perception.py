@@ -1,17 +1,27 @@
 """What a Sedma network is told. Suits mean nothing, and ranks count only as sevens, point cards or blanks."""
 
+from collections.abc import Hashable
+from typing import NamedTuple
+
 from simcards import cards
 from simcards.compiling.bits import select
-from simcards.games.sedma.moves import STOP, recent, unseen
-from simcards.games.sedma.rules import POINT_CARDS, SEVENS
+from simcards.core.game import Setup
+from simcards.games.sedma.habits import Habits, propose, random_habits
+from simcards.games.sedma.moves import STOP, recent
+from simcards.games.sedma.rules import POINT_CARDS, SEVENS, Match, NextOpener, encode, pack_for
 from simcards.games.sedma.state import State
 from simcards.games.sedma.view import View
-from simcards.learning.contract import Features, Rows, note
-from simcards.search.candidates import Candidates, add
+from simcards.learning.contract import Features, Rows
 
-SIGNATURE = "5148a330e66fd6f6d807"
+__all__ = [
+    "ACTOR_ROWS", "CRITIC_ROWS", "SIGNATURE",
+    "describe_hidden", "describe_move", "describe_view", "essence", "look", "propose", "random_habits",
+]  # fmt: skip
+
+SIGNATURE = "895fac4d9ec96e9d6586"
 RANKS = tuple(cards.of_rank(rank) for rank in range(7, 15))
 CLASSES = 3
+RECALLED = 8  # the last cards played, of all seats together
 LEADING, MATCHING, TRUMPING, THROWING = range(4)
 
 _rows = Rows()
@@ -28,7 +38,8 @@ TAKERS_OUT = _rows.take(5 * 5)
 TAKERS_HELD = _rows.take(5 * 5)
 POINTS_OUT = _rows.take(9)
 RANK = _rows.take(CLASSES * 5 * 5 * 2)
-RECENT_CARD = _rows.take(3 * 2 * CLASSES * 8 * 3)
+RESTRICTION = _rows.take(3)
+RECENT_CARD = _rows.take(RECALLED * CLASSES * 8 * 3)
 SEVENS_PLAYED = _rows.take(3 * 5)
 LED_RANK_PLAYED = _rows.take(3 * 5 * 2)
 PARTNERS_TAKERS = _rows.take(5 * 5)
@@ -39,6 +50,8 @@ PLAY = _rows.take(4 * CLASSES)
 PLAY_AND_RANK = _rows.take(4 * CLASSES * 5 * 5)
 PLAY_AND_STAKE = _rows.take(4 * 9)
 TAKERS_LEFT = _rows.take(4 * 9)
+RANK_LED = _rows.take(2 * CLASSES * 3 * 3)
+RANK_PLAYED = _rows.take(3 * 2 * CLASSES * 3 * 2)
 PLAY_AND_PARTNER = _rows.take(4 * CLASSES * 5)
 ACTOR_ROWS = _rows.count
 # Hidden cards.
@@ -48,87 +61,130 @@ NEXT_DRAWS = _rows.take(4 * CLASSES)
 CRITIC_ROWS = _rows.count
 
 
-def propose(view: View, candidates: Candidates) -> None:
-    left = view.legal
-    while left:
-        add(candidates, cards.lowest(left))
-        left &= ~cards.rank_of(left)
-    if view.can_stop:
-        add(candidates, STOP)
+class Sight(NamedTuple):
+    habits: Habits
+    remembered: int  # of the cards that have been played
+    lately: int  # those that are some seat's last
+    partner_hand: int
+    out: int  # the cards that it can't place
 
 
-def describe_view(view: View, features: Features) -> None:
-    out, count, hand, led = unseen(view), cards.count, view.hand, view.led
+def look(view: View, habits: Habits) -> Sight:
+    a, b, c, d = view.played
+    remembered = select(habits.count_cards, a | b | c | d, view.trick)
+    lately = recent(view, 0) | recent(view, 1) | recent(view, 2) | recent(view, 3)
+    partner_hand = select(habits.use_partner_hand, view.partner_hand, cards.NONE)
+    out = pack_for(view.players, view.rules) & ~(view.hand | partner_hand | remembered)
+    return Sight(habits, remembered, lately & remembered, partner_hand, out)
+
+
+def essence(setup: Setup) -> Hashable:
+    """It plays for the deal at hand, whatever the match."""
+    return setup.players, encode(setup)._replace(match=Match.DEAL, target=1, next_opener=NextOpener.WINNER)
+
+
+def describe_view(view: View, sight: Sight, features: Features) -> None:
+    out, count, hand, led = sight.out, cards.count, view.hand, view.led
     ours, theirs = view.points[view.seat] // 10, view.points[_seat(view, 1)] // 10
     at_stake = count(view.trick & POINT_CARDS)
-    note(features, LEADER_AND_HOLDER + 4 * _place(view, view.leader) + _place(view, view.holder))
-    note(features, STOCK + view.stock_size)
-    note(features, SCORES + 10 * ours + theirs)
-    note(features, SCORE_OF + ours)
-    note(features, AT_STAKE + at_stake)
-    note(features, DECISIVE + 2 * (ours + at_stake >= 5) + (theirs + at_stake >= 5))
-    note(features, HAND_SIZE + count(hand))
-    note(features, LED_AND_ROUND + 5 * select(led, _class(led), CLASSES) + count(view.trick) // view.players)
-    note(features, TAKERS_OUT + _takers(out, led))
-    note(features, TAKERS_HELD + _takers(hand, led))
-    note(features, POINTS_OUT + count(out & POINT_CARDS))
+    features.note(LEADER_AND_HOLDER + 4 * _place(view, view.leader) + _place(view, view.holder))
+    features.note(STOCK + view.stock_size)
+    features.note(SCORES + 10 * ours + theirs)
+    features.note(SCORE_OF + ours)
+    features.note(AT_STAKE + at_stake)
+    features.note(DECISIVE + 2 * (ours + at_stake >= 5) + (theirs + at_stake >= 5))
+    features.note(HAND_SIZE + count(hand))
+    features.note(LED_AND_ROUND + 5 * select(led, _class(led), CLASSES) + _rounds(view))
+    features.note(TAKERS_OUT + _takers(out, led))
+    features.note(TAKERS_HELD + _takers(hand, led))
+    features.note(POINTS_OUT + count(out & POINT_CARDS))
+    if not sight.habits.save_sevens:
+        features.note(RESTRICTION)
+    if view.rules.pairs and not sight.habits.feed_partner:
+        features.note(RESTRICTION + 1)
+    if not sight.habits.count_cards:
+        features.note(RESTRICTION + 2)
     for rank in RANKS:
-        note(features, RANK + 2 * (5 * (5 * _class(rank) + count(hand & rank)) + count(out & rank)) + (rank == led))
+        features.note(RANK + 2 * (5 * (5 * _class(rank) + count(hand & rank)) + count(out & rank)) + (rank == led))
     for place in range(1, view.players):
-        _describe_player(view, place, out, features)
-    if view.partner_hand:
-        note(features, PARTNERS_TAKERS + _takers(view.partner_hand, led))
+        _describe_player(view, sight, place, features)
+    _describe_last_cards(view, sight, features)
+    if sight.partner_hand:
+        features.note(PARTNERS_TAKERS + _takers(sight.partner_hand, led))
         for rank in RANKS:
-            both = 5 * (5 * _class(rank) + count(hand & rank)) + count(view.partner_hand & rank)
-            note(features, PARTNERS_RANK + 5 * both + count(out & rank))
+            both = 5 * (5 * _class(rank) + count(hand & rank)) + count(sight.partner_hand & rank)
+            features.note(PARTNERS_RANK + 5 * both + count(out & rank))
 
 
-def _describe_player(view: View, place: int, out: int, features: Features) -> None:
-    """What another's play gives away."""
+def _describe_player(view: View, sight: Sight, place: int, features: Features) -> None:
     seat, other = _seat(view, place), place - 1
-    played = view.played[seat]
-    note(features, SCORE_OF + 10 * place + view.points[seat] // 10)
-    note(features, SEVENS_PLAYED + 5 * other + cards.count(played & SEVENS))
+    played = view.played[seat] & sight.remembered
+    features.note(SCORE_OF + 10 * place + view.points[seat] // 10)
+    features.note(SEVENS_PLAYED + 5 * other + cards.count(played & SEVENS))
     has_led_it = played & view.led & view.leads != 0
-    note(features, LED_RANK_PLAYED + 2 * (5 * other + cards.count(played & view.led)) + has_led_it)
-    for back in range(2):
-        card = recent(view, seat, back)
+    features.note(LED_RANK_PLAYED + 2 * (5 * other + cards.count(played & view.led)) + has_led_it)
+
+
+def _describe_last_cards(view: View, sight: Sight, features: Features) -> None:
+    """What was played, and what it was played to, gives away what a player lacks."""
+    place = back = 0
+    for slot in range(RECALLED):
+        card = recent(view, _seat(view, view.players - 1 - place), back) & sight.remembered
+        rank = cards.rank_of(card)
+        how = 4 * (card & view.leads != 0) + 2 * (card & view.trick != 0) + (rank & view.hand != 0)
+        which = 8 * (CLASSES * slot + _class(card)) + how
         if card:
-            rank = cards.rank_of(card)
-            how = 4 * (card & view.leads != 0) + 2 * (card & view.trick != 0) + (rank & view.hand != 0)
-            which = 8 * (CLASSES * (2 * other + back) + _class(card)) + how
-            note(features, RECENT_CARD + 3 * which + min(cards.count(out & rank), 2))
+            features.note(RECENT_CARD + 3 * which + min(cards.count(sight.out & rank), 2))
+        is_last = place + 1 == view.players
+        place, back = select(is_last, 0, place + 1), back + is_last
 
 
-def describe_move(view: View, move: int, features: Features) -> None:
+def describe_move(view: View, sight: Sight, move: int, features: Features) -> None:
     if move == STOP:
-        note(features, STOPPING)
+        features.note(STOPPING)
         return
-    out, count, rank = unseen(view), cards.count, cards.rank_of(move)
+    out, count, rank = sight.out, cards.count, cards.rank_of(move)
     deed = select(view.trick, select(move & view.led, MATCHING, select(move & SEVENS, TRUMPING, THROWING)), LEADING)
     play, takers = CLASSES * deed + _class(move), cards.either(view.led, rank) | SEVENS
-    note(features, PLAY + play)
-    note(features, PLAY_AND_RANK + 5 * (5 * play + count(view.hand & rank)) + count(out & rank))
-    note(features, PLAY_AND_STAKE + 9 * deed + count((view.trick | move) & POINT_CARDS))
-    note(features, TAKERS_LEFT + 9 * count(view.hand & takers & ~move) + count(out & takers))
-    if view.partner_hand:
-        note(features, PLAY_AND_PARTNER + 5 * play + count(view.partner_hand & rank))
+    features.note(PLAY + play)
+    features.note(PLAY_AND_RANK + 5 * (5 * play + count(view.hand & rank)) + count(out & rank))
+    features.note(PLAY_AND_STAKE + 9 * deed + count((view.trick | move) & POINT_CARDS))
+    features.note(TAKERS_LEFT + 9 * count(view.hand & takers & ~move) + count(out & takers))
+    if sight.partner_hand:
+        features.note(PLAY_AND_PARTNER + 5 * play + count(sight.partner_hand & rank))
+
+    # Those who didn't take a lead of this rank, or who threw one away, are less likely to have one.
+    gone, kind = rank & sight.remembered, CLASSES * (deed == LEADING) + _class(move)
+    own_part = (gone & view.played[view.seat] != 0) + (gone & view.played[view.seat] & view.leads != 0)
+    features.note(RANK_LED + 3 * (3 * kind + _recency(gone & view.leads, sight)) + own_part)
+    for other in range(view.players - 1):
+        played = gone & view.played[_seat(view, other + 1)]
+        how = 2 * _recency(played, sight) + (played & view.leads != 0)
+        features.note(RANK_PLAYED + 6 * (2 * CLASSES * other + kind) + how)
 
 
-def describe_hidden(state: State, view: View, features: Features) -> None:
+def describe_hidden(state: State, view: View, sight: Sight, features: Features) -> None:
     for other in range(view.players - 1):
         theirs = state.hands[_seat(view, other + 1)]
-        note(features, OTHERS_TAKERS + 25 * other + _takers(theirs, view.led))
+        features.note(OTHERS_TAKERS + 25 * other + _takers(theirs, view.led))
         for rank in RANKS:
             if theirs & rank:
                 held = 5 * (CLASSES * other + _class(rank)) + cards.count(theirs & rank)
-                note(features, OTHERS_RANK + 5 * held + cards.count(view.hand & rank))
+                features.note(OTHERS_RANK + 5 * held + cards.count(view.hand & rank))
     for depth in range(min(view.stock_size, 4)):
-        note(features, NEXT_DRAWS + CLASSES * depth + _class(state.deck[state.drawn + depth]))
+        features.note(NEXT_DRAWS + CLASSES * depth + _class(state.deck[state.drawn + depth]))
 
 
 def _class(some: int) -> int:
     return select(some & SEVENS, 0, select(some & POINT_CARDS, 1, 2))
+
+
+def _recency(played: int, sight: Sight) -> int:
+    return (played != 0) + (played & sight.lately != 0)
+
+
+def _rounds(view: View) -> int:
+    return cards.count(view.trick & view.played[view.seat])
 
 
 def _takers(some: int, led: int) -> int:

@@ -11,6 +11,8 @@ from simcards.search.appraisal import make_appraise
 from simcards.search.choice import Playouts, make_choose, search_cost
 from simcards.search.contract import FREE
 
+BoundToHide = Annotated[int, Range(-2, 52), "binds it to play Maija when greedy would; -2: it is free"]
+
 _choose = make_choose(engine, lookahead)
 appraise = make_appraise(engine, lookahead)
 
@@ -21,7 +23,7 @@ def search(
     view: View,
     rng: Rng,
     playouts: Playouts = 1000,
-    hide_until: Annotated[int, Range(-2, 52), "binds it to play Maija when greedy would; -2: it is free"] = FREE,
+    hide_until: BoundToHide = FREE,
 ) -> int:
     """Tries its moves on deals that fit what it has seen, and plays small endgames perfectly."""
     return _choose(view, rng, playouts, hide_until)

@@ -1,0 +1,62 @@
+"""`master`'s network in float32 arrays under numba's `fastmath`, for the benchmark to set it beside."""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.compiling.structs import scratch
+from simcards.compiling.vectors import LANES, UNITS
+from simcards.core.game import BaseView, Setup
+from simcards.core.policy import Policy
+from simcards.core.streams import Rng
+from simcards.games import perception_of
+from simcards.learning.contract import OUTPUT_ROW, Choices
+from simcards.learning.gradients import LEAK, Noted
+from simcards.learning.playing import ONE, pick
+from simcards.players.weights import masters_weights
+
+Floats = NDArray[np.float32]
+
+vectorised = numba.njit(fastmath=True, boundscheck=False)
+
+
+@vectorised
+def add_rows(total: Floats, weights: Floats, features: Noted) -> None:
+    for index in range(features.count):
+        row = np.uint64(features.rows[index])  # a signed index would be checked for wrapping round
+        for lane in range(LANES):
+            total[lane] += weights[row, lane]
+
+
+@vectorised
+def score(weights: Floats, shared: Floats, total: Floats, features: Noted) -> float:
+    for lane in range(LANES):
+        total[lane] = shared[lane]
+    add_rows(total, weights, features)
+    output = 0.0
+    for unit in range(UNITS):
+        level = weights[OUTPUT_ROW, unit]
+        for lane in range(LANES):
+            level += max(total[lane], np.float32(0)) * weights[unit, lane]
+        output += max(level, LEAK * level) * weights[OUTPUT_ROW, UNITS + unit]
+    return output
+
+
+def float_master(setup: Setup, habits: object) -> Policy:
+    perception, weights = perception_of(setup.game), masters_weights(setup).actor / np.float32(ONE)
+
+    def in_floats(view: BaseView, rng: Rng) -> int:
+        choices, features = scratch(Choices), scratch(Noted)
+        choices.count = features.count = 0
+        perception.propose(view, habits, choices)
+        if choices.count > 1:
+            sight, sums = perception.look(view, habits), np.zeros((2, LANES), np.float32)
+            perception.describe_view(view, sight, features)
+            add_rows(sums[0], weights, features)
+            for index in range(choices.count):
+                features.count = 0
+                perception.describe_move(view, sight, choices.moves[index], features)
+                choices.scores[index] = int(score(weights, sums[0], sums[1], features) * ONE**3)
+        return pick(choices, rng)
+
+    return Policy.define(setup.game.name, in_floats)

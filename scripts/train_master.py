@@ -1,0 +1,88 @@
+"""Trains `master`'s networks, and puts them in the package. Run again, it goes on from where it was stopped."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from simcards.api.running import Run
+from simcards.api.training import carry_out
+from simcards.games import find_game, learner_of
+from simcards.learning.files import shipped_path
+from simcards.players.loading import read_entrants
+from simcards.players.weights import Weights, read_weights
+from simcards.runner.store import PLAYER_FILE
+from simcards.studies.train import Training
+
+SEED = 20_000  # what the docs report is played on others
+RUNS = Path(__file__).resolve().parents[1] / "results" / "runs" / "master"
+CRITIC_STEP = 8  # critics are shipped more coarsely, since training soon mends them
+
+Rules = Mapping[str, object]
+USUAL: list[Rules] = [{}]
+# One deal in 16 has Maija in the open, for the question of what her secrecy is worth.
+SOMETIMES_OPEN: list[Rules] = [*USUAL * 15, {"open_maija": True}]
+LONG_ATTACKS: Rules = {"attack_limit": "defender"}
+HOUSE: list[Rules] = [LONG_ATTACKS, {"hand": 6}, {"trump": "marriage"}, LONG_ATTACKS, {"hand": 6}, {"trump": "hearts"}]
+NO_STOCK: list[Rules] = [{"hand": 3, "stock": False, "maija_dealt": dealt} for dealt in (False, True)]
+
+
+class Stage(NamedTuple):
+    game: str
+    name: str
+    start: str | None  # an earlier stage
+    sizes: Sequence[int]
+    rules: Sequence[Rules]
+    games: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.game}-{self.name}"
+
+
+STAGES = (
+    Stage("maija", "2", None, [2], SOMETIMES_OPEN, 1_400_000),
+    Stage("maija", "4", None, [4], SOMETIMES_OPEN, 4_500_000),
+    Stage("maija", "3", "4", [3], SOMETIMES_OPEN, 2_000_000),
+    Stage("maija", "5-6", "4", [5, 6], SOMETIMES_OPEN, 2_000_000),
+    Stage("maija", "house-2", "2", [2], HOUSE, 600_000),
+    Stage("maija", "house-3", "3", [3], HOUSE, 500_000),
+    Stage("maija", "house-4-6", "4", [4, 5, 6], HOUSE, 800_000),
+    Stage("maija", "no-stock", "4", [2, 3, 4, 5, 6], NO_STOCK, 2_500_000),
+    Stage("sedma", "2", None, [2], USUAL, 3_000_000),
+    Stage("sedma", "pairs", None, [4], [*USUAL * 2, {"open_partners": True}], 6_000_000),
+    Stage("sedma", "3", "2", [3], USUAL, 2_500_000),
+    Stage("sedma", "4", "3", [4], [{"pairs": False}], 800_000),
+)
+
+
+def trained(game: str, name: str) -> Weights:
+    return read_weights(find_game(game), RUNS / f"{game}-{name}" / PLAYER_FILE)
+
+
+def run_stage(stage: Stage, jobs: int | None) -> None:
+    game = find_game(stage.game)
+    setups = [game.setup(players, rules) for rules in stage.rules for players in stage.sizes]
+    run, start = Run({"out": RUNS / stage.label, "jobs": jobs}), stage.start and trained(stage.game, stage.start)
+    [expert] = read_entrants(game, ["expert"], run.move_timeout)
+    result = carry_out(Training(setups, SEED, stage.games, expert, False, start or None), run)
+    print(f"{stage.label}: {result.answer}", flush=True)
+    if stage.name in learner_of(game).NETWORKS:
+        weights = trained(stage.game, stage.name)
+        coarse = (weights.critic + CRITIC_STEP // 2) // CRITIC_STEP * CRITIC_STEP
+        shipped_path(game.name, stage.name).write_bytes(replace(weights, critic=coarse).as_file())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=[stage.label for stage in STAGES], help="default: all")
+    parser.add_argument("--jobs", type=int, help="threads; the weights are the same for any number")
+    options = parser.parse_args()
+    for stage in STAGES:
+        if not options.only or stage.label in options.only:
+            run_stage(stage, options.jobs)
+
+
+if __name__ == "__main__":
+    main()

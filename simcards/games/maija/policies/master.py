@@ -1,0 +1,70 @@
+"""The Musta Maija player that has learned by self-play."""
+
+from typing import Annotated
+
+from simcards.compiling.bits import select
+from simcards.compiling.structs import scratch
+from simcards.core.policy import costing
+from simcards.core.streams import Rng
+from simcards.games.maija import perception
+from simcards.games.maija.habits import UNRESTRICTED, Habits
+from simcards.games.maija.moves import policy
+from simcards.games.maija.policies.search import BoundToHide
+from simcards.games.maija.rules import Trump
+from simcards.games.maija.view import View
+from simcards.learning.contract import Choices
+from simcards.learning.playing import ROW_BYTES, link_actors, make_rate, pick, ranked
+from simcards.search.contract import FREE
+
+NETWORKS = ("2", "3", "4", "5-6", "house-2", "house-3", "house-4-6", "no-stock")
+_HOUSE, _NO_STOCK = NETWORKS.index("house-2"), NETWORKS.index("no-stock")
+
+_rate, _actors = make_rate(perception), link_actors("maija", perception, NETWORKS)
+
+
+@costing(lambda values: 2e-5)
+@policy
+def master(
+    view: View,
+    rng: Rng,
+    hide_until: BoundToHide = FREE,
+    never_early: Annotated[bool, "true: never plays Maija while the stock lasts, and then when it likes"] = False,
+    save_trumps: Annotated[bool, "false: while the stock lasts, trumps whatever it can't beat in suit"] = True,
+    size_attacks: Annotated[bool, "false: once the stock is gone, attacks with as much of a suit as it may"] = True,
+    count_cards: Annotated[bool, "false: remembers neither the discards nor who picked up what"] = True,
+) -> int:
+    """A neural network that has learned by playing itself."""
+    return trained(view, rng, hide_until, never_early, save_trumps, size_attacks, count_cards, _actor_for(view))
+
+
+def trained(
+    view: View,
+    rng: Rng,
+    hide_until: int,
+    never_early: bool,
+    save_trumps: bool,
+    size_attacks: bool,
+    count_cards: bool,
+    address: int,
+) -> int:
+    choices = scratch(Choices)
+    _rate(view, Habits(hide_until, never_early, save_trumps, size_attacks, count_cards), address, choices)
+    return pick(choices, rng)
+
+
+def rated_moves(view: View) -> list[tuple[int, float]]:
+    """`master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
+    choices = scratch(Choices)
+    _rate(view, UNRESTRICTED, _actor_for(view), choices)
+    return ranked(choices)
+
+
+def network_for(view: View) -> int:
+    rules = view.rules
+    is_usual = (rules.hand <= 5) & (rules.trump == Trump.TURNED) & (rules.attack_limit == 0)
+    with_stock = select(is_usual, min(view.players, 5) - 2, _HOUSE + min(view.players, 4) - 2)
+    return select(rules.stock, with_stock, _NO_STOCK)
+
+
+def _actor_for(view: View) -> int:
+    return _actors() + network_for(view) * perception.ACTOR_ROWS * ROW_BYTES

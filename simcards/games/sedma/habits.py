@@ -1,0 +1,41 @@
+"""The moves that a Sedma network chooses among, and the restrictions that it can be put under."""
+
+from typing import NamedTuple
+
+from simcards import cards
+from simcards.compiling.bits import select
+from simcards.core.streams import Rng
+from simcards.games.sedma.moves import STOP, is_ours
+from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS
+from simcards.games.sedma.view import View
+from simcards.learning.contract import Choices, happens, offer_if
+
+
+class Habits(NamedTuple):
+    """`master`'s parameters, which say what each means."""
+
+    save_sevens: bool
+    feed_partner: bool
+    count_cards: bool
+    use_partner_hand: bool
+
+
+UNRESTRICTED = Habits(True, True, True, True)
+
+
+def random_habits(rng: Rng) -> Habits:
+    return Habits(not happens(rng, 7), not happens(rng, 7), not happens(rng, 12), not happens(rng, 30))
+
+
+def propose(view: View, habits: Habits, choices: Choices) -> None:
+    """Every move that the habits allow, but only one card of each rank, since suits mean nothing."""
+    is_ahead = is_ours(view, view.holder)
+    could_win_points = (not is_ahead) & (view.trick & POINT_CARDS != 0) & (view.hand & SEVENS != 0)
+    must_take = could_win_points & (not habits.save_sevens)
+    could_hold_back = is_ahead & (view.trick != 0) & (view.legal & BLANKS != 0)
+    left = view.legal & select(must_take, view.led | SEVENS, cards.ALL)
+    left &= ~select(could_hold_back & (view.rules.pairs != 0) & (not habits.feed_partner), POINT_CARDS, cards.NONE)
+    while left:
+        offer_if(True, choices, cards.lowest(left))
+        left &= ~cards.rank_of(left)
+    offer_if(view.can_stop & (not must_take), choices, STOP)

@@ -1,0 +1,54 @@
+"""The Sedma player that has learned by self-play."""
+
+from typing import Annotated
+
+from simcards.compiling.structs import scratch
+from simcards.core.policy import costing
+from simcards.core.streams import Rng
+from simcards.games.sedma import perception
+from simcards.games.sedma.habits import UNRESTRICTED, Habits
+from simcards.games.sedma.moves import policy
+from simcards.games.sedma.view import View
+from simcards.learning.contract import Choices
+from simcards.learning.playing import ROW_BYTES, link_actors, make_rate, pick, ranked
+
+NETWORKS = ("2", "3", "4", "pairs")
+
+_rate, _actors = make_rate(perception), link_actors("sedma", perception, NETWORKS)
+
+
+@costing(lambda values: 4e-6)
+@policy
+def master(
+    view: View,
+    rng: Rng,
+    save_sevens: Annotated[bool, "false: holding a seven, never leaves an ace or ten to the other side"] = True,
+    feed_partner: Annotated[bool, "false: gives its partner's trick no ace or ten if it has a blank"] = True,
+    count_cards: Annotated[bool, "false: remembers the score, but no card of an earlier trick"] = True,
+    use_partner_hand: Annotated[bool, "false: doesn't look at its partner's hand under open_partners"] = True,
+) -> int:
+    """A neural network that has learned by playing itself."""
+    return trained(view, rng, save_sevens, feed_partner, count_cards, use_partner_hand, _actor_for(view))
+
+
+def trained(
+    view: View, rng: Rng, save_sevens: bool, feed_partner: bool, count_cards: bool, use_partner_hand: bool, address: int
+) -> int:
+    choices = scratch(Choices)
+    _rate(view, Habits(save_sevens, feed_partner, count_cards, use_partner_hand), address, choices)
+    return pick(choices, rng)
+
+
+def rated_moves(view: View) -> list[tuple[int, float]]:
+    """`master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
+    choices = scratch(Choices)
+    _rate(view, UNRESTRICTED, _actor_for(view), choices)
+    return ranked(choices)
+
+
+def network_for(view: View) -> int:
+    return view.players - 2 + view.rules.pairs
+
+
+def _actor_for(view: View) -> int:
+    return _actors() + network_for(view) * perception.ACTOR_ROWS * ROW_BYTES

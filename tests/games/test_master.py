@@ -1,0 +1,155 @@
+"""`master`: its strength, its restrictions, and its weights."""
+
+import logging
+from pathlib import Path
+
+import pytest
+
+import simcards
+from simcards import Rng, cards, maija, sedma
+from simcards.games.maija.rules import VARIANTS
+
+ROOT = Path(__file__).parents[2]
+TRAINED = [
+    *(("maija", "2-6", rules) for rules in ({}, {"attack_limit": "defender"}, *VARIANTS.values())),
+    ("sedma", "2-4", {}),
+    ("sedma", 4, {"pairs": False}),
+    ("sedma", 4, {"open_partners": True}),
+    ("sedma", 2, {"match": "deals:2", "open_partners": True}),
+]
+
+
+def turns(game, policy, players, games=60, **rules):
+    for record in simcards.replay(game, policy, players=players, games=games, rules=rules):
+        yield from ((table.view(), move) for table, move in simcards.Table.from_record(record).history())
+
+
+@pytest.mark.parametrize(("game", "players", "rules"), TRAINED)
+def test_it_beats_expert_wherever_it_was_trained(game, players, rules, caplog):
+    with caplog.at_level(logging.INFO, "simcards"):
+        result = simcards.compare(game, "master", "expert", players=players, rules=rules, games=6_000, seed=5)
+    assert (result.tables["effects"].policy_rate_low > result.tables["effects"].par).all()
+    assert "wasn't trained" not in caplog.text
+
+
+def test_it_beats_the_hoarder_that_beats_expert():
+    hoarder = f"{ROOT / 'scripts' / 'hoarders.py'}:hoarder"
+    rates = [
+        simcards.compare("maija", policy, hoarder, players=2, games=2_000).tables["effects"].policy_rate[0]
+        for policy in ("expert", "master")
+    ]
+    assert rates[0] < 0.45 < 0.55 < rates[1]
+
+
+def test_under_other_rules_a_notice_gives_the_command_that_trains_it(cli, caplog):
+    for command in (
+        "simulate sedma master --games 9 --no-plots",
+        "replay sedma master",
+        "check sedma master --games 9",
+    ):
+        code, _, err = cli(f"{command} --players 2 --rule continuation=never")
+        assert code == 0
+        assert err.count("simcards train sedma --start master --players 2 --rule continuation=never") == 1
+    with caplog.at_level(logging.INFO, "simcards"):
+        simcards.Table("maija", rules={"hand": 4}).ask("master")
+    assert "master wasn't trained for 4 players under hand=4" in caplog.text
+
+
+def plays_her_when_due(hide_until):
+    def holds(view, move):
+        is_due = view.stock_size <= hide_until or view.hand == maija.MAIJA
+        return view.table or not view.hand & maija.MAIJA or bool(move & maija.MAIJA) == is_due
+
+    return holds
+
+
+def never_plays_her_early(view, move):
+    return not (view.stock_size and move & maija.MAIJA)
+
+
+def trumps_what_it_must(view, move):
+    spare = view.hand & view.trumps & ~cards.suit_of(view.table)
+    unbeaten = view.table & ~maija.MAIJA & ~maija.cheapest_defence(view.table, view.hand, cards.NONE)
+    return not view.stock_size or cards.count(move & spare) >= min(cards.count(unbeaten), cards.count(spare))
+
+
+def attacks_in_full(view, move):
+    kept = view.hand & cards.suit_of(move) & ~move & ~maija.MAIJA
+    return view.table or view.stock_size or not kept or cards.count(move) == view.limit
+
+
+def takes_any_points(view, move):
+    could = view.trick & sedma.POINT_CARDS and view.hand & sedma.SEVENS and not sedma.is_ours(view, view.holder)
+    return not could or move & (view.led | sedma.SEVENS)
+
+
+def feeds_no_partner(view, move):
+    could_hold_back = view.holder == sedma.partner(view) and view.legal & sedma.BLANKS
+    return not (could_hold_back and move & sedma.POINT_CARDS)
+
+
+@pytest.mark.parametrize(
+    ("game", "setting", "holds"),
+    [
+        *(("maija", f"hide_until={stock}", plays_her_when_due(stock)) for stock in (52, 9, 0, -1)),
+        ("maija", "never_early=true", never_plays_her_early),
+        ("maija", "save_trumps=false", trumps_what_it_must),
+        ("maija", "size_attacks=false", attacks_in_full),
+        ("sedma", "save_sevens=false", takes_any_points),
+        ("sedma", "feed_partner=false", feeds_no_partner),
+    ],
+)
+def test_a_restriction_is_kept_and_without_it_is_not(game, setting, holds):
+    assert all(holds(*turn) for turn in turns(game, f"master:{setting}", 4))
+    assert not all(holds(*turn) for turn in turns(game, "master", 4))
+
+
+def forget_maija(view):
+    return view._replace(discards=cards.NONE, known=(0,) * 6, trump_card=view.trump_card if view.stock_size else 0)
+
+
+def forget_sedma(view):
+    return view._replace(played=tuple(each & view.trick for each in view.played), leads=view.leads & view.trick)
+
+
+@pytest.mark.parametrize(
+    ("policy", "parameter", "rules", "forget"),
+    [
+        (maija.master, "count_cards", {}, forget_maija),
+        (sedma.master, "count_cards", {}, forget_sedma),
+        (sedma.master, "use_partner_hand", {"open_partners": True}, lambda view: view._replace(partner_hand=0)),
+    ],
+)
+def test_what_it_may_not_use_makes_no_difference(policy, parameter, rules, forget):
+    views = [view for view, _ in turns(policy.game, "master", 4, games=6, **rules)]
+
+    def is_blind(policy):
+        return all(policy(view, Rng(1)) == policy(forget(view), Rng(1)) for view in views)
+
+    assert is_blind(policy.using(**{parameter: False}))
+    assert not is_blind(policy)
+
+
+@pytest.mark.parametrize("face", [maija, sedma])
+def test_rated_moves_are_legal_and_best_first_and_it_mostly_plays_the_first(face):
+    agreed = []
+    for view, move in turns(face.master.game, "master", 3, games=4):
+        moves, scores = zip(*face.rated_moves(view), strict=True)
+        assert all(face.is_legal(view, each) for each in moves)
+        assert (scores[0], list(scores)) == (0, sorted(scores, reverse=True))
+        agreed.append(moves.index(move) == 0)
+    assert sum(agreed) > 0.8 * len(agreed)
+
+
+def test_it_plays_the_same_from_the_cache_and_on_a_processor_without_vectors(cli, process):
+    command = "simulate sedma master greedy --games 2k --no-plots --format json"
+    expected = cli(f"{command} --out here").json["tables"]
+    cached = process(f"{command} --out cached")
+    assert "Compiling" not in cached.err
+    assert cached.json["tables"] == expected
+    assert process(f"{command} --out generic", NUMBA_CPU_NAME="generic").json["tables"] == expected
+
+
+def test_it_stays_out_of_default_tournaments_and_ships_in_under_five_megabytes():
+    assert "master" not in set(simcards.tournament("sedma", games=10).tables["standings"].policy)
+    assert 0 < sum(file.stat().st_size for file in Path(simcards.__file__).parent.rglob("*.npz")) < 5_000_000
