@@ -18,29 +18,18 @@ HEURISTICS = {
     "maija": ["random", "greedy", "hider", "saver", "cautious", "aggressive"],
     "sedma": ["random", "greedy", "cautious", "aggressive"],
 }
-MATCHUPS = [
-    ("master", "greedy", "200k"),
-    ("master", "expert", "200k"),
-    ("master", "search", "12k"),
-    ("search", "greedy", "4k"),
-    ("search", "expert", "4k"),
-    ("expert", "greedy", "200k"),
-]
+MATCHUPS = [("master", "greedy"), ("master", "expert"), ("expert", "greedy")]
+GAMES_AGAINST_SEARCH = {"maija": "6k", "sedma": "18k"}
 HOUSE_RULES: dict[str, dict[str, Any]] = {
     **{name: {"variant": name} for name in ("six-card", "agreed-trump", "marriage", "three-card", "three-card-maija")},
     "attack_limit=defender": {"rules": {"attack_limit": "defender"}},
 }
-RESTRICTIONS = {
-    "maija": ["hide_until=52", "hide_until=0", "hide_until=-1", "never_early=true", "save_trumps=false"],
-    "sedma": ["save_sevens=false", "feed_partner=false", "count_cards=false"],
-}
-RESTRICTIONS["maija"] += ["size_attacks=false", "count_cards=false"]
 # The games that take about five minutes of one core, against `expert` and against `master`.
 RESPONSES = {
-    ("maija", 2): (1_500_000, 1_200_000),
-    ("maija", 4): (4_000_000, 3_000_000),
-    ("sedma", 2): (6_000_000, 5_500_000),
-    ("sedma", 4): (5_500_000, 5_000_000),
+    ("maija", 2): (1_400_000, 1_400_000),
+    ("maija", 4): (3_500_000, 2_800_000),
+    ("sedma", 2): (5_300_000, 3_700_000),
+    ("sedma", 4): (5_000_000, 4_400_000),
 }
 
 
@@ -57,23 +46,35 @@ def gain(row: Any) -> str:
     return f"{100 * row.effect:+.1f} ± {50 * (row.ci_high - row.ci_low):.1f}"
 
 
+def against(game: str, players: int, policy: str, field: str, games: str, **options: Any) -> Any:
+    """With itself as the baseline, so that no table of the field alone is played."""
+    return effect(game, players, policy, policy, games, field=field, **options)
+
+
 def matchups() -> None:
     def rows() -> Iterator[Row]:
-        yield ["par", "", *(f"{100 * effect(*table, 'greedy', 'random', '12').par:.1f}" for table in TABLES)]
-        for policy, field, games in MATCHUPS:
-            yield [f"`{policy}` against `{field}`", games, *(rate(effect(*at, policy, field, games)) for at in TABLES)]
+        yield ["par", *(f"{100 * against(*at, 'greedy', 'greedy', '12').par:.1f}" for at in TABLES)]
+        for policy, field in MATCHUPS:
+            yield [f"`{policy}` against `{field}`", *(rate(against(*at, policy, field, "200k")) for at in TABLES)]
         for policy in ("master", "expert"):
-            rates = ([effect(*at, policy, field, "100k") for field in HEURISTICS[at[0]]] for at in TABLES)
+            rates = ([against(*at, policy, field, "50k") for field in HEURISTICS[at[0]]] for at in TABLES)
             lowest = (min(row, key=lambda each: each.policy_rate) for row in rates)
-            yield [f"`{policy}` against its hardest simple field", "100k", *map(rate, lowest)]
+            yield [f"`{policy}` against its hardest simple field", *map(rate, lowest)]
 
-    print_table("Win rates", ["", "games", *HEADINGS], rows())
+    print_table("Win rates", ["", *HEADINGS], rows())
+
+
+def search() -> None:
+    rates = (rate(against(*at, "master", "search", GAMES_AGAINST_SEARCH[at[0]])) for at in TABLES)
+    print_table("Win rates", ["", *HEADINGS], [["`master` against `search`", *rates]])
+    rates = (rate(against(*at, "search", "expert", "1200")) for at in TABLES)
+    print_table("Win rates", ["", *HEADINGS], [["`search` against `expert`", *rates]])
 
 
 def hoarders() -> None:
-    fields = [("hoarder", "4k"), ("hoarding_search", "2k")]
+    fields = [("hoarder", "1k"), ("hoarding_search", "500")]
     rows = (
-        [f"`{policy}`", *(rate(effect("maija", 2, policy, f"{HOARDERS}:{field}", games)) for field, games in fields)]
+        [f"`{policy}`", *(rate(against("maija", 2, policy, f"{HOARDERS}:{field}", games)) for field, games in fields)]
         for policy in ("expert", "search", "master")
     )
     print_table("Two-player Maija against hoarders", ["", *(f"`{field}`" for field, _ in fields)], rows)
@@ -83,30 +84,18 @@ def house_rules() -> None:
     rows = (
         [
             f"`{name}`",
-            *(f"{100 * effect(*at, 'master', 'expert', '100k', **rules).policy_rate:.1f}" for at in TABLES[:5]),
+            *(f"{100 * against(*at, 'master', 'expert', '60k', **rules).policy_rate:.1f}" for at in TABLES[:5]),
         ]
         for name, rules in HOUSE_RULES.items()
     )
     print_table("master against expert", ["Maija's rules", *map(str, range(2, 7))], rows)
-    alone = effect("sedma", 4, "master", "expert", "100k", rules={"pairs": False})
+    alone = against("sedma", 4, "master", "expert", "60k", rules={"pairs": False})
     print(f"\nSedma, four alone: {rate(alone)}")
 
 
-def restrictions() -> None:
-    for game, settings in RESTRICTIONS.items():
-        sizes = [players for name, players in TABLES if name == game]
-        rows = (
-            [f"`{each}`", *(gain(effect(game, size, f"master:{each}", "master", "100k")) for size in sizes)]
-            for each in settings
-        )
-        print_table(f"What a restriction gains among masters, in {game}", ["", *map(str, sizes)], rows)
-    seeing = effect("sedma", 4, "master", "master:use_partner_hand=false", "400k", rules={"open_partners": True})
-    print(f"\nSeeing the partner's hand: {gain(seeing)}")
-
-
 def stalemates() -> None:
-    endings = simcards.simulate("maija", "master", players="2-6", games="100k", seed=SEED).tables["endings"]
-    rows = ([str(row.players), f"{100 * row.rate:.2f}"] for row in endings.itertuples() if row.ending == "stalemate")
+    endings = simcards.simulate("maija", "master", players="2-6", games="50k", seed=SEED).tables["endings"]
+    rows = ([str(row.players), f"{100 * row.rate:.2f}"] for row in endings.itertuples() if row.end == "stalemate")
     print_table("Stalemates among masters", ["players", "percent"], rows)
 
 
@@ -116,7 +105,7 @@ def responses() -> None:
             cells = []
             for field, games in zip(("expert", "master"), lengths, strict=True):
                 started = time.process_time()
-                result = simcards.train(game, against=field, start="master", players=players, games=games, jobs=1)
+                result = simcards.train(game, against=field, start="master", players=players, games=games)
                 minutes = (time.process_time() - started) / 60
                 cells.append(f"{gain(next(result.tables['effects'].itertuples()))} ({minutes:.1f} min)")
             yield [game, str(players), *cells]
@@ -124,7 +113,7 @@ def responses() -> None:
     print_table("What a best response gains over par", ["game", "players", "`expert`", "`master`"], rows())
 
 
-PARTS = {part.__name__: part for part in (matchups, hoarders, house_rules, restrictions, stalemates, responses)}
+PARTS = {part.__name__: part for part in (matchups, search, hoarders, house_rules, stalemates, responses)}
 
 
 def main() -> None:
