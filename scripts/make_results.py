@@ -19,7 +19,9 @@ INTRODUCTION = """\
 # Findings
 
 Each answer is put together from the games played, and holds for the policies and rules named on its page.
-`python3 scripts/run.py ask NAME` repeats one, and `scripts/make_results.py` makes them all again with the same numbers.
+Strong players are `master`, middling ones `expert`, and beginners `greedy`.
+`simcards ask NAME --thorough` repeats one, `simcards plot results/NAME` or `simcards.load` opens one, and
+`scripts/make_results.py` makes them all again with the same numbers.
 [tuning/](tuning) has the values that `scripts/tune_experts.py` found for `expert`.
 
 | question | answer |
@@ -30,17 +32,20 @@ Each answer is put together from the games played, and holds for the policies an
 def studies() -> dict[str, Callable[..., simcards.Result]]:
     names = sorted(simcards.questions().tables["questions"].question, key=lambda name: name != "hide-maija")
     found: dict[str, Callable[..., simcards.Result]] = {
-        name: functools.partial(simcards.ask, name, thorough=name == "hide-maija") for name in names
+        name: functools.partial(simcards.ask, name, thorough=True) for name in names
     }
-    for game in ("maija", "sedma"):
-        found[f"tournament-{game}"] = functools.partial(simcards.tournament, game, players="2,4", mixed=True)
+    for game, own in simcards.policies().tables["policies"].groupby("game"):
+        entrants = [name for name in own.policy if name != "search"]
+        found[f"tournament-{game}"] = functools.partial(
+            simcards.tournament, game, entrants, players="2,4", mixed=True, games="100k"
+        )
     return found
 
 
 def publish(result: simcards.Result, run: Path, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    for file in (*run.glob("*.csv"), *run.glob("*.svg")):
+    for file in (*run.glob("*.csv"), run / "result.json"):
         shutil.copy(file, folder)
     for file in run.glob("*.png"):  # a palette takes a third of the room
         Image.open(file).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
@@ -55,12 +60,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parent.parent / "results")
     parser.add_argument("--games", help="fewer than the published ones, for a trial")
+    parser.add_argument("--runs", type=Path, help="a folder to keep the runs in, so that they can be resumed")
     arguments, index = parser.parse_args(), INTRODUCTION
     for name, study in studies().items():
         started = time.monotonic()
-        with tempfile.TemporaryDirectory() as run:
-            result = study(games=arguments.games, out=run)
-            publish(result, Path(run), arguments.out / name)
+        with tempfile.TemporaryDirectory() as scratch:
+            run = Path(arguments.runs or scratch, name)
+            result = study(out=run, **({"games": arguments.games} if arguments.games else {}))
+            publish(result, run, arguments.out / name)
         findings = findings_of(result)
         index += f"| [{escaped(findings.title)}]({name}/README.md) | {escaped(findings.lead)} |\n"
         print(f"{name}: {result.games:,} games, {time.monotonic() - started:.0f} s", file=sys.stderr)

@@ -48,6 +48,18 @@ def with_options(line: str, **options: object) -> str:
     return f"{line} {_quoted(option_words(**options))}"
 
 
+def continued(line: str, width: int, indent: str) -> str:
+    """Over several lines, which a shell reads as one. Windows shells don't agree on how, so there it stays whole."""
+    first, *words = re.findall(r"(?:'[^']*'|\"[^\"]*\"|\S)+", line) or [""]
+    lines = [indent + first]
+    for word in words:
+        if sys.platform == "win32" or len(f"{lines[-1]} {word} \\") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(2 * indent + word)
+    return " \\\n".join(lines)
+
+
 def short_count(count: int) -> str:
     for suffix, unit in (("B", 10**9), ("M", 10**6), ("k", 10**3)):
         if count and count % unit == 0:

@@ -12,6 +12,7 @@ from simcards.games.maija.moves import (
 )
 from simcards.games.maija.policies.baselines import greedy, hider, random, saver
 from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.policies.handbook import handbook
 from simcards.games.maija.policies.master import master, rated_moves
 from simcards.games.maija.policies.search import search
 from simcards.games.maija.policies.styles import aggressive, cautious
@@ -32,6 +33,7 @@ __all__ = [
     "cheapest_defence",
     "expert",
     "greedy",
+    "handbook",
     "hider",
     "imagine",
     "is_legal",

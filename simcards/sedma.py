@@ -14,6 +14,7 @@ from simcards.games.sedma.moves import (
 )
 from simcards.games.sedma.policies.baselines import greedy, random
 from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.policies.handbook import handbook
 from simcards.games.sedma.policies.master import master, rated_moves
 from simcards.games.sedma.policies.search import search
 from simcards.games.sedma.policies.styles import aggressive, cautious
@@ -39,6 +40,7 @@ __all__ = [
     "cheapest_take",
     "expert",
     "greedy",
+    "handbook",
     "imagine",
     "is_legal",
     "is_ours",

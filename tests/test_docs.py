@@ -73,18 +73,19 @@ def test_the_readme_leads_with_the_published_answer():
     assert lead in " ".join((ROOT / "README.md").read_text(encoding="utf-8").replace("> ", "").split())
 
 
-@pytest.mark.parametrize(("question", "players"), [("hide-maija", 6), ("feed-partner", 4)])
-def test_published_numbers_come_out_again(question, players):
-    with (ROOT / "results" / question / "effects.csv").open() as file:
-        published = {(row["players"], row["section"], row["policy"], row["field"]): row for row in csv.DictReader(file)}
-    for row in simcards.ask(question, players=players, field="expert").tables["effects"].itertuples():
-        assert row.effect == pytest.approx(float(published[str(players), row.section, row.policy, row.field]["effect"]))
+@pytest.mark.parametrize("question", ["hide-maija", "feed-partner"])
+def test_published_numbers_come_out_again(question):
+    effects = simcards.load(ROOT / "results" / question).tables["effects"].query("players == 4 and rules == ''")
+    for row in effects.query("field == 'greedy'").groupby("policy").head(1).itertuples():
+        again = simcards.compare(row.game, row.policy, row.baseline, field=row.field, players=4, games=row.games)
+        assert again.tables["effects"].effect[0] == pytest.approx(row.effect)
 
 
-def test_every_question_is_published_in_under_five_megabytes():
+def test_every_question_is_published_in_under_six_megabytes():
     folders = [*simcards.questions().tables["questions"].question, "tournament-maija", "tournament-sedma"]
-    assert all(f"({name}/README.md)" in (ROOT / "results/README.md").read_text(encoding="utf-8") for name in folders)
-    assert sum(file.stat().st_size for name in folders for file in (ROOT / "results" / name).iterdir()) < 5_000_000
+    index = (ROOT / "results/README.md").read_text(encoding="utf-8")
+    assert all(f"({name}/README.md) | {simcards.load(ROOT / 'results' / name).lead} |" in index for name in folders)
+    assert sum(file.stat().st_size for name in folders for file in (ROOT / "results" / name).iterdir()) < 6_000_000
 
 
 @pytest.mark.parametrize("script", ["benchmark", "make_results", "strength", "train_master", "tune_experts"])

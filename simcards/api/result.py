@@ -2,17 +2,20 @@
 
 import contextlib
 import functools
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simcards.commands import with_options
 from simcards.errors import InputError, unknown
 from simcards.report import exports
+from simcards.report.look import Labels, Look, Size
 from simcards.report.text import as_text
+from simcards.results.charts import Chart
 from simcards.results.findings import Findings
 from simcards.runner.store import PLAN_FILE, RESULT_FILE, RunFolder
 from simcards.studies.stored import from_stored, to_stored
-from simcards.text import read_path
+from simcards.text import listed, notices, read_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,11 +27,12 @@ PAGE_FILE = "report.html"
 class Result:
     """A study's tables, its answer in words, and its charts."""
 
-    def __init__(self, findings: Findings, folder: Path | None = None) -> None:
-        self._findings = findings
+    def __init__(self, findings: Findings, folder: Path | None = None, in_short: bool = False) -> None:
+        self._findings, self._in_short = findings, in_short
         self.study: str = findings.study
         self.seed: int = findings.seed
         self.games: int = findings.games  # all that were played
+        self.lead: str = findings.lead
         self.answer: str = findings.answer
         self.warnings: list[str] = findings.warnings
         self.command: str = findings.command
@@ -46,20 +50,38 @@ class Result:
         """The names that `plot` takes, the main chart first."""
         return list(self._findings.charts)
 
-    def plot(self, name: str | None = None) -> "Figure":
+    def plot(
+        self,
+        name: str | None = None,
+        *,
+        title: str | None = None,
+        size: Size | None = None,
+        theme: str = "light",
+        labels: Labels | None = None,
+    ) -> "Figure":
         """Draws a chart, by default the main one. It needs no display."""
         from simcards.report.charts.drawing import draw
 
-        charts = self._findings.charts
-        name = name or next(iter(charts), "")
-        if name not in charts:
-            raise unknown("chart", name, charts)
-        return draw(charts[name], self._findings)
+        look = Look.read(self._findings.players, title, size, theme, labels)
+        return draw(_chart(self._findings, name), self._findings, look)
+
+    def save(self, folder: str | Path) -> Path:
+        """Writes its tables, charts and page, which `load` opens. A folder that holds something else is refused."""
+        with RunFolder(read_path(folder)).locked() as target:
+            if not target.holds_json(RESULT_FILE, to_stored(self._findings)):
+                target.refuse_if_in_use()
+            save(self._findings, target, plots=True)
+        return target.path
 
     def __str__(self) -> str:
-        return as_text(self._findings)
+        return as_text(self._findings, self._in_short)
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from simcards.report.page import as_fragment
+
+        return as_fragment(self._findings, Look.read(self._findings.players))
 
 
 class Interrupted(KeyboardInterrupt):
@@ -87,11 +109,11 @@ def save(findings: Findings, folder: RunFolder, plots: bool) -> None:
         folder.remove(PAGE_FILE)
         for each in outdated:
             folder.remove(*(f"{kind.table}.csv" for kind in each.tables))
-            folder.remove(*(f"{name}.{kind}" for name in each.charts for kind in ("png", "svg")))
+            folder.remove(*(f"{name}.{kind}" for name in each.all_charts for kind in ("png", "svg")))
         folder.write_json(RESULT_FILE, content)
     _write_tables(findings, folder)
     if plots:
-        _draw(findings, folder)
+        _draw(findings, folder, Look.read(findings.players))
 
 
 def _write_tables(findings: Findings, folder: RunFolder) -> None:
@@ -100,17 +122,44 @@ def _write_tables(findings: Findings, folder: RunFolder) -> None:
             folder.write(f"{name}.csv", exports.as_csv(rows))
 
 
-def _draw(findings: Findings, folder: RunFolder) -> None:
+def _chart(findings: Findings, name: str | None) -> Chart:
+    charts = findings.all_charts
+    name = name or next(iter(charts), "")
+    if name not in charts:
+        raise unknown("chart", name, findings.charts or charts)
+    return charts[name]
+
+
+def _draw(findings: Findings, folder: RunFolder, look: Look, only: str | None = None) -> None:
+    """A title is for one chart: the first."""
     from simcards.report.charts.canvas import render
     from simcards.report.charts.drawing import draw
     from simcards.report.page import as_page
 
-    svgs = {}
-    for name, chart in findings.charts.items():
-        png, svgs[name] = render(draw(chart, findings))
-        folder.write(f"{name}.png", png)
-        folder.write(f"{name}.svg", svgs[name])
-    folder.write(PAGE_FILE, as_page(findings, svgs))
+    untitled = replace(look, title=None)
+    for index, chart in enumerate([_chart(findings, only)] if only else findings.charts.values()):
+        png, svg = render(draw(chart, findings, untitled if index else look), "png", "svg")
+        folder.write(f"{chart.name}.png", png)
+        folder.write(f"{chart.name}.svg", svg)
+    if not only:
+        folder.write(PAGE_FILE, as_page(findings, untitled))
+
+
+def _draw_to(file: Path, chart: Chart, findings: Findings, look: Look) -> None:
+    from simcards.report.charts.canvas import FORMATS, render
+    from simcards.report.charts.drawing import draw
+
+    if (kind := file.suffix.lower().removeprefix(".")) not in FORMATS:
+        raise InputError(
+            f"a chart's file ends in {listed((f'.{each}' for each in FORMATS), 'or')}, and {file} doesn't."
+        )
+    [content] = render(draw(chart, findings, look), kind)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{file} can't be written: {error.strerror}. Choose another with --to.") from None
+    notices.info("Wrote %s.", file)
 
 
 def _read(folder: RunFolder) -> Findings:
@@ -135,12 +184,25 @@ def load(folder: str | Path) -> Result:
     return Result(_read(RunFolder(path)), path)
 
 
-def plot(folder: str | Path) -> Result:
-    """Writes a saved run's tables, charts and page again, without playing."""
+def plot(
+    folder: str | Path,
+    *,
+    chart: str | None = None,
+    to: str | Path | None = None,
+    title: str | None = None,
+    size: Size | None = None,
+    theme: str = "light",
+    labels: Labels | None = None,
+) -> Result:
+    """Writes a saved run's tables, charts and page again, without playing; or one chart `to` a file."""
     saved = RunFolder(read_path(folder))
-    _read(saved)  # before locking, which would make a folder that isn't there
+    findings = _read(saved)  # before locking, which would make a folder that isn't there
+    look = Look.read(findings.players, title, size, theme, labels)
+    if to is not None:
+        _draw_to(read_path(to), _chart(findings, chart), findings, look)
+        return Result(findings, saved.path, in_short=True)
     with saved.locked():
         findings = _read(saved)
         _write_tables(findings, saved)
-        _draw(findings, saved)
+        _draw(findings, saved, look, only=chart)
     return Result(findings, saved.path)

@@ -74,7 +74,7 @@ def identify(*settings: object, plans: Sequence[Plan]) -> str:
 class Run:
     """The folder and the workers that one call of a study uses."""
 
-    def __init__(self, options: Running) -> None:
+    def __init__(self, options: Running, in_short: bool = False) -> None:
         for name in options:
             if name not in Running.__annotations__:
                 raise TypeError(str(unknown("keyword argument", name, Running.__annotations__)))
@@ -85,9 +85,9 @@ class Run:
         self.move_timeout = read_move_timeout(options.get("move_timeout"))
         self.folder: RunFolder | None = None
         self.progress: Progress = options.get("progress") or (lambda played, planned: None)
-        self._options, self._identity = options, ""
+        self._options, self._in_short, self._identity = options, in_short, ""
         self._warnings: dict[tuple[str, str], str] = {}  # by a policy's fingerprint and the kind of doubt
-        self._notices: set[str] = set()
+        self._untrained: set[str] = set()  # the policies that have had their notice
         self._study: Study | None = None
         self._workers: Workers | None = None
         self._stack = contextlib.ExitStack()
@@ -137,8 +137,8 @@ class Run:
         from simcards.table.agreement import compare_forms  # imports numba
 
         for setup, entrant in distinct((plan.setup, entrant) for plan in plans for entrant in plan.entrants):
-            if (notice := untrained_notice(entrant, setup)) and notice not in self._notices:
-                self._notices.add(notice)
+            if entrant.policy.name not in self._untrained and (notice := untrained_notice(entrant, setup)):
+                self._untrained.add(entrant.policy.name)
                 notices.info("%s", notice)
             if entrant.is_built_in or (entrant.fingerprint, "difference") in self._warnings:
                 continue
@@ -206,7 +206,7 @@ class Run:
         findings = replace(findings, warnings=list(self._warnings.values()))
         if self.folder:
             save(findings, self.folder, plots=self._options.get("plots", True) and not findings.partial)
-        return Result(findings, self.folder.path if self.folder else None)
+        return Result(findings, self.folder.path if self.folder else None, self._in_short)
 
     def interrupted(self, findings: Findings) -> Interrupted:
         return Interrupted(self.finish(findings))

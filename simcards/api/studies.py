@@ -13,9 +13,10 @@ from simcards.core.game import Setup, Variant
 from simcards.core.inputs import Count, Players, Rules
 from simcards.core.policy import Value
 from simcards.core.streams import DEFAULT_SEED
+from simcards.errors import InputError
 from simcards.games import find_game
 from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants, without_repeats
-from simcards.players.varying import read_vary
+from simcards.players.varying import read_rule_values, read_vary
 from simcards.runner.checkpoint import read_tallies
 from simcards.runner.pace import DEFAULT_SECONDS, affordable_games, expected_seconds
 from simcards.runner.plan import Plan
@@ -28,7 +29,7 @@ from simcards.studies.questions.file import find_question
 from simcards.studies.questions.narrowing import Narrowing
 from simcards.studies.simulate import fixed_setups, plan_simulation
 from simcards.studies.study import Scope, Stopping, Study
-from simcards.studies.sweep import plan_sweep
+from simcards.studies.sweep import plan_rule_sweep, plan_sweep
 from simcards.studies.tournament import plan_tournament
 from simcards.studies.tune import DEFAULT_GENERATIONS, DEFAULT_TRIAL_GAMES, MAX_GENERATIONS, Tuning
 from simcards.text import notices
@@ -106,8 +107,9 @@ def tournament(
 def sweep(
     game: str,
     policy: PolicyLike,
-    vary: str | Mapping[str, Iterable[Value]],
+    vary: str | Mapping[str, Iterable[Value]] | None = None,
     *,
+    vary_rule: str | Mapping[str, Iterable[object]] | None = None,
     field: Policies | None = None,
     players: Players | None = None,
     rules: Rules | None = None,
@@ -118,10 +120,19 @@ def sweep(
     precision: Fraction | None = None,
     **running: Unpack[Running],
 ) -> Result:
-    """Varies one parameter, as in "hide_until=0..10" or {"hide_until": range(11)}. The field defaults to the policy."""
+    """Varies one parameter, as in "hide_until=0..10" or {"hide_until": range(11)}, or one rule."""
     run, setups = Run(running), inputs.read_setups(find_game(game), players, rules, variant)
     scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision, margin=margin)
     base, *fields = read_entrants(scope.game, [policy, *policy_list(field)], run.move_timeout)
+    if vary_rule is not None and vary is None:
+        rule, choices = read_rule_values(scope.game, vary_rule)
+        if not fields:
+            raise InputError("--vary-rule needs a --field: among its own kind, a policy is at par under any rule.")
+        return _run(
+            lambda scope: plan_rule_sweep(scope, base, rule, choices, without_repeats(fields)), scope, games, run
+        )
+    if vary is None or vary_rule is not None:
+        raise InputError("a sweep varies one thing. Give either --vary NAME=LO..HI or --vary-rule NAME=A,B,C.")
     name, values = read_vary(base.policy, vary)
     return _run(lambda scope: plan_sweep(scope, base, name, values, without_repeats(fields)), scope, games, run)
 
@@ -130,6 +141,7 @@ def ask(
     question: str | Path | None = None,
     *,
     thorough: bool = False,
+    details: bool = False,
     field: Policies | None = None,
     players: Players | None = None,
     rules: Rules | None = None,
@@ -143,7 +155,7 @@ def ask(
     """Answers a built-in question, or a study file's, in words. With none, lists the built-in ones."""
     if question is None:
         return questions()
-    run, found, stopping = Run(running), find_question(question), _stopping(precision)
+    run, found, stopping = Run(running, in_short=not details), find_question(question), _stopping(precision)
     seed, margin = inputs.read_seed(seed), _margin(margin)
     sizes = [] if players is None else inputs.read_players(players)
     narrowing = Narrowing(sizes, rules or {}, variant, policy_list(field), thorough)

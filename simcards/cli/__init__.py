@@ -24,6 +24,9 @@ _ONE_VALUE = (
     "--seed",
     "--table",
     "--vary",
+    "--vary-rule",
+    "--chart",
+    "--to",
 )
 
 

@@ -94,14 +94,19 @@ def simcards_(
 
 @command(*_STUDY)
 def ask(
-    question: Annotated[str | None, Argument(metavar="[QUESTION]", help="A question's name, or a study file.")] = None,
+    question: Annotated[
+        str | None, Argument(metavar="[QUESTION]", help="A question's name or title, or a study file.")
+    ] = None,
     thorough: Annotated[bool, Option("--thorough", help="Add the question's slower sections.")] = False,
+    details: Annotated[bool, Option("--details", help="Print all the evidence, not only the answer.")] = False,
     field: o.Field = None,
     margin: o.Margin = "0.25%",
     precision: o.Precision = None,
 ) -> Call:
     """Answer a question in words; alone, list the questions."""
-    return functools.partial(simcards.ask, question, thorough=thorough, field=field, margin=margin, precision=precision)
+    return functools.partial(
+        simcards.ask, question, thorough=thorough, details=details, field=field, margin=margin, precision=precision
+    )
 
 
 @command(*_STUDY)
@@ -148,13 +153,20 @@ def simulate(game: o.Game, policies: o.Policies = None, precision: o.Precision =
 def sweep(
     game: o.Game,
     policy: o.Policy,
-    vary: Annotated[str, Option("--vary", metavar="NAME=LO..HI", help="Also NAME=LO..HI:STEP or NAME=A,B,C.")],
+    vary: Annotated[
+        str | None, Option("--vary", metavar="NAME=LO..HI", help="Also NAME=LO..HI:STEP or NAME=A,B,C.")
+    ] = None,
+    vary_rule: Annotated[
+        str | None, Option("--vary-rule", metavar="NAME=A,B,C", help="Vary a rule instead, against --field.")
+    ] = None,
     field: o.Field = None,
     margin: o.Margin = "0.25%",
     precision: o.Precision = None,
 ) -> Call:
-    """Vary one parameter of a policy, and draw the curve."""
-    return functools.partial(simcards.sweep, game, policy, vary, field=field, margin=margin, precision=precision)
+    """Vary one parameter of a policy, or one rule, and draw the curve."""
+    return functools.partial(
+        simcards.sweep, game, policy, vary, vary_rule=vary_rule, field=field, margin=margin, precision=precision
+    )
 
 
 @command(*_STUDY)
@@ -253,9 +265,21 @@ def review(
 
 
 @command()
-def plot(folder: Annotated[Path, Argument(metavar="RUN_DIR", help="A saved run's folder.")]) -> Call:
+def plot(
+    folder: Annotated[Path, Argument(metavar="RUN_DIR", help="A saved run's folder.")],
+    chart: Annotated[str | None, Option("--chart", metavar="NAME", help="Draw only this chart.")] = None,
+    to: Annotated[Path | None, Option("--to", metavar="FILE", help="Write one chart here: PNG, SVG or PDF.")] = None,
+    title: Annotated[str | None, Option("--title", metavar="TEXT", help="For that chart, or the main one.")] = None,
+    size: Annotated[str | None, Option("--size", metavar="WxH", help="In pixels, such as 1200x675.")] = None,
+    theme: Annotated[str, Option("--theme", metavar="NAME", help="light or dark.")] = "light",
+    label: Annotated[
+        list[str] | None, Option("--label", metavar="POLICY=NAME", help="What charts call a policy. Repeatable.")
+    ] = None,
+) -> Call:
     """Draw a saved run's charts and page again, without playing."""
-    return functools.partial(simcards.plot, folder)
+    return functools.partial(
+        simcards.plot, folder, chart=chart, to=to, title=title, size=size, theme=theme, labels=label
+    )
 
 
 @command()

@@ -11,8 +11,9 @@ from simcards.cli.terminal import policies_printing_to_stderr, shows_symbols, wr
 from simcards.errors import InputError
 from simcards.games import all_games
 from simcards.report import exports
-from simcards.report.text import markdown_row
-from simcards.results.rows import Cells, setup_cells
+from simcards.report.columns import wrapped
+from simcards.report.text import markdown_row, terminal_width
+from simcards.results.rows import Cells, setup_cells, with_rules_label
 from simcards.runner.replaying import FailedMove
 from simcards.table.narration import describe_outcome
 from simcards.table.referee import referee
@@ -62,7 +63,8 @@ def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool, keep_g
 
 
 def _write_story(table: Table, ascii_only: bool) -> None:
-    write(table.narrate(symbols=shows_symbols() and not ascii_only) + "\n\n")
+    story, width = table.narrate(symbols=shows_symbols() and not ascii_only), terminal_width()
+    write("\n".join(wrapped(line, width) for line in story.split("\n")) + "\n\n")
 
 
 def _write_record(table: Table, form: Form, place: Cells, is_first: bool) -> None:
@@ -74,7 +76,7 @@ def _write_record(table: Table, form: Form, place: Cells, is_first: bool) -> Non
     for name in ("wins", *(name for game in all_games() for name in game.scores)):  # one file may have several games
         row[name] = " ".join(map(str, outcome.get(name, [])))
     if form is Form.CSV:
-        write(exports.as_csv([row], header=is_first))
+        write(exports.as_csv([with_rules_label(row)], header=is_first))
         return
     if is_first:
         write(f"{markdown_row(list(row))}\n{markdown_row(['---'] * len(row))}\n")

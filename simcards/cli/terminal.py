@@ -90,8 +90,10 @@ def present(result: Result, form: Form, table: str | None = None) -> None:
         if table is not None and table not in tables:
             raise unknown("table", table, tables)
         write(exports.as_csv(tables.get(table or next(iter(tables), ""), [])))
+    elif form is Form.TABLE:
+        write(str(result))
     else:
-        write({Form.TABLE: text.as_text, Form.JSON: exports.as_json, Form.MARKDOWN: text.as_markdown}[form](findings))
+        write(exports.as_json(findings) if form is Form.JSON else text.as_markdown(findings))
     if findings.partial and form is Form.CSV:
         print(PARTIAL_NOTE, file=sys.stderr)
     places = _places(result)
@@ -104,8 +106,7 @@ def present(result: Result, form: Form, table: str | None = None) -> None:
 def _places(result: Result) -> str:
     if not result.folder:
         return ""
-    shown = findings_of(result).key_charts
-    files = [*(("Chart", f"{name}.png") for name in shown), ("Report", PAGE_FILE)]
+    files = [*(("Chart", f"{name}.png") for name in result.charts[:1]), ("Report", PAGE_FILE)]
     lines = [f"{kind}: {result.folder / name}" for kind, name in files if (result.folder / name).exists()]
     return "\n".join([f"Saved in {result.folder}", *lines])
 

@@ -131,6 +131,7 @@ class Game(Generic[State, View]):
     policies: tuple[Policy, ...]  # with `random` and `greedy` among them, which `check` and `tune` play against
     rules_version: int = 1  # raised by any change to how a deal goes under the same options
     default_players: int = 4
+    counts_losses: bool = False  # where nearly everybody wins, people count the games that they lose
     options: tuple[Option, ...] = ()
     variants: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     count_sides: Callable[["Setup"], int] = lambda setup: setup.players

@@ -1,12 +1,16 @@
-"""The values that a sweep gives one parameter."""
+"""The values that a sweep gives one parameter or rule."""
 
 import math
 import numbers
+import re
 from collections.abc import Iterable, Mapping
 
+from simcards.core.game import SomeGame
 from simcards.core.inputs import as_list
+from simcards.core.options import RuleValue
 from simcards.core.policy import Policy, Value
 from simcards.errors import InputError, unknown
+from simcards.text import spell
 
 MAX_SWEEP_VALUES = 200
 _FLOAT_STEPS = 10
@@ -14,11 +18,7 @@ _FLOAT_STEPS = 10
 
 def read_vary(policy: Policy, given: str | Mapping[str, Iterable[Value]]) -> tuple[str, list[Value]]:
     """NAME=LO..HI, NAME=LO..HI:STEP, NAME=A,B,C, or NAME alone for its whole range."""
-    if isinstance(given, Mapping) and len(given) == 1:
-        [(name, listed)] = given.items()
-        values_given: list[Value] = as_list(listed)
-        given = f"{name}={','.join(map(str, values_given))}"
-    name, _, text = (part.strip() for part in str(given).partition("="))
+    name, _, text = (part.strip() for part in _as_text(given).partition("="))
     if name not in policy.parameters:
         raise unknown("parameter", name, policy.parameters, where=f"--vary NAME=LO..HI for {policy.name}: ")
     parameter = policy.parameters[name]
@@ -48,3 +48,29 @@ def _steps(low: Value, high: Value, step_text: str) -> list[Value]:
         )
     count = int(min((high - low) / step + 1e-9, MAX_SWEEP_VALUES)) + 1
     return [low + index * step if whole else min(float(f"{low + index * step:.12g}"), high) for index in range(count)]
+
+
+def read_rule_values(game: SomeGame, given: str | Mapping[str, Iterable[object]]) -> tuple[str, list[RuleValue]]:
+    """NAME=A,B,C, where a number may be LO..HI, as in match=deals:1..5; or NAME alone for all its choices."""
+    written, _, text = (part.strip() for part in _as_text(given).partition("="))
+    name, options = written.lower().replace("-", "_"), {option.name: option for option in game.options}
+    if name not in options:
+        raise unknown(f"{game.name} rule", written, options, where="--vary-rule NAME=A,B,C: ")
+    items: list[str] = []
+    for item in text.split(",") if text else map(spell, options[name].choices):
+        if span := re.fullmatch(r"\s*([^:]*:)?(\d{1,9})\.\.(\d{1,9})\s*", item):
+            counts = range(int(span[2]), int(span[3]) + 1)[: MAX_SWEEP_VALUES + 1]
+            items += [f"{span[1] or ''}{number}" for number in counts] or [item]
+        else:
+            items.append(item)
+        if len(items) > MAX_SWEEP_VALUES:
+            raise InputError(f"--vary-rule is limited to {MAX_SWEEP_VALUES} values.")
+    return name, list(dict.fromkeys(map(options[name].read, items)))
+
+
+def _as_text(given: str | Mapping[str, Iterable[object]]) -> str:
+    if isinstance(given, Mapping) and len(given) == 1:
+        [(name, listed)] = given.items()
+        values: list[object] = as_list(listed)
+        return f"{name}={','.join(map(str, values))}"
+    return str(given)

@@ -1,23 +1,60 @@
-"""One self-contained HTML page for a run."""
+"""One self-contained HTML page for a run, and a shorter piece for a notebook."""
 
 import base64
-from collections.abc import Mapping
+import functools
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 
-from simcards.results.blocks import FLAG_NOTE
+from simcards.report.charts.canvas import render
+from simcards.report.charts.drawing import draw_bare, footer_of, subtitle_of
+from simcards.report.look import Look
+from simcards.results.blocks import FLAG_NOTE, Block, Sheet
+from simcards.results.charts import Chart
 from simcards.results.findings import Findings
 from simcards.text import printable
 from simcards.version import __version__
 
+_PIXELS_AN_INCH = 72  # the least at which a chart's text can be read
 
-def as_page(findings: Findings, svgs: Mapping[str, bytes]) -> str:
+
+def as_page(findings: Findings, look: Look) -> str:
+    return _filled(findings, findings.outline, look, is_whole=True)
+
+
+def as_fragment(findings: Findings, look: Look) -> str:
+    """As far as the first table."""
+    blocks = findings.outline
+    end = next((index + 1 for index, block in enumerate(blocks) if isinstance(block, Sheet)), None)
+    return _filled(findings, blocks[:end], look, is_whole=False)
+
+
+def _filled(findings: Findings, blocks: Sequence[Block], look: Look, is_whole: bool) -> str:
+    shown = [
+        (type(block).__name__, _figure(look.applied(block), findings) if isinstance(block, Chart) else block)
+        for block in blocks
+    ]
+    page = _template().render(
+        findings=findings, blocks=shown, is_whole=is_whole, flag_note=FLAG_NOTE, version=__version__
+    )
+    return printable(page)
+
+
+def _figure(chart: Chart, findings: Findings) -> dict[str, object]:
+    figure = draw_bare(chart)
+    return {
+        "title": chart.title,
+        "subtitle": subtitle_of(chart),
+        "footer": footer_of(chart, findings).removesuffix(" simcards"),
+        "image": f"data:image/svg+xml;base64,{base64.b64encode(render(figure, 'svg')[0]).decode()}",
+        "least_width": round(figure.get_figwidth() * _PIXELS_AN_INCH),
+    }
+
+
+@functools.cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    template = environment.from_string(Path(__file__).with_suffix(".html.jinja").read_text(encoding="utf-8"))
-    images = {name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" for name, svg in svgs.items()}
-    blocks = [(type(block).__name__, block) for block in findings.outline]
-    page = template.render(findings=findings, blocks=blocks, images=images, flag_note=FLAG_NOTE, version=__version__)
-    return printable(page)
+    return environment.from_string(Path(__file__).with_suffix(".html.jinja").read_text(encoding="utf-8"))

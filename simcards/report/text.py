@@ -1,45 +1,49 @@
 """Findings as plain text and as Markdown."""
 
 import re
+import shutil
 import textwrap
 from collections.abc import Sequence
 
-from simcards.results.blocks import FLAG, FLAG_NOTE, Caution, Command, Heading, Paragraph, Sheet
+from simcards.commands import continued
+from simcards.report.columns import text_sheet, wrapped
+from simcards.results.blocks import FLAG_NOTE, Block, Caution, Command, Glossary, Heading, Paragraph, Sheet
 from simcards.results.charts import Chart
 from simcards.results.findings import Findings
-from simcards.text import one_line, printable
+from simcards.text import printable
 
-_WIDTH = 110
-
-
-def as_text(findings: Findings) -> str:
-    blocks = [findings.title]
-    for block in findings.outline:
-        match block:
-            case Sheet():
-                blocks.append(_text_sheet(block))
-            case Heading(text):
-                blocks.append(f"{text}\n{'=' * len(text)}")
-            case Command(text):
-                blocks.append(textwrap.indent(text, "  "))
-            case Caution(text):
-                blocks.append(f"WARNING: {text}")
-            case Paragraph(text):
-                blocks.append(textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False))
-    return printable("\n\n".join(blocks)) + "\n"
+_WIDEST = 110
+_NARROWEST = 20
+_SHORT_LINES = 19  # which leaves a screen of 24 room for the run's paths and a prompt
 
 
-def _text_sheet(sheet: Sheet) -> str:
-    columns = []
-    for heading, is_number, *cells in zip(sheet.headings, sheet.is_number, *sheet.cells, strict=True):
-        heading, cells = one_line(heading), list(map(one_line, cells))
-        if is_number and any(cell.endswith(FLAG) for cell in cells):  # digits stay in line
-            cells = [cell if cell.endswith(FLAG) else f"{cell} " for cell in cells]
-        width = max(map(len, [heading, *cells]))
-        align = str.rjust if is_number else str.ljust
-        columns.append([align(cell, width) for cell in (heading, "-" * width, *cells)])
-    lines = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
-    return "\n".join(filter(None, [sheet.title, *lines, FLAG_NOTE if sheet.is_flagged else ""]))
+def terminal_width() -> int:
+    return min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST)
+
+
+def as_text(findings: Findings, in_short: bool = False) -> str:
+    width = terminal_width()
+    blocks = findings.in_short if in_short else findings.outline
+    parts = list(filter(None, [wrapped(findings.title, width), *(_as_text(block, width) for block in blocks)]))
+    text = "\n\n".join(parts)
+    if blocks is not findings.outline and text.count("\n") >= _SHORT_LINES:
+        text = "\n".join(parts)
+    return printable(text) + "\n"
+
+
+def _as_text(block: Block, width: int) -> str:
+    match block:
+        case Sheet():
+            return text_sheet(block, width)
+        case Heading(text):
+            return f"{wrapped(text, width)}\n{'=' * min(len(text), width)}"
+        case Command(text):
+            return "\n".join(continued(line, width, indent="  ") for line in text.splitlines())
+        case Caution(text):
+            return "\n".join(wrapped(line, width) for line in f"WARNING: {text}".split("\n"))
+        case Paragraph(text):  # a word longer than a line is a policy or a path, and has to be copied whole
+            return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+    return ""
 
 
 def as_markdown(findings: Findings, with_charts: bool = False) -> str:
@@ -57,6 +61,9 @@ def as_markdown(findings: Findings, with_charts: bool = False) -> str:
                 blocks += ["**Warning**", textwrap.indent(text, "    ")]
             case Paragraph(text, style):
                 blocks.append(f"**{escaped(text)}**" if style == "lead" else escaped(text))
+            case Glossary(title, meanings):
+                terms = (f"- **{escaped(term)}**: {escaped(meaning)}" for term, meaning in meanings.items())
+                blocks += [f"## {title}", "\n".join(terms)]
             case Chart() if with_charts:
                 blocks.append(f"![{escaped(block.title)}]({block.name}.png)")
     return printable("\n\n".join(filter(None, blocks))) + "\n"

@@ -1,7 +1,7 @@
 """The pieces that a report is made of. The terminal, Markdown and the page each lay them out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +11,7 @@ FLAGGED_STALEMATE_RATE = 0.02
 FLAG = "*"
 FLAG_NOTE = f"{FLAG} Over {FLAGGED_STALEMATE_RATE:.0%} of the games behind this number were stalemates."
 
-_FIGURES = re.compile(r"[-+]?\d([-+\d.,%±* ]| to )*")
+_FIGURES = re.compile(r"[-+]?\d([-+\d.,%±* ]| to )*(won|lost)?")
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Sheet:
     headings: Sequence[str]
     cells: Sequence[Sequence[str]]
     is_flagged: bool = False
+    keys: int = 1  # how many of the first columns name a row
 
     @property
     def is_number(self) -> list[bool]:
@@ -53,4 +54,10 @@ class Sheet:
         return [2 * sum(bool(_FIGURES.fullmatch(cell)) for cell in column) > len(column) for column in columns]
 
 
-Block = Heading | Paragraph | Command | Caution | Sheet | Chart
+@dataclass(frozen=True)
+class Glossary:
+    title: str
+    meanings: Mapping[str, str]
+
+
+Block = Glossary | Heading | Paragraph | Command | Caution | Sheet | Chart

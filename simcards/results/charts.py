@@ -1,10 +1,19 @@
 """Charts as data: what to plot, in the units that are shown. `report` draws them."""
 
+import enum
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from simcards.results.measure import Measure
+
+
+class Sense(enum.IntEnum):
+    """What more of something is, for the player that it is about."""
+
+    BAD = -1
+    NEITHER = 0
+    GOOD = 1
 
 
 class Bar(NamedTuple):
@@ -21,12 +30,18 @@ class Bars:
     axis: str
     panels: Mapping[str, Sequence[Bar]]
     base_name: str = ""
+    sense: Sense = Sense.GOOD
+
+    @property
+    def is_empty(self) -> bool:
+        return all(bar.measure.value == bar.base for bars in self.panels.values() for bar in bars)
 
 
 class Dot(NamedTuple):
-    series: str
+    series: str  # empty where a group has one dot
     measure: Measure
     note: str
+    sense: Sense
 
 
 @dataclass(frozen=True)
@@ -35,6 +50,10 @@ class Dots:
 
     axis: str
     groups: Mapping[str, Sequence[Dot]]
+
+    @property
+    def is_empty(self) -> bool:
+        return all(dot.measure.value == 0 for dots in self.groups.values() for dot in dots)
 
 
 class Point(NamedTuple):
@@ -51,7 +70,12 @@ class Lines:
     lines: Mapping[str, Sequence[Point]]
     levels: Sequence[float] = ()  # horizontal lines: solid at zero, and otherwise dashed
     y_limits: tuple[float, float | None] | None = None
-    is_sweep: bool = False  # each x is a setting that gets its own tick, and outliers may break the vertical axis
+    is_sweep: bool = False  # each x is a setting that gets its own tick, and outliers get a panel of their own
+    x_names: Sequence[str] = ()  # where x counts settings that are no numbers
+
+    @property
+    def is_empty(self) -> bool:
+        return all(point.y.value == 0 for line in self.lines.values() for point in line)
 
 
 @dataclass(frozen=True)
@@ -62,6 +86,7 @@ class Columns:
     y_axis: str
     categories: Sequence[str]
     series: Mapping[str, Sequence[Measure]]
+    is_empty = False
 
 
 class Tile(NamedTuple):
@@ -81,6 +106,8 @@ class HeatMap:
     unit: str
     par: float
     tiles: Sequence[Tile]
+    sense: Sense = Sense.GOOD
+    is_empty = False
 
 
 class Basis(NamedTuple):
@@ -98,3 +125,8 @@ class Chart:
     subtitle: str
     basis: Basis
     plot: Bars | Dots | Lines | Columns | HeatMap
+    is_a_copy: bool = False  # of what another chart shows
+
+    @property
+    def is_worth_showing(self) -> bool:
+        return not (self.is_a_copy or self.plot.is_empty)

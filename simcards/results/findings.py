@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from simcards.results.blocks import Block, Caution, Heading, Paragraph
+from simcards.results.blocks import Block, Caution, Glossary, Heading, Paragraph
 from simcards.results.charts import Chart
-from simcards.results.rows import Played, Sampled, Tables
-from simcards.results.wording import basis
+from simcards.results.rows import Played, Sampled, Tables, grouped
+from simcards.results.wording import basis, policy_name
 from simcards.text import plural
 
 PARTIAL_NOTE = "PARTIAL RESULTS: the run was interrupted. The same command finishes it."
+_PAR = (
+    "Not a player, but the mean result at a table: what each would get if all were equally good. Where one of four "
+    "loses, that is 25 games lost in 100, or a win rate of 75%."
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Findings:
     rules: dict[str, list[str]] = field(default_factory=dict)  # in words, under a heading for each setup
     partial: bool = False
     warnings: list[str] = field(default_factory=list)  # reasons to doubt the numbers
+    players: dict[str, str] = field(default_factory=dict)  # what each policy is, by its label
 
     @property
     def answer(self) -> str:
@@ -42,27 +47,54 @@ class Findings:
         return {block.name: block for block in self.outline if isinstance(block, Chart)}
 
     @property
-    def key_charts(self) -> list[str]:
-        """The main one, or the first few where the findings are in sections."""
-        return list(self.charts)[: 3 if any(isinstance(block, Heading) for block in self.outline) else 1]
+    def all_charts(self) -> dict[str, Chart]:
+        """Then those that are drawn only when they are asked for by name."""
+        return self.charts | {block.name: block for block in self._shown if isinstance(block, Chart)}
+
+    @functools.cached_property
+    def _shown(self) -> list[Block]:
+        tables = self.tables
+        kinds = sorted((kind for kind in tables if tables[kind]), key=lambda kind: not kind.is_shown_first)
+        return [block for kind in kinds for block in kind.show(tables[kind], tables)]
 
     @functools.cached_property
     def outline(self) -> list[Block]:
-        """What a reader sees, in order. Charts that belong under no heading come just after the lead."""
-        tables = self.tables
-        kinds = sorted((kind for kind in tables if tables[kind]), key=lambda kind: not kind.is_shown_first)
-        shown = [block for kind in kinds for block in kind.show(tables[kind], tables)]
-        opening = list(takewhile(lambda block: not isinstance(block, Heading), shown))
+        """What a reader sees, in order. The main chart comes just after the lead."""
+        shown = [block for block in self._shown if not isinstance(block, Chart) or block.is_worth_showing]
+        opening = takewhile(lambda block: not isinstance(block, Heading), shown)
+        main = [block for block in opening if isinstance(block, Chart)][:1]
+        rest = [block for block in shown if block not in main]
         return [
-            *map(Caution, self.warnings),
-            *([Paragraph(PARTIAL_NOTE)] if self.partial else []),
-            *([Paragraph(self.lead, "lead")] if self.lead else []),
-            *(block for block in opening if isinstance(block, Chart)),
+            *self._opening(),
+            *main,
+            *self._briefs,
             *map(Paragraph, self.details),
-            *(block for block in opening if not isinstance(block, Chart)),
-            *shown[len(opening) :],
+            *self._glossary(),
+            *rest,
             *self._closing(),
         ]
+
+    @property
+    def in_short(self) -> list[Block]:
+        """The whole outline, unless some table can be put more briefly."""
+        return [*self._opening(), *self._briefs, *map(Paragraph, self.details)] if self._briefs else self.outline
+
+    @functools.cached_property
+    def _briefs(self) -> list[Block]:
+        tables = self.tables
+        return [block for kind in tables if tables[kind] for block in kind.brief(tables[kind], tables)]
+
+    def _opening(self) -> Iterator[Block]:
+        yield from map(Caution, self.warnings)
+        if self.partial:
+            yield Paragraph(PARTIAL_NOTE)
+        if self.lead:
+            yield Paragraph(self.lead, "lead")
+
+    def _glossary(self) -> Iterator[Block]:
+        if self.players:
+            alike = grouped(self.players, lambda label: (policy_name(label), self.players[label]))
+            yield Glossary("Who played", dict(list(alike)) | {"par": _PAR})
 
     def _closing(self) -> Iterator[Block]:
         if self.caveats:

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import ClassVar, Self, TypeVar, cast, get_type_hints
 
 from simcards.core.game import Setup
@@ -35,6 +35,11 @@ class Row:
         """The sheets and charts of a table that has rows."""
         return ()
 
+    @classmethod
+    def brief(cls, rows: Sequence[Self], tables: "Tables") -> Iterable[Block]:
+        """What goes with the lead where the answer is given in short."""
+        return ()
+
     @property
     def prose(self) -> str:
         """Its part of the answer in words, which `show` must show."""
@@ -58,12 +63,17 @@ class Row:
                 cells.update(zip((name, *ends), figures, strict=True))
             else:
                 cells[name] = value
-        return cells
+        return with_rules_label(cells)
 
     @classmethod
     def read(cls, cells: Mapping[str, Cell], find_setup: FindSetup) -> Self:
         """The reverse of `cells`. Raises KeyError, TypeError or ValueError for what is no such row."""
-        rest, values = dict(cells), dict[str, object]()
+        # Columns that were added since a run was saved have defaults.
+        rest = {each.name: cast(Cell, each.default) for each in fields(cls) if each.default is not MISSING} | dict(
+            cells
+        )
+        rest.pop("rules_label", None)
+        values = dict[str, object]()
         for name, kind, ends in sorted(_layout(cast(type, cls)), key=lambda column: column[1] == Endings):
             if kind is Setup:
                 values[name] = find_setup(rest.pop("game"), rest.pop("players"), rest.pop("rules"))
@@ -82,6 +92,11 @@ class Row:
 
 def setup_cells(setup: Setup) -> Cells:
     return {"game": setup.game.name, "players": setup.players, "rules": setup.rules_text}
+
+
+def with_rules_label(cells: Cells) -> Cells:
+    """pandas reads an empty `rules` as NaN, and `groupby` then drops the row."""
+    return cells | {"rules_label": cells["rules"] or "default"} if "rules" in cells else cells
 
 
 @functools.cache
@@ -193,6 +208,11 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 def by_size(rows: Iterable[PlayedRow]) -> dict[int, list[PlayedRow]]:
     return grouped(rows, lambda row: row.players)
+
+
+def sizes_default_first(rows: Iterable[PlayedRow]) -> list[list[PlayedRow]]:
+    """By table size, for an answer that may have room for only some."""
+    return sorted(by_size(rows).values(), key=lambda own: own[0].players != own[0].setup.game.default_players)
 
 
 def distinct(values: Iterable[Key]) -> list[Key]:

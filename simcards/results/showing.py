@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from typing import TypeVar
 
 from simcards.results.blocks import FLAG, Sheet
@@ -14,6 +15,8 @@ from simcards.text import spell
 Line = dict[str, str]  # a row of a sheet, by heading
 RatedRow = TypeVar("RatedRow", bound=Rated)
 Place = str | float
+
+_NAMING = ("game", "what", "rules", "players", "rank", "seat", "field", "policy", "line", "move")
 
 WHISKERS = "Whiskers are 95% intervals."
 FROM_PAR = "Bars run from par to the win rate; whiskers are 95% intervals."
@@ -40,7 +43,8 @@ def win_rate_cells(row: Rated) -> Line:
 
 
 def sheet(title: str, lines: Sequence[Line], is_flagged: bool = False) -> Sheet:
-    return Sheet(title, list(lines[0]), [list(line.values()) for line in lines], is_flagged)
+    keys = max(len(list(takewhile(_NAMING.__contains__, lines[0]))), 1)
+    return Sheet(title, list(lines[0]), [[line.get(key, "") for key in lines[0]] for line in lines], is_flagged, keys)
 
 
 def listing(

@@ -71,12 +71,15 @@ class RunFolder:
                 self.forget_run()
             elif saved["identity"] != identity:
                 raise self.other_run(IS_ANOTHER)
-        elif at_risk := [
-            each.name for each in self.path.iterdir() if each.suffix in _OUR_SUFFIXES or each.name in _OUR_FILES
-        ]:
-            raise InputError(
-                f"{self.path} has files that a run could overwrite, such as {at_risk[0]}. Choose another --out."
-            )
+        else:
+            self.refuse_if_in_use("--out")
+
+    def refuse_if_in_use(self, choice: str = "folder") -> None:
+        for each in self.path.iterdir():
+            if each.suffix in _OUR_SUFFIXES or each.name in _OUR_FILES:
+                raise InputError(
+                    f"{self.path} has files that a run could overwrite, such as {each.name}. Choose another {choice}."
+                )
 
     def has(self, name: str) -> bool:
         return (self.path / name).exists()

@@ -16,7 +16,7 @@ from simcards.runner.plan import GROUPS, Plan
 from simcards.stats.estimate import Estimate
 
 Counts = NDArray[np.int64]
-
+_EVEN = np.arange(GROUPS) % 2 == 0
 
 # A tally's sample grows until it has this many deals, or has taken this long and has the fewest.
 SAMPLE_DEALS, _SAMPLE_SECONDS, _FEWEST_SAMPLE_DEALS = 4096, 0.25, 8
@@ -64,16 +64,22 @@ class Tally:
     def group_sizes(self) -> Counts:
         return (self.deals + GROUPS - 1 - np.arange(GROUPS)) // GROUPS
 
+    def win_rates_by_half(self, seating: Seating) -> tuple[Estimate, Estimate]:
+        """On the even deals and on the odd ones. There must be one of each."""
+        return self.win_rate(seating, among=_EVEN), self.win_rate(seating, among=~_EVEN)
+
     def row(self, seating: Seating) -> Counts:
         return self.counts[:, self.plan.locate(seating)[0]]
 
-    def win_rate(self, seating: Seating, position: int = 0) -> Estimate:
+    def win_rate(self, seating: Seating, position: int = 0, among: NDArray[np.bool_] | bool = True) -> Estimate:
+        """`among` picks groups of deals."""
         players, turns = self.plan.setup.players, self.plan.turns(seating)
         position = (position - self.plan.locate(seating)[1]) % players
         # A table that looks the same after a turn was played only once, so its like positions stand in for each other.
         alike = range(position % turns, players, turns) if self.plan.rotate else [position]
         scores = self.row(seating)[:, [SCORES + each for each in alike]].sum(axis=1)
-        return self.ratio(scores, self.group_sizes * (WIN * turns * len(alike)))
+        sizes = self.group_sizes * among
+        return Estimate.of_ratio(scores * among, sizes * (WIN * turns * len(alike)), sizes)
 
     def par(self, seating: Seating) -> float:
         """The mean win rate at a table."""

@@ -10,7 +10,8 @@ from simcards.core.kernel import SCORES
 from simcards.players.entrant import Entrant
 from simcards.results.rows import Tables, grouped
 from simcards.results.tables.comparison import Comparison, FirstDifference
-from simcards.results.tables.effects import never_differed, verdicts_by_size
+from simcards.results.tables.effects import never_differed, overall, verdicts_by_size
+from simcards.results.wording import fitting, sentence
 from simcards.runner.plan import Plan, among, turned
 from simcards.runner.replaying import replay_command
 from simcards.runner.scan import scan
@@ -52,7 +53,9 @@ def _conclude(tables: Tables) -> Conclusion:
         f"Against {field} opponents, {own[0].choice} {verdicts_by_size(own)}."
         for field, own in grouped(tables[Comparison], lambda row: row.field).items()
     ]
-    return Conclusion(" ".join(lead), never_differed(tables[Comparison]))
+    whole, rows = " ".join(lead), tables[Comparison]
+    shorter = fitting(whole, sentence(f"{rows[0].choice} {overall(rows)}"), sentence(f"it {overall(rows)}"))
+    return Conclusion(shorter, [*([] if shorter == whole else [whole]), *never_differed(rows)])
 
 
 def _first_difference(

@@ -4,21 +4,22 @@ import functools
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
+from statistics import fmean
 
 import numpy as np
 
 from simcards.core.game import Setup
-from simcards.players.entrant import Entrant
+from simcards.players.entrant import Entrant, Seating
 from simcards.results.measure import Measure
 from simcards.results.rows import Endings, Row, grouped
-from simcards.results.tables.tournament import MixedStanding, Neighbour, Partnership
+from simcards.results.tables.tournament import MixedStanding, Neighbour, Partnership, SeatAfter
 from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
 from simcards.stats import ranking
 from simcards.stats.estimate import Estimate, mean
 from simcards.studies import reading
-from simcards.studies.study import Part, refuse_if_too_large
+from simcards.studies.study import Part, refuse_if_too_large, rotated_plan
 
 Order = tuple[int, ...]  # by seat, an index into the entrants
 
@@ -36,18 +37,13 @@ def _count_orders(entrants: int, seats: int) -> int:
     return math.comb(entrants, extra) * math.factorial(seats) // int(repeats)
 
 
-def _relations(setup: Setup) -> dict[type[Neighbour | Partnership], int]:
-    """By table: the seat of the other player that it names, counted from the policy's own."""
-    return {Neighbour: -1, Partnership: setup.sides} if setup.sides < setup.players else {Neighbour: -1}
-
-
 def mixed_part(setup: Setup, entrants: Sequence[Entrant], games: int, seed: int) -> Part:
     refuse_if_too_large(0, lineups=_count_orders(len(entrants), setup.players))
     orders = list(_orders(len(entrants), setup.players))
-    rarest = min(min(_games_a_deal(orders, offset).values()) for offset in _relations(setup).values())
+    rarest = min(_games_a_deal(orders, -1).values())
     seatings = tuple(tuple(entrants[index] for index in order) for order in orders)
     plan = Plan(setup, seed, -(-games // rarest), seatings)
-    return Part([plan], functools.partial(_read, entrants, orders), tuple(_relations(setup)))
+    return Part([plan], functools.partial(_read, entrants, orders), (Neighbour,))
 
 
 def _games_a_deal(orders: Sequence[Order], offset: int) -> Counter[tuple[int, int]]:
@@ -86,5 +82,37 @@ def _read(entrants: Sequence[Entrant], orders: Sequence[Order], tallies: Sequenc
         for (policy, _, _, columns), rank in zip(overall, ranks, strict=True)
     ]
     yield from sorted(standings, key=lambda row: -row.win_rate.value)
-    for kind, offset in _relations(setup).items():
-        yield from (kind(setup, policy, other, *columns) for policy, other, _, columns in pairs(offset))
+    yield from (Neighbour(setup, policy, other, *columns) for policy, other, _, columns in pairs(-1))
+    for previous, gains in sorted(_seat_gains(setup, dict(zip(orders, rates, strict=True))).items()):
+        yield SeatAfter(setup, entrants[previous].label, Measure.of_difference(mean(gains)))
+
+
+def _seat_gains(setup: Setup, rates: dict[Order, Estimate]) -> dict[int, list[Estimate]]:
+    """By entrant: what seat 0 gains if that one plays just before it, for each table at which it needn't."""
+    gains: dict[int, list[Estimate]] = {}
+    for orders in grouped(rates, lambda order: (order[:: setup.sides], tuple(sorted(order)))).values():
+        for previous, after in grouped(orders, lambda order: order[-1]).items():
+            if elsewhere := [rates[order] for order in orders if order[-1] != previous]:
+                gains.setdefault(previous, []).append(mean([rates[order] for order in after]) - mean(elsewhere))
+    return gains
+
+
+def partners_part(setup: Setup, entrants: Sequence[Entrant], games: int, seed: int) -> Part:
+    """Every pair, one of the same policy too, against the same opponents."""
+    refuse_if_too_large(0, lineups=2 * len(entrants) ** 3)
+    pairs = list(product(entrants, repeat=2))
+
+    def tables(one: Entrant, other: Entrant) -> list[Seating]:
+        return [(first, field, second, field) for first, second in ((one, other), (other, one)) for field in entrants]
+
+    def read(tallies: Sequence[Tally]) -> Iterator[Row]:
+        [tally] = tallies
+        for one, other in pairs:
+            own = tables(one, other)
+            rate = Measure.of_rate(mean([tally.win_rate(table) for table in own]))
+            endings = reading.endings(setup, fmean(tally.unusual_rate(table).value for table in own))
+            games = reading.games_a_rate(tally) * len(entrants)
+            yield Partnership(setup, one.label, other.label, rate, fmean(map(tally.par, own)), endings, games)
+
+    seatings = (table for pair in pairs for table in tables(*pair))
+    return Part([rotated_plan(setup, seed, -(-games // len(entrants)), seatings)], read, (Partnership,))

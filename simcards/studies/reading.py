@@ -85,7 +85,7 @@ def paired_effect(tally: Tally, policy: Entrant, baseline: Entrant, field: Entra
 
 def judging(judge: Judge) -> str:
     margin = exact_percent(judge.margin).removesuffix("%")
-    text = f"An effect is in percentage points of win rate; one surely within {margin} of zero is no difference."
+    text = f"A gain that is surely within {margin} games in 100 of zero is no difference."
     if judge.cells > 1:
         text += f" Verdicts allow for multiple comparisons across the {judge.cells} headline cells (Bonferroni)."
     if judge.sequential:

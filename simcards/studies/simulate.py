@@ -9,7 +9,7 @@ from simcards.games import description_of
 from simcards.players.entrant import Entrant, Seating
 from simcards.results.description import Average, Sample
 from simcards.results.measure import Measure
-from simcards.results.rows import Row, by_size, varies
+from simcards.results.rows import Row, sizes_default_first, varies
 from simcards.results.tables.simulation import Ending, Seat, best_seat
 from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
@@ -51,7 +51,7 @@ def plan_simulation(scope: Scope, entrants: Sequence[Entrant]) -> Study:
         seed=scope.seed,
         command=scope.command("simulate", *named),
         parts=[Part([plan], _read, (Seat,)) for plan in plans],
-        conclude=lambda tables: Conclusion(" ".join(map(best_seat, by_size(tables[Seat]).values()))),
+        conclude=lambda tables: Conclusion.of(map(best_seat, sizes_default_first(tables[Seat]))),
         stopping=scope.stopping,
         method=[reading.FIXED_SEATS],
     )

@@ -11,9 +11,9 @@ from simcards.core.inputs import parse_settings
 from simcards.games import description_of, find_game
 from simcards.results.description import Average, Length
 from simcards.results.findings import Findings
-from simcards.results.rows import Cell, Row, Tables
+from simcards.results.rows import Cell, Played, Row, Tables, distinct
 from simcards.results.tables.comparison import Comparison, FirstDifference
-from simcards.results.tables.question import SectionEffect, SectionEnding, SectionSeat
+from simcards.results.tables.question import SectionBest, SectionEffect, SectionEnding, SectionPoint, SectionSeat, Tip
 from simcards.results.tables.review import CostlyMove, ReviewedMove
 from simcards.results.tables.simulation import Ending, Seat
 from simcards.results.tables.sweep import CurvePoint, SweptEffect
@@ -25,19 +25,22 @@ from simcards.results.tables.tournament import (
     MixedStanding,
     Neighbour,
     Partnership,
+    SeatAfter,
     Standing,
 )
 from simcards.results.tables.training import Milestone, TrainedEffect
 from simcards.results.tables.tuning import Generation, TunedEffect, TunedValue
+from simcards.results.wording import policy_name
 from simcards.studies.questions.outline import ShownSection
 
+_POLICY_COLUMNS = ("policy", "baseline", "field")
 _TABLES: dict[str, tuple[type[Row], ...]] = {
-    "ask": (SectionEffect, SectionSeat, SectionEnding, ShownSection),
+    "ask": (SectionEffect, SectionSeat, SectionEnding, SectionBest, SectionPoint, Tip, ShownSection),
     "compare": (Comparison, FirstDifference),
     "review": (ReviewedMove, CostlyMove),
     "simulate": (Seat, Ending, Average, Length),
     "sweep": (CurvePoint, SweptEffect),
-    "tournament": (Standing, Matchup, Edge, Cycle, EquilibriumShare, MixedStanding, Neighbour, Partnership),
+    "tournament": (Standing, Matchup, Edge, Cycle, EquilibriumShare, MixedStanding, Neighbour, Partnership, SeatAfter),
     "train": (TrainedEffect, Milestone),
     "tune": (TunedEffect, TunedValue, Generation),
 }
@@ -62,12 +65,23 @@ def from_stored(content: Mapping[str, Any]) -> Findings:
         about |= {"caveats": [], "warnings": []}
         if is_question:
             about |= {"details": [], "caveats": about["details"][sections:]}
+    about.setdefault("players", _players_in(rows))
     if not all(_is_a(about[name], kind) for name, kind in get_type_hints(Findings).items() if kind is not Tables):
         raise TypeError("a value is of the wrong type")
     findings = Findings(**about, tables=Tables(rows, listed=kinds))
-    if not all(re.fullmatch(r"[\w-]+", name) for name in findings.charts):  # which also proves that it can be shown
+    if not all(re.fullmatch(r"[\w-]+", name) for name in findings.all_charts):  # which also proves that it can be shown
         raise ValueError("a chart has no name for its file")
     return findings
+
+
+def _players_in(rows: list[Row]) -> dict[str, str]:
+    """For a run that was saved without them."""
+    named = [(row.setup.game, vars(row).get(key)) for row in rows if isinstance(row, Played) for key in _POLICY_COLUMNS]
+    return {
+        label: next((each.summary for each in game.policies if each.name == policy_name(label)), "A user's policy.")
+        for game, label in distinct(named)
+        if label and not label.startswith(("seat ", "the other seats"))
+    }
 
 
 def _is_a(value: object, kind: type) -> bool:

@@ -1,8 +1,8 @@
 """The shape that all studies share."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from simcards.commands import command, exact_percent, option_words, short_count
@@ -10,14 +10,17 @@ from simcards.core.game import Setup, SomeGame
 from simcards.errors import InputError
 from simcards.players.entrant import Entrant, Seating
 from simcards.results.findings import Findings
-from simcards.results.rows import Row, Tables
+from simcards.results.rows import Row, Tables, distinct, grouped
 from simcards.results.tables.effects import Effect
+from simcards.results.wording import LEAD_WORDS
 from simcards.runner.plan import GROUPS, Plan
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import DEFAULT_MARGIN
+from simcards.text import listed
 
 MAX_TALLY_BYTES = 72 * 2**20
 MAX_LINEUPS = 50_000
+_MOST_EXPLAINED = 3
 
 Reader = Callable[[Sequence[Tally]], Iterable[Row]]
 
@@ -90,6 +93,14 @@ class Conclusion(NamedTuple):
     details: Sequence[str] = ()
     caveats: Sequence[str] = ()
 
+    @classmethod
+    def of(cls, findings: Iterable[str], details: Sequence[str] = ()) -> "Conclusion":
+        """Leads with as many of the findings as there is room for. Each must stand on its own."""
+        lead, *rest = findings
+        while rest and len(f"{lead} {rest[0]}".split()) <= LEAD_WORDS:
+            lead += f" {rest.pop(0)}"
+        return cls(lead, [*([" ".join(rest)] if rest else []), *details])
+
 
 @dataclass(frozen=True)
 class Study:
@@ -105,6 +116,7 @@ class Study:
     method: Sequence[str] = ()
     settings: object = None  # whatever else makes this study differ from another with the same plans
     earlier_games: int = 0  # those that were played to make the plans
+    nicknames: Mapping[str, str] = field(default_factory=dict)  # what the words call a table of some policies
     tabulate: Callable[[list[Row]], Tables] = Tables
 
     def __post_init__(self) -> None:
@@ -144,6 +156,9 @@ class Study:
             method=[*self.method, self._how_it_stopped(is_short)] if self.stopping and not partial else [*self.method],
             rules=rules_in_words(plan.setup for plan in self.plans),
             partial=partial,
+            players=describe_players(
+                (each for plan in self.plans for seating in plan.wanted for each in seating), self.nicknames
+            ),
         )
 
     def _how_it_stopped(self, is_short: bool) -> str:
@@ -163,6 +178,19 @@ def refuse_if_too_large(tally_bytes: int, lineups: int = 0) -> None:
 def rotated_plan(setup: Setup, seed: int, games: int, seatings: Iterable[Seating]) -> Plan:
     """A deal gives a rate one game for each side's seat."""
     return Plan(setup, seed, -(-games // setup.sides), tuple(seatings))
+
+
+def describe_players(entrants: Iterable[Entrant], nicknames: Mapping[str, str]) -> dict[str, str]:
+    """Each label's summary, with the meaning of every parameter that some label of the same policy sets."""
+    described: dict[str, str] = {}
+    for own in grouped(entrants, lambda entrant: entrant.policy.name).values():
+        policy, names = own[0].policy, distinct(name for entrant in own for name in entrant.policy.settings)
+        meanings = [f"{name} ({meaning})" for name in names if (meaning := policy.parameters[name].meaning)]
+        settings = f" Set here: {listed(meanings)}." if 0 < len(meanings) <= _MOST_EXPLAINED else ""
+        nickname = f"Called {nicknames[policy.name]} here. " if policy.name in nicknames else ""
+        summary = f"{nickname}{policy.summary or 'A policy with no docstring.'}{settings}"
+        described |= {entrant.label: summary for entrant in own}
+    return described
 
 
 def rules_in_words(setups: Iterable[Setup]) -> dict[str, list[str]]:

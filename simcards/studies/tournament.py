@@ -10,15 +10,24 @@ from simcards.core.game import Setup
 from simcards.errors import InputError
 from simcards.players.entrant import Entrant
 from simcards.results.measure import Measure
-from simcards.results.rows import Row, Tables, by_size, grouped
-from simcards.results.tables.tournament import Cycle, Edge, EquilibriumShare, Matchup, MixedStanding, Standing, winner
+from simcards.results.rows import Row, Tables, by_size, grouped, sizes_default_first
+from simcards.results.tables.tournament import (
+    Cycle,
+    Edge,
+    EquilibriumShare,
+    Matchup,
+    MixedStanding,
+    Standing,
+    head_to_head,
+    winner,
+)
 from simcards.results.wording import percent
 from simcards.runner.plan import among
 from simcards.runner.tally import Tally
 from simcards.stats import ranking
 from simcards.stats.estimate import mean
 from simcards.studies import reading
-from simcards.studies.mixed import mixed_part
+from simcards.studies.mixed import mixed_part, partners_part
 from simcards.studies.study import Conclusion, Part, Scope, Study, refuse_if_too_large, rotated_plan
 from simcards.text import listed, notices
 
@@ -38,6 +47,8 @@ def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool) -> S
         plan = rotated_plan(setup, scope.seed, scope.games, [among(setup, *pair) for pair in permutations(entrants, 2)])
         parts.append(Part([plan], read, (Matchup,), extras))
     parts += [mixed_part(setup, entrants, scope.games, scope.seed) for setup in scope.setups if mixed]
+    pairs = [setup for setup in scope.setups if mixed and setup.sides < setup.players]
+    parts += [partners_part(setup, entrants, scope.games, scope.seed) for setup in pairs]
     return Study(
         name="tournament",
         subject=scope.game.name,
@@ -108,12 +119,22 @@ def _equilibrium(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Itera
 
 
 def _conclude(tables: Tables) -> Conclusion:
-    lead = [f"With {size} players, {winner(own)}." for size, own in by_size(tables[Standing]).items()]
-    details = [
-        f"At mixed tables of {size} players, {winner(own)}." for size, own in by_size(tables[MixedStanding]).items()
-    ]
+    lead = [_outcome(own, tables) for own in sizes_default_first(tables[Standing])]
+    mixed = by_size(tables[MixedStanding]).items()
+    details = [f"At mixed tables of {size} players, {winner(own)}." for size, own in mixed if size > 2]
     details += [f"With {row.players} players there is a cycle: {row.cycle}." for row in tables[Cycle]]
     for size, shares in by_size(tables[EquilibriumShare]).items():
         mix = listed(f"{row.policy} {percent(row.share.value, 0)}" for row in shares if row.share.value > 0.0005)
         details.append(f"With {size} players, the equilibrium mix, over which no entrant has an edge, is {mix}.")
-    return Conclusion(" ".join(lead) or "No matchup was finished.", details)
+    return Conclusion.of(lead or ["No matchup was finished."], details)
+
+
+def _outcome(standings: Sequence[Standing], tables: Tables) -> str:
+    size, top = standings[0].players, head_to_head(standings[0].players, tables)
+    if top is None:
+        return f"With {size} players, {winner(standings)}."
+    if standings[1].rank == 1:
+        return f"With {size} players, {winner(standings)}: {top.policy} {top.in_words}."
+    if top.win_rate.value < top.par:
+        return f"With {size} players, {winner(standings)} overall, but it {top.in_words}."
+    return f"With {size} players, {winner(standings)}: it {top.in_words}."

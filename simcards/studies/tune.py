@@ -13,7 +13,7 @@ from simcards.results.findings import Findings
 from simcards.results.rows import Row, Tables, distinct, grouped
 from simcards.results.tables.effects import verdicts_by_size
 from simcards.results.tables.tuning import Generation, TunedEffect, TunedValue
-from simcards.results.wording import points
+from simcards.results.wording import in_hundred
 from simcards.runner.checkpoint import PLAYS_DIFFERENTLY, plays_alike, refuse_if_longer
 from simcards.runner.plan import Plan, among
 from simcards.runner.store import TRIALS_FILE, RunFolder
@@ -145,7 +145,7 @@ class Tuning:
         generation, gains = len(self._trials) + 1, list(map(gain, candidates))
         self._trials.append(Trial(generation, gains, _settings(candidates), sum(tally.games for tally in tallies)))
         stage = f"Generation {generation} of {self._generations}" if generation <= self._generations else "Final"
-        notices.info("%s: the best candidate gains %s points.", stage, points(max(gains[1:])))
+        notices.info("%s: the best candidate gains %s games in 100.", stage, in_hundred(max(gains[1:])))
 
     @property
     def _winner(self) -> Entrant:

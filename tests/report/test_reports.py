@@ -4,13 +4,14 @@ import csv
 import re
 from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
-from itertools import combinations
+from itertools import combinations, cycle
 from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 
 import simcards
 from simcards import maija
@@ -30,7 +31,9 @@ STUDIES = {
     "sedma": lambda: simcards.simulate("sedma", "greedy", players="2-4", games=2000),
     "compare": lambda: simcards.compare("maija", *LONG_NAMES[:2], field=LONG_NAMES[2:5], players="2,6", games=500),
     "sweep": lambda: simcards.sweep("maija", "greedy", "hide_until", players="2-4", games=200),
-    "ask": lambda: simcards.ask("hide-maija", games=5000),
+    "ask": lambda: simcards.ask("hide-maija", players="2,4", field="greedy", games=600),
+    "tips": lambda: simcards.ask("sedma-tips", games=600),
+    "rule": lambda: simcards.sweep("maija", "expert", vary_rule="trump", field="greedy", games=200),
     "one game": lambda: simcards.simulate("maija", "greedy", games=1),
 }
 
@@ -49,18 +52,90 @@ def visible_texts(figure):
     return [text for text in texts if text.get_visible() and text.get_text()]
 
 
+def assert_laid_out(figure, name):
+    boxes = [(text.get_window_extent().padded(-1), text.get_text()) for text in visible_texts(figure)]
+    assert [(one, other) for (a, one), (b, other) in combinations(boxes, 2) if a.overlaps(b)] == [], name
+    assert [text for box, text in boxes if not all(figure.bbox.contains(*at) for at in box.corners())] == [], name
+    assert any(axes.get_xlabel() for axes in figure.axes)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("study", STUDIES)
 def test_charts_have_a_title_and_a_footer_and_no_text_overlaps_or_is_cut_off(study):
     result = STUDIES[study]()
-    for name in result.charts:
-        figure = result.plot(name)
-        boxes = [(text.get_window_extent().padded(-1), text.get_text()) for text in visible_texts(figure)]
-        assert [(one, other) for (a, one), (b, other) in combinations(boxes, 2) if a.overlaps(b)] == [], name
-        assert [text for box, text in boxes if not all(figure.bbox.contains(*at) for at in box.corners())] == [], name
+    for name, size in zip(result.charts, cycle([(1200, 675), (600, 900), (1080, 1080)])):
+        figure, sized = result.plot(name), result.plot(name, size=size, theme="dark", title="A title of my own")
+        assert_laid_out(figure, name)
+        assert_laid_out(sized, f"{name} at {size}")
+        assert sized.canvas.get_width_height() == size
         footer = " ".join(figure.texts[-1].get_text().split())
-        assert re.search(r"default rules\. .*games.*Seed 1\.", footer)
-        assert any(axes.get_xlabel() for axes in figure.axes)
+        assert re.search(r"rules\. .*game.*Seed 1\.", footer)
+        assert not re.search(
+            r"\b1 games|percentage points", " ".join(text.get_text() for text in visible_texts(figure))
+        )
+
+
+def test_plot_writes_one_chart_as_it_is_asked_to_look(cli):
+    long = "expert:save_until=3,good_trump=5,good_card=14,length_weight=7"
+    simcards.tournament("maija", ["expert", "greedy", long], games=200, out="run", plots=False)
+    command = "plot run --chart matchups --size 900x500 --theme dark --label expert=Mestari --title"
+    assert cli(command, "$5 <b>", "--to", "out/a.png").code == cli(command, "$5 <b>", "--to", "a.svg").code == 0
+    picture = Image.open("out/a.png").convert("L")
+    assert (picture.size, picture.getpixel((0, 0)) < 60) == ((900, 500), True)
+    words = " ".join(" ".join(ElementTree.parse("a.svg").getroot().itertext()).split())
+    assert (words.count("Mestari"), "expert" in words, "$5 <b>" in words) == (4, False, True)
+    assert "(4 settings)" in words
+    assert not list(Path("run").glob("*.png"))
+    assert "Tuned" in [text.get_text() for text in visible_texts(simcards.load("run").plot(labels=f"{long}=Tuned"))]
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("--size 12", "a width and a height"),
+        ("--size 9000x500", "from 200 to 8,000"),
+        ("--theme pink", "unknown theme"),
+        ("--label gredy=A", "Did you mean greedy"),
+        ("--label greedy", "such as expert=Mestari"),
+        ("--label greedy=hider", "two policies one name"),
+        ("--to a.gif", ".png, .svg or .pdf"),
+        ("--chart pie", "effects, win_rates"),
+    ],
+)
+def test_a_wrong_look_is_refused(cli, option, cause):
+    simcards.compare("maija", "hider", "greedy", games=500, out="run", plots=False)
+    code, _, err = cli(f"plot run {option}")
+    assert (code, cause in err) == (2, True), err
+
+
+def test_no_chart_is_empty_or_a_copy_for_two_players():
+    assert simcards.simulate("maija", "greedy", players=2, games=300).charts == ["seats", "length", "dealt_maija"]
+    cup = simcards.tournament("maija", ["greedy", "random"], players=2, mixed=True, games=300)
+    assert cup.charts == ["standings", "ratings", "matchups"]
+
+
+@pytest.mark.parametrize("width", [40, 60, 80])
+def test_text_fits_the_terminal_and_loses_nothing(cli, monkeypatch, width):
+    def printed():
+        results = [STUDIES[name]() for name in ("two", "sedma")]
+        results += [simcards.compare("maija", "hider", "greedy", players="2,3", games=900), simcards.policies()]
+        return "".join(map(str, results)) + cli("replay maija random --ascii").out
+
+    monkeypatch.setenv("COLUMNS", "110")
+    figures = set(re.findall(r"\d+\.\d+", printed()))
+    monkeypatch.setenv("COLUMNS", str(width))
+    narrow = printed()
+    assert [line for line in narrow.splitlines() if len(line) > width] == []
+    assert set(re.findall(r"\d+\.\d+", narrow)) == figures
+
+
+def test_a_result_shows_itself_in_a_notebook():
+    Path("piece.html").write_text(
+        simcards.compare("maija", maija.hider.preset(HOSTILE, ""), "greedy", games=500)._repr_html_()
+    )
+    piece = Page("piece.html")
+    assert {"img", "table"} <= piece.tags
+    assert not {"html", "style", "script"} & piece.tags
 
 
 def test_an_unknown_chart_lists_the_others():
@@ -86,6 +161,7 @@ def test_the_page_is_whole_needs_no_network_and_keeps_text_as_text(cli):
     result = simcards.compare("maija", maija.hider.preset(HOSTILE, ""), "greedy", games=500, out="run")
     page = Page("run/report.html")
     assert all(part in page.text for part in (result.answer, result.command, HOSTILE, "nothing beats her"))
+    assert all(part in page.text for part in ("Who played", maija.greedy.summary, "if all were equally good"))
     assert "script" not in page.tags
     assert len(page.links) == 1 + len(result.charts)
     assert all(link.startswith("data:") for link in page.links)
@@ -116,8 +192,8 @@ def test_control_characters_reach_no_terminal_and_break_no_file(cli):
 
 def test_threads_draw_the_same_charts_and_leave_the_callers_settings():
     result = simcards.compare("maija", "hider", "greedy", games=500)
-    alone = render(result.plot())
+    alone = render(result.plot(), "png", "svg")
     with matplotlib.rc_context({"font.size": 30, "svg.fonttype": "path"}), ThreadPoolExecutor(4) as pool:
         before = dict.copy(matplotlib.rcParams)
-        assert list(pool.map(lambda _: render(result.plot()), range(4))) == [alone] * 4
+        assert list(pool.map(lambda _: render(result.plot(), "png", "svg"), range(4))) == [alone] * 4
         assert dict.copy(matplotlib.rcParams) == before

@@ -5,6 +5,7 @@ import pytest
 from matplotlib.container import BarContainer, ErrorbarContainer
 
 import simcards
+from simcards.report.charts.themes import THEMES
 
 
 def percents(column):
@@ -56,10 +57,11 @@ def test_the_dots_are_the_effects(comparison):
     assert [dot.get_xdata()[0] for dot in dots] == percents(effects.effect)
     assert [line.get_xdata()[0] for line in ranges] == percents(effects.ci_low)
     assert [line.get_xdata()[1] for line in ranges] == percents(effects.ci_high)
-    assert [float(note.get_text().split()[0].rstrip("*")) for note in axes.texts] == pytest.approx(
+    assert [float(note.get_text().split()[0].rstrip("*")) for note in axes.texts if note.get_text()] == pytest.approx(
         100 * effects.effect, abs=0.005
     )
-    assert [dot.get_marker() for dot in dots] == ["o", "s"] * 2
+    colours = {"helps": THEMES["light"].good, "hurts": THEMES["light"].bad}
+    assert [dot.get_color() for dot in dots] == [colours.get(each, THEMES["light"].neither) for each in effects.verdict]
 
 
 def test_the_compared_bars_are_each_policys_own(comparison):
@@ -73,14 +75,14 @@ def test_the_compared_bars_are_each_policys_own(comparison):
 
 
 def test_the_printed_effects_are_the_tables(comparison, cli):
-    printed = sheet(cli("plot --format markdown", comparison.folder).out.replace("\\*", ""), "Effect on the win rate")
+    printed = sheet(cli("plot --format markdown", comparison.folder).out.replace("\\*", ""), "fewer games lost in 100")
     for cells, row in zip(printed, comparison.tables["effects"].itertuples(), strict=True):
         assert (cells["players"], cells["field"], cells["verdict"]) == (str(row.players), row.field, row.verdict)
-        assert cells["effect"] == f"{100 * row.effect:+.2f}"
+        assert cells["gain"] == f"{100 * row.effect:+.2f}"
         assert cells["95% interval"] == f"{100 * row.ci_low:+.2f} to {100 * row.ci_high:+.2f}"
-        assert cells["win rate"].startswith(f"{row.policy_rate:.2%} ±")
-        assert cells["baseline's"].startswith(f"{row.baseline_rate:.2%} ±")
-        assert cells["win rate"] in str(comparison).replace("*", "")
+        assert cells["loses"].startswith(f"{1 - row.policy_rate:.2%} ±")
+        assert cells["baseline loses"].startswith(f"{1 - row.baseline_rate:.2%} ±")
+        assert cells["loses"] in str(comparison).replace("*", "")
 
 
 def test_a_tournament_shows_its_standings_ratings_and_matchups(cli):
@@ -131,3 +133,45 @@ def test_a_tunings_lines_are_its_generations():
         ("median candidate", "median"),
     ):
         assert list(lines[name].get_ydata()) == percents(result.tables["progress"][column])
+    assert f"has {abs(100 * result.tables['effects'].effect[0]):.1f}" in result.plot().get_label()
+
+
+def test_being_dealt_maija_is_set_beside_that_seats_own_losses():
+    result = simcards.simulate("maija", ["expert", "random", "greedy"], games=3000)
+    starts, ends, _, _ = bars(result.plot("dealt_maija"))
+    assert (starts[1:], ends) == (
+        percents(1 - result.tables["seats"].win_rate),
+        percents(result.tables["dealt_maija"].rate),
+    )
+
+
+def test_a_tournament_leads_with_the_winner_against_the_runner_up():
+    result = simcards.tournament("maija", ["random", "greedy", "expert"], players=2, games=2000)
+    rate = result.tables["matchups"].set_index(["policy", "field"]).win_rate["expert", "greedy"]
+    words = f"loses {round(100 * (1 - rate))} games in 100 against the runner-up, greedy"
+    assert words in result.lead
+    assert words in result.plot("matchups").get_label()
+
+
+def test_a_seats_worth_is_measured_at_the_same_table():
+    policies = ["expert", "greedy", "random"]
+    tables = simcards.tournament("maija", policies, players=3, mixed=True, games=3000).tables
+    rates = tables["neighbours"].set_index(["policy", "previous"]).win_rate
+    gains = [rates[own, "random"] - rates[own, other] for own, other in (policies[:2], policies[1::-1])]
+    assert tables["seat_after"].set_index("previous").effect["random"] == pytest.approx(np.mean(gains))
+
+
+def test_the_best_pair_may_be_two_of_one_policy():
+    result = simcards.tournament("sedma", ["expert", "greedy", "random", "cautious"], mixed=True, games=2000)
+    assert len(result.tables["partners"]) == 16
+    assert result.plot("partners").get_label().startswith("The best pair is two of expert")
+
+
+def test_a_rules_curve_is_the_rate_under_each_value(cli):
+    curve = cli("sweep sedma expert --field greedy --vary-rule match=deals:1..2,deals:9 --games 500 --format json").json
+    points = curve["tables"]["curve"]
+    assert [(row["parameter"], row["value"]) for row in points] == [("match", f"deals:{n}") for n in (1, 2, 9)]
+    alone = simcards.compare("sedma", "expert", "greedy", rules={"match": "deals:9"}, games=500)
+    assert points[2]["win_rate"] == alone.tables["effects"].policy_rate[0]
+    for wrong in ("--vary-rule burn", "--vary-rule burn=never --field greedy", "--vary-rule x --field greedy", ""):
+        assert cli(f"sweep sedma expert {wrong}").code == 2

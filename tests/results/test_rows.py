@@ -60,7 +60,8 @@ STUDIES = {
             "effects": f"{EFFECT} section headline parameter value change",
             "seats": f"seat policy {RATE} {ENDS} games deals advantage section",
             "endings": "section policy change end rate ci_low ci_high games deals",
-            "sections": "section kind headline about subject axis summary finding",
+            "confirmed": f"{EFFECT} section parameter value",
+            "sections": "section kind headline about subject axis summary finding who",
         },
     ),
     "review": (
@@ -75,7 +76,7 @@ def test_tables_keep_their_released_columns_and_are_stored_whole(study):
     run, columns = STUDIES[study]
     result = run()
     assert {name: list(result.tables[name]) for name in columns} == {
-        name: f"game players rules {own}".split() for name, own in columns.items()
+        name: f"game players rules {own} rules_label".split() for name, own in columns.items()
     }
     stored = to_stored(findings_of(result))
     again = from_stored({"format": 2, **stored})

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 from pathlib import Path
 
 import pytest
@@ -34,41 +35,133 @@ def ask(text, **options):
 
 
 @pytest.mark.parametrize("name", built_in_questions())
-def test_every_built_in_question_is_listed_and_answered(cli, name):
+def test_every_built_in_question_is_answered_in_plain_words_on_one_screen(cli, name, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     assert name in cli("ask").out
-    result = simcards.ask(name, games=400)
-    assert result.answer[0].isupper()
-    assert (result.tables["effects"].verdict_low <= result.tables["effects"].ci_low).all()
+    code, out, _ = cli(f"ask {name} --games 300 --no-plots --out run")
+    lead = simcards.load("run").lead
+    assert (code, len(lead.split()) <= 50, lead[0].isupper()) == (0, True, True)
+    assert not re.search(r"[_=]|master|expert|greedy|handbook|points|no short answer", lead)
+    assert len(out.splitlines()) <= 22  # the chart and the page have a line each
+    assert max(map(len, out.splitlines())) <= 80
+
+
+def test_a_question_can_be_asked_by_its_title_and_in_detail():
+    short, full = (simcards.ask("is it an ADVANTAGE to go first", games=50, details=each) for each in (False, True))
+    assert short.command.startswith("simcards ask first-seat")
+    assert ("95% interval" in str(short), "95% interval" in str(full)) == (False, True)
 
 
 def test_the_words_follow_the_verdicts():
-    lead = "Hide her with 2 players against greedy opponents. Play her with 5 players against greedy opponents."
-    assert ask(MINE).answer.startswith(lead)
+    result = ask(MINE)
+    two, five = result.tables["effects"].itertuples()
+    lost = round(100 * (1 - two.policy_rate))
+    assert five.verdict == "hurts"
+    assert result.lead == (
+        f"Hide her with 2 players: at a table of two against greedy, you lose {lost} games in 100 instead of 50. "
+        "With 5 players, play her."
+    )
     swapped = MINE.replace('["hider"]', '["greedy"]').replace('baseline = "greedy"', 'baseline = "hider"')
-    assert ask(swapped, field="greedy").answer.startswith("Hide her with 5 players against greedy opponents. Play her")
-    assert ask(MINE, games=20).answer.startswith("Against greedy opponents, the choice is too close to call")
+    assert ask(swapped, field="greedy").lead.endswith("With 5 players, hide her.")
+    assert "is too close to call with 2 or 5 players" in ask(MINE, games=20).lead
+
+
+@pytest.mark.parametrize(
+    ("verdict", "players", "opening"),
+    [
+        ("helps", 2, "Yes. Hide"),
+        ("helps", 5, "No. Play"),
+        ("hurts", 5, "Yes, a little."),
+        ("helps", "2,5", "It depends."),
+    ],
+)
+def test_a_lead_starts_with_yes_or_no_where_the_file_says_which_is_which(verdict, players, opening):
+    assert ask(f'yes_if = "{verdict}"\n{MINE}', players=players).lead.startswith(opening)
+
+
+def test_a_lead_has_at_most_fifty_words_whatever_the_file_says():
+    wordy = MINE.replace('"hide her"', f'"{"hide her " * 15}"')
+    assert [len(ask(text).lead.split()) <= 50 for text in (wordy, wordy.replace("hide her ", "so do hide her "))] == [
+        True
+    ] * 2
+
+
+def test_the_answer_says_whose_skill_it_turns_on():
+    def section(player, policy, baseline):
+        own = f'player = "{player}"\nsubject = "hiding"\nfields = ["expert", "greedy"]\n'
+        return MINE[MINE.index("[[section]]") :].replace("hider", policy).replace('"greedy"', f'"{baseline}"') + own
+
+    sections = section("a counter", "expert:hide_until=0", "expert") + section("a beginner", "hider", "greedy")
+    result = ask(f"format = 1\n{sections}", players=2, field="expert")
+    assert result.tables["effects"].verdict.tolist() == ["hurts", "helps"]
+    assert result.lead.endswith("For a beginner, it helps with 2 players.")
+    assert "The answer turns on your own skill with 2 players." in result.answer
+
+
+def test_a_best_value_is_chosen_on_even_deals_and_measured_on_odd_ones():
+    sweep = MINE.replace('["hider"]', '["greedy"]') + 'kind = "sweep"\nvary = "hide_until=0,4,30"'
+    tables = ask(sweep, players=2, games=400).tables
+    [best] = tables["confirmed"].itertuples()
+
+    def gains(value):
+        tables = [[f"greedy:hide_until={value}", "greedy"], ["greedy", f"greedy:hide_until={value}"]]
+        games = [simcards.replay("maija", table, games=200) for table in tables]
+        return [
+            (one["result"]["wins"][0] + other["result"]["wins"][1] - 1) / 2 for one, other in zip(*games, strict=True)
+        ]
+
+    assert best.value == max((0, 4, 30), key=lambda value: sum(gains(value)[::2]))
+    assert (best.effect, best.deals) == (pytest.approx(sum(gains(best.value)[1::2]) / 100), 100)
+
+
+def test_a_lead_gives_no_advice_that_its_own_sweep_beats():
+    sweep = MINE[MINE.index("[[section]]") :].replace('["hider"]', '["greedy"]')
+    sweep += 'kind = "sweep"\nvary = "hide_until=0,4"\nadvice = "wait for {value}"\nheadline = false'
+    assert "With 2 players, wait for" not in ask(MINE + sweep).lead
+    lead = ask(MINE.replace("hider", "greedy:hide_until=-1") + sweep).lead
+    assert "wait for" in lead.lower()
+
+
+@pytest.mark.parametrize(("game", "players"), [("maija", 2), ("maija", 4), ("sedma", 2)])
+def test_tips_are_ranked_by_their_gain_over_following_the_others(game, players):
+    tables = simcards.ask(f"{game}-tips", players=players, games=4_000).tables
+    tips, top = tables["tips"], tables["tips"].iloc[0]
+    assert 2 <= len(tips) <= 7
+    assert (tips["rank"].tolist(), tips.effect.is_monotonic_decreasing) == (list(range(1, len(tips) + 1)), True)
+    again = simcards.compare(
+        game, "handbook", f"handbook:{top.parameter}=false", field=top.field, players=players, games=4_000
+    )
+    assert again.tables["effects"].effect[0] == top.effect
+    assert "master" in set(tables["effects"].field)
+
+
+def test_skill_or_luck_names_the_first_length_that_is_surely_enough():
+    result = simcards.ask("skill-or-luck", players=2, games=600)
+    curve = result.tables["curve"].query("policy == 'master' and field == 'expert'")
+    assert result.lead.startswith(f"It takes {curve[curve.ci_low >= 0.75].name.iloc[0]} with 2 players")
 
 
 def test_verdicts_allow_for_the_headline_cells_and_say_so():
-    result = simcards.ask("hide-maija", games=6000)
+    result = ask(MINE + 'fields = ["greedy", "hider", "saver"]', players="2-6", games=6000, details=True)
     headline = result.tables["effects"].query("headline")
     assert len(headline) == 15
     widening = (headline.verdict_high - headline.effect) / (headline.ci_high - headline.effect)
     assert widening.tolist() == pytest.approx([1.505] * 15, abs=0.001)
     assert "multiple comparisons across the 15 headline cells" in " ".join(str(result).split())
-    assert "The answer changes with the opponents" in result.answer
 
 
 def test_the_answer_says_where_rules_or_stalemates_decide():
     assert "never differed in 8,000 deals" in ask(MINE, variant="three-card").answer
     assert "Stalemates outnumber the effect" in ask(MINE, variant="marriage", players=3).answer
+    other = MINE[MINE.index("[[section]]") :] + "rules = { hand = 6 }\nheadline = false"
+    assert "Under hand=6, the answer is the same with 2 players" in ask(MINE + other, players=2).answer
 
 
 def test_options_narrow_or_change_a_question():
     def cells(question, key, **options):
         return set(simcards.ask(question, games=60, **options).tables["effects"][key])
 
-    assert cells("hide-maija", "section", field="hider") == {"Simple players"}
+    assert cells("burn-rule", "section", field="expert", thorough=True) == {"A strong player"}
     assert cells("hide-maija", "field", field="saver", players=3) == {"saver"}
     assert cells("first-seat", "game", players=6) == {"maija"}
     assert cells("first-seat", "rules", rules={"hand": 6, "burn": "off"}) == {"hand=6", "burn=off"}
@@ -94,11 +187,8 @@ def test_an_effect_is_bounded_as_a_share_of_a_yardstick():
     assert f"is worth at most {math.ceil(100 * part.verdict_high / yardstick.verdict_low)}% of that" in result.answer
 
 
-def test_advice_is_not_given_where_it_would_contradict_itself():
-    assert "Hide her" not in ask(MINE + 'variants = ["six-card", "marriage"]', players=3).answer
-    result = simcards.ask("hide-maija", field="saver", players=5, games="100k")
-    assert result.answer.startswith("Holding Maija until the stock is gone depends on the player with 5 players")
-    assert "table of experts" not in str(result)
+def test_a_field_from_the_command_line_drops_a_description_that_it_would_make_false():
+    assert "Its opponents play" not in str(simcards.ask("hide-maija", field="saver", players=5, games=50, details=True))
 
 
 def test_a_variant_from_the_command_line_overrides_the_files_rules():
@@ -109,7 +199,7 @@ def test_a_variant_from_the_command_line_overrides_the_files_rules():
 def test_the_stored_study_file_opens_with_every_kind_of_section():
     result = simcards.ask(SAMPLE, thorough=True, out="run")
     assert result.tables["sections"].kind.tolist() == ["compare", "sweep", "rule", "seats", "endings"]
-    assert len(list(Path("run").glob("*.png"))) == 5
+    assert len(list(Path("run").glob("*.png"))) == 1 + 5
 
 
 def test_a_policy_file_is_found_beside_the_study_file(policy_file):
@@ -150,6 +240,9 @@ def test_a_file_as_people_save_it(encoding):
         ('if_helps = "hide her"', "opponents = { greedy = 5 }", "line 3: every value in opponents must be text"),
         ('baseline = "greedy"', 'kind = "rule"\nchanges = "hand=6"', "line 6: this rule section has nothing"),
         ('["hider"]', '["hider", "saver"]\nkind = "sweep"\nvary = "save_trumps"', "line 9: a sweep section varies one"),
+        ('if_helps = "hide her"', 'yes_if = "yes"', "line 3: yes_if is the verdict"),
+        ('baseline = "greedy"', 'kind = "tips"\nfields = "greedy"', "line 9: a tips section takes one policy"),
+        ('baseline = "greedy"', 'kind = "rule-sweep"\nfields = "greedy"\nvary_rule = "hand=9"', "line 12: rule hand"),
         ('games = "40k"', 'headline = "yes"', "line 11: headline must be true or false"),
         ('games = "40k"', "rules = { hand = 9 }", "line 11: rule hand can't be 9"),
         ('games = "40k"', 'kind = "swep"', "line 11: unknown kind of section 'swep'. Did you mean sweep?"),

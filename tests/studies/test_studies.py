@@ -106,16 +106,17 @@ def test_a_tournament_states_the_games_behind_a_matchup():
     assert " 500 games for each rate, 1,500 games played" in " ".join(str(result).split())
 
 
-def test_the_default_tournament_leaves_search_out():
+def test_the_default_tournament_leaves_the_slow_policies_out():
     entered = set(simcards.tournament("sedma", games=200).tables["standings"].policy)
-    assert entered == {"random", "greedy", "cautious", "aggressive", "expert"}
+    assert entered == {"random", "greedy", "cautious", "aggressive", "expert", "handbook"}
 
 
 def test_mixed_tables_are_balanced():
     tables = simcards.tournament("sedma", ["random", "greedy", "cautious", "expert"], mixed=True, games=4000).tables
     assert tables["mixed_standings"].win_rate.mean() == pytest.approx(0.5)
     partners = tables["partners"].set_index(["policy", "partner"])
-    assert partners.win_rate["greedy", "expert"] == pytest.approx(1 - partners.win_rate["random", "cautious"])
+    assert partners.win_rate["greedy", "expert"] == pytest.approx(partners.win_rate["expert", "greedy"])
+    assert sum(partners.win_rate[name, name] for name in tables["standings"].policy) == pytest.approx(4 / 2)
     assert partners.games.min() >= 4000
     assert len(tables["neighbours"]) == 12
 

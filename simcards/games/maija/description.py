@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Annotated, Self
 
 import numpy as np
@@ -12,13 +13,23 @@ from simcards.core.game import MAX_SEATS, WIN
 from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.rules import MAIJA
 from simcards.results.blocks import Block
-from simcards.results.charts import Bars, Chart, HeatMap, Tile
+from simcards.results.charts import Bar, Bars, Chart, HeatMap, Sense, Tile
 from simcards.results.description import Sample
 from simcards.results.measure import Measure
-from simcards.results.rows import Played, Row, Tables
-from simcards.results.showing import WHISKERS, grid, listing, named_by_size, panels, plus_minus, rate_bar, rate_cells
+from simcards.results.rows import Played, Row, Tables, by_size, sizes_default_first
+from simcards.results.showing import (
+    WHISKERS,
+    Line,
+    grid,
+    listing,
+    named_by_size,
+    panels,
+    plus_minus,
+    rate_bar,
+    rate_cells,
+)
 from simcards.results.tables.simulation import Seat
-from simcards.results.wording import basis, percent, rate_span
+from simcards.results.wording import basis, percent, results_in_words
 
 LONGEST = 200  # attacks; longer games are counted here
 
@@ -68,8 +79,10 @@ class Finish(Played):
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         for name, own in named_by_size(cls.table, rows).items():
             seats = range(own[0].players)
+            is_a_copy = len(seats) == 2  # whoever is first out has won, which the seats' table shows
             title = f"Finishing place (columns; 1 is first out) by seat, {len(seats)} players"
-            yield grid(title, "seat", own, lambda row: (row.seat, row.place), lambda row: plus_minus(row.rate, row))
+            if not is_a_copy:
+                yield grid(title, "seat", own, lambda row: (row.seat, row.place), lambda row: plus_minus(row.rate, row))
             first = max((row for row in own if row.place == 1), key=lambda row: row.rate.value)
             title = f"Seat {first.seat} is most often first out, in {percent(first.rate.value, 1)} of games"
             plot = HeatMap(
@@ -79,8 +92,9 @@ class Finish(Played):
                 unit="share of games (%)",
                 par=100 / len(seats),
                 tiles=[Tile(row.seat, row.place - 1, row.rate.in_percent, row.is_flagged) for row in own],
+                sense=Sense.NEITHER,
             )
-            yield Chart(name, title, "", basis(own), plot)
+            yield Chart(name, title, "", basis(own), plot, is_a_copy)
 
 
 @dataclass(frozen=True)
@@ -91,15 +105,27 @@ class DealtMaija(Played):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield listing(
-            "Loss rate of whoever is dealt Maija", rows, lambda row: {"dealt to": row.dealt_to, **rate_cells(row.rate)}
-        )
-        pars = {row.players: 1 - row.par for row in tables[Seat]}
-        losses = rate_span(row.rate.value for row in rows if row.dealt_to == "anybody")
-        bars = panels(rows, lambda row: rate_bar(f"dealt to {row.dealt_to}", row.rate, row, pars[row.players]))
-        subtitle = f"Bars run from the average player's loss rate. {WHISKERS}"
-        title = f"Whoever is dealt Maija loses {losses} of games"
-        yield Chart(cls.table, title, subtitle, basis(rows), Bars("loss rate (%)", bars, "par"))
+        seats = by_size(tables[Seat])
+
+        def usual(row: DealtMaija) -> float:
+            """That seat's loss rate in all deals, which has its skill and its place in it."""
+            own = [seat for seat in seats[row.players] if row.dealt_to in ("anybody", f"seat {seat.seat}")]
+            return 1 - fmean(seat.win_rate.value for seat in own)
+
+        def line(row: DealtMaija) -> Line:
+            return {"dealt to": row.dealt_to, **rate_cells(row.rate), "in all deals": percent(usual(row))}
+
+        def bar(row: DealtMaija) -> Bar:
+            plain = rate_bar(f"dealt to {row.dealt_to}", row.rate, row, usual(row))
+            return plain._replace(note=f"{percent(usual(row), 1)} to {plain.note}")
+
+        yield listing("Loss rate of whoever is dealt Maija", rows, line)
+        shown = next(row for own in sizes_default_first(rows) for row in own if row.dealt_to == "anybody")
+        _, dealt, overall = results_in_words(shown, 1 - shown.rate.value, 1 - usual(shown))
+        title = f"With {shown.players} players, whoever is dealt Maija loses {dealt}, against {overall} in all deals"
+        bars = panels(rows, bar)
+        subtitle = f"Each bar runs from that seat's own loss rate in all deals. {WHISKERS}"
+        yield Chart(cls.table, title, subtitle, basis(rows), Bars("loss rate (%)", bars, sense=Sense.BAD))
 
 
 TABLES = (Finish, DealtMaija)

@@ -4,6 +4,7 @@ from simcards.core.game import Game
 from simcards.games.maija import engine, moves, notation, rules, view
 from simcards.games.maija.policies import baselines, styles
 from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.policies.handbook import handbook
 from simcards.games.maija.policies.master import master
 from simcards.games.maija.policies.search import appraise, search
 
@@ -36,6 +37,7 @@ GAME = Game(
     name="maija",
     title="Musta Maija",
     table_sizes=range(2, 7),
+    counts_losses=True,
     options=rules.OPTIONS,
     variants=rules.VARIANTS,
     rules_in_words=rules.in_words,
@@ -55,6 +57,7 @@ GAME = Game(
         expert,
         search,
         master,
+        handbook,
     ),
     starter=STARTER,
     appraise=appraise,

@@ -4,6 +4,7 @@ from simcards.core.game import Game
 from simcards.games.sedma import engine, matches, moves, notation, rules, scoring, state, view
 from simcards.games.sedma.policies import baselines, styles
 from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.policies.handbook import handbook
 from simcards.games.sedma.policies.master import master
 from simcards.games.sedma.policies.search import appraise, search
 
@@ -44,7 +45,7 @@ GAME = Game(
     view=view.view_for,
     legal_moves=moves.legal_moves,
     notation=notation,
-    policies=(baselines.random, baselines.greedy, styles.cautious, styles.aggressive, expert, search, master),
+    policies=(baselines.random, baselines.greedy, styles.cautious, styles.aggressive, expert, search, master, handbook),
     starter=STARTER,
     appraise=appraise,
     scores={"points": scoring.points, "stakes": scoring.stake},

@@ -9,67 +9,75 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from simcards.report.charts.canvas import (
-    BLUE,
-    GREY,
-    INK,
-    VERMILLION,
-    Captions,
-    add_legend,
-    colour,
-    finish_rows,
-    fitted,
-    new_figure,
-)
-from simcards.results.charts import Bar, Bars, Columns
+from simcards.report.charts.canvas import Canvas, add_legend, finish_rows, fitted, new_figure
+from simcards.report.charts.themes import Theme
+from simcards.results.charts import Bar, Bars, Columns, Sense
 from simcards.results.measure import Measure
 
-_LABEL_WIDTH = 2.7
 _LINE_HEIGHT = 0.17
 
 
-def draw_bars(plot: Bars, captions: Captions) -> Figure:
-    labels = {bar.label: fitted(bar.label, _LABEL_WIDTH) for bars in plot.panels.values() for bar in bars}
+def draw_bars(plot: Bars, canvas: Canvas) -> Figure:
+    labels = {bar.label: fitted(bar.label, canvas.label_width, 4) for bars in plot.panels.values() for bar in bars}
     row_height = 0.13 + _LINE_HEIGHT * max(label.count("\n") + 1 for label in labels.values())
     heights = [row_height * (len(bars) + 0.4) for bars in plot.panels.values()]
-    figure = new_figure(captions, sum(heights) + 0.36 * len(heights) + 0.5)
+    figure = new_figure(canvas, sum(heights) + 0.36 * len(heights) + 0.5)
     figure.subplots(len(heights), sharex=True, height_ratios=heights)
     for axes, (heading, bars) in zip(figure.axes, plot.panels.items(), strict=True):
         base = fmean(bar.base for bar in bars)
-        _draw_panel(axes, bars, [labels[bar.label] for bar in bars], base)
+        _draw_panel(axes, bars, [labels[bar.label] for bar in bars], plot.sense, canvas.theme)
         above = functools.partial(axes.annotate, textcoords="offset points", va="bottom")
         if plot.base_name:
             name = f"{plot.base_name} {base:.1f}%"
-            above(name, (base, 1), (0, 2), xycoords=("data", "axes fraction"), ha="center", size=9.5, color=GREY)
+            above(
+                name,
+                (base, 1),
+                (0, 2),
+                xycoords=("data", "axes fraction"),
+                ha="center",
+                size=9.5,
+                color=canvas.theme.grey,
+            )
         if len(heights) > 1:
             above(heading, (1, 1), (8, 2), xycoords="axes fraction", weight="bold")
     figure.axes[-1].set_xlabel(plot.axis)
     return figure
 
 
-def _draw_panel(axes: Axes, bars: Sequence[Bar], labels: Sequence[str], base: float) -> None:
+def _draw_panel(axes: Axes, bars: Sequence[Bar], labels: Sequence[str], sense: Sense, theme: Theme) -> None:
     places, values = range(len(bars)), [bar.measure.value for bar in bars]
     lengths = [value - bar.base if math.isfinite(value) else 0 for value, bar in zip(values, bars, strict=True)]
     axes.use_sticky_edges = not any(bar.base or bar.measure.value < 0 for bar in bars)
-    colours = [BLUE if length >= 0 else VERMILLION for length in lengths]
+    colours = [theme.for_sense(length * sense) for length in lengths]
     axes.barh(places, lengths, 0.62, [bar.base for bar in bars], color=colours)
     whiskers = _whiskers([bar.measure for bar in bars])
-    axes.errorbar(values, places, xerr=whiskers, fmt="none", ecolor=INK, elinewidth=1.1, capsize=3)
-    axes.axvline(base, color=GREY, linewidth=1.1)
+    axes.errorbar(values, places, xerr=whiskers, fmt="none", ecolor=theme.ink, elinewidth=1.1, capsize=3)
+    bases = [bar.base for bar in bars]
+    axes.vlines(bases, [place - 0.5 for place in places], [place + 0.5 for place in places], theme.grey, linewidth=1.1)
     axes.set_yticks(places, labels)
     axes.set_ylim(len(bars) - 0.3, -0.7)
     axes.margins(x=0.1)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 2.5, 5, 10]))
     finish_rows(axes, places, [bar.note for bar in bars])
 
 
-def draw_columns(plot: Columns, captions: Captions) -> Figure:
-    figure = new_figure(captions, 3.2, list(plot.series))
+def draw_columns(plot: Columns, canvas: Canvas) -> Figure:
+    figure = new_figure(canvas, 3.2, list(plot.series))
     axes, handles, width = figure.subplots(), [], 0.8 / len(plot.series)
     for index, measures in enumerate(plot.series.values()):
         places = [category - 0.4 + width * (index + 0.5) for category in range(len(measures))]
         values, whiskers = [each.value for each in measures], _whiskers(measures)
-        handles.append(axes.bar(places, values, width, color=colour(index), yerr=whiskers, ecolor=INK, capsize=1.5))
+        handles.append(
+            axes.bar(
+                places,
+                values,
+                width,
+                color=canvas.theme.colour(index),
+                yerr=whiskers,
+                ecolor=canvas.theme.ink,
+                capsize=1.5,
+            )
+        )
     axes.set_xticks(range(len(plot.categories)), plot.categories)
     axes.set(xlabel=plot.x_axis, ylabel=plot.y_axis)
     axes.grid(axis="y")

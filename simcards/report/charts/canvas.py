@@ -1,15 +1,11 @@
-"""What every chart shares: the palette, a title that says what was found, a footer, and text that fits."""
+"""What every chart shares: a title that says what was found, a footer, a size, and text that fits."""
 
-import contextlib
 import functools
 import io
-import threading
-import warnings
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-import matplotlib
-import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.container import Container
@@ -17,70 +13,35 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from simcards.errors import InputError
+from simcards.report.charts.themes import Theme, styled
 from simcards.text import printable
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ too.
-BLUE, VERMILLION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
-INK, GREY, FAINT = "#1c1c1c", "#5f5f5f", "#e4e4e4"
-_COLOURS = (BLUE, VERMILLION, GREEN, PURPLE, ORANGE, SKY, INK)
-_MARKERS = "osD^vPXh"
-
-WIDTH = 7.4  # inches: narrow enough for its text to be read on a phone
+WIDE, NARROW = 7.4, 4.9  # inches. A narrow chart can be read on a phone
 _MARGIN = 0.16
-_DPI = 150
+_DPI, _LEAST_DPI = 150, 24
 _LINE_SPACING = 1.25
-_STYLE = {
-    "font.size": 10.5,
-    "text.color": INK,
-    "axes.edgecolor": GREY,
-    "axes.labelcolor": INK,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.titlelocation": "left",
-    "axes.titlesize": 10.5,
-    "axes.titleweight": "bold",
-    "axes.formatter.useoffset": False,
-    "grid.color": FAINT,
-    "legend.frameon": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "simcards",
-}
-
-_styling = threading.RLock()
+_METADATA = {"png": {"Software": None}, "svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
+FORMATS = tuple(_METADATA)
 
 
 class _NotebookFigure(Figure):
     def _repr_png_(self) -> bytes:
         """Lets a notebook show it without pyplot."""
-        return render(self).png
+        return render(self, "png")[0]
 
 
-class Captions(NamedTuple):
+class Canvas(NamedTuple):
     title: str
     subtitle: str
     footer: str
+    theme: Theme
+    width: float  # that it is laid out for, in inches; with `pixels`, it may get more
+    pixels: tuple[int, int] | None = None
 
-
-class Drawing(NamedTuple):
-    png: bytes
-    svg: bytes
-
-
-@contextlib.contextmanager
-def styled() -> Iterator[None]:
-    """matplotlib's settings are global, so threads take turns."""
-    with _styling, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield
-
-
-def colour(series: int) -> str:
-    return _COLOURS[series % len(_COLOURS)]
-
-
-def marker(series: int) -> str:
-    return _MARKERS[series % len(_MARKERS)]
+    @property
+    def label_width(self) -> float:
+        return 0.48 * self.width - 0.85
 
 
 def inches(text: str, size: float = 10.5, weight: str = "normal") -> float:
@@ -107,26 +68,56 @@ def fitted(text: str, width: float, most_lines: int = 3, size: float = 10.5, wei
 
 
 def _height(text: str, size: float) -> float:
-    return (text.count("\n") + 1) * size * _LINE_SPACING / 72 + 0.08
+    return (text.count("\n") + 1) * size * _LINE_SPACING / 72 + 0.08 if text else 0
 
 
-def new_figure(captions: Captions, height: float, legend: Sequence[str] = (), width: float = WIDTH) -> Figure:
-    """A figure with `height` inches for axes. `legend` has the labels that `add_legend` will be given."""
-    usable = width - 2 * _MARGIN
-    heading = fitted(captions.title, usable, 4, 13, "bold")
-    subheading = fitted(captions.subtitle, usable, 5, 10)
-    small = fitted(captions.footer, usable, 4, 8.5)
-    top = _MARGIN + _height(heading, 13) + _height(subheading, 10)
-    legend_height = _legend_layout(legend, usable)[1]
-    bottom = _MARGIN + _height(small, 8.5) - 0.08
-    total = top + legend_height + height + bottom
-    chart = _NotebookFigure(figsize=(width, total), dpi=_DPI, layout="constrained")
-    chart.set_layout_engine("constrained", rect=(0.012, bottom / total, 0.97, height / total))
-    chart.set_label(" ".join(captions.title.split()))
-    write = functools.partial(chart.text, _MARGIN / width, linespacing=_LINE_SPACING, parse_math=True)
-    write(1 - _MARGIN / total, heading, size=13, weight="bold", va="top")
-    write(1 - (_MARGIN + _height(heading, 13)) / total, subheading, size=10, color=GREY, va="top")
-    write(0.6 * _MARGIN / total, small, size=8.5, color=GREY, va="bottom")
+class _Frame(NamedTuple):
+    """The text round the axes, at some width, and the inches that it takes above and below them."""
+
+    title: str
+    subtitle: str
+    footer: str
+    above: float
+    below: float
+
+    @classmethod
+    def of(cls, canvas: Canvas, legend: Sequence[str], width: float) -> "_Frame":
+        usable = width - 2 * _MARGIN
+        title, subtitle = fitted(canvas.title, usable, 5, 13, "bold"), fitted(canvas.subtitle, usable, 7, 10)
+        footer = fitted(canvas.footer, usable, 5, 8.5)
+        above = (_MARGIN if title else 0.04) + _height(title, 13) + _height(subtitle, 10)
+        return cls(title, subtitle, footer, above + _legend_layout(legend, usable)[1], 0.08 + _height(footer, 8.5))
+
+
+def _dpi_to_fit(canvas: Canvas, pixels: tuple[int, int], height: float, legend: Sequence[str]) -> float:
+    """Text is as large as leaves the axes their room. A wider chart needs fewer lines for its captions."""
+    dpi = pixels[0] / canvas.width
+    while sum(_Frame.of(canvas, legend, pixels[0] / dpi)[3:]) + height > pixels[1] / dpi:
+        dpi *= 0.96
+    if dpi < _LEAST_DPI:
+        least = "x".join(str(math.ceil(1.1 * side * _LEAST_DPI / dpi)) for side in pixels)
+        raise InputError(f"this chart has too much in it for {pixels[0]}x{pixels[1]} pixels. Try {least}.")
+    return dpi
+
+
+def new_figure(canvas: Canvas, height: float, legend: Sequence[str] = ()) -> Figure:
+    """A figure with at least `height` inches for axes. `legend` has the labels that `add_legend` will be given."""
+    dpi = _dpi_to_fit(canvas, canvas.pixels, height, legend) if canvas.pixels else _DPI
+    # A size in pixels is rounded down, which must not lose one.
+    width = (canvas.pixels[0] + 0.01) / dpi if canvas.pixels else canvas.width
+    frame = _Frame.of(canvas, legend, width)
+    total = (canvas.pixels[1] + 0.01) / dpi if canvas.pixels else frame.above + height + frame.below
+    chart = _NotebookFigure(figsize=(width, total), dpi=dpi, layout="constrained")
+    room = 1 - (frame.above + frame.below) / total
+    chart.set_layout_engine("constrained", rect=(0.012, frame.below / total, 0.97, room))
+    chart.set_label(" ".join(canvas.title.split()))
+    write, grey = (
+        functools.partial(chart.text, _MARGIN / width, linespacing=_LINE_SPACING, parse_math=True),
+        canvas.theme.grey,
+    )
+    write(1 - _MARGIN / total, frame.title, size=13, weight="bold", va="top")
+    write(1 - (_MARGIN + _height(frame.title, 13)) / total, frame.subtitle, size=10, color=grey, va="top")
+    write(0.6 * _MARGIN / total, frame.footer, size=8.5, color=grey, va="bottom")
     return chart
 
 
@@ -168,10 +159,10 @@ def finish_rows(axes: Axes, places: Sequence[float], notes: Sequence[str]) -> No
         axes.annotate(note, (1, place), (8, 0), xycoords=beside, textcoords="offset points", va="center", size=10)
 
 
-def render(chart: Figure) -> Drawing:
-    png, svg = io.BytesIO(), io.BytesIO()
+def render(chart: Figure, *formats: str) -> list[bytes]:
+    files = [io.BytesIO() for _ in formats]
     with styled():
-        chart.savefig(png, format="png", metadata={"Software": None})
-        chart.set_layout_engine("none")  # laid out once is enough
-        chart.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return Drawing(png.getvalue(), svg.getvalue())
+        for file, name in zip(files, formats, strict=True):
+            chart.savefig(file, format=name, metadata=_METADATA[name])
+            chart.set_layout_engine("none")  # laid out once is enough
+    return [file.getvalue() for file in files]

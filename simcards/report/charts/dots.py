@@ -3,33 +3,35 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from simcards.report.charts.canvas import INK, Captions, add_legend, colour, finish_rows, marker, new_figure
-from simcards.results.charts import Dots
+from simcards.report.charts.canvas import Canvas, finish_rows, fitted, new_figure
+from simcards.results.charts import Dot, Dots
 
-_ROW_HEIGHT = 0.235
-_GAP = 0.6  # rows between groups
+_LINE_HEIGHT = 0.175  # inches
+_PADDING = 0.45  # lines
 
 
-def draw_dots(plot: Dots, captions: Captions) -> Figure:
-    labels = list(dict.fromkeys(dot.series for dots in plot.groups.values() for dot in dots))
-    length = sum(len(dots) + _GAP for dots in plot.groups.values())
-    figure = new_figure(captions, _ROW_HEIGHT * max(length, 3) + 0.7, labels)
-    axes, handles, ticks, top = figure.subplots(), {}, [], 0.0
-    for band, dots in enumerate(plot.groups.values()):
-        places = [top + _GAP / 2 + 0.5 + index for index in range(len(dots))]
-        for place, dot in zip(places, dots, strict=True):
-            series, (value, low, high) = labels.index(dot.series), dot.measure
-            axes.plot([low, high], [place, place], color=colour(series), linewidth=1.8)
-            [handles[dot.series]] = axes.plot(value, place, marker(series), color=colour(series), markersize=6.5)
-        finish_rows(axes, places, [dot.note for dot in dots])
-        bottom = top + len(dots) + _GAP
-        axes.axhspan(top, bottom, color="none" if band % 2 else "#f3f3f3", linewidth=0, zorder=0)
-        ticks.append((top + bottom) / 2)
-        top = bottom
-    axes.axvline(0, color=INK, linewidth=1, zorder=1.6)
-    axes.set_yticks(ticks, list(plot.groups))
-    axes.set(ylim=(length, 0), xlabel=plot.axis)
+def draw_dots(plot: Dots, canvas: Canvas) -> Figure:
+    """Each dot has a labelled row, under its group's heading if it has others beside it."""
+    has_headings = any(len(dots) > 1 for dots in plot.groups.values())
+    rows: list[tuple[str, Dot | None]] = []
+    for group, dots in plot.groups.items():
+        rows += [(group, None), *((dot.series, dot) for dot in dots)] if has_headings else [(group, dots[0])]
+    labels = [fitted(text, canvas.label_width, 7, weight="normal" if dot else "bold") for text, dot in rows]
+    heights = [label.count("\n") + 1 + (_PADDING if has_headings else 2 * _PADDING) for label in labels]
+    places = [sum(heights[:index]) + height / 2 for index, height in enumerate(heights)]
+    figure = new_figure(canvas, _LINE_HEIGHT * max(sum(heights), 4) + 0.85)
+    axes, theme = figure.subplots(), canvas.theme
+    for place, (_, dot) in zip(places, rows, strict=True):
+        if dot:
+            (value, low, high), colour = dot.measure, theme.for_sense(dot.sense)
+            axes.plot([low, high], [place, place], color=colour, linewidth=1.8)
+            axes.plot(value, place, "o", color=colour, markersize=7)
+    finish_rows(axes, places, [dot.note if dot else "" for _, dot in rows])
+    axes.axvline(0, color=theme.ink, linewidth=1, zorder=1.6)
+    axes.set_yticks(places, labels)
+    for label, (_, dot) in zip(axes.get_yticklabels(), rows, strict=True):
+        label.set_fontweight("normal" if dot else "bold")
+    axes.set(ylim=(sum(heights), 0), xlabel=plot.axis)
     axes.margins(x=0.07)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    add_legend(figure, [handles[label] for label in labels], labels)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     return figure

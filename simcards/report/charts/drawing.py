@@ -3,30 +3,62 @@
 from matplotlib.figure import Figure
 
 from simcards.report.charts.bars import draw_bars, draw_columns
-from simcards.report.charts.canvas import Captions, styled
+from simcards.report.charts.canvas import NARROW, WIDE, Canvas
 from simcards.report.charts.dots import draw_dots
 from simcards.report.charts.heat_map import draw_heat_map
 from simcards.report.charts.lines import draw_lines
+from simcards.report.charts.themes import THEMES, styled
+from simcards.report.look import Look
 from simcards.results.blocks import FLAG_NOTE
 from simcards.results.charts import Bars, Chart, Columns, Dots, HeatMap, Lines
 from simcards.results.findings import Findings
+from simcards.text import plural
+
+_FEW_PIXELS = 800
 
 
-def draw(chart: Chart, findings: Findings) -> Figure:
-    games = chart.basis.games or f"{findings.games:,} games"
-    if findings.partial:
-        games += " (partial run)"
-    footer = f"{chart.basis.setting}. {games}. Seed {findings.seed}. simcards"
-    captions = Captions(chart.title, chart.subtitle, f"{FLAG_NOTE} {footer}" if chart.basis.is_flagged else footer)
-    with styled():
+def draw(chart: Chart, findings: Findings, look: Look) -> Figure:
+    chart = look.applied(chart)
+    is_narrow = look.size is not None and (look.size[0] < _FEW_PIXELS or look.size[0] < look.size[1])
+    captions = chart.title, subtitle_of(chart), footer_of(chart, findings)
+    return _draw(chart, Canvas(*captions, THEMES[look.theme], NARROW if is_narrow else WIDE, look.size))
+
+
+def draw_bare(chart: Chart) -> Figure:
+    """For a page, which has the captions as text."""
+    return _draw(chart, Canvas("", "", "", THEMES["light"], NARROW))
+
+
+def subtitle_of(chart: Chart) -> str:
+    if not isinstance(plot := chart.plot, HeatMap):
+        return chart.subtitle
+    key = f"Blue is above the par of {plot.par:.1f}%, and orange below. " if plot.sense else ""
+    reach = max(tile.measure.reach for tile in plot.tiles)
+    return f"{chart.subtitle} {key}Every 95% interval is within ±{reach:.2g}."
+
+
+def footer_of(chart: Chart, findings: Findings) -> str:
+    games = chart.basis.games or plural(findings.games, "game")
+    footer = (
+        f"{chart.basis.setting}. {games}{' (partial run)' if findings.partial else ''}. Seed {findings.seed}. simcards"
+    )
+    return f"{FLAG_NOTE} {footer}" if chart.basis.is_flagged else footer
+
+
+def _draw(chart: Chart, canvas: Canvas) -> Figure:
+    with styled(canvas.theme):
         match chart.plot:
             case Bars():
-                return draw_bars(chart.plot, captions)
+                figure = draw_bars(chart.plot, canvas)
             case Columns():
-                return draw_columns(chart.plot, captions)
+                figure = draw_columns(chart.plot, canvas)
             case Dots():
-                return draw_dots(chart.plot, captions)
+                figure = draw_dots(chart.plot, canvas)
             case HeatMap():
-                return draw_heat_map(chart.plot, captions)
+                figure = draw_heat_map(chart.plot, canvas)
             case Lines():
-                return draw_lines(chart.plot, captions)
+                figure = draw_lines(chart.plot, canvas)
+        for axes in figure.axes:  # ticks are made only when it is saved, under whatever style holds then
+            axes.tick_params(color=canvas.theme.grey, labelcolor=canvas.theme.ink, labelsize=10.5)
+            axes.tick_params(grid_color=canvas.theme.faint)
+    return figure

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from simcards.report.charts.canvas import GREY, INK, WIDTH, Captions, add_legend, colour, fitted, marker, new_figure
+from simcards.report.charts.canvas import Canvas, add_legend, fitted, new_figure
+from simcards.report.charts.themes import marker
 from simcards.results.blocks import FLAG
 from simcards.results.charts import Lines, Point
 from simcards.text import spell
@@ -18,49 +19,62 @@ _WIDE_GAP = 0.3  # of the vertical axis
 Span = tuple[float, float]
 
 
-def draw_lines(plot: Lines, captions: Captions) -> Figure:
+def draw_lines(plot: Lines, canvas: Canvas) -> Figure:
     points = [point for line in plot.lines.values() for point in line]
     stretches = _stretches(points, plot.levels) if plot.is_sweep else [plot.y_limits]
-    if len(stretches) > 1:
-        captions = captions._replace(subtitle=f"{captions.subtitle} The vertical axis is broken.")
-    figure = new_figure(captions, 2.9 + 0.9 * len(stretches), list(plot.lines))
+    theme, legend = canvas.theme, list(plot.lines)
+    figure = new_figure(canvas, 2.3 + 0.9 * len(stretches), legend)
     figure.subplots(len(stretches), sharex=True, height_ratios=[3.4, 1][: len(stretches)])
     for axes, limits in zip(figure.axes, stretches, strict=True):
-        handles = [_draw_line(axes, line, series) for series, line in enumerate(plot.lines.values())]
+        handles = [
+            _draw_line(axes, line, theme.colour(series), marker(series))
+            for series, line in enumerate(plot.lines.values())
+        ]
         for level in plot.levels:
-            axes.axhline(level, color=GREY if level else INK, linestyle="--" if level else "-", linewidth=1, zorder=1.6)
+            axes.axhline(
+                level,
+                color=theme.grey if level else theme.ink,
+                linestyle="--" if level else "-",
+                linewidth=1,
+                zorder=1.6,
+            )
         if limits:
             axes.set_ylim(*limits)
         axes.grid()
     for upper in figure.axes[:-1]:
         upper.spines["bottom"].set_visible(False)
         upper.tick_params(axis="x", length=0)
-    _mark_x_axis(axes, sorted({point.x for point in points}), plot.is_sweep)
-    axes.set_xlabel(fitted(plot.x_axis, WIDTH - 1.3, 2))
+        axes.set_title("far below, on a scale of their own", loc="right", size=9.5, color=theme.grey)
+    if plot.x_names:
+        room = (canvas.width - 1.3) / len(plot.x_names)
+        axes.set_xticks(range(len(plot.x_names)), [fitted(name, max(room, 0.3)) for name in plot.x_names])
+    else:
+        _mark_x_axis(axes, sorted({point.x for point in points}), plot.is_sweep, canvas.width)
+    axes.set_xlabel(fitted(plot.x_axis, canvas.width - 1.3, 3))
     figure.axes[0].set_ylabel(plot.y_axis)
-    add_legend(figure, handles, list(plot.lines))
+    add_legend(figure, handles, legend)
     return figure
 
 
-def _draw_line(axes: Axes, line: Sequence[Point], series: int) -> Line2D:
+def _draw_line(axes: Axes, line: Sequence[Point], colour: str, shape: str) -> Line2D:
     xs, (values, lows, highs) = [float(point.x) for point in line], zip(*(point.y for point in line), strict=True)
-    axes.fill_between(xs, lows, highs, color=colour(series), alpha=0.22, linewidth=0)
+    axes.fill_between(xs, lows, highs, color=colour, alpha=0.22, linewidth=0)
     for point in line:
         if point.is_flagged:
             axes.annotate(FLAG, (point.x, point.y.value), (3, 0), textcoords="offset points")
         if point.stem_to is not None:
-            axes.vlines(point.x, point.y.value, point.stem_to, color=colour(series), linewidth=4, alpha=0.4)
+            axes.vlines(point.x, point.y.value, point.stem_to, color=colour, linewidth=4, alpha=0.4)
     size = 5 if len(line) < 30 else 3
-    return axes.plot(xs, values, color=colour(series), marker=marker(series), markersize=size, linewidth=1.5)[0]
+    return axes.plot(xs, values, color=colour, marker=shape, markersize=size, linewidth=1.5)[0]
 
 
-def _mark_x_axis(axes: Axes, values: Sequence[float], each_value: bool) -> None:
-    room = 50 / (max(len(spell(value)) for value in values) + 0.3)  # how many labels fit side by side
+def _mark_x_axis(axes: Axes, values: Sequence[float], each_value: bool, width: float) -> None:
+    room = 8 * (width - 1.2) / (max(len(spell(value)) for value in values) + 0.3)  # how many labels fit side by side
     they_fit = len(values) < 12 and all((b - a) * room >= values[-1] - values[0] for a, b in pairwise(values))
     if each_value and they_fit:
         axes.set_xticks(list(map(float, values)), list(map(spell, values)))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=isinstance(values[0], int)))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=isinstance(values[0], int)))
 
 
 def _stretches(points: Sequence[Point], levels: Sequence[float]) -> Sequence[Span | None]:

@@ -8,14 +8,14 @@ from simcards.results.blocks import Block, Command, Paragraph
 from simcards.results.charts import Bars, Chart
 from simcards.results.rows import Played, Tables, by_size, varies
 from simcards.results.showing import FROM_PAR, rate_bar
-from simcards.results.tables.effects import TITLE, Effect, effects_chart, effects_sheet, overall
+from simcards.results.tables.effects import Effect, effects_chart, effects_sheet, gain_title, overall
 from simcards.results.wording import basis, percent, sentence
 
 
 class Comparison(Effect):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(TITLE, rows)
+        yield effects_sheet(gain_title(rows), rows)
         yield effects_chart(cls.table, sentence(f"{rows[0].choice} {overall(rows)}")[:-1], "", rows)
         yield _win_rates(rows)
 

@@ -4,21 +4,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from simcards.results.blocks import Sheet
-from simcards.results.charts import Chart, Dot, Dots
+from simcards.results.charts import Chart, Dot, Dots, Sense
 from simcards.results.measure import Measure
-from simcards.results.rows import Endings, Scored, by_size, grouped, varies
+from simcards.results.rows import Endings, Scored, by_size, distinct, grouped, varies
 from simcards.results.showing import Line, flagged, interval, listing, plus_minus
-from simcards.results.wording import basis, percent, points, points_span, setting, sizes_of, table_sizes
+from simcards.results.wording import (
+    basis,
+    counts_losses,
+    gain_unit,
+    gains_in_words,
+    in_hundred,
+    percent,
+    setting,
+    sizes_of,
+    table_sizes,
+)
 from simcards.text import listed, plural
 
-AXIS = "effect on the win rate (percentage points)"
-TITLE = "Effect on the win rate, in percentage points"
 VERBS = {
     "helps": "helps",
     "hurts": "hurts",
     "no-difference": "makes no difference",
     "undecided": "is too close to call",
 }
+SHORT_VERDICTS = {"helps": "helps", "hurts": "hurts", "no-difference": "no difference", "undecided": "too close"}
+DOTS = "Lines through the dots are 95% intervals."
+_SENSES = {"helps": Sense.GOOD, "hurts": Sense.BAD}
 
 
 @dataclass(frozen=True)
@@ -56,8 +67,17 @@ def label_by(rows: Sequence[Effect], *keys: str) -> list[str]:
     return [", ".join(row.labels[key] for key in varying) for row in rows]
 
 
+def gain_title(rows: Sequence[Effect]) -> str:
+    return f"The gain, as {gain_unit(rows)}"
+
+
 def effects_sheet(title: str, rows: Sequence[Effect]) -> Sheet:
     policies_vary, baselines_vary = varies(row.policy for row in rows), varies(row.baseline for row in rows)
+    is_lost = counts_losses(rows)
+    outcome = "loses" if is_lost else "wins"
+
+    def counted(row: Effect, rate: Measure) -> str:
+        return plus_minus(Measure(*(1 - end for end in (rate.value, rate.high, rate.low))) if is_lost else rate, row)
 
     def line(row: Effect) -> Line:
         return {
@@ -65,40 +85,46 @@ def effects_sheet(title: str, rows: Sequence[Effect]) -> Sheet:
             "field": row.field,
             **({"policy": row.policy} if policies_vary else {}),
             **({"baseline": row.baseline} if baselines_vary else {}),
-            "effect": flagged(points(row.effect.value), row),
-            **interval(row.effect, points),
+            "gain": flagged(in_hundred(row.effect.value), row),
+            **interval(row.effect, in_hundred),
             "verdict": f"{row.verdict} (never differed)" if row.never_differed else row.verdict,
-            "win rate": plus_minus(row.policy_rate, row),
-            "baseline's": plus_minus(row.baseline_rate, row),
-            "par": percent(row.par, 1),
+            outcome: counted(row, row.policy_rate),
+            f"baseline {outcome}": counted(row, row.baseline_rate),
+            "par": percent(1 - row.par if is_lost else row.par, 1),
         }
 
     return listing(title, rows, line)
 
 
+def effect_dot(series: str, row: Effect) -> Dot:
+    note = f"{flagged(in_hundred(row.effect.value), row)}  {SHORT_VERDICTS[row.verdict]}"
+    return Dot(series, row.effect.in_percent, note, _SENSES.get(row.verdict, Sense.NEITHER))
+
+
 def effects_chart(name: str, title: str, about: str, rows: Sequence[Effect]) -> Chart:
-    is_told_by_setting = len({(row.field, row.rules, row.players) for row in rows}) == len(rows)
+    is_told_by_setting = len({(row.field, row.setup) for row in rows}) == len(rows)
+    games_vary, groups = varies(row.setup.game for row in rows), dict[str, list[Dot]]()
     series = label_by(rows, *([] if is_told_by_setting else ["policy"]), "field", "rules")
-    groups: dict[str, list[Dot]] = {}
     for row, label in zip(rows, series, strict=True):
-        note = f"{flagged(points(row.effect.value), row)}  {row.verdict.replace('-', ' ')}"
-        dot = Dot(label or row.labels["field"], row.effect.in_percent, note)
-        groups.setdefault(f"{row.players} players", []).append(dot)
-    subtitle = f"{about} Dots are paired effects and lines their 95% intervals, where wider than the dot."
+        game = f"{row.setup.game.title}, " if games_vary else ""
+        groups.setdefault(f"{game}{row.players} players", []).append(effect_dot(label, row))
+    fields = distinct(row.field for row in rows)
+    subtitle = f"{about} {'' if fields[1:] else f'The opponents are {fields[0]}.'} {DOTS}"
     if any(row.verdict == "no-difference" and row.effect.low * row.effect.high > 0 for row in rows):
         subtitle += " No difference means too small to matter."
-    return Chart(name, title, subtitle, basis(rows), Dots(AXIS, groups))
+    return Chart(name, title, subtitle, basis(rows), Dots(gain_unit(rows), groups))
 
 
-def span_of(rows: Sequence[Effect]) -> str:
-    return points_span(row.effect.value for row in rows)
+def gain_of(rows: Sequence[Effect]) -> str:
+    """For rows that all help, or all hurt."""
+    return gains_in_words(rows[0], [row.effect.value for row in rows])
 
 
 def verdicts_by_size(rows: Sequence[Effect]) -> str:
-    """Such as "helps with 2 players (+4.7 points) and hurts with 5 or 6 players (-1.1 to -0.3 points)"."""
+    """Such as "helps with 2 players (4.7 fewer losses in 100 games) and makes no difference with 5 or 6 players"."""
     by_verdict = grouped(rows, lambda row: row.verdict)
     return listed(
-        f"{verb} with {sizes_of(own)} ({span_of(own)} points)"
+        f"{verb} with {sizes_of(own)}{f' ({gain_of(own)})' if verdict in _SENSES else ''}"
         for verdict, verb in VERBS.items()
         if (own := by_verdict.get(verdict))
     )

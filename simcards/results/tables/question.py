@@ -8,8 +8,9 @@ from simcards.core.policy import Value
 from simcards.results.blocks import Block
 from simcards.results.measure import Measure
 from simcards.results.rows import Sampled, Spanning, Tables
+from simcards.results.tables.effects import Effect
 from simcards.results.tables.simulation import Seat
-from simcards.results.tables.sweep import Varied
+from simcards.results.tables.sweep import CurvePoint, Varied
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,37 @@ class SectionEffect(Varied):
     @property
     def rule_change(self) -> str:
         return self.change or ""
+
+
+@dataclass(frozen=True)
+class SectionBest(Varied):
+    """A sweep's best value on one half of the deals, with its effect on the other half."""
+
+    table = "confirmed"
+    section: str
+    parameter: str
+    value: Value
+
+
+@dataclass(frozen=True)
+class Tip(Effect):
+    """A rule of thumb that helps against a section's first field, with what it gains there."""
+
+    table = "tips"
+    section: str
+    rank: int
+    parameter: str
+    tip: str
+
+
+@dataclass(frozen=True)
+class SectionPoint(CurvePoint):
+    section: str
+    name: str  # of the value, in words
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield from ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +95,7 @@ class SectionText(Spanning):
     axis: str
     summary: str  # short enough for a chart's title
     finding: str
+    who: str = ""  # plays whom in its first cells, in plain words
 
     @property
     def prose(self) -> str:

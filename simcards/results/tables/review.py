@@ -9,7 +9,8 @@ from simcards.results.charts import Chart, Lines, Point
 from simcards.results.measure import Measure
 from simcards.results.rows import Played, Tables
 from simcards.results.showing import Line, interval, listing
-from simcards.results.wording import basis, percent, points
+from simcards.results.wording import basis, in_hundred, percent
+from simcards.text import plural
 
 _MOST_MOVES_SHOWN = 300
 
@@ -48,7 +49,7 @@ class CostlyMove(ReviewedMove):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield listing("The costliest moves (cost in percentage points)", rows, _line)
+        yield listing("The costliest moves (cost in games in 100)", rows, _line)
 
 
 def _line(row: ReviewedMove) -> Line:
@@ -61,15 +62,15 @@ def _line(row: ReviewedMove) -> Line:
         "chance": percent(row.chance, 0),
         "best": row.best,
         "its chance": percent(row.best_chance, 0),
-        "cost": points(row.cost.value, 1),
-        **({"95% interval": "exact"} if row.exact else interval(row.cost, lambda end: points(end, 1))),
+        "cost": in_hundred(row.cost.value, 1),
+        **({"95% interval": "exact"} if row.exact else interval(row.cost, lambda end: in_hundred(end, 1))),
     }
 
 
 def _chances(rows: Sequence[ReviewedMove], worst: ReviewedMove | None) -> Chart:
     title = "No move was clearly worse than the best one found"
     if worst:
-        loss = f"{100 * worst.cost.value:.0f} points of winning chance"
+        loss = f"{plural(round(100 * worst.cost.value), 'win')} in 100"
         title = f"The costliest move is number {worst.move}: seat {worst.seat} gave up {loss}"
     subtitle = (
         f"The record on line {rows[0].line}. Each mover's chance from their own view; "

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Self
 
 from simcards.results.blocks import Block
-from simcards.results.charts import Bars, Chart
+from simcards.results.charts import Bars, Chart, Sense
 from simcards.results.measure import Measure
 from simcards.results.rows import Endings, Played, Rated, Tables, by_size, distinct
 from simcards.results.showing import WHISKERS, Line, listing, rate_bar, rate_cells, win_rate_cells, win_rate_chart
-from simcards.results.wording import basis, percent, points, rate_span, sizes_of
+from simcards.results.wording import basis, in_hundred, rate_span, results_in_words, sizes_of
 from simcards.text import listed
+
+_DOING = {"win": "winning", "lose": "losing"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Seat(Rated):
                 "seat": str(row.seat),
                 "policy": row.policy,
                 **win_rate_cells(row),
-                "advantage": points(row.advantage),
+                "advantage": in_hundred(row.advantage),
             }
 
         yield listing("Win rate by seat", rows, line, with_endings=False)
@@ -44,13 +46,14 @@ class Seat(Rated):
 def best_seat(seats: Sequence[Seat]) -> str:
     """For one table size."""
     best = max(seats, key=lambda row: row.win_rate.value)
-    size, par = sizes_of([best]), percent(best.par, 1)
+    size = sizes_of([best])
     if best.win_rate.low <= best.par:
-        return f"With {size}, no seat is clearly above the par of {par}."
+        return f"With {size}, no seat clearly does better than par."
     top = [row for row in seats if row.win_rate.value == best.win_rate.value]
     who = f"{'seats' if top[1:] else 'seat'} {listed(row.seat for row in top)}"
     policies = listed(distinct(row.policy for row in top))
-    return f"With {size}, {who} ({policies}) won most: {percent(best.win_rate.value, 1)}, where par is {par}."
+    verb, result, par = results_in_words(best, best.win_rate.value, best.par)
+    return f"With {size}, {who} ({policies}) did best, {_DOING[verb]} {result} where par is {par}."
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ class Ending(Played):
         unusual = [row for row in rows if row.end == end]
         title = f"A {end} ends {rate_span(row.rate.value for row in unusual)} of deals"
         bars = Bars(
-            f"{end}s (% of deals)", {"": [rate_bar(f"{row.players} players", row.rate, row) for row in unusual]}
+            f"{end}s (% of deals)",
+            {"": [rate_bar(f"{row.players} players", row.rate, row) for row in unusual]},
+            sense=Sense.NEITHER,
         )
         yield Chart(cls.table, title, f"All other deals are played out. {WHISKERS}", basis(rows), bars)

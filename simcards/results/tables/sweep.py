@@ -10,8 +10,8 @@ from simcards.results.charts import Chart, Lines, Point
 from simcards.results.measure import Measure
 from simcards.results.rows import Endings, Rated, Tables, distinct, grouped
 from simcards.results.showing import grid, plus_minus
-from simcards.results.tables.effects import AXIS, Effect, label_by, span_of
-from simcards.results.wording import basis, percent, sizes_of
+from simcards.results.tables.effects import Effect, gain_of, label_by
+from simcards.results.wording import basis, gain_unit, percent, sizes_of
 from simcards.text import listed, spell
 
 _BANDS = "Bands are 95% intervals."
@@ -21,7 +21,7 @@ _BANDS = "Bands are 95% intervals."
 class CurvePoint(Rated):
     table = "curve"
     parameter: str
-    value: Value
+    value: Value | str  # a rule's may be a word
     policy: str
     field: str
     win_rate: Measure
@@ -36,7 +36,7 @@ class CurvePoint(Rated):
         for field, own in fields.items():
             title = f"Win rate by {name} against {field}, by table size (columns)"
             yield grid(
-                title, name, own, lambda row: (row.value, row.players), lambda row: plus_minus(row.win_rate, row)
+                title, name, own, lambda row: (spell(row.value), row.players), lambda row: plus_minus(row.win_rate, row)
             )
         best = max(rows, key=lambda row: row.win_rate.value - row.par)
         wins = f"wins {percent(best.win_rate.value, 1)} with {best.players} players"
@@ -44,13 +44,30 @@ class CurvePoint(Rated):
             title = f"{name}={spell(best.value)} is furthest above par: it {wins}"
         else:
             title = f"No value of {name} is clearly above par: the best {wins}"
-        lines: dict[str, list[Point]] = {}
-        for row in rows:
-            label = f"{row.players} players, against {row.field}" if len(fields) > 1 else f"{row.players} players"
-            lines.setdefault(label, []).append(Point(row.value, row.win_rate.in_percent, row.is_flagged))
-        pars = distinct(round(100 * row.par, 1) for row in rows if row.value == best.value)
-        subtitle = f"Against {listed(fields)} opponents. {_BANDS} Dashed lines are par."
-        yield Chart(cls.table, title, subtitle, basis(rows), Lines(name, "win rate (%)", lines, pars, is_sweep=True))
+        yield rate_curves(cls.table, title, "", rows)
+
+
+def rate_curves(name: str, title: str, axis: str, rows: Sequence[CurvePoint], names: Sequence[str] = ()) -> Chart:
+    """Values such as deals:3 are placed by their number. Words, and values with `names`, go side by side."""
+    values, fields = distinct(row.value for row in rows), distinct(row.field for row in rows)
+    words = distinct(str(value).rpartition(":")[0] for value in values)
+    is_counted = len(words) == 1 and words != [""]
+    if len(names) != len(values):
+        names = [] if is_counted or not isinstance(values[0], str) else list(map(spell, values))
+
+    def place(value: Value | str) -> float:
+        if names:
+            return values.index(value)
+        return int(value.rpartition(":")[2]) if isinstance(value, str) else value
+
+    lines: dict[str, list[Point]] = {}
+    for row in sorted(rows, key=lambda row: place(row.value)):
+        label = f"{row.players} players, against {row.field}" if len(fields) > 1 else f"{row.players} players"
+        lines.setdefault(label, []).append(Point(place(row.value), row.win_rate.in_percent, row.is_flagged))
+    pars = distinct(round(100 * row.par, 1) for row in rows if row.value == values[0])
+    subtitle = f"Against {listed(fields)} opponents. {_BANDS} Dashed lines are par."
+    axis = axis or (f"{rows[0].parameter}={words[0]}:N" if is_counted else rows[0].parameter)
+    return Chart(name, title, subtitle, basis(rows), Lines(axis, "win rate (%)", lines, pars, None, True, names))
 
 
 class Varied(Effect):
@@ -81,14 +98,12 @@ def effect_curves(name: str, title: str, axis: str, rows: Sequence[Varied]) -> C
         lines.setdefault(", ".join(filter(None, [f"{row.players} players", label])), []).append(point)
     baselines, fields = distinct(row.baseline for row in rows), distinct(row.field for row in rows)
     subtitle = f"Compared with {listed(baselines)}, against {listed(fields)} opponents. {_BANDS}"
-    plot = Lines(axis or str(rows[0].parameter), AXIS.replace(" (", "\n("), lines, levels=[0], is_sweep=True)
+    plot = Lines(axis or str(rows[0].parameter), gain_unit(rows), lines, levels=[0], is_sweep=True)
     return Chart(name, title, subtitle, basis(rows), plot)
 
 
-def best_value(effects: Sequence[Varied], name: str = "") -> str:
-    """The top of a sweep. `name` is a friendlier way to say its value."""
+def best_value(effects: Sequence[Varied]) -> str:
     best = max(effects, key=lambda row: row.effect.value)
     if best.verdict != "helps":
         return f"No value of {best.parameter} clearly improves on {best.baseline}"
-    claim = f"The largest gain is {span_of([best])} points with {sizes_of([best])}, at {best.setting}"
-    return f"{claim} ({name})" if name else claim
+    return f"{best.setting} gains most, with {sizes_of([best])}: {gain_of([best])}"

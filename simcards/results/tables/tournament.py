@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import ClassVar, Self
 
-from simcards.results.blocks import Block
+from simcards.results.blocks import Block, Sheet
 from simcards.results.charts import Bar, Bars, Chart, HeatMap, Tile
 from simcards.results.measure import Measure
-from simcards.results.rows import Endings, Played, Rated, Tables, by_size, distinct, grouped
+from simcards.results.rows import Endings, Played, Rated, Tables, by_size, distinct
 from simcards.results.showing import (
     WHISKERS,
     Line,
@@ -22,7 +22,15 @@ from simcards.results.showing import (
     win_rate_cells,
     win_rate_chart,
 )
-from simcards.results.wording import basis, percent, points, table_sizes
+from simcards.results.wording import (
+    basis,
+    gain_unit,
+    gains_in_words,
+    in_hundred,
+    percent,
+    results_in_words,
+    table_sizes,
+)
 from simcards.text import listed
 
 _WIDEST_GRID = 7
@@ -41,12 +49,18 @@ class Ranked(Rated):
 
 def winner(standings: Sequence[Ranked]) -> str:
     """For one table size."""
-    leaders, best = [row.policy for row in standings if row.rank == 1], standings[0]
+    leaders = [row.policy for row in standings if row.rank == 1]
     if len(leaders) == len(standings):
         return "no policy is clearly ahead"
     if len(leaders) > 1:
         return f"{listed(leaders) if len(leaders) <= 3 else f'{len(leaders)} policies'} are tied at the top"
-    return f"{best.policy} is strongest, winning {percent(best.win_rate.value, 1)} where par is {percent(best.par, 1)}"
+    return f"{standings[0].policy} is strongest"
+
+
+def head_to_head(players: int, tables: Tables) -> "Matchup | None":
+    """The first of the standings at a table of the second. A standing itself has the weakest entrants in it."""
+    top = tuple(row.policy for row in tables[Standing] if row.players == players)[:2]
+    return next((row for row in tables[Matchup] if (row.players, row.policy, row.field) == (players, *top)), None)
 
 
 def _leader(rows: Sequence[Ranked]) -> str:
@@ -84,7 +98,7 @@ class Standing(Ranked):
             if len(rated) < len(rows):
                 subtitle += " A policy that won all its games, or none, has only a bound."
             bars = panels(rows, lambda row: Bar(row.policy, row.rating, _rating(row.rating, with_interval=False)))
-            yield Chart("ratings", title, subtitle, basis(rows), Bars("rating (Elo points)", bars))
+            yield Chart("ratings", title, subtitle, basis(rows), Bars("rating (Elo)", bars))
 
 
 def _rating(rating: Measure, with_interval: bool = True) -> str:
@@ -112,9 +126,12 @@ class MixedStanding(Ranked):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield listing("Standings at mixed tables", rows, lambda row: row.line)
-        about = "Different policies at one table, in every seat order."
-        yield win_rate_chart(f"At mixed tables, {_leader(rows)}", about, rows, lambda row: row.policy)
+        larger = [row for row in rows if row.players > 2]  # every table of two is a matchup
+        if larger:
+            yield listing("Standings at mixed tables", larger, lambda row: row.line)
+        about, rows = "Different policies at one table, in every seat order.", larger or rows
+        chart = win_rate_chart(f"At mixed tables, {_leader(rows)}", about, rows, lambda row: row.policy)
+        yield replace(chart, is_a_copy=not larger)
 
 
 class Pairing(Rated):
@@ -123,6 +140,7 @@ class Pairing(Rated):
     other_column: ClassVar[str]
     caption: ClassVar[str]
     axis: ClassVar[str]
+    about: ClassVar[str] = ""
 
     @property
     def other(self) -> str:
@@ -137,25 +155,31 @@ class Pairing(Rated):
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         for name, own in named_by_size(cls.table, rows).items():
             size = own[0].players
+            is_a_copy = size == 2 and cls is not Matchup
             # An interrupted run may have these rows and no standings yet.
             ranked = [row.policy for row in tables[Standing] if row.players == size]
             order = distinct([*ranked, *(row.policy for row in own)])
-            if len(order) <= _WIDEST_GRID:
-                title = f"Win rate of each policy (rows) {cls.caption} (columns), {size} players"
-                yield grid(
-                    title, "policy", own, lambda row: (row.policy, row.other), lambda row: plus_minus(row.win_rate, row)
-                )
-            else:
-                title = f"{cls.table.capitalize()}, {size} players"
-                yield listing(
-                    title, own, lambda row: {"policy": row.policy, cls.other_column: row.other, **win_rate_cells(row)}
-                )
+            if not is_a_copy:
+                yield cls._sheet(own, as_grid=len(order) <= _WIDEST_GRID)
             tiles = [
                 Tile(order.index(row.policy), order.index(row.other), row.win_rate.in_percent, row.is_flagged)
                 for row in own
             ]
             plot = HeatMap(order, order, cls.axis, "win rate (%)", 100 * fmean(row.par for row in own), tiles)
-            yield Chart(name, cls.finding(own, tables), "", basis(own), plot)
+            yield Chart(name, cls.finding(own, tables), cls.about, basis(own), plot, is_a_copy)
+
+    @classmethod
+    def _sheet(cls, rows: Sequence[Self], as_grid: bool) -> Sheet:
+        size = rows[0].players
+        if as_grid:
+            title = f"Win rate of each policy (rows) {cls.caption} (columns), {size} players"
+            return grid(
+                title, "policy", rows, lambda row: (row.policy, row.other), lambda row: plus_minus(row.win_rate, row)
+            )
+        title = f"{cls.table.capitalize()}, {size} players"
+        return listing(
+            title, rows, lambda row: {"policy": row.policy, cls.other_column: row.other, **win_rate_cells(row)}
+        )
 
 
 @dataclass(frozen=True)
@@ -171,15 +195,19 @@ class Matchup(Pairing):
 
     @classmethod
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
-        # With two players the winner and the loser are equally far from par.
-        best = max(rows, key=lambda row: (round(abs(row.win_rate.value - row.par), 9), row.win_rate.value))
-        rate = percent(best.win_rate.value, 1)
-        return f"The most one-sided matchup: {best.policy} wins {rate} at a table of {best.field}"
+        top = head_to_head(rows[0].players, tables)
+        return f"{top.policy} {top.in_words}" if top else "Each policy at a table of each other one"
+
+    @property
+    def in_words(self) -> str:
+        verb, result, par = results_in_words(self, self.win_rate.value, self.par)
+        return f"{verb}s {result} against the runner-up, {self.field}, where par is {par}"
 
 
 @dataclass(frozen=True)
 class Neighbour(Pairing):
     table, other_column, caption, axis = "neighbours", "previous", "by who plays just before it", "playing just after"
+    about = "A weak policy raises every win rate at its table. The title counts only the seat."
     policy: str
     previous: str
     win_rate: Measure
@@ -189,20 +217,39 @@ class Neighbour(Pairing):
 
     @classmethod
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
-        usual = {row.policy: row.win_rate.value for row in by_size(tables[MixedStanding])[rows[0].players]}
-        gains = {
-            previous: fmean(row.win_rate.value - usual[row.policy] for row in own)
-            for previous, own in grouped(rows, lambda row: row.previous).items()
-        }
-        best = max(gains, key=gains.__getitem__)
-        if gains[best] - min(gains.values()) < 0.0005:
-            return "No policy was better to play just after than another"
-        return f"It is best to play just after {best}: {points(gains[best], 1)} points on a policy's usual win rate"
+        seats = [row for row in tables[SeatAfter] if row.players == rows[0].players]
+        best = max(seats, key=lambda row: row.effect.value, default=None)
+        if best is None:
+            return "Win rates by who plays just before"
+        if best.effect.low <= 0:
+            return "No seat just after another policy is clearly better than the rest"
+        return f"The best seat is just after {best.previous}: {gains_in_words(best, [best.effect.value])}"
+
+
+@dataclass(frozen=True)
+class SeatAfter(Played):
+    """What playing just after a policy gains over the other seats at the same table."""
+
+    table = "seat_after"
+    previous: str
+    effect: Measure
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        def line(row: SeatAfter) -> Line:
+            return {
+                "just after": row.previous,
+                "gain": in_hundred(row.effect.value),
+                **interval(row.effect, in_hundred),
+            }
+
+        yield listing(f"The worth of a seat over the others at the same table, as {gain_unit(rows)}", rows, line)
 
 
 @dataclass(frozen=True)
 class Partnership(Pairing):
     table, other_column, caption, axis = "partners", "partner", "with each partner", "with the partner"
+    about = "Every pair meets the same opponents: a pair of each policy in turn."
     policy: str
     partner: str
     win_rate: Measure
@@ -213,7 +260,8 @@ class Partnership(Pairing):
     @classmethod
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
         best = max(rows, key=lambda row: row.win_rate.value)
-        return f"The best pair is {best.policy} with {best.partner}, winning {percent(best.win_rate.value, 1)}"
+        pair = f"two of {best.policy}" if best.policy == best.partner else f"{best.policy} with {best.partner}"
+        return f"The best pair is {pair}, winning {percent(best.win_rate.value, 1)}"
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from simcards.results.blocks import Block
 from simcards.results.charts import Basis, Chart, Lines, Point
 from simcards.results.measure import Measure
 from simcards.results.rows import Played, Tables
-from simcards.results.tables.effects import TITLE, Effect, effects_sheet
+from simcards.results.tables.effects import Effect, effects_sheet, gain_title
 from simcards.results.wording import percent, setting
 
 
 class TrainedEffect(Effect):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(TITLE, rows)
+        yield effects_sheet(gain_title(rows), rows)
 
 
 @dataclass(frozen=True)
@@ -35,4 +35,4 @@ class Milestone(Played):
         subtitle = "Tested on deals that it never trained on. The band is the 95% interval, and the dashed line is par."
         points = [Point(row.games / 1000, row.win_rate.in_percent) for row in rows]
         plot = Lines("thousands of games of training", "win rate (%)", {"trained": points}, levels=[100 * last.par])
-        yield Chart(cls.table, title, subtitle, Basis(setting(rows), f"{last.test_games:,} games for each point"), plot)
+        yield Chart(cls.table, title, subtitle, Basis(setting(rows), f"{last.test_games:,} games for each test"), plot)

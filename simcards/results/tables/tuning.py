@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Self
 
 from simcards.core.policy import Value
@@ -10,15 +11,15 @@ from simcards.results.charts import Basis, Chart, Lines, Point
 from simcards.results.measure import Measure
 from simcards.results.rows import Spanning, Tables
 from simcards.results.showing import sheet
-from simcards.results.tables.effects import TITLE, Effect, effects_chart, effects_sheet, overall
-from simcards.results.wording import points, setting
+from simcards.results.tables.effects import Effect, effects_chart, effects_sheet, gain_title, overall
+from simcards.results.wording import gains_in_words, setting
 from simcards.text import spell
 
 
 class TunedEffect(Effect):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(TITLE, rows)
+        yield effects_sheet(gain_title(rows), rows)
         yield effects_chart(cls.table, f"On fresh deals, the tuned setting {overall(rows)}", "", rows)
 
 
@@ -50,13 +51,17 @@ class Generation(Spanning):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         last, confirmed = rows[-1], tables[TunedEffect]
-        title = f"By generation {last.generation}, the centre of the search gained {points(last.centre)} points"
-        subtitle = "Measured on each generation's own deals, where luck flatters the best candidate."
+        title = f"The search so far, up to generation {last.generation}"
+        if confirmed:
+            gain = fmean(row.effect.value for row in confirmed)
+            average = " on average" if confirmed[1:] else ""
+            title = f"On fresh deals, the tuned setting has {gains_in_words(confirmed[0], [gain])}{average}"
+        subtitle = "The lines are each generation's own few deals, where luck flatters the best candidate."
         lines = {
             "best candidate": [Point(row.generation, Measure(100 * row.best)) for row in rows],
             "centre of the search": [Point(row.generation, Measure(100 * row.centre)) for row in rows],
             "median candidate": [Point(row.generation, Measure(100 * row.median)) for row in rows],
         }
         played = setting(confirmed) or f"{last.game}, {last.players} players, {last.rules or 'default rules'}"
-        plot = Lines("generation", "gain over the start\n(percentage points)", lines, levels=[0])
+        plot = Lines("generation", "gain over the start\n(games in 100)", lines, levels=[0])
         yield Chart(cls.table, title, subtitle, Basis(played), plot)

@@ -6,12 +6,13 @@ from dataclasses import replace
 from simcards.commands import command, short_count
 from simcards.core.game import variant_names
 from simcards.results.rows import Row, Tables, distinct
-from simcards.results.tables.question import SectionEffect
+from simcards.results.tables.question import SectionEffect, SectionPoint
 from simcards.stats.verdicts import Judge
 from simcards.studies import reading
-from simcards.studies.questions import answer
+from simcards.studies.questions.caveats import caveats, turning_points
 from simcards.studies.questions.file import BUILT_IN, Question
 from simcards.studies.questions.kinds.section import Cell, Section
+from simcards.studies.questions.lead import lead
 from simcards.studies.questions.narrowing import Narrowing
 from simcards.studies.questions.outline import ShownSection
 from simcards.studies.study import Conclusion, Stopping, Study, judging_options
@@ -54,17 +55,21 @@ class Asking:
                 for section, cells in loaded
                 for setup in section.setups
             ],
-            conclude=lambda tables: Conclusion(
-                answer.lead(question, sections, tables), caveats=list(answer.caveats(sections, tables))
-            ),
+            conclude=self._conclude,
             tabulate=self._tabulate,
             stopping=stopping,
+            nicknames=question.opponents,
             method=[seating, reading.judging(judge)],
             settings=(margin, question.title, [(each.kind, each.title) for each in sections]),
         )
 
+    def _conclude(self, tables: Tables) -> Conclusion:
+        answer = lead(self._question, self.sections, tables)
+        more = " ".join(each for each in turning_points(self.sections, tables) if each not in answer)
+        return Conclusion(answer, [more] if more else [], list(caveats(self.sections, tables)))
+
     def _tabulate(self, rows: list[Row]) -> Tables:
-        rows = sorted(rows, key=lambda row: not isinstance(row, SectionEffect))
+        rows = sorted(rows, key=lambda row: not isinstance(row, SectionEffect | SectionPoint))
         measured = Tables(rows)
         return Tables([*rows, *(ShownSection.of(each, measured) for each in self.sections if each.rows(measured))])
 

@@ -1,6 +1,7 @@
 """Reading a study file."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,13 +24,14 @@ _TOP_KEYS: Keys = {
     "claim": TEXT,
     "if_helps": TEXT,
     "if_hurts": TEXT,
+    "yes_if": TEXT,
     "opponents": TABLE,
     "section": (list,),
 }
 _SHARED_KEYS: Keys = {
     "kind": TEXT, "title": TEXT, "about": TEXT, "subject": TEXT, "game": TEXT, "players": (int, str, list),
     "rules": (dict, str), "variants": TEXTS, "policies": TEXTS, "games": (int, float, str), "headline": FLAG,
-    "thorough": FLAG,
+    "thorough": FLAG, "player": TEXT,
 }  # fmt: skip
 
 
@@ -42,6 +44,7 @@ class Question:
     claim: str = ""
     if_helps: str = ""
     if_hurts: str = ""
+    yes_if: str = ""
     opponents: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -55,7 +58,14 @@ def find_question(given: str | Path) -> Question:
         return read_question(built_in[name])
     if name.endswith(".toml") or os.path.isfile(read_path(given)):  # noqa: PTH113 (it never raises)
         return read_question(Path(given))
+    for question in map(read_question, built_in.values()):
+        if _words(question.title) == _words(name):
+            return question
     raise InputError(f"{unknown('question', given, built_in)} Or give a study file: FILE.toml.")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
 
 
 def read_question(path: Path) -> Question:
@@ -72,12 +82,17 @@ def read_question(path: Path) -> Question:
     with source.blaming(None, "section"):
         if not 1 <= len(tables) <= MAX_SECTIONS or not all(isinstance(table, dict) for table in tables):
             raise InputError(f"a study file needs from 1 to {MAX_SECTIONS} sections, each headed [[section]].")
+    with source.blaming(None, "yes_if"):
+        top["yes_if"] = top.get("yes_if", "").strip().lower()
+        if top["yes_if"] not in ("", "helps", "hurts"):
+            raise InputError('yes_if is the verdict that answers the title with a yes: "helps" or "hurts".')
     del top["format"]
     top.setdefault("title", top.get("claim") or path.stem)
-    return Question(path.stem, source, [_read_section(source, *each) for each in enumerate(tables)], **top)
+    sections = [_read_section(source, *each, top.get("opponents", {})) for each in enumerate(tables)]
+    return Question(path.stem, source, sections, **top)
 
 
-def _read_section(source: Source, index: int, table: Toml) -> Section:
+def _read_section(source: Source, index: int, table: Toml, opponents: Mapping[str, str]) -> Section:
     name = str(next((value for key, value in table.items() if key.lower() == "kind"), "compare")).strip().lower()
     with source.blaming(index, "kind"):
         if name not in KINDS:
@@ -106,6 +121,6 @@ def _read_section(source: Source, index: int, table: Toml) -> Section:
     with source.blaming(index, "games"):
         keys["games"] = read_count(keys["games"], "games") if "games" in keys else None
     keys["title"] = keys.get("title", "").strip() or f"Section {index + 1}"
-    section = kind(index=index, **keys)
+    section = kind(index=index, opponent_names=opponents, **keys)
     section.validate(source)
     return section

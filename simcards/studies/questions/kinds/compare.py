@@ -16,8 +16,8 @@ from simcards.studies.study import Part
 
 class CompareSection(EffectSection):
     kind, required = "compare", ("baseline",)
-    keys: ClassVar[Keys] = {"baseline": TEXT, "fields": TEXTS, "yardstick": FLAG}
-    caption = "Effect of {policy} instead of {baseline}"
+    keys: ClassVar[Keys] = {"baseline": TEXT, "fields": TEXTS, "yardstick": FLAG, "if_helps": TEXT, "if_hurts": TEXT}
+    caption = "The gain of {policy} over {baseline}"
 
     def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
         def read(tallies: Sequence[Tally]) -> Iterator[Row]:

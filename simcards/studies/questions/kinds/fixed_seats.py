@@ -6,19 +6,19 @@ from typing import ClassVar
 from simcards.core.game import Setup
 from simcards.players.entrant import Entrant
 from simcards.results.blocks import Block
-from simcards.results.charts import Bar, Bars, Chart
+from simcards.results.charts import Bar, Bars, Chart, Sense
 from simcards.results.measure import Measure
-from simcards.results.rows import Row, Tables, grouped
-from simcards.results.showing import WHISKERS, listing, panels, rate_bar, rate_cells
+from simcards.results.rows import Row, Tables, by_size, grouped
+from simcards.results.showing import WHISKERS, Line, listing, panels, rate_bar, rate_cells
 from simcards.results.tables.question import SectionEffect, SectionEnding, SectionSeat, SectionText
-from simcards.results.wording import basis, rate_span
+from simcards.results.wording import basis, rate_span, results_in_words
 from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
 from simcards.stats.estimate import mean
 from simcards.stats.verdicts import Judge
 from simcards.studies import reading
 from simcards.studies.questions.kinds.section import Cell, EffectSection, Section
-from simcards.studies.questions.source import TEXTS, Keys, Source
+from simcards.studies.questions.source import TABLE, TEXTS, Keys, Source
 from simcards.studies.study import Part
 from simcards.text import listed
 
@@ -40,6 +40,11 @@ class SeatsSection(_FixedSeats, EffectSection):
     """The opener's win rate against the mean of the other sides'."""
 
     kind, caption = "seats", "Seat 0 against the other seats"
+    columns = "opener", "others"
+
+    def figure(self, row: SectionEffect, follows_it: bool) -> str:
+        verb, result, others = results_in_words(row, row.policy_rate.value, row.baseline_rate.value)
+        return f"{self.table_of(row)}, the opener {verb}s {result} and the others {others}"
 
     def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
         def read(tallies: Sequence[Tally]) -> Iterator[Row]:
@@ -61,7 +66,7 @@ class EndingsSection(_FixedSeats):
     """How often a deal has the game's unusual ending."""
 
     kind = "endings"
-    keys: ClassVar[Keys] = {"changes": TEXTS}
+    keys: ClassVar[Keys] = {"changes": TEXTS, "names": TABLE}
 
     @property
     def verdicts_a_cell(self) -> int:
@@ -85,10 +90,10 @@ class EndingsSection(_FixedSeats):
         return _endings_of(self.title, tables)
 
     def summary(self, tables: Tables) -> str:
-        spans = [
-            f"{rate_span(row.rate.value for row in own)} of deals{f' under {change}' if change else ''}"
-            for change, own in grouped(self.rows(tables), lambda row: row.change).items()
-        ]
+        spans = []
+        for change, own in grouped(self.rows(tables), lambda row: row.change).items():
+            where = f" under {self.names.get(change, change)}" if change else ""
+            spans.append(f"{rate_span(row.rate.value for row in own)} of deals{where}")
         return f"A {self.game.unusual_end} ends {listed(spans)}"
 
     def finding(self, tables: Tables) -> str:
@@ -100,10 +105,15 @@ class EndingsSection(_FixedSeats):
             return rate_bar(", ".join(filter(None, [row.change or row.rules, row.policy])), row.rate, row)
 
         rows = _endings_of(text.section, tables)
-        bars = Bars(f"{rows[0].end}s (% of deals)", panels(rows, bar))
+        bars = Bars(f"{rows[0].end}s (% of deals)", panels(rows, bar), sense=Sense.NEITHER)
         yield Chart(name, text.summary, f"With one policy in every seat. {WHISKERS}", basis(rows), bars)
         title = f"Share of deals that end in a {rows[0].end}"
         yield listing(title, rows, lambda row: {"policy": row.policy, **rate_cells(row.rate)})
+
+    @classmethod
+    def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
+        rows = [own[0] for own in by_size(_endings_of(text.section, tables)).values()]
+        return [{"players": str(row.players), **rate_cells(row.rate)} for row in rows]
 
 
 def _endings_of(section: str, tables: Tables) -> list[SectionEnding]:

@@ -7,20 +7,21 @@ from simcards.core.game import Setup
 from simcards.errors import InputError
 from simcards.players.entrant import Seating
 from simcards.results.rows import Row
-from simcards.results.tables.effects import Effect
+from simcards.results.showing import Line
+from simcards.results.tables.effects import Effect, gain_of
 from simcards.results.tables.question import SectionEffect
 from simcards.runner.plan import among
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import Judge
 from simcards.studies import reading
 from simcards.studies.questions.kinds.section import Cell, EffectSection, paired_plan
-from simcards.studies.questions.source import TEXT, TEXTS, Keys, Source
+from simcards.studies.questions.source import TABLE, TEXT, TEXTS, Keys, Source
 from simcards.studies.study import Part
 
 
 class RuleSection(EffectSection):
     kind, required = "rule", ("changes",)
-    keys: ClassVar[Keys] = {"baseline": TEXT, "fields": TEXTS, "changes": TEXTS}
+    keys: ClassVar[Keys] = {"baseline": TEXT, "fields": TEXTS, "changes": TEXTS, "names": TABLE}
     caption = "Change in the gain of {policy} over {baseline}"
 
     def validate(self, source: Source) -> None:
@@ -45,7 +46,16 @@ class RuleSection(EffectSection):
         return Part([paired_plan(cells, each, deals * each.sides, seed) for each in setups], read, (SectionEffect,))
 
     def subject_of(self, row: SectionEffect) -> str:
-        return f"for {self.subject or f'the gain of {row.policy} over {row.baseline}'}, {row.change}"
+        subject = self.subject or f"the gain of {row.policy} over {row.baseline}"
+        return f"for {subject}, {self.names.get(row.rule_change, row.rule_change)}"
+
+    def figure(self, row: SectionEffect, follows_it: bool) -> str:
+        return f"{self.table_of(row)}, it means {gain_of([row])}"
+
+    @classmethod
+    def results(cls, row: SectionEffect) -> Line:
+        """Its rates are of the policy and the baseline under the new rules, and their difference is not the effect."""
+        return {}
 
 
 def _shift(before: Tally, after: Tally, cell: Cell, judge: Judge) -> Effect:

@@ -1,6 +1,7 @@
 """What every kind of section has, and what those that measure effects share."""
 
 import abc
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
@@ -10,15 +11,34 @@ from simcards.core.inputs import parse_settings
 from simcards.players.entrant import Entrant
 from simcards.players.loading import PolicyLike, read_entrants, without_repeats
 from simcards.results.blocks import Block
-from simcards.results.rows import Played, Tables, distinct, grouped
-from simcards.results.tables.effects import Effect, effects_chart, effects_sheet, overall, span_of, verdicts_by_size
+from simcards.results.rows import Played, Tables, by_size, distinct, grouped
+from simcards.results.showing import Line, flagged
+from simcards.results.tables.effects import (
+    SHORT_VERDICTS,
+    Effect,
+    effects_chart,
+    effects_sheet,
+    overall,
+    verdicts_by_size,
+)
 from simcards.results.tables.question import SectionEffect, SectionText
-from simcards.results.wording import sentence
+from simcards.results.wording import (
+    as_counted,
+    counts_losses,
+    gain_unit,
+    in_hundred,
+    policy_name,
+    results_in_words,
+    sentence,
+)
 from simcards.runner.plan import Plan, among
 from simcards.stats.verdicts import Judge
 from simcards.studies.questions.source import Keys, Source
 from simcards.studies.study import Part, rotated_plan
 from simcards.text import listed
+
+GAIN = "gain in 100"
+_NUMBERS = ("none", "one", "two", "three", "four", "five", "six")
 
 
 class Cell(NamedTuple):
@@ -45,6 +65,11 @@ class Section(abc.ABC):
     policies: list[str]
     about: str = ""
     subject: str = ""
+    player: str = ""
+    if_helps: str = ""
+    if_hurts: str = ""
+    names: Mapping[str, str] = field(default_factory=dict)
+    opponent_names: Mapping[str, str] = field(default_factory=dict)  # the question's
     axis: str = ""
     rules: Mapping[str, object] = field(default_factory=dict)
     variants: list[str] = field(default_factory=list)
@@ -103,6 +128,18 @@ class Section(abc.ABC):
         """The effects that answer one yes-or-no question each, by what they measure, as a sentence's subject."""
         return {}
 
+    def name_of(self, field: str) -> str:
+        return self.opponent_names.get(field, f"{field} opponents")
+
+    def who(self, tables: Tables) -> str:
+        """Plays whom in its first cells."""
+        opponents = self.name_of(str(vars(self.rows(tables)[0]).get("field", self.policies[0])))
+        return f"{f'{self.player} ' if self.player else ''}{'against' if self.rotates_seats else 'among'} {opponents}"
+
+    def lead(self, tables: Tables) -> list[Sequence[str]]:
+        """For a kind with no subjects: its sentences in the lead, each as versions from the longest down."""
+        return [[f"{self.summary(tables)}.", ""]]
+
     @abc.abstractmethod
     def summary(self, tables: Tables) -> str:
         """What it found, short enough for a chart's title."""
@@ -116,9 +153,24 @@ class Section(abc.ABC):
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
         """Its chart, under this name, and its sheets. A saved run has only its rows, so this takes no section."""
 
+    @classmethod
+    def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
+        """Its lines in the small table that goes with the lead."""
+        return []
+
 
 def effects_of(section: str, tables: Tables) -> list[SectionEffect]:
     return [row for row in tables[SectionEffect] if row.section == section]
+
+
+def first_cells(rows: Sequence[SectionEffect]) -> list[SectionEffect]:
+    """For each table size, the row of the first policy, field and rules. An answer rests on these."""
+    return [own[0] for own in by_size(rows).values()]
+
+
+def gain_cells(row: Effect) -> Line:
+    gain = flagged(f"{in_hundred(row.effect.value, 1)} ±{math.ceil(1000 * row.effect.reach) / 10}", row)
+    return {GAIN: gain, "verdict": SHORT_VERDICTS[row.verdict]}
 
 
 def paired_plan(cells: Sequence[Cell], setup: Setup, games: int, seed: int) -> Plan:
@@ -138,6 +190,19 @@ class EffectSection(Section):
     """A kind whose every row has a verdict of its own."""
 
     caption: ClassVar[str]  # of its sheet, with {policy} and {baseline} to fill in
+    columns: ClassVar[tuple[str, str]] = "with it", "without"
+
+    def figure(self, row: SectionEffect, follows_it: bool) -> str:
+        """For the lead: what comes of doing the thing, or else of not doing it, beside the other."""
+        rates = row.policy_rate.value, row.baseline_rate.value
+        verb, result, other = results_in_words(row, *(rates if follows_it else rates[::-1]))
+        is_reader = not self.player or policy_name(row.policy) == policy_name(row.field)
+        doing = f"you {verb}" if is_reader else f"{self.player} {verb}s"
+        return f"{self.table_of(row)}, {doing} {result} instead of {other}"
+
+    def table_of(self, row: Effect) -> str:
+        opponents = self.opponent_names.get(row.field, f"against {row.field}")
+        return f"at a table of {_NUMBERS[row.players]} {opponents}"
 
     @abc.abstractmethod
     def subject_of(self, row: SectionEffect) -> str: ...
@@ -147,7 +212,7 @@ class EffectSection(Section):
 
     def summary(self, tables: Tables) -> str:
         rows, [subject, *others] = effects_of(self.title, tables), self.by_subject(tables)
-        return f"{self.title}: {span_of(rows)} points" if others else sentence(f"{subject} {overall(rows)}")[:-1]
+        return self.title if others else sentence(f"{subject} {overall(rows)}")[:-1]
 
     def finding(self, tables: Tables) -> str:
         return " ".join(
@@ -161,5 +226,16 @@ class EffectSection(Section):
         rows = effects_of(text.section, tables)
         choices = distinct((row.policy, row.baseline) for row in rows)
         policy, baseline = choices[0] if len(choices) == 1 else ("each policy", "its baseline")
-        yield effects_chart(name, text.summary, text.about, rows)
-        yield effects_sheet(f"{cls.caption.format(policy=policy, baseline=baseline)}, in percentage points", rows)
+        yield effects_chart(name, text.summary, f"{text.section}.", rows)
+        yield effects_sheet(f"{cls.caption.format(policy=policy, baseline=baseline)}, as {gain_unit(rows)}", rows)
+
+    @classmethod
+    def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
+        rows = first_cells(effects_of(text.section, tables))
+        return [{"players": str(row.players), **cls.results(row), **gain_cells(row)} for row in rows]
+
+    @classmethod
+    def results(cls, row: SectionEffect) -> Line:
+        outcome = "lost" if counts_losses([row]) else "won"
+        rates = (f"{100 * as_counted(row, rate.value):.1f}% {outcome}" for rate in (row.policy_rate, row.baseline_rate))
+        return dict(zip(cls.columns, rates, strict=True))

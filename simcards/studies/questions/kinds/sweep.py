@@ -1,7 +1,7 @@
 """Each value of one policy's parameter instead of a baseline, as a curve."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from simcards.core.game import Setup
@@ -9,16 +9,17 @@ from simcards.errors import InputError
 from simcards.players.entrant import Entrant
 from simcards.players.varying import read_vary
 from simcards.results.blocks import Block
-from simcards.results.rows import Row, Tables, by_size, grouped
-from simcards.results.showing import grid, plus_minus
-from simcards.results.tables.effects import Effect, span_of, verdicts_by_size
-from simcards.results.tables.question import SectionEffect, SectionText
-from simcards.results.tables.sweep import best_value, effect_curves
-from simcards.results.wording import points, sentence, sizes_of
+from simcards.results.rows import Row, Tables, by_size, grouped, sizes_default_first
+from simcards.results.showing import Line, grid, listing, plus_minus
+from simcards.results.tables.effects import Effect, gain_of, verdicts_by_size
+from simcards.results.tables.question import SectionBest, SectionEffect, SectionText
+from simcards.results.tables.sweep import Varied, effect_curves
+from simcards.results.wording import gain_unit, in_hundred, sentence, sizes_of
+from simcards.runner.plan import among
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import Judge
 from simcards.studies import reading
-from simcards.studies.questions.kinds.section import Cell, Section, against, effects_of, paired_plan, under
+from simcards.studies.questions.kinds.section import Cell, Section, against, effects_of, gain_cells, paired_plan, under
 from simcards.studies.questions.source import TABLE, TEXT, TEXTS, Keys, Source
 from simcards.studies.study import Part
 from simcards.text import spell
@@ -27,10 +28,17 @@ from simcards.text import spell
 @dataclass(frozen=True, kw_only=True)
 class SweepSection(Section):
     kind, required = "sweep", ("vary",)
-    keys: ClassVar[Keys] = {"baseline": TEXT, "fields": TEXTS, "vary": TEXT, "axis": TEXT, "names": TABLE}
+    keys: ClassVar[Keys] = {
+        "baseline": TEXT,
+        "fields": TEXTS,
+        "vary": TEXT,
+        "axis": TEXT,
+        "names": TABLE,
+        "advice": TEXT,
+    }
 
     vary: str
-    names: Mapping[str, str] = field(default_factory=dict)
+    advice: str = ""
 
     def validate(self, source: Source) -> None:
         with source.blaming(self.index, "policies"):
@@ -57,24 +65,38 @@ class SweepSection(Section):
                 yield SectionEffect(
                     **vars(effect), section=self.title, headline=self.headline, parameter=name, value=value
                 )
+            for own in grouped(cells, lambda cell: cell.field).values() if tallies[0].deals > 1 else ():
+                cell, effect = _chosen_and_confirmed(tallies[0], own, judge)
+                yield SectionBest(
+                    **vars(effect), section=self.title, parameter=name, value=cell.policy.policy.values[name]
+                )
 
         return Part([paired_plan(cells, setup, games, seed)], read, (SectionEffect,))
 
+    def bests(self, tables: Tables) -> list[SectionBest]:
+        return _bests(self.title, tables)
+
+    def advice_for(self, best: SectionBest) -> str:
+        return self.advice.replace("{value}", spell(best.value))
+
     def summary(self, tables: Tables) -> str:
-        rows = effects_of(self.title, tables)
-        return best_value(rows, self.names.get(spell(max(rows, key=_gain).value), ""))
+        helping = [own[0] for own in sizes_default_first(row for row in self.bests(tables) if row.verdict == "helps")]
+        if not helping:
+            [first, *_] = effects_of(self.title, tables)
+            return f"No value of {first.parameter} clearly improves on {first.baseline}"
+        return f"With {sizes_of(helping[:1])}, {self._named(helping[0])} does best: {gain_of(helping[:1])}"
 
     def finding(self, tables: Tables) -> str:
-        return " ".join(each for curve in _curves(self.title, tables) for each in self._sentences(curve))
+        return " ".join(each for curve in _curves(self.title, tables) for each in self._sentences(curve, tables))
 
-    def _sentences(self, curve: Sequence[SectionEffect]) -> Iterator[str]:
-        bests = [max(own, key=_gain) for own in by_size(curve).values()]
+    def _sentences(self, curve: Sequence[SectionEffect], tables: Tables) -> Iterator[str]:
+        bests = [row for row in self.bests(tables) if (row.rules, row.field) == (curve[0].rules, curve[0].field)]
         clauses = [
-            f"with {sizes_of([row])} {self._named(row)} does best ({span_of([row])} points)"
+            f"with {sizes_of([row])} {self._named(row)} does best ({gain_of([row])})"
             for row in bests
             if row.verdict == "helps"
         ]
-        if flat := [row for row in bests if row.verdict != "helps"]:
+        if flat := [row for row in bests if row.verdict != "helps"] or ([] if bests else curve):
             clauses.append(f"with {sizes_of(flat)} no value clearly improves on {curve[0].baseline}")
         yield sentence(f"{against(curve)}{under(curve[0])}, {'; '.join(clauses)}")
         worst = min(curve, key=_gain)
@@ -82,7 +104,7 @@ class SweepSection(Section):
             alike = [row for row in curve if row.value == worst.value]
             yield f"The worst is {self._named(worst)}, which {verdicts_by_size(alike)}."
 
-    def _named(self, row: SectionEffect) -> str:
+    def _named(self, row: Varied) -> str:
         name = self.names.get(spell(row.value))
         return f"{row.setting} ({name})" if name else row.setting
 
@@ -92,7 +114,7 @@ class SweepSection(Section):
         for curve in _curves(text.section, tables):
             first = curve[0]
             title = (
-                f"Effect of {first.parameter} by table size (columns), in points over {first.baseline} "
+                f"The gain of {first.parameter} by table size (columns), as {gain_unit(curve)} than {first.baseline}, "
                 f"against {first.field}{f' ({first.rules})' if first.rules else ''}"
             )
             yield grid(
@@ -100,8 +122,34 @@ class SweepSection(Section):
                 str(first.parameter),
                 curve,
                 lambda row: (spell(row.value), row.players),
-                lambda row: plus_minus(row.effect, row, points),
+                lambda row: plus_minus(row.effect, row, in_hundred),
             )
+        if bests := _bests(text.section, tables):
+            title = "The value that did best on half of the deals, and its gain on the other half"
+            yield listing(title, bests, lambda row: {"players": str(row.players), "field": row.field, **_line(row)})
+
+    @classmethod
+    def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
+        return [{"players": str(size), **_line(own[0])} for size, own in by_size(_bests(text.section, tables)).items()]
+
+
+def _line(best: SectionBest) -> Line:
+    return {f"best {best.parameter}": spell(best.value), **gain_cells(best)}
+
+
+def _bests(section: str, tables: Tables) -> list[SectionBest]:
+    return [row for row in tables[SectionBest] if row.section == section]
+
+
+def _chosen_and_confirmed(tally: Tally, cells: Sequence[Cell], judge: Judge) -> tuple[Cell, Effect]:
+    """Luck flatters the best of many, so it is measured on deals that had no part in choosing it."""
+    setup = tally.plan.setup
+    cell = max(cells, key=lambda cell: tally.win_rates_by_half(among(setup, cell.policy, cell.field))[0].value)
+    tables = [among(setup, each, cell.field) for each in (cell.policy, cell.baseline)]
+    rates = [tally.win_rates_by_half(table)[1] for table in tables]
+    names = cell.field.label, cell.policy.label, cell.baseline.label
+    effect = reading.effect(tally, names, rates[0] - rates[1], judge, rates, tables)
+    return cell, replace(effect, deals=rates[0].deals, games=rates[0].deals * setup.sides)
 
 
 def _gain(row: Effect) -> float:

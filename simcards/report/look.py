@@ -1,0 +1,110 @@
+"""How the user wants a chart drawn: its title, size and theme, and what it calls each policy."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import TypeVar, cast
+
+from simcards.errors import InputError, brief, unknown
+from simcards.results.charts import Chart
+from simcards.results.wording import policy_name
+
+THEMES = ("light", "dark")
+PIXELS = range(200, 8001)
+_LONGEST_NAME = 40
+
+Size = str | tuple[int, int]
+Labels = Mapping[str, str] | Iterable[str] | str  # as texts, each is POLICY=NAME
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class Look:
+    title: str | None = None
+    size: tuple[int, int] | None = None
+    theme: str = "light"
+    names: Mapping[str, str] = field(default_factory=dict)  # for every policy
+
+    @classmethod
+    def read(
+        cls,
+        policies: Iterable[str],
+        title: str | None = None,
+        size: Size | None = None,
+        theme: str = "light",
+        labels: Labels | None = None,
+    ) -> "Look":
+        if (chosen := str(theme).strip().lower()) not in THEMES:
+            raise unknown("theme", theme, THEMES)
+        names = _names(list(policies), _read_labels(labels or {}))
+        return cls(None if title is None else str(title), None if size is None else _read_size(size), chosen, names)
+
+    def applied(self, chart: Chart) -> Chart:
+        if any(policy != name for policy, name in self.names.items()):
+            # All of them are looked for, the longest first, so that none is taken for a part of another.
+            policies = "|".join(map(re.escape, sorted(self.names, key=len, reverse=True)))
+            pattern = re.compile(rf"(?<![\w./:=-])(?:{policies})(?![\w=-]|[.:/]\w)")
+            chart = replace(self._renamed(chart, pattern), name=chart.name, basis=chart.basis)
+        return chart if self.title is None else replace(chart, title=self.title)
+
+    def _renamed(self, part: Part, pattern: re.Pattern[str]) -> Part:
+        renamed: object = part
+        if isinstance(part, str):
+            renamed = pattern.sub(lambda found: self.names[found[0]], part)
+        elif is_dataclass(part) and not isinstance(part, type):
+            renamed = replace(
+                part, **{each.name: self._renamed(getattr(part, each.name), pattern) for each in fields(part)}
+            )
+        elif isinstance(part, Mapping):
+            renamed = dict(self._renamed(item, pattern) for item in part.items())
+        elif isinstance(part, list | tuple):
+            renamed = getattr(part, "_make", type(part))(self._renamed(item, pattern) for item in part)
+        return cast(Part, renamed)
+
+
+def _read_size(given: Size) -> tuple[int, int]:
+    text = "x".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
+    found = re.fullmatch(r"\s*(\d{1,9})\s*[x×]\s*(\d{1,9})\s*", text, re.IGNORECASE)
+    if not found or not all(int(side) in PIXELS for side in found.groups()):
+        sides = f"each from {PIXELS[0]} to {PIXELS[-1]:,}"
+        raise InputError(f"a size is a width and a height in pixels, {sides}, such as 1200x675; not {brief(given)}.")
+    return int(found[1]), int(found[2])
+
+
+def _read_labels(given: Labels) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        pairs = [(str(policy), str(name)) for policy, name in given.items()]
+    else:
+        texts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        pairs = [str(text).rpartition("=")[::2] for text in texts]
+    if not all(policy.strip() and name.strip() for policy, name in pairs):
+        raise InputError("a label is a policy and its new name, such as expert=Mestari.")
+    return {policy.strip(): name.strip() for policy, name in pairs}
+
+
+def _names(policies: list[str], labels: Mapping[str, str]) -> dict[str, str]:
+    """A label is for a policy as tables or charts write it, or for all that differ only in their settings."""
+    shown = _shortened(policies, {})
+    known = dict.fromkeys([*shown.values(), *map(policy_name, policies)])
+    for policy in labels:
+        if policy not in known and policy not in policies:
+            raise unknown("policy", policy, known, where="in a label, ")
+    names = _shortened(policies, labels)
+    names |= {policy: labels[key] for policy in policies for key in (shown[policy], policy) if key in labels}
+    if len(set(names.values())) < len(names):
+        raise InputError("the labels give two policies one name. Give each its own.")
+    return names
+
+
+def _shortened(policies: list[str], labels: Mapping[str, str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for policy in policies:
+        stem = policy_name(policy)
+        name, settings = labels.get(stem, stem), policy.removeprefix(stem)
+        if len(settings) > _LONGEST_NAME:
+            name = f"{name} ({settings.count('=')} settings)"
+            namesakes = sum(each.startswith(name) for each in names.values())
+            names[policy] = f"{name} #{namesakes + 1}" if namesakes else name
+        else:
+            names[policy] = name + settings
+    return names

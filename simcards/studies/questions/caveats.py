@@ -1,0 +1,118 @@
+"""What a question's answer turns on: the player's own skill, the opponents', the rules, or stalemates."""
+
+from collections.abc import Iterator, Sequence
+
+from simcards.results.rows import Tables, by_size, distinct, grouped, varies
+from simcards.results.tables.effects import VERBS, never_differed, verdicts_by_size
+from simcards.results.tables.question import SectionEffect
+from simcards.results.wording import percent, sentence, sizes_of
+from simcards.studies.questions.kinds.section import Section, against, under
+from simcards.studies.questions.topics import FIELD, OPPOSITE, PLAYER, RULES, Topic, is_split, topics_of
+from simcards.text import listed
+
+
+def turning_points(sections: Sequence[Section], tables: Tables) -> Iterator[str]:
+    """For the choice that the lead is about."""
+    headline = topics_of([each for each in sections if each.headline], tables)
+    topics = [topic for topic in headline if topic.subject == headline[0].subject]
+    causes = {"your own skill": PLAYER, "the opponents' skill": FIELD}
+    if topics and not topics[0].section.rotates_seats:
+        causes = {"the players' skill": FIELD}
+    measured = [cause for cause, varied in causes.items() if any(_varies(topic, varied) for topic in topics)]
+    turns = {cause: _where_reversed(topics, causes[cause]) for cause in measured}
+    reversing = [f"{cause} {where}" for cause, where in turns.items() if where]
+    steady = [cause for cause, where in turns.items() if not where]
+    if reversing:
+        yield sentence(
+            f"the answer turns on {', and on '.join(reversing)}{f', but not on {steady[0]}' if steady else ''}"
+        )
+    elif steady:
+        yield sentence(f"the answer is not reversed by {' or by '.join(steady)} at any table size")
+    for topic in topics:
+        for told in list(for_others(topic).values())[:1]:
+            yield f"In {topic.rows[0].setup.game.title}, {told[0].lower()}{told[1:]}" if topics[1:] else told
+    for topic in topics_of(sections, tables):
+        if topics and topic.subject == topics[0].subject:
+            yield from _under_other_rules(topic)
+
+
+def for_others(topic: Topic) -> dict[str, str]:
+    """Sentences for where another player, or the same one elsewhere, should do otherwise, by how they begin."""
+    player, _, rules = topic.circumstances(topic.rows[0])
+    own = [row for row in topic.rows if topic.circumstances(row)[PLAYER] == player]
+    differing: dict[str, list[SectionEffect]] = {}
+    # A file lists the weakest player last.
+    for name, rows in reversed(grouped((row for row in topic.rows if row not in own), topic.player).items()):
+        agreed = [row for alike in by_size(rows).values() if not is_split(alike) for row in alike]
+        differing[f"for {name}"] = topic.against_main(agreed)
+    for row in topic.against_main(own):
+        where = (
+            f"against {topic.section.name_of(row.field)}" if row.rules == rules else f"under {row.setup.rules_label}"
+        )
+        differing.setdefault(where, []).append(row)
+
+    def told(rows: Sequence[SectionEffect]) -> str:
+        by_verdict = grouped(rows, lambda row: row.verdict).items()
+        return listed(f"{verdict} with {sizes_of(alike)}" for verdict, alike in by_verdict)
+
+    return {who: sentence(f"{who}, it {told(rows)}") for who, rows in differing.items() if rows}
+
+
+def _varies(topic: Topic, circumstance: int) -> bool:
+    return varies(topic.circumstances(row)[circumstance] for row in topic.rows)
+
+
+def _where_reversed(topics: Sequence[Topic], circumstance: int) -> str:
+    places = [
+        f"{f'in {rows[0].setup.game.title} ' if topics[1:] else ''}with {sizes_of(rows)}"
+        for topic in topics
+        if (rows := topic.reversals(circumstance))
+    ]
+    return " and ".join(places)
+
+
+def _under_other_rules(topic: Topic) -> Iterator[str]:
+    """Beside the main rows, with the same player and opponents."""
+    first, main = topic.circumstances(topic.rows[0]), {row.players: row.verdict for row in topic.main}
+    alike = [
+        row for row in topic.rows if topic.circumstances(row)[:RULES] == first[:RULES] and row.rules != first[RULES]
+    ]
+    for rows in grouped(alike, lambda row: row.rules).values():
+        changed = [row for row in rows if row.verdict not in (main.get(row.players), "undecided")]
+        clauses = [f"the answer changes: it {verdicts_by_size(changed)}"] if changed else []
+        if same := [row for row in rows if row.verdict == main.get(row.players) != "undecided"]:
+            clauses.append(f"the answer is the same with {sizes_of(same)}")
+        if unsure := [row for row in rows if row.verdict == "undecided"]:
+            clauses.append(f"it is too close to call with {sizes_of(unsure)}")
+        yield sentence(f"under {rows[0].setup.rules_label}, {'; '.join(clauses)}")
+
+
+def caveats(sections: Sequence[Section], tables: Tables) -> Iterator[str]:
+    topics = topics_of(sections, tables)
+    name_games = varies(topic.rows[0].setup.game for topic in topics)
+    if turns := [turn for topic in topics for turn in _turns(topic, name_games)]:
+        yield f"The answer changes with the opponents. {' '.join(turns)}"
+    decided = [row for topic in topics for row in topic.rows if row.verdict in OPPOSITE]
+    if shaky := [row for row in decided if row.stalemate_rate > abs(row.effect.value)]:
+        places = [
+            f"{against(own)}{under(own[0])} with {sizes_of(own)} "
+            f"(up to {percent(max(row.stalemate_rate for row in own), 1)} of games)"
+            for own in grouped(shaky, lambda row: (row.rules, row.field)).values()
+        ]
+        yield f"Stalemates outnumber the effect, so scoring them differently could change the answer, {listed(places)}."
+    if same := [each for topic in topics for each in never_differed(topic.rows)]:
+        yield f"Under some rules or table sizes the choice changes nothing. {' '.join(same)}"
+
+
+def _turns(topic: Topic, name_games: bool) -> Iterator[str]:
+    decided = (row for row in topic.reversals(FIELD) if row.verdict in OPPOSITE)
+    for (player, _, _), own in grouped(
+        decided, lambda row: (topic.circumstances(row)[PLAYER], row.rules, row.players)
+    ).items():
+        by_verdict = grouped(own, lambda row: row.verdict).items()
+        outcomes = " and ".join(
+            f"{VERBS[verdict]} against {listed(distinct(row.field for row in alike))}" for verdict, alike in by_verdict
+        )
+        who = f"for {player} " if player and _varies(topic, PLAYER) else ""
+        game = f"in {own[0].setup.game.title} " if name_games else ""
+        yield sentence(f"{who}{game}with {sizes_of(own)}{under(own[0])}, {topic.subject} {outcomes}")

@@ -1,0 +1,126 @@
+"""A policy's win rate under each value of a rule, and the first at which it reaches a goal."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from simcards.core.game import Setup
+from simcards.errors import InputError
+from simcards.players.varying import read_rule_values
+from simcards.results.blocks import Block
+from simcards.results.rows import Row, Tables, by_size, distinct, grouped
+from simcards.results.showing import Line, grid, plus_minus
+from simcards.results.tables.question import SectionPoint, SectionText
+from simcards.results.tables.sweep import CurvePoint, rate_curves
+from simcards.results.wording import sentence, sizes_of
+from simcards.runner.tally import Tally
+from simcards.stats.verdicts import Judge
+from simcards.studies.questions.kinds.section import Cell, Section
+from simcards.studies.questions.source import TABLE, TEXT, TEXTS, Keys, Source
+from simcards.studies.study import Part
+from simcards.studies.sweep import rule_curve, rule_plans
+from simcards.text import listed, plural, spell
+
+_MOST_COLUMNS = 7
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleSweepSection(Section):
+    kind, required = "rule-sweep", ("vary_rule", "fields")
+    keys: ClassVar[Keys] = {
+        "fields": TEXTS, "vary_rule": TEXT, "axis": TEXT, "names": TABLE, "goal": (float,), "noun": TEXT,
+    }  # fmt: skip
+
+    vary_rule: str
+    goal: float = 0.75
+    noun: str = "game"
+
+    def validate(self, source: Source) -> None:
+        with source.blaming(self.index, "vary_rule"):
+            read_rule_values(self.game, self.vary_rule)
+        with source.blaming(self.index, "goal"):
+            if not 0 < self.goal < 1:
+                raise InputError("a goal is a win rate between 0 and 1, such as 0.75.")
+        with source.blaming(self.index, "policies"):
+            if self.policies[1:] or self.variants[1:]:
+                raise InputError("a rule-sweep section takes one policy and one variant. Give each other a section.")
+
+    @property
+    def verdicts_a_cell(self) -> int:
+        return 0
+
+    def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
+        name, values = read_rule_values(self.game, self.vary_rule)
+        pairs = [(cell.policy, cell.field) for cell in cells]
+
+        def read(tallies: Sequence[Tally]) -> Iterator[Row]:
+            for row in rule_curve(tallies, name, pairs):
+                yield SectionPoint(
+                    **vars(row), section=self.title, name=self.names.get(spell(row.value)) or _in_words(row)
+                )
+
+        return Part(rule_plans(setup, name, values, pairs, games, seed), read, (SectionPoint,))
+
+    def rows(self, tables: Tables) -> list[SectionPoint]:
+        return _points(self.title, tables)
+
+    def lead(self, tables: Tables) -> list[Sequence[str]]:
+        first, *others = grouped(self.rows(tables), lambda row: row.field).values()
+        return [
+            [self._sentence(first)],
+            *([sentence(f"against {self.name_of(own[0].field)}, {self._needs(own)}"), ""] for own in others),
+        ]
+
+    def summary(self, tables: Tables) -> str:
+        return self.lead(tables)[0][0].removesuffix(".")
+
+    def finding(self, tables: Tables) -> str:
+        return " ".join(map(self._sentence, grouped(self.rows(tables), lambda row: row.field).values()))
+
+    def _sentence(self, rows: Sequence[SectionPoint]) -> str:
+        goal = f"win {plural(round(100 * self.goal), self.noun)} in 100 against {self.name_of(rows[0].field)}"
+        return sentence(f"{self._needs(rows)} for {self.player or rows[0].policy} to {goal}")
+
+    def _needs(self, rows: Sequence[SectionPoint]) -> str:
+        """The first value whose whole interval is at the goal."""
+        needs = {
+            size: next((row.name for row in own if row.win_rate.low >= self.goal), f"more than {own[-1].name}")
+            for size, own in by_size(rows).items()
+        }
+        alike = grouped(rows, lambda row: needs[row.players])
+        return f"it takes {listed(f'{need} with {sizes_of(own)}' for need, own in alike.items())}"
+
+    @classmethod
+    def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
+        rows = _points(text.section, tables)
+        yield rate_curves(name, text.summary, text.axis, rows, distinct(row.name for row in rows))
+        for field, own in grouped(rows, lambda row: row.field).items():
+            title = f"Win rate of {own[0].policy} against {field}, by table size (columns)"
+            yield grid(
+                title,
+                own[0].parameter,
+                own,
+                lambda row: (row.name, row.players),
+                lambda row: plus_minus(row.win_rate, row),
+            )
+
+    @classmethod
+    def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
+        [rows, *_] = grouped(_points(text.section, tables), lambda row: row.field).values()
+        values = distinct(row.value for row in rows)
+        shown = values[:: -(-len(values) // _MOST_COLUMNS)]
+        return [
+            {"players": str(size)}
+            | {row.name: f"{100 * row.win_rate.value:.0f}% won" for row in own if row.value in shown}
+            for size, own in by_size(rows).items()
+        ]
+
+
+def _in_words(row: CurvePoint) -> str:
+    """Such as "3 deals" for deals:3."""
+    word, _, number = spell(row.value).partition(":")
+    return plural(int(number), word.removesuffix("s")) if number else f"{row.parameter}={word}"
+
+
+def _points(section: str, tables: Tables) -> list[SectionPoint]:
+    return [row for row in tables[SectionPoint] if row.section == section]

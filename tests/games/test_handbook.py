@@ -1,0 +1,45 @@
+"""`handbook` is `greedy` and its rules, which need no memory."""
+
+import pytest
+
+import simcards
+from simcards import Rng, maija, sedma
+
+FORGETTING = {
+    "maija": lambda view: view._replace(discards=0, known=(0,) * 6),
+    "sedma": lambda view: view._replace(played=(0,) * 4, order=(0,) * 4, leads=0, points=(0,) * 4),
+}
+
+both_games = pytest.mark.parametrize("handbook", [maija.handbook, sedma.handbook], ids=lambda policy: policy.game)
+
+
+@both_games
+def test_with_every_switch_off_it_is_greedy(handbook):
+    bare = handbook.using(**dict.fromkeys(handbook.parameters, False))
+    effects = simcards.compare(handbook.game, bare, "greedy", field="random", players="2-4", games=3_000).tables[
+        "effects"
+    ]
+    assert effects.never_differed.all()
+
+
+@both_games
+def test_it_needs_no_memory(handbook):
+    for record in simcards.replay(handbook.game, handbook, games=10):
+        for table, move in simcards.Table.from_record(record).history():
+            assert handbook(FORGETTING[handbook.game](table.view()), Rng(1)) == move
+
+
+@pytest.mark.parametrize(
+    ("game", "players", "field", "floor"),
+    [
+        ("maija", 2, "expert", 0.68),
+        ("maija", 3, "expert", 0.75),
+        ("sedma", 2, "greedy", 0.62),
+        ("sedma", 4, "greedy", 0.56),
+    ],
+)
+def test_it_beats_the_player_that_it_was_measured_against(game, players, field, floor):
+    assert (
+        simcards.compare(game, "handbook", field, players=players, games=20_000).tables["effects"].policy_rate[0]
+        > floor
+    )
