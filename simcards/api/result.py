@@ -67,6 +67,8 @@ class Result:
 
     def save(self, folder: str | Path) -> Path:
         """Writes its tables, charts and page, which `load` opens. A folder that holds something else is refused."""
+        if not self.command:
+            raise InputError(f"only a study's result can be saved, and this is that of {self.study}().")
         with RunFolder(read_path(folder)).locked() as target:
             if not target.holds_json(RESULT_FILE, to_stored(self._findings)):
                 target.refuse_if_in_use()

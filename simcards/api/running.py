@@ -13,7 +13,7 @@ from simcards.api.result import Interrupted, Result, save
 from simcards.compiling.snapshot import digest
 from simcards.core.inputs import Count, read_count, read_move_timeout
 from simcards.errors import PolicyError, unknown
-from simcards.players.untrained import untrained_notice
+from simcards.players.untrained import mention_untrained
 from simcards.players.watching import Halted
 from simcards.results.findings import Findings
 from simcards.results.rows import distinct
@@ -87,7 +87,7 @@ class Run:
         self.progress: Progress = options.get("progress") or (lambda played, planned: None)
         self._options, self._in_short, self._identity = options, in_short, ""
         self._warnings: dict[tuple[str, str], str] = {}  # by a policy's fingerprint and the kind of doubt
-        self._untrained: set[str] = set()  # the policies that have had their notice
+        self._untrained: list[str] = []
         self._study: Study | None = None
         self._workers: Workers | None = None
         self._stack = contextlib.ExitStack()
@@ -136,10 +136,9 @@ class Run:
         """Warns of a user's policy that isn't the same compiled as in plain Python, and of untrained networks."""
         from simcards.table.agreement import compare_forms  # imports numba
 
-        for setup, entrant in distinct((plan.setup, entrant) for plan in plans for entrant in plan.entrants):
-            if entrant.policy.name not in self._untrained and (notice := untrained_notice(entrant, setup)):
-                self._untrained.add(entrant.policy.name)
-                notices.info("%s", notice)
+        tables = distinct((entrant, plan.setup) for plan in plans for entrant in plan.entrants)
+        self._untrained = mention_untrained(tables, already=self._untrained)
+        for entrant, setup in tables:
             if entrant.is_built_in or (entrant.fingerprint, "difference") in self._warnings:
                 continue
             for kind, doubt in interruptibly(functools.partial(compare_forms, setup, entrant))._asdict().items():
@@ -203,7 +202,9 @@ class Run:
         return self.finish(findings)
 
     def finish(self, findings: Findings) -> Result:
-        findings = replace(findings, warnings=list(self._warnings.values()))
+        findings = replace(
+            findings, warnings=list(self._warnings.values()), details=[*findings.details, *self._untrained]
+        )
         if self.folder:
             save(findings, self.folder, plots=self._options.get("plots", True) and not findings.partial)
         return Result(findings, self.folder.path if self.folder else None, self._in_short)

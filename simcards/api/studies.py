@@ -126,6 +126,8 @@ def sweep(
     base, *fields = read_entrants(scope.game, [policy, *policy_list(field)], run.move_timeout)
     if vary_rule is not None and vary is None:
         rule, choices = read_rule_values(scope.game, vary_rule)
+        if rule in setups[0].changed_rules:
+            raise InputError(f"{rule} is both set and varied. Leave it out of --rule and --variant.")
         if not fields:
             raise InputError("--vary-rule needs a --field: among its own kind, a policy is at par under any rule.")
         return _run(

@@ -10,7 +10,7 @@ from simcards.core import inputs
 from simcards.core.game import Setup, Variant
 from simcards.core.inputs import Count, Players, Rules
 from simcards.core.streams import DEFAULT_SEED
-from simcards.errors import InputError, PolicyError
+from simcards.errors import InputError, PolicyError, brief
 from simcards.games import find_game
 from simcards.players.loading import PolicyLike, read_entrants
 from simcards.players.weights import Weights, masters_weights, read_weights
@@ -50,6 +50,8 @@ def train(
 def _read_start(setup: Setup, start: str | Path) -> Weights:
     if str(start).strip().lower() == "master":
         return masters_weights(setup)
+    if not (str(start).lower().endswith(".npz") or os.path.lexists(start)):
+        raise InputError(f"--start takes master, a player.npz or its folder, not {brief(str(start))}.")
     return read_weights(setup.game, Path(start, PLAYER_FILE) if os.path.isdir(start) else start)  # noqa: PTH112 (never raises)
 
 

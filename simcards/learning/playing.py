@@ -82,7 +82,7 @@ def pick(choices: Choices, rng: Rng) -> int:
 
 def ranked(choices: Choices) -> list[tuple[int, float]]:
     """The moves, best first, each with its score less the best's."""
-    highest = max([choices.scores[index] for index in range(choices.count)])
+    highest = max([choices.scores[index] for index in range(max(choices.count, 1))])
     rated = [(choices.moves[index], (choices.scores[index] - highest) / ONE**3) for index in range(choices.count)]
     for index in range(1, len(rated)):  # numba's own sort takes seconds to compile
         while index and rated[index - 1][1] < rated[index][1]:

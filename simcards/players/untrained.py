@@ -1,6 +1,6 @@
 """Telling the user that a network is playing at a table that it never learned."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from simcards.commands import command
 from simcards.core.game import Setup
@@ -9,8 +9,8 @@ from simcards.players.entrant import Entrant
 from simcards.text import notices
 
 
-def untrained_notice(entrant: Entrant, setup: Setup) -> str:
-    """Empty for any other policy, and at any other table."""
+def _notice(entrant: Entrant, setup: Setup) -> dict[str, str]:
+    """By the network's name. There is none for any other policy, or at a table that it knows."""
     if entrant.policy.trained_for:
         name, tables = entrant.policy.name, entrant.policy.trained_for
     elif entrant.snapshot.has_links:  # it is `master`, or calls it
@@ -18,16 +18,23 @@ def untrained_notice(entrant: Entrant, setup: Setup) -> str:
 
         name, tables = "master", masters_weights(setup).setups
     else:
-        return ""
+        return {}
     essence = perception_of(setup.game).essence
     if essence(setup) in map(essence, tables):
-        return ""
+        return {}
     remedy = command("train", setup.game.name, start=name, players=setup.players, rule=setup.changed_rules)
-    return f"{name} wasn't trained for {setup.players} players under {setup.rules_label}. To train it: {remedy}"
+    table = f"{setup.players} players under {setup.rules_label}"
+    return {name: f"{name} wasn't trained for {table}. To train it: {remedy}"}
 
 
-def mention_untrained(entrants: Iterable[Entrant], setups: Sequence[Setup]) -> None:
-    """Once for each network, at the first such table."""
-    found = (next(filter(None, (untrained_notice(entrant, setup) for setup in setups)), "") for entrant in entrants)
-    for notice in dict.fromkeys(filter(None, found)):
-        notices.info("%s", notice)
+def mention_untrained(tables: Iterable[tuple[Entrant, Setup]], already: Iterable[str] = ()) -> list[str]:
+    """Once for each network, at the first such table. Returns all that has been said."""
+    found: dict[str, str] = {}
+    for entrant, setup in tables:
+        found = _notice(entrant, setup) | found
+    said = list(already)
+    for notice in found.values():
+        if notice not in said:
+            said.append(notice)
+            notices.warning("%s", notice)
+    return said

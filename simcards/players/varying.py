@@ -56,6 +56,8 @@ def read_rule_values(game: SomeGame, given: str | Mapping[str, Iterable[object]]
     name, options = written.lower().replace("-", "_"), {option.name: option for option in game.options}
     if name not in options:
         raise unknown(f"{game.name} rule", written, options, where="--vary-rule NAME=A,B,C: ")
+    if not text and any(spell(choice).endswith(":N") for choice in options[name].choices):
+        raise InputError(f"--vary-rule {name} needs values. It takes {options[name].allowed}.")
     items: list[str] = []
     for item in text.split(",") if text else map(spell, options[name].choices):
         if span := re.fullmatch(r"\s*([^:]*:)?(\d{1,9})\.\.(\d{1,9})\s*", item):
@@ -65,7 +67,11 @@ def read_rule_values(game: SomeGame, given: str | Mapping[str, Iterable[object]]
             items.append(item)
         if len(items) > MAX_SWEEP_VALUES:
             raise InputError(f"--vary-rule is limited to {MAX_SWEEP_VALUES} values.")
-    return name, list(dict.fromkeys(map(options[name].read, items)))
+    values = list(dict.fromkeys(map(options[name].read, items)))
+    counted = [spell(value).rpartition(":") for value in values]
+    if len({word for word, _, _ in counted}) == 1 and all(count.isdecimal() for _, _, count in counted):
+        values.sort(key=lambda value: int(spell(value).rpartition(":")[2]))
+    return name, values
 
 
 def _as_text(given: str | Mapping[str, Iterable[object]]) -> str:

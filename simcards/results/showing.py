@@ -16,6 +16,7 @@ Line = dict[str, str]  # a row of a sheet, by heading
 RatedRow = TypeVar("RatedRow", bound=Rated)
 Place = str | float
 
+_SAME_PAR = 0.05  # measured pars differ a little where everybody can win, and far more where the sides do
 _NAMING = ("game", "what", "rules", "players", "rank", "seat", "field", "policy", "line", "move")
 
 WHISKERS = "Whiskers are 95% intervals."
@@ -78,7 +79,7 @@ def grid(
     across = sorted(columns, key=lambda key: lines.index(key) if isinstance(key, str) else key)
     body = [[spell(down), *(cells.get((down, key), "") for key in across)] for down in lines]
     pars = [[row.par for row in columns[key] if isinstance(row, Rated)] for key in across]
-    if all(pars):
+    if all(each and max(each) - min(each) < _SAME_PAR for each in pars):
         body.append(["par", *(percent(sum(each) / len(each)) for each in pars)])
     return Sheet(title, [corner, *map(spell, across)], body, any(row.is_flagged for row in rows))
 

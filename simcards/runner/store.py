@@ -53,7 +53,7 @@ class RunFolder:
             ) from None
         except OSError as error:
             reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-            raise InputError(f"the folder {self.path} can't be written: {reason}. Choose another with --out.") from None
+            raise InputError(f"the folder {self.path} can't be written: {reason}. Choose another.") from None
         try:
             yield self
         finally:

@@ -48,7 +48,7 @@ def check_policy(
             for each in setups
         ]
 
-    mention_untrained([policy], setups)
+    mention_untrained((policy, setup) for setup in setups)
     chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, _BUDGET_SECONDS))
     tried = [interruptibly(functools.partial(_try, plan)) for plan in chosen]
     warnings: dict[str, str] = {}  # the first of each kind

@@ -28,7 +28,7 @@ _SEARCH_SECONDS = 60
 def replay_games(
     setup: Setup, seating: Seating, seed: int, first: int, games: int, find: str | None
 ) -> Iterator[Table]:
-    mention_untrained(seating, [setup])
+    mention_untrained((entrant, setup) for entrant in seating)
     numbers = range(first, first + games) if find is None else _find(setup, seating, seed, first, games, find)
     for number in numbers:
         yield interruptibly(functools.partial(play_again, setup, seating, seed, number))

@@ -10,7 +10,7 @@ from simcards.players.entrant import Entrant
 from simcards.results.rows import Row, Tables, grouped
 from simcards.results.tables.effects import gain_of
 from simcards.results.tables.sweep import CurvePoint, SweptEffect
-from simcards.results.wording import results_in_words, sizes_of
+from simcards.results.wording import percent, results_in_words, sizes_of
 from simcards.runner.plan import Plan, among
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import Judge
@@ -126,5 +126,7 @@ def _conclude_on_rule(tables: Tables) -> Conclusion:
             outcome += f", and {least} under {worst.parameter}={spell(worst.value)}"
         elif curve[1:]:
             outcome += ", and about as many under the other values"
+        if best.setup.sides != worst.setup.sides:
+            outcome += f", where par is {percent(best.par, 0)} and {percent(worst.par, 0)}"
         sentences.append(f"With {sizes_of([best])}, against {best.field} opponents, {best.policy} {outcome}.")
     return Conclusion.of(sentences)

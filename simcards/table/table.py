@@ -107,7 +107,7 @@ class Table:
             uncaptured = [id(each.value) for each in entrant.snapshot.opaque]
             key = policy if isinstance(policy, str) else f"{entrant.identity} {uncaptured}"
             if key not in self._named:
-                mention_untrained([entrant], [self.setup])
+                mention_untrained([(entrant, self.setup)])
             player = self._named[key] = self._named.get(key) or player_for(self.setup.game, entrant)
         return self.watching(lambda: self._choice(player)[0], [player] * self.setup.players)
 

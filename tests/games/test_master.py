@@ -8,6 +8,7 @@ import pytest
 import simcards
 from simcards import Rng, cards, maija, sedma
 from simcards.games.maija.rules import VARIANTS
+from simcards.games.sedma.state import ORDER_BITS
 
 ROOT = Path(__file__).parents[2]
 TRAINED = [
@@ -53,6 +54,7 @@ def test_under_other_rules_a_notice_gives_the_command_that_trains_it(cli, caplog
     with caplog.at_level(logging.INFO, "simcards"):
         simcards.Table("maija", rules={"hand": 4}).ask("master")
     assert "master wasn't trained for 4 players under hand=4" in caplog.text
+    assert "wasn't trained" in simcards.compare("sedma", "master", "greedy", rules={"burn": "off"}, games=4).answer
 
 
 def plays_her_when_due(hide_until):
@@ -109,7 +111,11 @@ def forget_maija(view):
 
 
 def forget_sedma(view):
-    return view._replace(played=tuple(each & view.trick for each in view.played), leads=view.leads & view.trick)
+    played = tuple(each & view.trick for each in view.played)
+    order = tuple(
+        order & ((1 << ORDER_BITS * cards.count(own)) - 1) for order, own in zip(view.order, played, strict=True)
+    )
+    return view._replace(played=played, order=order, leads=view.leads & view.trick)
 
 
 @pytest.mark.parametrize(
@@ -139,6 +145,10 @@ def test_rated_moves_are_legal_and_best_first_and_it_mostly_plays_the_first(face
         assert (scores[0], list(scores)) == (0, sorted(scores, reverse=True))
         agreed.append(moves.index(move) == 0)
     assert sum(agreed) > 0.8 * len(agreed)
+
+
+def test_a_seat_that_is_not_to_move_has_no_rated_moves():
+    assert sedma.rated_moves(simcards.Table("sedma").view(seat=1)) == []
 
 
 def test_it_plays_the_same_from_the_cache_and_on_a_processor_without_vectors(cli, process):

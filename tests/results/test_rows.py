@@ -57,7 +57,7 @@ STUDIES = {
     "ask": (
         lambda: simcards.ask(SAMPLES / "study-format-1.toml", thorough=True, games=50),
         {
-            "effects": f"{EFFECT} section headline parameter value change",
+            "effects": f"{EFFECT} section headline parameter value change subject",
             "seats": f"seat policy {RATE} {ENDS} games deals advantage section",
             "endings": "section policy change end rate ci_low ci_high games deals",
             "confirmed": f"{EFFECT} section parameter value",

@@ -1,7 +1,6 @@
 """Study files, and the answers put together from their verdicts."""
 
 import contextlib
-import math
 import re
 from pathlib import Path
 
@@ -58,7 +57,7 @@ def test_the_words_follow_the_verdicts():
     lost = round(100 * (1 - two.policy_rate))
     assert five.verdict == "hurts"
     assert result.lead == (
-        f"Hide her with 2 players: at a table of two against greedy, you lose {lost} games in 100 instead of 50. "
+        f"With 2 players, hide her: at a table of two against greedy, you lose {lost} games in 100 instead of 50. "
         "With 5 players, play her."
     )
     swapped = MINE.replace('["hider"]', '["greedy"]').replace('baseline = "greedy"', 'baseline = "hider"')
@@ -69,8 +68,8 @@ def test_the_words_follow_the_verdicts():
 @pytest.mark.parametrize(
     ("verdict", "players", "opening"),
     [
-        ("helps", 2, "Yes. Hide"),
-        ("helps", 5, "No. Play"),
+        ("helps", 2, "Yes. With 2 players, hide"),
+        ("helps", 5, "No. With 5 players, play"),
         ("hurts", 5, "Yes, a little."),
         ("helps", "2,5", "It depends."),
     ],
@@ -80,10 +79,29 @@ def test_a_lead_starts_with_yes_or_no_where_the_file_says_which_is_which(verdict
 
 
 def test_a_lead_has_at_most_fifty_words_whatever_the_file_says():
-    wordy = MINE.replace('"hide her"', f'"{"hide her " * 15}"')
-    assert [len(ask(text).lead.split()) <= 50 for text in (wordy, wordy.replace("hide her ", "so do hide her "))] == [
-        True
-    ] * 2
+    wordy = MINE.replace('"hide her"', f'"{"hide her " * 30}"')
+    assert ask(wordy).lead.startswith("Playing hider instead of greedy helps with 2 players and hurts with 5 players.")
+    many = ask(MINE.replace('"hider"', '"hider", "saver", "cautious", "aggressive", "random"'), games=4_000)
+    assert len(many.lead.split()) <= 50
+    assert re.search(r"^Playing hider .* The page has \d more", many.lead)
+    assert all(f"playing {name}" in str(many) for name in ("saver", "random"))
+
+
+def test_choices_that_disagree_get_no_yes_and_are_named_wherever_they_are_shown():
+    result = ask(f'yes_if = "helps"\n{MINE}subject = "caution"'.replace('"hider"', '"hider", "random"'), players=2)
+    assert result.lead.startswith("It depends. Caution (hider) helps")
+    assert "caution (random)" in str(result)
+
+
+def test_a_rules_effect_is_not_titled_as_the_policys():
+    rule = MINE.replace("hider", "expert") + 'kind = "rule"\nchanges = "hand=3"\nfields = ["greedy", "random"]'
+    assert ask(rule, players=2).plot().get_label().startswith("For the gain of expert over greedy, hand=3")
+
+
+def test_nothing_is_said_to_hold_for_all_opponents_without_clear_verdicts():
+    fields = MINE + 'fields = ["greedy", "hider"]'
+    assert "not reversed by the opponents' skill with 2 or 5 players" in ask(fields, games="100k").answer
+    assert "not reversed" not in ask(fields, games=20).answer
 
 
 def test_the_answer_says_whose_skill_it_turns_on():
@@ -138,7 +156,8 @@ def test_tips_are_ranked_by_their_gain_over_following_the_others(game, players):
 def test_skill_or_luck_names_the_first_length_that_is_surely_enough():
     result = simcards.ask("skill-or-luck", players=2, games=600)
     curve = result.tables["curve"].query("policy == 'master' and field == 'expert'")
-    assert result.lead.startswith(f"It takes {curve[curve.ci_low >= 0.75].name.iloc[0]} with 2 players")
+    assert re.match(f"It takes (at most )?{curve[curve.ci_low >= 0.75].name.iloc[0]} with 2 players", result.lead)
+    assert "more than" not in simcards.ask("skill-or-luck", players=2, games=4).lead
 
 
 def test_verdicts_allow_for_the_headline_cells_and_say_so():
@@ -180,11 +199,11 @@ def test_a_rule_that_changes_nothing_is_not_mistaken_for_equal_policies():
     assert "never differed" not in answer
 
 
-def test_an_effect_is_bounded_as_a_share_of_a_yardstick():
+def test_an_effect_is_given_as_a_share_of_a_yardstick():
     whole = MINE[MINE.index("[[section]]") :].replace("hider", "expert")
     result = ask(f"{MINE}\n{whole}yardstick = true", players=2)
     part, yardstick = result.tables["effects"].itertuples()
-    assert f"is worth at most {math.ceil(100 * part.verdict_high / yardstick.verdict_low)}% of that" in result.answer
+    assert f"That is about {round(100 * part.effect / yardstick.effect)}% of the yardstick" in result.answer
 
 
 def test_a_field_from_the_command_line_drops_a_description_that_it_would_make_false():

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from simcards.report.charts.canvas import Canvas, add_legend, fitted, new_figure
+from simcards.report.charts.canvas import Canvas, add_legend, fitted, inches, new_figure
 from simcards.report.charts.themes import marker
 from simcards.results.blocks import FLAG
 from simcards.results.charts import Lines, Point
@@ -46,8 +46,7 @@ def draw_lines(plot: Lines, canvas: Canvas) -> Figure:
         upper.tick_params(axis="x", length=0)
         axes.set_title("far below, on a scale of their own", loc="right", size=9.5, color=theme.grey)
     if plot.x_names:
-        room = (canvas.width - 1.3) / len(plot.x_names)
-        axes.set_xticks(range(len(plot.x_names)), [fitted(name, max(room, 0.3)) for name in plot.x_names])
+        _name_x_axis(axes, plot.x_names, canvas.width)
     else:
         _mark_x_axis(axes, sorted({point.x for point in points}), plot.is_sweep, canvas.width)
     axes.set_xlabel(fitted(plot.x_axis, canvas.width - 1.3, 3))
@@ -66,6 +65,14 @@ def _draw_line(axes: Axes, line: Sequence[Point], colour: str, shape: str) -> Li
             axes.vlines(point.x, point.y.value, point.stem_to, color=colour, linewidth=4, alpha=0.4)
     size = 5 if len(line) < 30 else 3
     return axes.plot(xs, values, color=colour, marker=shape, markersize=size, linewidth=1.5)[0]
+
+
+def _name_x_axis(axes: Axes, names: Sequence[str], width: float) -> None:
+    """Names that don't fit side by side stand upright."""
+    labels = [fitted(name, 1.1, 2) for name in names]
+    is_upright = max(map(inches, labels)) > (width - 1.5) / len(names)
+    step = -(-len(names) // int(3 * width))
+    axes.set_xticks(range(0, len(names), step), labels[::step], rotation=90 if is_upright else 0)
 
 
 def _mark_x_axis(axes: Axes, values: Sequence[float], each_value: bool, width: float) -> None:

@@ -20,6 +20,7 @@ class SectionEffect(Varied):
     parameter: str | None = None
     value: Value | None = None
     change: str | None = None
+    subject: str = ""  # what it measures, as a sentence's subject
 
     @property
     def rule_change(self) -> str:
@@ -51,6 +52,7 @@ class Tip(Effect):
 class SectionPoint(CurvePoint):
     section: str
     name: str  # of the value, in words
+    goal: float
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:

@@ -47,7 +47,9 @@ class CurvePoint(Rated):
         yield rate_curves(cls.table, title, "", rows)
 
 
-def rate_curves(name: str, title: str, axis: str, rows: Sequence[CurvePoint], names: Sequence[str] = ()) -> Chart:
+def rate_curves(
+    name: str, title: str, axis: str, rows: Sequence[CurvePoint], names: Sequence[str] = (), goal: float = 0
+) -> Chart:
     """Values such as deals:3 are placed by their number. Words, and values with `names`, go side by side."""
     values, fields = distinct(row.value for row in rows), distinct(row.field for row in rows)
     words = distinct(str(value).rpartition(":")[0] for value in values)
@@ -64,10 +66,11 @@ def rate_curves(name: str, title: str, axis: str, rows: Sequence[CurvePoint], na
     for row in sorted(rows, key=lambda row: place(row.value)):
         label = f"{row.players} players, against {row.field}" if len(fields) > 1 else f"{row.players} players"
         lines.setdefault(label, []).append(Point(place(row.value), row.win_rate.in_percent, row.is_flagged))
-    pars = distinct(round(100 * row.par, 1) for row in rows if row.value == values[0])
-    subtitle = f"Against {listed(fields)} opponents. {_BANDS} Dashed lines are par."
+    pars = distinct(round(100 * own[0].par, 1) for own in grouped(rows, lambda row: row.setup).values())
+    levels = [*pars, 100 * goal] if goal else pars
+    subtitle = f"Against {listed(fields)} opponents. {_BANDS} Dashed lines are par{' and the goal' if goal else ''}."
     axis = axis or (f"{rows[0].parameter}={words[0]}:N" if is_counted else rows[0].parameter)
-    return Chart(name, title, subtitle, basis(rows), Lines(axis, "win rate (%)", lines, pars, None, True, names))
+    return Chart(name, title, subtitle, basis(rows), Lines(axis, "win rate (%)", lines, levels, None, True, names))
 
 
 class Varied(Effect):

@@ -11,7 +11,7 @@ from simcards.stats.verdicts import Judge
 from simcards.studies import reading
 from simcards.studies.questions.caveats import caveats, turning_points
 from simcards.studies.questions.file import BUILT_IN, Question
-from simcards.studies.questions.kinds.section import Cell, Section
+from simcards.studies.questions.kinds.section import Cell, EffectSection, Section
 from simcards.studies.questions.lead import lead
 from simcards.studies.questions.narrowing import Narrowing
 from simcards.studies.questions.outline import ShownSection
@@ -69,6 +69,13 @@ class Asking:
         return Conclusion(answer, [more] if more else [], list(caveats(self.sections, tables)))
 
     def _tabulate(self, rows: list[Row]) -> Tables:
+        by_title = {each.title: each for each in self.sections if isinstance(each, EffectSection)}
+        rows = [
+            replace(row, subject=by_title[row.section].subject_of(row))
+            if isinstance(row, SectionEffect) and row.section in by_title
+            else row
+            for row in rows
+        ]
         rows = sorted(rows, key=lambda row: not isinstance(row, SectionEffect | SectionPoint))
         measured = Tables(rows)
         return Tables([*rows, *(ShownSection.of(each, measured) for each in self.sections if each.rows(measured))])

@@ -18,16 +18,16 @@ def turning_points(sections: Sequence[Section], tables: Tables) -> Iterator[str]
     causes = {"your own skill": PLAYER, "the opponents' skill": FIELD}
     if topics and not topics[0].section.rotates_seats:
         causes = {"the players' skill": FIELD}
-    measured = [cause for cause, varied in causes.items() if any(_varies(topic, varied) for topic in topics)]
-    turns = {cause: _where_reversed(topics, causes[cause]) for cause in measured}
-    reversing = [f"{cause} {where}" for cause, where in turns.items() if where]
-    steady = [cause for cause, where in turns.items() if not where]
+    reversing, steady = [], []
+    for cause, varied in causes.items():
+        if where := _where(topics, [topic.reversals(varied) for topic in topics]):
+            reversing.append(f"{cause} {where}")
+        elif where := _where(topics, [[own[0] for own in topic.contrasts(varied)] for topic in topics]):
+            steady.append((cause, where))
     if reversing:
-        yield sentence(
-            f"the answer turns on {', and on '.join(reversing)}{f', but not on {steady[0]}' if steady else ''}"
-        )
-    elif steady:
-        yield sentence(f"the answer is not reversed by {' or by '.join(steady)} at any table size")
+        yield sentence(f"the answer turns on {', and on '.join(reversing)}")
+    for where, alike in grouped(steady, lambda each: each[1]).items():
+        yield sentence(f"the answer is not reversed by {' or by '.join(cause for cause, _ in alike)} {where}")
     for topic in topics:
         for told in list(for_others(topic).values())[:1]:
             yield f"In {topic.rows[0].setup.game.title}, {told[0].lower()}{told[1:]}" if topics[1:] else told
@@ -38,36 +38,39 @@ def turning_points(sections: Sequence[Section], tables: Tables) -> Iterator[str]
 
 def for_others(topic: Topic) -> dict[str, str]:
     """Sentences for where another player, or the same one elsewhere, should do otherwise, by how they begin."""
-    player, _, rules = topic.circumstances(topic.rows[0])
+    player, field_of_main, rules = topic.circumstances(topic.rows[0])
     own = [row for row in topic.rows if topic.circumstances(row)[PLAYER] == player]
-    differing: dict[str, list[SectionEffect]] = {}
+    clauses: dict[str, list[str]] = {}
     # A file lists the weakest player last.
     for name, rows in reversed(grouped((row for row in topic.rows if row not in own), topic.player).items()):
-        agreed = [row for alike in by_size(rows).values() if not is_split(alike) for row in alike]
-        differing[f"for {name}"] = topic.against_main(agreed)
-    for row in topic.against_main(own):
-        where = (
-            f"against {topic.section.name_of(row.field)}" if row.rules == rules else f"under {row.setup.rules_label}"
-        )
-        differing.setdefault(where, []).append(row)
+        split = [row for alike in by_size(rows).values() if is_split(alike) for row in alike]
+        clauses[f"for {name}"] = _told(topic.against_main(row for row in rows if row not in split))
+        for field, alike in grouped(topic.against_main(split), lambda row: row.field).items():
+            clauses[f"for {name}"] += [f"{each} against {topic.section.name_of(field)}" for each in _told(alike)]
 
-    def told(rows: Sequence[SectionEffect]) -> str:
-        by_verdict = grouped(rows, lambda row: row.verdict).items()
-        return listed(f"{verdict} with {sizes_of(alike)}" for verdict, alike in by_verdict)
+    def where(row: SectionEffect) -> str:
+        if row.rules != rules:
+            return f"under {row.setup.rules_label}"
+        return f"against {topic.section.name_of(row.field)}" if row.field != field_of_main else f"in {row.section}"
 
-    return {who: sentence(f"{who}, it {told(rows)}") for who, rows in differing.items() if rows}
+    clauses |= {place: _told(rows) for place, rows in grouped(topic.against_main(own), where).items()}
+    return {who: sentence(f"{who}, it {listed(told)}") for who, told in clauses.items() if told}
+
+
+def _told(rows: Sequence[SectionEffect]) -> list[str]:
+    return [f"{verdict} with {sizes_of(alike)}" for verdict, alike in grouped(rows, lambda row: row.verdict).items()]
 
 
 def _varies(topic: Topic, circumstance: int) -> bool:
     return varies(topic.circumstances(row)[circumstance] for row in topic.rows)
 
 
-def _where_reversed(topics: Sequence[Topic], circumstance: int) -> str:
-    places = [
+def _where(topics: Sequence[Topic], rows_by_topic: Sequence[Sequence[SectionEffect]]) -> str:
+    places = (
         f"{f'in {rows[0].setup.game.title} ' if topics[1:] else ''}with {sizes_of(rows)}"
-        for topic in topics
-        if (rows := topic.reversals(circumstance))
-    ]
+        for rows in rows_by_topic
+        if rows
+    )
     return " and ".join(places)
 
 

@@ -6,8 +6,9 @@ Each sentence comes in versions, the longest first. One that may be left out end
 import math
 from collections.abc import Iterator, Sequence
 
-from simcards.results.rows import Tables, grouped, sizes_default_first, varies
-from simcards.results.tables.effects import VERBS, overall
+from simcards.results.rows import Tables, distinct, grouped, sizes_default_first, varies
+from simcards.results.tables.effects import VERBS, gain_of, overall
+from simcards.results.tables.question import SectionBest, SectionEffect
 from simcards.results.wording import LEAD_WORDS, sentence, sizes_of
 from simcards.studies.questions.caveats import for_others
 from simcards.studies.questions.file import Question
@@ -18,6 +19,7 @@ from simcards.studies.questions.topics import OPPOSITE, RULES, Topic, topics_of
 Versions = Sequence[str]
 
 _A_LITTLE = 0.025  # of a win rate
+_NO_ADVICE = ("no-difference", "undecided")
 _TOO_MUCH = "There is no short answer: see the table."
 
 
@@ -25,43 +27,45 @@ def lead(question: Question, sections: Sequence[Section], tables: Tables) -> str
     sections = [each for each in sections if each.rows(tables)]
     headline = [each for each in sections if each.headline] or sections
     topics = topics_of([each for each in headline if not (each.yardstick and each.subject)] or headline, tables)
-    sentences = [_yes_or_no(question, topics)]
-    if len(topics) == 1:
-        sentences += _advice(question, topics[0], sections, tables)
-    else:
-        names_games = varies(topic.rows[0].setup.game for topic in topics)
-        for index, topic in enumerate(topics):
-            sentences.append(
-                _in_one_sentence(topic, names_games, is_named=not index or topic.subject != topics[0].subject)
-            )
-        sentences.append(_in_other_circumstances(topics))
     others = [each for section in headline if not isinstance(section, EffectSection) for each in section.lead(tables)]
-    sentences += [
-        *_shares(headline, tables),
-        *([*each, ""] if topics or index else each for index, each in enumerate(others)),
-    ]
-    return _within_the_limit(sentences)
+    if not topics:
+        return _within_the_limit([others[0], *([*each, ""] for each in others[1:])]) or _TOO_MUCH
+    extras = [[*each, ""] for each in others]
+    if len(topics) == 1:
+        advice = [*_advice(question, topics[0], sections, tables), _share(topics[0], headline, tables)]
+        if text := _within_the_limit([*advice, *extras]):
+            return text
+    for count in range(len(topics), 0, -1):
+        sentences = [_yes_or_no(question, topics)]
+        for topic in topics[:count]:
+            sentences += [_in_one_sentence(topic, topics), _share(topic, headline, tables)]
+        rest = [f"The page has {len(topics) - count} more." if topics[count:] else ""]
+        if text := _within_the_limit([*sentences, rest, _in_other_circumstances(topics), *extras]):
+            return text
+    return _TOO_MUCH
 
 
 def _within_the_limit(sentences: Sequence[Versions]) -> str:
-    """Each has its shortest version, and then from the first on the longest that there is room for."""
+    """Each has its shortest version, and then from the first on the longest that fits. Empty if there is no room."""
     chosen = [versions[-1] for versions in sentences]
     for index, versions in enumerate(sentences):
         room = LEAD_WORDS - len(" ".join(chosen).split()) + len(chosen[index].split())
         chosen[index] = next((each for each in versions if len(each.split()) <= room), versions[-1])
     text = " ".join(filter(None, chosen))
-    return text if 0 < len(text.split()) <= LEAD_WORDS else _TOO_MUCH
+    return text if len(text.split()) <= LEAD_WORDS else ""
 
 
 def _yes_or_no(question: Question, topics: Sequence[Topic]) -> Versions:
-    rows = [row for topic in topics if topic.subject == topics[0].subject for row in topic.main]
-    if not (question.yes_if and rows):
+    """From the first section's choices, and the same subject in other games."""
+    asked = [topic for topic in topics if topic.section is topics[0].section or topic.subject == topics[0].subject]
+    rows = [row for topic in asked for row in topic.main]
+    if not question.yes_if:
         return [""]
     yes = [row for row in rows if row.verdict == question.yes_if]
     no = [row for row in rows if row.verdict in (OPPOSITE[question.yes_if], "no-difference")]
     if not yes:
         return ["No." if len(no) > len(rows) / 2 else "It is too close to call."]
-    if len(yes) <= len(rows) / 2:
+    if len(yes) <= len(rows) / 2 or not all(any(row in yes for row in topic.main) for topic in asked):
         return ["It depends." if no else "Sometimes."]
     # A single topic's exceptions follow at once.
     answer = "Yes" if len(yes) == len(rows) or len(topics) == 1 else "Mostly"
@@ -70,36 +74,46 @@ def _yes_or_no(question: Question, topics: Sequence[Topic]) -> Versions:
 
 
 def _advice(question: Question, topic: Topic, sections: Sequence[Section], tables: Tables) -> Iterator[Versions]:
-    """What to do at most tables, with a figure; then the other tables, the warnings, and who should do otherwise."""
+    """What to do at most tables, with a figure; then the other tables, who should do otherwise, and the warnings."""
     advice = {"helps": question.if_helps, "hurts": question.if_hurts} if question.if_helps and question.if_hurts else {}
     better = _better_advice(topic, sections, tables)
-    groups = grouped(topic.main, lambda row: better.get(row.players) or advice.get(row.verdict) or row.verdict)
-    (what, rows), *exceptions = sorted(
-        groups.items(), key=lambda group: (group[0] not in {*advice.values(), *OPPOSITE}, -len(group[1]))
-    )
-    row, where = sizes_default_first(rows)[0][0], under(rows[0])
+
+    def what_to_do(row: SectionEffect) -> str:
+        """Or, failing advice, the verdict."""
+        return better[row.players][0] if row.players in better else advice.get(row.verdict, row.verdict)
+
+    groups = grouped(topic.main, what_to_do).values()
+    rows, *exceptions = sorted(groups, key=lambda own: (what_to_do(own[0]) in _NO_ADVICE, -len(own)))
+    row = sizes_default_first(rows)[0][0]
+    what, where = what_to_do(row), under(row)
     if what in VERBS:
         claim = f"{topic.subject} {VERBS[what]}{where} with {sizes_of(rows)}"
-    else:  # the exceptions name the other sizes
-        claim = f"{what}{where}{'' if len(rows) > len(topic.main) / 2 and len(rows) > 1 else f' with {sizes_of(rows)}'}"
-    plain = sentence(f"against {topic.section.name_of(row.field)}, {claim}")
-    if row.verdict in OPPOSITE and row.players not in better:
-        yield [sentence(f"{claim}: {topic.section.figure(row, what != question.if_hurts)}"), plain]
+    elif len(rows) > max(len(topic.main) / 2, 1):  # the exceptions name the other sizes
+        claim = f"{what}{where}"
     else:
-        yield [plain]
-    for what, rows in exceptions:
-        yield [sentence(f"with {sizes_of(rows)}, {f'it {VERBS[what]}' if what in VERBS else what}")]
-    for index, warning in enumerate(_warnings(sections, tables)):
-        yield [warning, ""] if index else [warning]
+        claim = f"with {sizes_of(rows)}{where}, {what}"
+    plain = sentence(f"against {topic.section.name_of(row.field)}, {claim}")
+    if row.players in better:
+        yield ["Not quite." if question.yes_if else ""]
+        yield [f"{plain[:-1]}: {gain_of([better[row.players][1]])}.", plain]
+    else:
+        yield _yes_or_no(question, [topic])
+        is_decided, follows_it = row.verdict in OPPOSITE, row.verdict == "helps" or not advice
+        yield [sentence(f"{claim}: {topic.section.figure(row, follows_it)}"), plain] if is_decided else [plain]
+    for own in exceptions:
+        what = what_to_do(own[0])
+        yield [sentence(f"with {sizes_of(own)}, {f'it {VERBS[what]}' if what in VERBS else what}")]
     for index, (who, told) in enumerate(for_others(topic).items()):
         yield [told, ""] if index else [told, sentence(f"{who}, it can be otherwise")]
+    for index, warning in enumerate(_warnings(sections, tables)):
+        yield [warning, ""] if index else [warning]
 
 
-def _better_advice(topic: Topic, sections: Sequence[Section], tables: Tables) -> dict[int, str]:
+def _better_advice(topic: Topic, sections: Sequence[Section], tables: Tables) -> dict[int, tuple[str, SectionBest]]:
     """By table size: a sweep's confirmed best, where it clearly beats both choices of the main comparison."""
     main = {(row.setup, row.field, row.baseline): row for row in topic.main}
     return {
-        best.players: section.advice_for(best)
+        best.players: (section.advice_for(best), best)
         for section in sections
         if isinstance(section, SweepSection) and section.advice
         for best in section.bests(tables)
@@ -116,15 +130,16 @@ def _warnings(sections: Sequence[Section], tables: Tables) -> Iterator[str]:
                 yield sentence(advice)
 
 
-def _in_one_sentence(topic: Topic, names_game: bool, is_named: bool) -> Versions:
-    main = topic.main
-    opening = f"{f'in {main[0].setup.game.title}, ' if names_game else ''}{topic.subject if is_named else 'it'}"
-    claim = f"{opening} {overall(main)}"
-    decided = [own[0] for own in sizes_default_first(main) if own[0].verdict in OPPOSITE]
-    if not varies(row.verdict for row in main):
-        claim = f"{opening} {VERBS[main[0].verdict]}"
-    figures = [sentence(f"{claim}: {topic.section.figure(row, True)}") for row in decided[:1]]
-    return [*figures, sentence(claim)]
+def _in_one_sentence(topic: Topic, topics: Sequence[Topic]) -> Versions:
+    main, is_repeated = topic.main, topic is not topics[0] and all(each.subject == topic.subject for each in topics)
+    game = f"in {main[0].setup.game.title}, " if varies(each.rows[0].setup.game for each in topics) else ""
+    is_uniform = not varies(row.verdict for row in main)
+    claim = f"{game}{'it' if is_repeated else topic.subject} {VERBS[main[0].verdict] if is_uniform else overall(main)}"
+    row = next((own[0] for own in sizes_default_first(main) if own[0].verdict in OPPOSITE), None)
+    if row is None:
+        return [sentence(claim)]
+    figure = topic.section.figure(row, True)
+    return [sentence(f"{claim}: {figure}") if is_uniform else f"{sentence(claim)} {sentence(figure)}", sentence(claim)]
 
 
 def _in_other_circumstances(topics: Sequence[Topic]) -> Versions:
@@ -132,13 +147,17 @@ def _in_other_circumstances(topics: Sequence[Topic]) -> Versions:
     return ["With other players, it can be otherwise." if is_reversed else ""]
 
 
-def _shares(sections: Sequence[Section], tables: Tables) -> Iterator[Versions]:
-    """How large each effect is beside that of a yardstick section, at the same tables."""
-    wholes = [row for each in sections if each.yardstick for row in effects_of(each.title, tables)]
-    named = next((each.subject for each in sections if each.yardstick), "")
-    yardsticks = {(row.setup, row.field): row.verdict_low for row in wholes if row.verdict == "helps"}
-    for topic in topics_of([each for each in sections if not each.yardstick], tables):
-        shares = [row.verdict_high / whole for row in topic.rows if (whole := yardsticks.get((row.setup, row.field)))]
-        if shares:
-            share = f"is worth at most {math.ceil(100 * max(*shares, 0))}% of {named or 'that'}"
-            yield [f"So {topic.subject} {share}.", f"So it {share}."]
+def _share(topic: Topic, sections: Sequence[Section], tables: Tables) -> Versions:
+    """How large its effect is beside that of a yardstick section, at the same tables."""
+    yardsticks = [each for each in sections if each.yardstick and each is not topic.section]
+    wholes = {(row.setup, row.field): row for each in yardsticks for row in effects_of(each.title, tables)}
+    pairs = [(row, wholes[row.setup, row.field]) for row in topic.main if (row.setup, row.field) in wholes]
+    pairs = [(row, whole) for row, whole in pairs if whole.verdict == "helps"]
+    if not pairs:
+        return [""]
+    if all(row.verdict == "helps" for row, _ in pairs):
+        shares = sorted(round(100 * row.effect.value / whole.effect.value) for row, whole in pairs)
+        share = f"about {' to '.join(map(str, distinct([shares[0], shares[-1]])))}%"
+    else:
+        share = f"at most {math.ceil(100 * max(0, *(row.verdict_high / whole.verdict_low for row, whole in pairs)))}%"
+    return [f"That is {share} of {yardsticks[0].subject or 'the yardstick'}."]

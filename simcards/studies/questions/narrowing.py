@@ -9,7 +9,7 @@ from simcards.core.inputs import Rules
 from simcards.errors import InputError
 from simcards.players.loading import PolicyLike, find_policy
 from simcards.studies.questions.kinds.section import Section
-from simcards.text import notices
+from simcards.text import notices, plural
 
 Setting = TypeVar("Setting")
 
@@ -39,7 +39,8 @@ class Narrowing:
         variants = _accepted(games, [merged] if merged else [], lambda game, name: game.setup(variant=name))
         fields = _accepted(games, self.fields, find_policy)
         listed = {name for each in sections for name in each.opponents}
-        narrowed = []
+        narrowed: list[tuple[Section, list[PolicyLike]]] = []
+        left_out = 0
         for section in sections:
             game, own = section.game, section.opponents
             # A field that the question has picks out its sections. Any other takes the place of theirs.
@@ -58,12 +59,21 @@ class Narrowing:
                     variants=variants[game] or section.variants,
                     rules={**section.rules, **overrides},
                 )
-                narrowed.append((changed, chosen))
+                if not any(_measures_alike(changed, each) for each, _ in narrowed) or not self.players:
+                    narrowed.append((changed, chosen))
             else:
-                notices.info('Leaving out the section "%s": it has none of those table sizes or fields.', section.title)
+                left_out += 1
         if not narrowed:
             raise InputError("no section of this question has both those table sizes and those fields.")
+        if left_out:
+            notices.info("Leaving out %s with none of those table sizes or fields.", plural(left_out, "section"))
         return narrowed
+
+
+def _measures_alike(one: Section, other: Section) -> bool:
+    """Two sections that were written for different table sizes, once both have the same."""
+    words = {name: getattr(other, name) for name in ("index", "title", "about", "headline", "thorough")}
+    return type(one) is type(other) and replace(one, **words) == other
 
 
 def _accepted(

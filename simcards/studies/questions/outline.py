@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import NamedTuple, Self, cast
 
 from simcards.results.blocks import FLAG, Block, Heading, Paragraph
 from simcards.results.charts import Chart, Dots
-from simcards.results.rows import Tables, by_size, distinct, grouped, varies
-from simcards.results.showing import sheet
+from simcards.results.rows import Tables, by_size, distinct, grouped, sizes_default_first, varies
+from simcards.results.showing import Line, sheet
 from simcards.results.tables.effects import DOTS, effect_dot, effects_chart, overall
 from simcards.results.tables.question import SectionEffect, SectionText
-from simcards.results.wording import basis, gain_unit, sentence
+from simcards.results.wording import basis, gain_unit, sentence, sizes_of
 from simcards.studies.questions.kinds import KINDS
-from simcards.studies.questions.kinds.section import GAIN, EffectSection, Section, effects_of, first_cells
+from simcards.studies.questions.kinds.section import GAIN, EffectSection, Section, effects_of, first_cells, gain_cells
 
-_MOST_LEADING = 3
+_MOST_LINES = 8
 
 
 class ShownSection(SectionText):
@@ -39,7 +39,7 @@ class ShownSection(SectionText):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        main = list(_main_chart(_leading(rows), tables))
+        main = list(_main_chart(_main_cells(rows, tables), tables))
         yield from main
         for number, text in enumerate(rows, 1):
             slug = re.sub(r"[^a-z0-9]+", "-", text.section.lower())[:40].strip("-")
@@ -52,49 +52,72 @@ class ShownSection(SectionText):
 
     @classmethod
     def brief(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        leading = _leading(rows)
-        kind, lines = KINDS[leading[0].kind], []
-        about = [{"game": text.game, "what": text.subject, "who": text.who} for text in leading]
-        varying = [key for key in about[0] if varies(each[key] for each in about)]
-        for text, own in zip(leading, about, strict=True):
-            lines += [{key: own[key] for key in varying} | line for line in kind.brief(text, tables)]
-        if "who" in varying:  # which takes the room of the rates
-            lines = [{key: cell for key, cell in line.items() if key not in EffectSection.columns} for line in lines]
-        title = ": ".join(filter(None, (about[0][key] for key in ("what", "who") if key not in varying)))
+        first = _headline(rows)[0]
+        if cells := _main_cells(rows, tables):
+            title, lines = _effect_lines(cells)
+        else:
+            title, lines = first.who, KINDS[first.kind].brief(first, tables)
         if lines:
             yield sheet(title and sentence(title)[:-1], lines, any(FLAG in line.get(GAIN, "") for line in lines))
         else:
             yield Paragraph("--details shows what was measured.")
 
 
-def _leading(sections: Sequence[SectionText]) -> list[SectionText]:
-    """The first headline section of each game, or of each subject if each has one table size. They are of one kind."""
-    headline = [each for each in sections if each.headline] or list(sections)
-    alike = [each for each in headline if each.kind == headline[0].kind]
-    are_small = all(str(each.players).isdigit() and each.subject for each in alike)
-    firsts = grouped(alike, lambda each: (each.game, each.subject if are_small else ""))
-    return [own[0] for own in firsts.values()][
-        : _MOST_LEADING if issubclass(KINDS[alike[0].kind], EffectSection) else 1
-    ]
+class _Cells(NamedTuple):
+    """One subject in one game: a row for each table size, from the first section that has it."""
+
+    text: SectionText
+    subject: str
+    rows: list[SectionEffect]
 
 
-def _main_chart(leading: Sequence[SectionText], tables: Tables) -> Iterator[Chart]:
-    """Of the cells that the answer rests on, where they are not a whole section's."""
-    if not issubclass(KINDS[leading[0].kind], EffectSection):
+def _headline(sections: Sequence[SectionText]) -> Sequence[SectionText]:
+    return [each for each in sections if each.headline] or sections
+
+
+def _main_cells(sections: Sequence[SectionText], tables: Tables) -> list[_Cells]:
+    """What the lead rests on, if the first section is of a kind with verdicts."""
+    headline = _headline(sections)
+    found: dict[tuple[str, str], _Cells] = {}
+    for text in headline:
+        if text.kind == headline[0].kind and issubclass(KINDS[text.kind], EffectSection):
+            for subject, rows in grouped(effects_of(text.section, tables), _subject_of).items():
+                found.setdefault((subject, text.game), _Cells(text, subject, first_cells(rows)))
+    return list(found.values())
+
+
+def _subject_of(row: SectionEffect) -> str:
+    """A run of format 1 doesn't have it."""
+    return row.subject or (f"the rule {row.change}" if row.change else row.choice)
+
+
+def _effect_lines(cells: Sequence[_Cells]) -> tuple[str, list[Line]]:
+    """What all lines share goes in the title. If there are too many, each subject gets only its usual table size."""
+    kind = cast(type[EffectSection], KINDS[cells[0].text.kind])
+    about = [{"game": each.text.game, "what": each.subject, "who": each.text.who} for each in cells]
+    varying = [key for key in about[0] if varies(each[key] for each in about)]
+    is_long = sum(len(each.rows) for each in cells) > _MOST_LINES
+    lines = []
+    for each, own in zip(cells, about, strict=True):
+        for row in sizes_default_first(each.rows)[0] if is_long else each.rows:
+            rates = {} if "what" in varying else kind.results(row)
+            lines.append({key: own[key] for key in varying} | {"players": str(row.players), **rates, **gain_cells(row)})
+    title = ": ".join(filter(None, (about[0][key] for key in ("what", "who") if key not in varying)))
+    return title, lines[:_MOST_LINES]
+
+
+def _main_chart(cells: Sequence[_Cells], tables: Tables) -> Iterator[Chart]:
+    """Unless it would have the question's only section whole."""
+    rows = [row for each in cells for row in each.rows]
+    if not rows or (len(rows) == len(tables[SectionEffect]) and not varies(each.text for each in cells)):
         return
-    main = {text: first_cells(effects_of(text.section, tables)) for text in leading}
-    rows = [row for own in main.values() for row in own]
-    if len(rows) == len(tables[SectionEffect]) and not leading[1:]:
+    first = [row for each in cells if each.subject == cells[0].subject for row in each.rows]
+    title = sentence(f"{cells[0].subject} {overall(first)}")[:-1]
+    if len(first) == len(rows):
+        yield effects_chart("effects", title, cells[0].text.who and sentence(cells[0].text.who), rows)
         return
-    alike = [row for text, own in main.items() if text.subject == leading[0].subject for row in own]
-    title = sentence(f"{leading[0].subject or rows[0].choice} {overall(alike)}")[:-1]
-    if varies(text.subject for text in leading):
-        groups = {
-            ", ".join(filter(None, [text.subject, text.who])): [
-                effect_dot(f"{row.players} players", row) for row in own
-            ]
-            for text, own in main.items()
-        }
-        yield Chart("effects", title, DOTS, basis(rows), Dots(gain_unit(rows), groups))
-    else:
-        yield effects_chart("effects", title, leading[0].who and sentence(leading[0].who), rows)
+    groups = {}
+    for text, subject, own in cells:
+        game = own[0].setup.game.title if varies(row.setup.game for row in rows) else ""
+        groups[", ".join(filter(None, [subject, game, text.who]))] = [effect_dot(sizes_of([row]), row) for row in own]
+    yield Chart("effects", title, DOTS, basis(rows), Dots(gain_unit(rows), groups))

@@ -1,12 +1,11 @@
 """What a question's effects say about one choice in one game, across players, opponents and rules."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from simcards.results.rows import Tables, grouped
+from simcards.results.rows import Tables, grouped, varies
 from simcards.results.tables.effects import Effect
 from simcards.results.tables.question import SectionEffect
-from simcards.results.wording import policy_name
 from simcards.studies.questions.kinds.section import EffectSection, Section, first_cells
 
 OPPOSITE = {"helps": "hurts", "hurts": "helps"}
@@ -29,19 +28,26 @@ class Topic:
         return first_cells([row for row in self.rows if self.circumstances(row) == self.circumstances(self.rows[0])])
 
     def player(self, row: SectionEffect) -> str:
-        return self.sections[row.section].player or policy_name(row.policy)
+        section = self.sections[row.section]
+        if varies(self.sections[each.section].baseline for each in self.rows) and not section.player:
+            return f"{row.policy} instead of {row.baseline}"
+        return section.player or row.policy
 
     def circumstances(self, row: SectionEffect) -> tuple[str, str, str]:
         """In a section with one policy in every seat, the player is no other than the opponents."""
         return (self.player(row) if self.sections[row.section].rotates_seats else ""), row.field, row.rules
 
-    def reversals(self, varied: int) -> list[SectionEffect]:
-        """The rows whose verdict is the opposite of another's, which differs in that one of its circumstances."""
+    def contrasts(self, varied: int) -> list[list[SectionEffect]]:
+        """Groups of rows with clear verdicts, which differ in that one of their circumstances alone."""
 
         def the_rest(row: SectionEffect) -> Hashable:
             return row.players, tuple(each for index, each in enumerate(self.circumstances(row)) if index != varied)
 
-        return [row for own in _opposed(self.rows, the_rest) for row in own]
+        groups = grouped((row for row in self.rows if row.verdict != "undecided"), the_rest).values()
+        return [own for own in groups if varies(self.circumstances(row)[varied] for row in own)]
+
+    def reversals(self, varied: int) -> list[SectionEffect]:
+        return [row for own in self.contrasts(varied) if is_split(own) for row in own]
 
     def against_main(self, rows: Iterable[SectionEffect]) -> list[SectionEffect]:
         """Those that help or hurt where the main row of their size doesn't."""
@@ -50,10 +56,6 @@ class Topic:
 
 
 PLAYER, FIELD, RULES = range(3)
-
-
-def _opposed(rows: Iterable[SectionEffect], key: Callable[[SectionEffect], Hashable]) -> list[list[SectionEffect]]:
-    return [own for own in grouped(rows, key).values() if is_split(own)]
 
 
 def is_split(rows: Iterable[Effect]) -> bool:

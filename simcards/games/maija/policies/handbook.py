@@ -18,7 +18,7 @@ def handbook(
     hoard: Annotated[bool, "With two players, pick up everything until the stock is down to two cards."] = True,
     save_trumps: Annotated[bool, "Beat nothing with a trump until the stock is down to two cards."] = True,
     all_or_nothing: Annotated[bool, "If you can't beat the whole attack, pick it all up."] = True,
-    shed_in_a_race: Annotated[bool, "With no stock and three still in, beat all you can without trumps."] = True,
+    shed_in_a_race: Annotated[bool, "With no stock and three or more in, beat all you can without trumps."] = True,
     longest_suit: Annotated[bool, "Attack with your longest suit other than trumps."] = True,
     run_out_with_trumps: Annotated[bool, "With only trumps left and no stock, lead as many as you may."] = True,
 ) -> int:

@@ -28,10 +28,10 @@ def master(
     view: View,
     rng: Rng,
     hide_until: BoundToHide = FREE,
-    never_early: Annotated[bool, "true: never plays Maija while the stock lasts, and then when it likes"] = False,
+    never_early: Annotated[bool, "true: never plays Maija while the stock lasts, whatever hide_until says"] = False,
     save_trumps: Annotated[bool, "false: while the stock lasts, trumps whatever it can't beat in suit"] = True,
-    size_attacks: Annotated[bool, "false: once the stock is gone, attacks with as much of a suit as it may"] = True,
-    count_cards: Annotated[bool, "false: remembers neither the discards nor who picked up what"] = True,
+    size_attacks: Annotated[bool, "false: with no stock, leads as much of a suit as it may, Maija aside"] = True,
+    count_cards: Annotated[bool, "false: knows neither the discards nor any card of another hand"] = True,
 ) -> int:
     """A neural network that has learned by playing itself."""
     return trained(view, rng, hide_until, never_early, save_trumps, size_attacks, count_cards, _actor_for(view))

@@ -22,7 +22,7 @@ _rate, _actors = make_rate(perception), link_actors("sedma", perception, NETWORK
 def master(
     view: View,
     rng: Rng,
-    save_sevens: Annotated[bool, "false: holding a seven, never leaves an ace or ten to the other side"] = True,
+    save_sevens: Annotated[bool, "false: with a seven in hand, takes any trick with points from the others"] = True,
     feed_partner: Annotated[bool, "false: gives its partner's trick no ace or ten if it has a blank"] = True,
     count_cards: Annotated[bool, "false: remembers the score, but no card of an earlier trick"] = True,
     use_partner_hand: Annotated[bool, "false: doesn't look at its partner's hand under open_partners"] = True,

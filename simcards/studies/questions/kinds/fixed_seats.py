@@ -8,10 +8,10 @@ from simcards.players.entrant import Entrant
 from simcards.results.blocks import Block
 from simcards.results.charts import Bar, Bars, Chart, Sense
 from simcards.results.measure import Measure
-from simcards.results.rows import Row, Tables, by_size, grouped
+from simcards.results.rows import Row, Tables, grouped
 from simcards.results.showing import WHISKERS, Line, listing, panels, rate_bar, rate_cells
 from simcards.results.tables.question import SectionEffect, SectionEnding, SectionSeat, SectionText
-from simcards.results.wording import basis, rate_span, results_in_words
+from simcards.results.wording import basis, percent, rate_span, results_in_words, sizes_of
 from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
 from simcards.stats.estimate import mean
@@ -112,8 +112,15 @@ class EndingsSection(_FixedSeats):
 
     @classmethod
     def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
-        rows = [own[0] for own in by_size(_endings_of(text.section, tables)).values()]
-        return [{"players": str(row.players), **rate_cells(row.rate)} for row in rows]
+        rows = _endings_of(text.section, tables)
+        by_rules = grouped(
+            (row for row in rows if row.policy == rows[0].policy), lambda row: row.rule_change or row.rules
+        )
+        return [
+            {f"{own[0].end}s under": rules or "default rules"}
+            | {sizes_of([row]): percent(row.rate.value) for row in own}
+            for rules, own in by_rules.items()
+        ]
 
 
 def _endings_of(section: str, tables: Tables) -> list[SectionEnding]:

@@ -50,7 +50,7 @@ class RuleSection(EffectSection):
         return f"for {subject}, {self.names.get(row.rule_change, row.rule_change)}"
 
     def figure(self, row: SectionEffect, follows_it: bool) -> str:
-        return f"{self.table_of(row)}, it means {gain_of([row])}"
+        return f"at a table of {row.players} against {self.name_of(row.field)}, it means {gain_of([row])}"
 
     @classmethod
     def results(cls, row: SectionEffect) -> Line:

@@ -56,7 +56,10 @@ class RuleSweepSection(Section):
         def read(tallies: Sequence[Tally]) -> Iterator[Row]:
             for row in rule_curve(tallies, name, pairs):
                 yield SectionPoint(
-                    **vars(row), section=self.title, name=self.names.get(spell(row.value)) or _in_words(row)
+                    **vars(row),
+                    section=self.title,
+                    name=self.names.get(spell(row.value)) or _in_words(row),
+                    goal=self.goal,
                 )
 
         return Part(rule_plans(setup, name, values, pairs, games, seed), read, (SectionPoint,))
@@ -82,18 +85,24 @@ class RuleSweepSection(Section):
         return sentence(f"{self._needs(rows)} for {self.player or rows[0].policy} to {goal}")
 
     def _needs(self, rows: Sequence[SectionPoint]) -> str:
-        """The first value whose whole interval is at the goal."""
-        needs = {
-            size: next((row.name for row in own if row.win_rate.low >= self.goal), f"more than {own[-1].name}")
-            for size, own in by_size(rows).items()
-        }
+        needs = {size: self._need(own) for size, own in by_size(rows).items()}
         alike = grouped(rows, lambda row: needs[row.players])
         return f"it takes {listed(f'{need} with {sizes_of(own)}' for need, own in alike.items())}"
+
+    def _need(self, curve: Sequence[SectionPoint]) -> str:
+        """The first value whose whole interval is at the goal. An earlier one may be too close to call."""
+        sure = next((row for row in curve if row.win_rate.low >= self.goal), None)
+        possible = next((row for row in curve if row.win_rate.high >= self.goal), None)
+        if possible is None:
+            return f"more than {curve[-1].name}"
+        if sure is None:
+            return f"at least {possible.name}"
+        return sure.name if sure is possible else f"at most {sure.name}"
 
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
         rows = _points(text.section, tables)
-        yield rate_curves(name, text.summary, text.axis, rows, distinct(row.name for row in rows))
+        yield rate_curves(name, text.summary, text.axis, rows, distinct(row.name for row in rows), rows[0].goal)
         for field, own in grouped(rows, lambda row: row.field).items():
             title = f"Win rate of {own[0].policy} against {field}, by table size (columns)"
             yield grid(

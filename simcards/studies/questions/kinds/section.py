@@ -155,7 +155,7 @@ class Section(abc.ABC):
 
     @classmethod
     def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
-        """Its lines in the small table that goes with the lead."""
+        """For a kind with no subjects: the small table that goes with the lead."""
         return []
 
 
@@ -196,13 +196,17 @@ class EffectSection(Section):
         """For the lead: what comes of doing the thing, or else of not doing it, beside the other."""
         rates = row.policy_rate.value, row.baseline_rate.value
         verb, result, other = results_in_words(row, *(rates if follows_it else rates[::-1]))
-        is_reader = not self.player or policy_name(row.policy) == policy_name(row.field)
-        doing = f"you {verb}" if is_reader else f"{self.player} {verb}s"
+        doing = f"{self.player} {verb}s" if self.player and not self._is_among_equals(row) else f"you {verb}"
         return f"{self.table_of(row)}, {doing} {result} instead of {other}"
 
     def table_of(self, row: Effect) -> str:
-        opponents = self.opponent_names.get(row.field, f"against {row.field}")
-        return f"at a table of {_NUMBERS[row.players]} {opponents}"
+        table = f"at a table of {_NUMBERS[row.players]}"
+        if row.field in self.opponent_names and self._is_among_equals(row):
+            return f"{table} {self.opponent_names[row.field]}"
+        return f"{table} against {self.opponent_names.get(row.field, row.field)}"
+
+    def _is_among_equals(self, row: Effect) -> bool:
+        return not self.rotates_seats or policy_name(row.field) in map(policy_name, (row.policy, row.baseline))
 
     @abc.abstractmethod
     def subject_of(self, row: SectionEffect) -> str: ...
@@ -212,7 +216,7 @@ class EffectSection(Section):
 
     def summary(self, tables: Tables) -> str:
         rows, [subject, *others] = effects_of(self.title, tables), self.by_subject(tables)
-        return self.title if others else sentence(f"{subject} {overall(rows)}")[:-1]
+        return f"{self.title}: what each choice gains" if others else sentence(f"{subject} {overall(rows)}")[:-1]
 
     def finding(self, tables: Tables) -> str:
         return " ".join(
@@ -228,11 +232,6 @@ class EffectSection(Section):
         policy, baseline = choices[0] if len(choices) == 1 else ("each policy", "its baseline")
         yield effects_chart(name, text.summary, f"{text.section}.", rows)
         yield effects_sheet(f"{cls.caption.format(policy=policy, baseline=baseline)}, as {gain_unit(rows)}", rows)
-
-    @classmethod
-    def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
-        rows = first_cells(effects_of(text.section, tables))
-        return [{"players": str(row.players), **cls.results(row), **gain_cells(row)} for row in rows]
 
     @classmethod
     def results(cls, row: SectionEffect) -> Line:

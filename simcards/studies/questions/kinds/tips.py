@@ -33,8 +33,10 @@ class TipsSection(Section):
     ) -> list[Cell]:
         switches = [name for name, value in policies[0].policy.values.items() if value is True]
         with source.blaming(self.index, "policies"):
-            if policies[1:] or not switches:
-                raise InputError("a tips section takes one policy, with a parameter that is true for each tip.")
+            if policies[1:] or self.variants[1:] or not switches:
+                raise InputError(
+                    "a tips section takes one policy and one variant, and a parameter that is true for each tip."
+                )
         return [Cell(policies[0], policies[0].using(**{name: False}), each) for each in fields for name in switches]
 
     def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
