@@ -33,13 +33,14 @@ def test_it_needs_no_memory(handbook):
     ("game", "players", "field", "floor"),
     [
         ("maija", 2, "expert", 0.68),
-        ("maija", 3, "expert", 0.75),
-        ("sedma", 2, "greedy", 0.62),
-        ("sedma", 4, "greedy", 0.56),
+        ("maija", 3, "expert", 0.78),
+        ("maija", 4, "expert", 0.70),
+        ("sedma", 2, "greedy", 0.64),
+        ("sedma", 4, "greedy", 0.58),
     ],
 )
 def test_it_beats_the_player_that_it_was_measured_against(game, players, field, floor):
     assert (
-        simcards.compare(game, "handbook", field, players=players, games=20_000).tables["effects"].policy_rate[0]
+        simcards.compare(game, "handbook", field, players=players, games=100_000).tables["effects"].policy_rate[0]
         > floor
     )
