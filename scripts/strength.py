@@ -26,10 +26,10 @@ HOUSE_RULES: dict[str, dict[str, Any]] = {
 }
 # The games that take about five minutes of one core, against `expert` and against `master`.
 RESPONSES = {
-    ("maija", 2): (1_400_000, 1_400_000),
+    ("maija", 2): (1_000_000, 1_000_000),
     ("maija", 4): (3_500_000, 2_800_000),
-    ("sedma", 2): (5_300_000, 3_700_000),
-    ("sedma", 4): (5_000_000, 4_400_000),
+    ("sedma", 2): (4_300_000, 3_000_000),
+    ("sedma", 4): (4_000_000, 3_500_000),
 }
 
 

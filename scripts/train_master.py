@@ -42,11 +42,12 @@ class Stage(NamedTuple):
 
 
 STAGES = (
-    Stage("maija", "2", None, [2], SOMETIMES_OPEN, 1_400_000),
+    Stage("maija", "2-early", None, [2], SOMETIMES_OPEN, 1_400_000),
+    Stage("maija", "2", "2-early", [2], SOMETIMES_OPEN, 1_600_000),
     Stage("maija", "4", None, [4], SOMETIMES_OPEN, 4_500_000),
     Stage("maija", "3", "4", [3], SOMETIMES_OPEN, 2_000_000),
     Stage("maija", "5-6", "4", [5, 6], SOMETIMES_OPEN, 2_000_000),
-    Stage("maija", "house-2", "2", [2], HOUSE, 600_000),
+    Stage("maija", "house-2", "2-early", [2], HOUSE, 600_000),
     Stage("maija", "house-3", "3", [3], HOUSE, 500_000),
     Stage("maija", "house-4-6", "4", [4, 5, 6], HOUSE, 800_000),
     Stage("maija", "no-stock", "4", [2, 3, 4, 5, 6], NO_STOCK, 2_500_000),
