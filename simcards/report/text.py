@@ -25,10 +25,10 @@ def as_text(findings: Findings, in_short: bool = False) -> str:
     width = terminal_width()
     blocks = findings.in_short if in_short else findings.outline
     parts = list(filter(None, [wrapped(findings.title, width), *(_as_text(block, width) for block in blocks)]))
-    text = "\n\n".join(parts)
-    if blocks is not findings.outline and text.count("\n") >= _SHORT_LINES:
-        text = "\n".join(parts)
-    return printable(text) + "\n"
+    versions = ["\n\n".join(parts)]
+    if blocks is not findings.outline:  # closer, and then without the details that end it
+        versions += ["\n".join(parts), "\n".join(parts[: len(parts) - len(findings.details)])]
+    return printable(next((each for each in versions if each.count("\n") < _SHORT_LINES), versions[-1])) + "\n"
 
 
 def _as_text(block: Block, width: int) -> str:
@@ -40,7 +40,7 @@ def _as_text(block: Block, width: int) -> str:
         case Command(text):
             return "\n".join(continued(line, width, indent="  ") for line in text.splitlines())
         case Caution(text):
-            return "\n".join(wrapped(line, width) for line in f"WARNING: {text}".split("\n"))
+            return f"WARNING: {text}"
         case Paragraph(text):  # a word longer than a line is a policy or a path, and has to be copied whole
             return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
     return ""

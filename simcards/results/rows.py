@@ -51,6 +51,9 @@ class Row:
         return next(value for value in vars(self).values() if isinstance(value, Measure))
 
     def cells(self) -> Cells:
+        return with_rules_label(self.stored_cells())
+
+    def stored_cells(self) -> Cells:
         cells: Cells = {}
         for name, kind, ends in _layout(cast(type, type(self))):
             value = getattr(self, name)
@@ -63,16 +66,15 @@ class Row:
                 cells.update(zip((name, *ends), figures, strict=True))
             else:
                 cells[name] = value
-        return with_rules_label(cells)
+        return cells
 
     @classmethod
     def read(cls, cells: Mapping[str, Cell], find_setup: FindSetup) -> Self:
-        """The reverse of `cells`. Raises KeyError, TypeError or ValueError for what is no such row."""
+        """The reverse of `stored_cells`. Raises KeyError, TypeError or ValueError for what is no such row."""
         # Columns that were added since a run was saved have defaults.
         rest = {each.name: cast(Cell, each.default) for each in fields(cls) if each.default is not MISSING} | dict(
             cells
         )
-        rest.pop("rules_label", None)
         values = dict[str, object]()
         for name, kind, ends in sorted(_layout(cast(type, cls)), key=lambda column: column[1] == Endings):
             if kind is Setup:

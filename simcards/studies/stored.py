@@ -47,7 +47,8 @@ _TABLES: dict[str, tuple[type[Row], ...]] = {
 
 
 def to_stored(findings: Findings) -> dict[str, object]:
-    return {each.name: getattr(findings, each.name) for each in fields(findings)} | {"tables": findings.tables.cells()}
+    tables = {kind.table: [row.stored_cells() for row in findings.tables[kind]] for kind in findings.tables}
+    return {each.name: getattr(findings, each.name) for each in fields(findings)} | {"tables": tables}
 
 
 def from_stored(content: Mapping[str, Any]) -> Findings:
@@ -62,10 +63,9 @@ def from_stored(content: Mapping[str, Any]) -> Findings:
     if content["format"] == 1:
         # A question's details were a paragraph for each section, and then its caveats.
         is_question, sections = about["study"] == "ask", len(content["tables"].get(ShownSection.table, []))
-        about |= {"caveats": [], "warnings": []}
+        about |= {"caveats": [], "warnings": [], "players": _players_in(rows)}
         if is_question:
             about |= {"details": [], "caveats": about["details"][sections:]}
-    about.setdefault("players", _players_in(rows))
     if not all(_is_a(about[name], kind) for name, kind in get_type_hints(Findings).items() if kind is not Tables):
         raise TypeError("a value is of the wrong type")
     findings = Findings(**about, tables=Tables(rows, listed=kinds))

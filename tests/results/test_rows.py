@@ -55,7 +55,7 @@ STUDIES = {
         {"effects": EFFECT, "tuned": "policy parameter start value", "progress": "generation centre best median games"},
     ),
     "ask": (
-        lambda: simcards.ask(SAMPLES / "study-format-1.toml", thorough=True, games=50),
+        lambda: simcards.ask(SAMPLES / "study-format-1.toml", thorough=True, details=True, games=50),
         {
             "effects": f"{EFFECT} section headline parameter value change subject",
             "seats": f"seat policy {RATE} {ENDS} games deals advantage section",

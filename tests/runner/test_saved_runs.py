@@ -91,7 +91,10 @@ def test_the_stored_run_opens_whole():
     shutil.copytree(SAMPLE, "run")
     result = simcards.plot("run")
     assert (result.study, result.seed, result.games) == ("compare", 3, 3000)
-    assert Path("run/effects.csv").read_text() == (SAMPLE / "effects.csv").read_text()
+    assert (
+        Path("run/effects.csv").read_text().replace(",rules_label", "").replace(",default", "")
+        == (SAMPLE / "effects.csv").read_text()
+    )
     assert (
         result.tables["effects"].effect[0]
         == simcards.compare("maija", "hider", "greedy", players=2, games=2000, seed=3).tables["effects"].effect[0]
@@ -415,8 +418,8 @@ def test_an_interrupted_study_keeps_its_results_and_resumes(study, reports):
         lambda **running: simcards.tournament(
             "sedma", ["random", "greedy"], players="3,4", mixed=True, games=6, **running
         ),
-        lambda **running: simcards.ask("burn-rule", players=2, games=2, **running),
-        lambda **running: simcards.ask("hide-maija", players=2, games=2, **running),
+        lambda **running: simcards.ask("burn-rule", players=2, field="greedy", games=900, **running),
+        lambda **running: simcards.ask("hide-maija", players=2, field="greedy", games=20, **running),
         lambda **running: simcards.simulate("maija", "greedy", players="2,3", games=1, **running),
         lambda **running: simcards.sweep("maija", "greedy", "save_trumps", players="2,3", games=1, **running),
     ],

@@ -81,7 +81,9 @@ def test_a_lead_starts_with_yes_or_no_where_the_file_says_which_is_which(verdict
 def test_a_lead_has_at_most_fifty_words_whatever_the_file_says():
     wordy = MINE.replace('"hide her"', f'"{"hide her " * 30}"')
     assert ask(wordy).lead.startswith("Playing hider instead of greedy helps with 2 players and hurts with 5 players.")
-    many = ask(MINE.replace('"hider"', '"hider", "saver", "cautious", "aggressive", "random"'), games=4_000)
+    many = ask(
+        MINE.replace('"hider"', '"hider", "saver", "cautious", "aggressive", "random"'), players="2-6", games=4_000
+    )
     assert len(many.lead.split()) <= 50
     assert re.search(r"^Playing hider .* The page has \d more", many.lead)
     assert all(f"playing {name}" in str(many) for name in ("saver", "random"))

@@ -116,8 +116,8 @@ def test_an_opponent_that_fails_at_once_is_named_and_leaves_the_folder_free(cli,
 
 
 def test_an_opponent_that_fails_later_leaves_the_player_so_far(cli, policy_file):
-    policy_file("@sedma.policy\ndef rare(view, rng): return sedma.greedy(view, rng) if rng.below(70_000) else -5")
-    code, _, err = cli("train sedma --players 2 --against bots.py --games 20k --out run")
+    policy_file("@sedma.policy\ndef rare(view, rng): return sedma.greedy(view, rng) if rng.below(250_000) else -5")
+    code, _, err = cli("train sedma --players 2 --against bots.py --games 80k --out run")
     assert code == 1
     assert "of the training" in err
     assert f"The player so far is in {Path('run/player.npz')}" in err
