@@ -84,7 +84,8 @@ class SweepSection(Section):
         if not helping:
             [first, *_] = effects_of(self.title, tables)
             return f"No value of {first.parameter} clearly improves on {first.baseline}"
-        return f"With {sizes_of(helping[:1])}, {self._named(helping[0])} does best: on fresh deals, {gain_of(helping[:1])}"
+        [best, *_] = helping
+        return f"With {sizes_of([best])}, {self._named(best)} does best: on fresh deals, {gain_of([best])}"
 
     def finding(self, tables: Tables) -> str:
         return " ".join(each for curve in _curves(self.title, tables) for each in self._sentences(curve, tables))
