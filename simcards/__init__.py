@@ -11,30 +11,32 @@ from simcards.version import __version__
 
 if TYPE_CHECKING:
     from simcards import cards, maija, sedma
-    from simcards.api.catalogue import new_policy, policies, questions, rules
+    from simcards.api.catalogue import load_policy, new_policy, policies, questions, rules
     from simcards.api.games import check, narrate, positions, referee, replay, review
     from simcards.api.result import Interrupted, Result, load, plot
     from simcards.api.studies import ask, compare, simulate, sweep, tournament, tune
     from simcards.api.training import train
-    from simcards.core.policy import Policy, Range
+    from simcards.core.parameters import Range
+    from simcards.core.policy import Policy
     from simcards.core.streams import Rng
     from simcards.table.table import Table
 
 __all__ = [
     "InputError", "Interrupted", "Policy", "PolicyError", "Range", "Result", "Rng", "RunError", "SimcardsError",
-    "Table", "__version__", "ask", "cards", "check", "compare", "load", "maija", "narrate", "new_policy", "plot",
-    "policies", "positions", "questions", "referee", "replay", "review", "rules", "sedma", "simulate", "sweep",
-    "tournament", "train", "tune",
+    "Table", "__version__", "ask", "cards", "check", "compare", "load", "load_policy", "maija", "narrate",
+    "new_policy", "plot", "policies", "positions", "questions", "referee", "replay", "review", "rules", "sedma",
+    "simulate", "sweep", "tournament", "train", "tune",
 ]  # fmt: skip
 
 # Imported on first use, so that `simcards --help` loads neither numba nor pandas.
 _HOMES = {
-    "api.catalogue": ("new_policy", "policies", "questions", "rules"),
+    "api.catalogue": ("load_policy", "new_policy", "policies", "questions", "rules"),
     "api.games": ("check", "narrate", "positions", "referee", "replay", "review"),
     "api.result": ("Interrupted", "Result", "load", "plot"),
     "api.studies": ("ask", "compare", "simulate", "sweep", "tournament", "tune"),
     "api.training": ("train",),
-    "core.policy": ("Policy", "Range"),
+    "core.parameters": ("Range",),
+    "core.policy": ("Policy",),
     "core.streams": ("Rng",),
     "table.table": ("Table",),
 }

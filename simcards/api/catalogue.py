@@ -8,9 +8,11 @@ from simcards.api.result import Result
 from simcards.commands import as_argument
 from simcards.core import inputs
 from simcards.core.game import Variant
+from simcards.core.policy import Policy
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.games import NAMES, all_games, find_game
+from simcards.players.loading import find_policy
 from simcards.results.findings import Findings
 from simcards.results.rows import Row, Tables
 from simcards.results.tables.listings import (
@@ -67,6 +69,11 @@ def questions() -> Result:
     found = map(read_question, built_in_questions().values())
     tables = Tables(QuestionListing(each.name, each.title, each.claim) for each in found)
     return _listing("questions", "Built-in questions", tables, "Ask one like this: simcards ask hide-maija")
+
+
+def load_policy(game: str, policy: str | Path) -> Policy:
+    """The policy that is written so on the command line, to call or to set other values of."""
+    return find_policy(find_game(game), policy)
 
 
 def new_policy(game: str, file: str | Path) -> str:

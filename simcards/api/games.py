@@ -1,7 +1,7 @@
 """The functions that look at single games and moves."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from typing import TYPE_CHECKING, Unpack
 
 from simcards.api.result import Result
@@ -12,8 +12,9 @@ from simcards.core.inputs import Count, Players, Rules
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.games import find_game
-from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants
-from simcards.studies.check import check_policy, every_setup
+from simcards.players.loading import Policies, PolicyLike, is_folder, policy_list, read_entrants
+from simcards.players.venue import Venue
+from simcards.studies.check import check_folder, check_policy, every_setup
 from simcards.studies.replay import replay_games
 from simcards.studies.review import MAX_PLAYOUTS, Review
 from simcards.studies.simulate import fixed_seating, fixed_setups
@@ -55,17 +56,19 @@ def replayed(
     variant: Variant | None,
     seed: Count,
     move_timeout: float | str | None,
-) -> Iterator[Table]:
+) -> Generator[Table, None, None]:
     """`replay` as a stream, for the command line."""
     found = find_game(game)
-    entrants = read_entrants(found, policy_list(policies), inputs.read_move_timeout(move_timeout))
+    venue = Venue(inputs.read_move_timeout(move_timeout))
+    entrants = read_entrants(found, policy_list(policies), venue)
     setup, *others = fixed_setups(found, entrants, players, rules, variant)
     if others:
         raise InputError("replay shows one table size at a time. Give --players one number.")
     first = inputs.read_count(deal, "--deal", least=0)
-    return replay_games(
-        setup, fixed_seating(setup, entrants), inputs.read_seed(seed), first, inputs.read_count(games), find
-    )
+    with venue:
+        yield from replay_games(
+            setup, fixed_seating(setup, entrants), inputs.read_seed(seed), first, inputs.read_count(games), find
+        )
 
 
 def referee(file: Records, *, keep_going: bool = False) -> Iterator[Record]:
@@ -133,11 +136,17 @@ def check(
     games: Count | None = None,
     seed: Count = DEFAULT_SEED,
     move_timeout: float | str | None = None,
+    jobs: Count | None = None,
 ) -> Result:
-    """Tries a policy at every table size and under every rule, or just those given, and measures its speed."""
-    found = find_game(game)
+    """Tries a policy at every table size and under every rule, or just those given, and measures its speed.
+
+    Given a folder, it has a row for each policy there, and raises no error for one that fails.
+    """
+    found, seed = find_game(game), inputs.read_seed(seed)
     is_narrowed = players is not None or rules or variant
     setups = inputs.read_setups(found, players, rules, variant) if is_narrowed else every_setup(found)
-    own, random, greedy = read_entrants(found, [policy, "random", "greedy"], inputs.read_move_timeout(move_timeout))
-    count = None if games is None else inputs.read_count(games)
-    return Result(check_policy(setups, own, random, greedy, count, inputs.read_seed(seed)))
+    count, is_many = None if games is None else inputs.read_count(games), is_folder(found, policy)
+    with Run({"jobs": jobs, "move_timeout": move_timeout}, confines_all=is_many) as run:
+        if is_many:
+            return Result(check_folder(setups, policy, count, seed, run.venue))
+        return Result(check_policy(setups, read_entrants(found, [policy], run.venue)[0], count, seed))

@@ -43,7 +43,11 @@ class Result:
     def tables(self) -> "dict[str, pd.DataFrame]":
         import pandas as pd
 
-        return {name: pd.DataFrame(rows) for name, rows in self._findings.tables.cells().items()}
+        cells = self._findings.tables.cells()
+        return {
+            kind.table: pd.DataFrame(cells[kind.table]) if cells[kind.table] else pd.DataFrame(columns=kind.columns())
+            for kind in self._findings.tables
+        }
 
     @property
     def charts(self) -> list[str]:

@@ -7,14 +7,17 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
-from typing import TypedDict
+from typing import Self, TypedDict
 
 from simcards.api.result import Interrupted, Result, save
 from simcards.compiling.snapshot import digest
+from simcards.core.game import Setup
 from simcards.core.inputs import Count, read_count, read_move_timeout
 from simcards.errors import PolicyError, unknown
+from simcards.players.entrant import Entrant
+from simcards.players.fouls import Halted
 from simcards.players.untrained import mention_untrained
-from simcards.players.watching import Halted
+from simcards.players.venue import Venue
 from simcards.results.findings import Findings
 from simcards.results.rows import distinct
 from simcards.runner import cluster, format_1, store
@@ -33,6 +36,8 @@ from simcards.text import notices, read_path
 MAX_JOBS = 1024
 EARLY_STOP_CAP = 100_000_000
 
+Restore = Callable[[RunFolder], object]
+
 
 class Out(enum.Enum):
     DEFAULT = enum.auto()  # the command line's: a folder under results/runs, named by the run
@@ -41,7 +46,7 @@ class Out(enum.Enum):
 class Running(TypedDict, total=False):
     """How to run a study. None of it changes the results."""
 
-    jobs: Count | None  # threads; by default the cores that this process may use
+    jobs: Count | None  # threads or worker processes; by default the cores that this process may use
     out: str | Path | Out | None  # a folder to save the run in, and to resume it from
     plots: bool  # whether `out` gets charts and the HTML page
     cluster: object  # a Dask scheduler's address, "local", or a Client
@@ -71,10 +76,14 @@ def identify(*settings: object, plans: Sequence[Plan]) -> str:
     return digest(settings, list(map(store.describe_plan, plans)))
 
 
-class Run:
-    """The folder and the workers that one call of a study uses."""
+def identify_study(study: Study) -> str:
+    return identify(study.name, astuple(study.stopping), study.settings, plans=study.plans)
 
-    def __init__(self, options: Running, in_short: bool = False) -> None:
+
+class Run:
+    """The folder and the workers that one call of a study uses. Leaving it ends every process that it started."""
+
+    def __init__(self, options: Running, in_short: bool = False, confines_all: bool = False) -> None:
         for name in options:
             if name not in Running.__annotations__:
                 raise TypeError(str(unknown("keyword argument", name, Running.__annotations__)))
@@ -82,20 +91,33 @@ class Run:
             cluster.leave_if_starting_as_a_worker()
         jobs = options.get("jobs")
         self.jobs = usable_cores() if jobs is None else read_count(jobs, "--jobs", most=MAX_JOBS)
-        self.move_timeout = read_move_timeout(options.get("move_timeout"))
+        on_cluster = options.get("cluster") is not None
+        self.venue = Venue(read_move_timeout(options.get("move_timeout")), self.jobs, on_cluster, confines_all)
         self.folder: RunFolder | None = None
         self.progress: Progress = options.get("progress") or (lambda played, planned: None)
-        self._options, self._in_short, self._identity = options, in_short, ""
+        self._options, self._in_short, self.identity = options, in_short, ""
         self._warnings: dict[tuple[str, str], str] = {}  # by a policy's fingerprint and the kind of doubt
+        self._tried: set[tuple[Entrant, Setup]] = set()
         self._untrained: list[str] = []
-        self._study: Study | None = None
+        self.planned: Study | None = None  # what a folder of format 1 must hold
         self._workers: Workers | None = None
         self._stack = contextlib.ExitStack()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.venue.close()
+
     @contextlib.contextmanager
-    def opened(self, name: str, identity: str, restore: Callable[[RunFolder], object] | None = None) -> Iterator[None]:
-        """`restore` takes up what the folder holds of this run, or raises OtherRun."""
-        out, self._identity = self._options.get("out"), identity
+    def opened(
+        self, name: str, identity: str, restore: Restore | None = None, claim: Restore | None = None
+    ) -> Iterator[None]:
+        """`restore` takes up what the folder holds of this run, or raises OtherRun.
+
+        `claim` replaces the usual test of whether a folder that the user has named holds another run.
+        """
+        out, self.identity = self._options.get("out"), identity
         with self._stack:
             if out is Out.DEFAULT:
                 for folder in store.default_folders(f"{re.sub(r'[^a-z0-9]+', '-', name.lower())[:60]}-{identity[:10]}"):
@@ -103,7 +125,7 @@ class Run:
                         self._move_into(folder, restore)
                         break
             elif out is not None:
-                self._move_into(RunFolder(read_path(out)), restore)
+                self._move_into(RunFolder(read_path(out)), restore, claim)
             is_fresh = not (self.folder and self.folder.has(store.PLAN_FILE))
             try:
                 yield
@@ -116,46 +138,77 @@ class Run:
                         self.folder.forget_run()
                 raise
 
-    def _move_into(self, folder: RunFolder, restore: Callable[[RunFolder], object] | None) -> None:
+    def _move_into(self, folder: RunFolder, restore: Restore | None, claim: Restore | None = None) -> None:
         with contextlib.ExitStack() as attempt:
             attempt.enter_context(folder.locked())
             if folder.has(store.PLAN_FILE) and (saved := folder.read_plan())["format"] == 1:
                 self._upgrade(folder, saved["command"])
-            folder.claim(self._identity)
+            if claim:
+                claim(folder)
+            else:
+                folder.claim(self.identity)
             if restore:
                 restore(folder)
             self.folder = folder
             self._stack.push(attempt.pop_all())
 
     def _upgrade(self, folder: RunFolder, command: str) -> None:
-        name, plans = (self._study.name, self._study.plans) if self._study else ("", [])
-        write_tallies(folder, self._identity, format_1.take_over(folder, self._identity, name, plans))
-        folder.write_plan(self._identity, name, command, plans)
+        name, plans = (self.planned.name, self.planned.plans) if self.planned else ("", [])
+        write_tallies(folder, self.identity, format_1.take_over(folder, self.identity, name, plans))
+        folder.write_plan(self.identity, name, command, plans)
 
     def try_policies(self, plans: Sequence[Plan]) -> None:
         """Warns of a user's policy that isn't the same compiled as in plain Python, and of untrained networks."""
-        from simcards.table.agreement import compare_forms  # imports numba
+        from simcards.runner.doubts import doubts_of_form  # imports numba
 
         tables = distinct((entrant, plan.setup) for plan in plans for entrant in plan.entrants)
         self._untrained = mention_untrained(tables, already=self._untrained)
+        playing = {entrant.fingerprint for entrant, _ in tables}
+        self._warnings = {key: doubt for key, doubt in self._warnings.items() if key[0] in playing}
         for entrant, setup in tables:
-            if entrant.is_built_in or (entrant.fingerprint, "difference") in self._warnings:
-                continue
-            for kind, doubt in interruptibly(functools.partial(compare_forms, setup, entrant))._asdict().items():
-                if doubt and (entrant.fingerprint, kind) not in self._warnings:
-                    self._warnings[entrant.fingerprint, kind] = doubt
-                    notices.warning("warning: %s", doubt)
+            if (entrant, setup) not in self._tried and (entrant.fingerprint, "difference") not in self._warnings:
+                self._tried.add((entrant, setup))
+                for kind, doubt in interruptibly(functools.partial(doubts_of_form, entrant, setup))._asdict().items():
+                    self._warn(entrant, kind, doubt)
+
+    def _try_repeats(self, plans: Sequence[Plan]) -> None:
+        """After the games, so that any failure is met in one of them."""
+        from simcards.runner.doubts import doubt_of_repeats
+
+        tables = {
+            each.fingerprint: (each, plan) for plan in plans for each in plan.entrants if not each.policy.compiled
+        }
+        for entrant, plan in tables.values():
+            doubt = interruptibly(functools.partial(doubt_of_repeats, entrant, plan.setup, plan.seed))
+            self._warn(entrant, "repeats", doubt)
+
+    def _warn(self, entrant: Entrant, kind: str, doubt: str) -> None:
+        if doubt and (entrant.fingerprint, kind) not in self._warnings:
+            self._warnings[entrant.fingerprint, kind] = doubt
+            notices.warning("warning: %s", doubt)
 
     def write_plan(self, study: str, command: str, plans: Sequence[Plan] = ()) -> None:
         if self.folder:
-            self.folder.write_plan(self._identity, study, command, plans)
+            self.folder.write_plan(self.identity, study, command, plans)
 
     def play(self, jobs: Sequence[Job], checkpoint: Callable[[], None] = lambda: None) -> None:
-        scheduler = Scheduler(jobs, checkpoint, self.progress)
+        """Where a failure puts a policy out, the jobs take turns, so that the same one always fails first."""
+        for together in [[job] for job in jobs] if self.venue.confines_all else [jobs]:
+            self._play_together(Scheduler(together, checkpoint, self.progress))
+
+    def _play_together(self, scheduler: Scheduler) -> None:
         if scheduler.unfinished:
             # Compiling first keeps its notices off the progress bar, and a broken policy off the cluster.
             interruptibly(lambda: list(map(program_for, scheduler.unfinished)))
             scheduler.run(self._start_workers())
+
+    def cancel_chunks(self) -> None:
+        """After a failure that the run outlives."""
+        from simcards.runner.pool import Pool
+
+        if self._workers:
+            self._workers.cancel()
+        Pool.of(self.venue).cancel()
 
     def play_whole(self, plans: Sequence[Plan]) -> list[Tally]:
         """Plans that are not worth a checkpoint."""
@@ -168,14 +221,14 @@ class Run:
             if (target := self._options.get("cluster")) is None:
                 self._workers = Threads(self.jobs)
             else:
-                self._workers = interruptibly(lambda: cluster.Cluster(target, self.jobs))
+                self._workers = interruptibly(lambda: cluster.Cluster(target, self.venue))
             self._stack.callback(self._workers.close)
         return self._workers
 
     def study(self, study: Study) -> Result:
         """Plays what the study's folder doesn't hold yet."""
-        self._study, tallies = study, [Tally.empty(plan) for plan in study.plans]
-        identity = identify(study.name, astuple(study.stopping), study.settings, plans=study.plans)
+        self.planned, tallies = study, [Tally.empty(plan) for plan in study.plans]
+        identity = identify_study(study)
 
         def restore(folder: RunFolder) -> None:
             tallies[:] = read_tallies(folder, identity, study.plans)
@@ -186,16 +239,23 @@ class Run:
     def complete(self, study: Study, tallies: Sequence[Tally]) -> Result:
         def checkpoint() -> None:
             if self.folder and any(tally.deals for tally in tallies):
-                write_tallies(self.folder, self._identity, tallies)
+                write_tallies(self.folder, self.identity, tallies)
 
+        self.mention_saved(tallies)
+        self.write_plan(study.name, study.command, study.plans)
+        return self.play_out(study, tallies, checkpoint)
+
+    def mention_saved(self, tallies: Sequence[Tally]) -> None:
         if self.folder and (saved := sum(tally.games for tally in tallies)):
             notices.info("Resuming from the %s games saved in %s.", f"{saved:,}", self.folder.path)
-        self.write_plan(study.name, study.command, study.plans)
+
+    def play_out(self, study: Study, tallies: Sequence[Tally], checkpoint: Callable[[], None]) -> Result:
         try:
             self.try_policies(study.plans)
             self.play([_job(study.stopping, *each) for each in study.split(tallies)], checkpoint)
             checkpoint()
             findings = study.findings(tallies)
+            self._try_repeats(study.plans)
         except KeyboardInterrupt:
             checkpoint()
             raise self.interrupted(study.findings(tallies, partial=True)) from None

@@ -11,7 +11,7 @@ from simcards.api.running import Run, Running, choose_games, identify
 from simcards.core import inputs
 from simcards.core.game import Setup, Variant
 from simcards.core.inputs import Count, Players, Rules
-from simcards.core.policy import Value
+from simcards.core.parameters import Value
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.games import find_game
@@ -23,16 +23,16 @@ from simcards.runner.plan import Plan
 from simcards.runner.tally import Tally
 from simcards.stats.verdicts import DEFAULT_MARGIN
 from simcards.studies.compare import plan_comparison
-from simcards.studies.optimiser import POPULATION, tunable
+from simcards.studies.optimiser import FIRST_SPREAD, POPULATION, tunable
 from simcards.studies.questions.asking import DEFAULT_GAMES, Asking
 from simcards.studies.questions.file import find_question
 from simcards.studies.questions.narrowing import Narrowing
 from simcards.studies.simulate import fixed_setups, plan_simulation
 from simcards.studies.study import Scope, Stopping, Study
 from simcards.studies.sweep import plan_rule_sweep, plan_sweep
-from simcards.studies.tournament import plan_tournament
 from simcards.studies.tune import DEFAULT_GENERATIONS, DEFAULT_TRIAL_GAMES, MAX_GENERATIONS, Tuning
-from simcards.text import notices
+from simcards.studies.tuned_file import TunedFile
+from simcards.text import notices, read_path
 
 Fraction = float | str
 
@@ -52,10 +52,11 @@ def simulate(
     **running: Unpack[Running],
 ) -> Result:
     """Plays one table with fixed seats: a policy for each seat, or one for all."""
-    run, found = Run(running), find_game(game)
-    entrants = read_entrants(found, policy_list(policies), run.move_timeout)
-    scope = _scope(fixed_setups(found, entrants, players, rules, variant), DEFAULT_GAMES, seed, precision)
-    return _run(lambda scope: plan_simulation(scope, entrants), scope, games, run)
+    with Run(running) as run:
+        found = find_game(game)
+        entrants = read_entrants(found, policy_list(policies), run.venue)
+        scope = _scope(fixed_setups(found, entrants, players, rules, variant), DEFAULT_GAMES, seed, precision)
+        return _run(lambda scope: plan_simulation(scope, entrants), scope, games, run)
 
 
 def compare(
@@ -75,10 +76,11 @@ def compare(
     **running: Unpack[Running],
 ) -> Result:
     """Measures the paired effect of playing `policy` instead of `baseline`. The field defaults to the baseline."""
-    run, setups = Run(running), inputs.read_setups(find_game(game), players, rules, variant)
-    scope = _scope(setups, DEFAULT_GAMES, seed, precision, until_decided, margin)
-    one, other, *fields = read_entrants(scope.game, [policy, baseline, *policy_list(field)], run.move_timeout)
-    return _run(lambda scope: plan_comparison(scope, one, other, without_repeats(fields)), scope, games, run)
+    with Run(running) as run:
+        setups = inputs.read_setups(find_game(game), players, rules, variant)
+        scope = _scope(setups, DEFAULT_GAMES, seed, precision, until_decided, margin)
+        one, other, *fields = read_entrants(scope.game, [policy, baseline, *policy_list(field)], run.venue)
+        return _run(lambda scope: plan_comparison(scope, one, other, without_repeats(fields)), scope, games, run)
 
 
 def tournament(
@@ -86,6 +88,7 @@ def tournament(
     policies: Policies | None = None,
     *,
     mixed: bool = False,
+    on_failure: str = "stop",
     players: Players | None = None,
     rules: Rules | None = None,
     variant: Variant | None = None,
@@ -94,14 +97,17 @@ def tournament(
     precision: Fraction | None = None,
     **running: Unpack[Running],
 ) -> Result:
-    """Plays each policy against a table of each other one. With none named, the fast built-in ones enter."""
-    run, setups = Run(running), inputs.read_setups(find_game(game), players, rules, variant)
-    scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision)
-    named = policy_list(policies) or [each for each in scope.game.policies if each.cost is None]
-    entrants = without_repeats(read_entrants(scope.game, named, run.move_timeout))
-    if 1 < len(entrants) < len(named):
-        notices.info("A policy that is named twice enters once.")
-    return _run(lambda scope: plan_tournament(scope, entrants, mixed), scope, games, run)
+    """Plays each policy against a table of each other one. With none named, the fast built-in ones enter.
+
+    A folder enters every policy of its files. With `on_failure="disqualify"`, one that fails is put out.
+    """
+    from simcards.api.cups import Cup, is_disqualifying  # imports numba
+
+    with Run(running, confines_all=is_disqualifying(on_failure)) as run:
+        setups = inputs.read_setups(find_game(game), players, rules, variant)
+        scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision)
+        named = policy_list(policies) or [each for each in scope.game.policies if each.cost is None]
+        return Cup(run, scope, named, mixed, games).hold()
 
 
 def sweep(
@@ -121,22 +127,23 @@ def sweep(
     **running: Unpack[Running],
 ) -> Result:
     """Varies one parameter, as in "hide_until=0..10" or {"hide_until": range(11)}, or one rule."""
-    run, setups = Run(running), inputs.read_setups(find_game(game), players, rules, variant)
-    scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision, margin=margin)
-    base, *fields = read_entrants(scope.game, [policy, *policy_list(field)], run.move_timeout)
-    if vary_rule is not None and vary is None:
-        rule, choices = read_rule_values(scope.game, vary_rule)
-        if rule in setups[0].changed_rules:
-            raise InputError(f"{rule} is both set and varied. Leave it out of --rule and --variant.")
-        if not fields:
-            raise InputError("--vary-rule needs a --field: among its own kind, a policy is at par under any rule.")
-        return _run(
-            lambda scope: plan_rule_sweep(scope, base, rule, choices, without_repeats(fields)), scope, games, run
-        )
-    if vary is None or vary_rule is not None:
-        raise InputError("a sweep varies one thing. Give either --vary NAME=LO..HI or --vary-rule NAME=A,B,C.")
-    name, values = read_vary(base.policy, vary)
-    return _run(lambda scope: plan_sweep(scope, base, name, values, without_repeats(fields)), scope, games, run)
+    with Run(running) as run:
+        setups = inputs.read_setups(find_game(game), players, rules, variant)
+        scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision, margin=margin)
+        base, *fields = read_entrants(scope.game, [policy, *policy_list(field)], run.venue)
+        if vary_rule is not None and vary is None:
+            rule, choices = read_rule_values(scope.game, vary_rule)
+            if rule in setups[0].changed_rules:
+                raise InputError(f"{rule} is both set and varied. Leave it out of --rule and --variant.")
+            if not fields:
+                raise InputError("--vary-rule needs a --field: among its own kind, a policy is at par under any rule.")
+            return _run(
+                lambda scope: plan_rule_sweep(scope, base, rule, choices, without_repeats(fields)), scope, games, run
+            )
+        if vary is None or vary_rule is not None:
+            raise InputError("a sweep varies one thing. Give either --vary NAME=LO..HI or --vary-rule NAME=A,B,C.")
+        name, values = read_vary(base.policy, vary)
+        return _run(lambda scope: plan_sweep(scope, base, name, values, without_repeats(fields)), scope, games, run)
 
 
 def ask(
@@ -157,20 +164,21 @@ def ask(
     """Answers a built-in question, or a study file's, in words. With none, lists the built-in ones."""
     if question is None:
         return questions()
-    run, found, stopping = Run(running, in_short=not details), find_question(question), _stopping(precision)
-    seed, margin = inputs.read_seed(seed), _margin(margin)
-    sizes = [] if players is None else inputs.read_players(players)
-    narrowing = Narrowing(sizes, rules or {}, variant, policy_list(field), thorough)
-    asking = Asking(found, narrowing, run.move_timeout)
+    with Run(running, in_short=not details) as run:
+        found, stopping = find_question(question), _stopping(precision)
+        seed, margin = inputs.read_seed(seed), _margin(margin)
+        sizes = [] if players is None else inputs.read_players(players)
+        narrowing = Narrowing(sizes, rules or {}, variant, policy_list(field), thorough)
+        asking = Asking(found, narrowing, run.venue)
 
-    def plan(games: int | None) -> Study:
-        return asking.plan(games, seed, margin, stopping)
+        def plan(games: int | None) -> Study:
+            return asking.plan(games, seed, margin, stopping)
 
-    # A file's own numbers of games hold only for the policies that it was written for.
-    if games is None and not stopping and not narrowing.fields and all(each.games for each in asking.sections):
-        return run.study(plan(None))
-    chosen = choose_games(games, DEFAULT_GAMES, stopping, lambda games: plan(games if stopping else None).plans)
-    return run.study(plan(None if games is None and chosen == DEFAULT_GAMES and not stopping else chosen))
+        # A file's own numbers of games hold only for the policies that it was written for.
+        if games is None and not stopping and not narrowing.fields and all(each.games for each in asking.sections):
+            return run.study(plan(None))
+        chosen = choose_games(games, DEFAULT_GAMES, stopping, lambda games: plan(games if stopping else None).plans)
+        return run.study(plan(None if games is None and chosen == DEFAULT_GAMES and not stopping else chosen))
 
 
 def tune(
@@ -181,6 +189,8 @@ def tune(
     only: str | Sequence[str] | None = None,
     generations: Count = DEFAULT_GENERATIONS,
     trial_games: Count | None = None,
+    spread: Fraction = FIRST_SPREAD,
+    save: str | Path | None = None,
     players: Players | None = None,
     rules: Rules | None = None,
     variant: Variant | None = None,
@@ -188,32 +198,49 @@ def tune(
     seed: Count = DEFAULT_SEED,
     **running: Unpack[Running],
 ) -> Result:
-    """Optimises a policy's parameters against a field, by default greedy, and confirms the winner on fresh deals."""
-    run, scope = Run(running), _scope(inputs.read_setups(find_game(game), players, rules, variant), DEFAULT_GAMES, seed)
-    start, *fields = read_entrants(scope.game, [policy, *(policy_list(field) or ["greedy"])], run.move_timeout)
-    parameters = tunable(start, inputs.as_list(only))
-    rounds = inputs.read_count(generations, "--generations", most=MAX_GENERATIONS)
+    """Optimises a policy's parameters against a field, by default greedy, and confirms the winner on fresh deals.
 
-    def tuning_with(trial_games: int, games: int) -> Tuning:
-        return Tuning(replace(scope, games=games), start, parameters, without_repeats(fields), rounds, trial_games)
+    A small `spread`, as a share of each range, refines a good start. `save` writes the winner as a policy file.
+    """
+    with Run(running) as run:
+        scope = _scope(inputs.read_setups(find_game(game), players, rules, variant), DEFAULT_GAMES, seed)
+        start, *fields = read_entrants(scope.game, [policy, *(policy_list(field) or ["greedy"])], run.venue)
+        parameters = tunable(start, inputs.as_list(only))
+        rounds = inputs.read_count(generations, "--generations", most=MAX_GENERATIONS)
+        width = inputs.read_fraction(spread, "--spread")
 
-    def all_trials(trial_games: int) -> list[Plan]:
-        return tuning_with(trial_games * rounds * POPULATION, 1).trial_plans(0, [start])
-
-    if trial_games is None:
-        # It is part of what the run is, so no stopwatch chooses it.
-        each_trial = affordable_games(all_trials, DEFAULT_TRIAL_GAMES, timed=False)
-        if (seconds := expected_seconds(all_trials(each_trial))) > 2 * DEFAULT_SECONDS:
-            notices.info(
-                "This may take %s minutes of one core. Lower --trial-games to shorten it.", f"{seconds / 60:,.0f}"
+        def tuning_with(trial_games: int, games: int) -> Tuning:
+            return Tuning(
+                replace(scope, games=games), start, parameters, without_repeats(fields), rounds, trial_games, width
             )
-    else:
-        each_trial = inputs.read_count(trial_games, "--trial-games")
-    chosen = choose_games(games, scope.games, scope.stopping, lambda games: tuning_with(1, games).confirmation().plans)
-    tuning = tuning_with(each_trial, chosen)
+
+        def all_trials(trial_games: int) -> list[Plan]:
+            return tuning_with(trial_games * rounds * POPULATION, 1).trial_plans(0, [start])
+
+        if trial_games is None:
+            # It is part of what the run is, so no stopwatch chooses it.
+            each_trial = affordable_games(all_trials, DEFAULT_TRIAL_GAMES, timed=False)
+            if (seconds := expected_seconds(all_trials(each_trial))) > 2 * DEFAULT_SECONDS:
+                notices.info(
+                    "This may take %s minutes of one core. Lower --trial-games to shorten it.", f"{seconds / 60:,.0f}"
+                )
+        else:
+            each_trial = inputs.read_count(trial_games, "--trial-games")
+        chosen = choose_games(
+            games, scope.games, scope.stopping, lambda games: tuning_with(1, games).confirmation().plans
+        )
+        tuning = tuning_with(each_trial, chosen)
+        file = None if save is None else TunedFile(read_path(save), start, tuning.command)
+        result = _carry_out(tuning, run)
+        if file:
+            file.write(tuning.winner, result.lead)
+        return result
+
+
+def _carry_out(tuning: Tuning, run: Run) -> Result:
     plans = tuning.confirmation().plans
-    identity = identify("tune", [(each.name, str(each.range)) for each in parameters], rounds, each_trial, plans=plans)
-    with run.opened(f"tune-{scope.game.name}", identity, tuning.restore):
+    identity = identify("tune", *tuning.settings, plans=plans)
+    with run.opened(f"tune-{plans[0].setup.game.name}", identity, tuning.restore):
         run.write_plan("tune", tuning.command)
         try:
             run.try_policies(plans)

@@ -37,14 +37,14 @@ def train(
     **running: Unpack[Running],
 ) -> Result:
     """Trains a network by self-play, or `against` a policy, and saves it as player.npz in `out`."""
-    run = Run(running)
-    setup, *others = inputs.read_setups(find_game(game), players, rules, variant)
-    if others:
-        raise InputError("a player is trained for one table size. Give --players one number.")
-    [field] = read_entrants(setup.game, ["expert" if against is None else against], run.move_timeout)
-    length = DEFAULT_GAMES if games is None else inputs.read_count(games)
-    weights = None if start is None else _read_start(setup, start)
-    return carry_out(Training([setup], inputs.read_seed(seed), length, field, against is not None, weights), run)
+    with Run(running) as run:
+        setup, *others = inputs.read_setups(find_game(game), players, rules, variant)
+        if others:
+            raise InputError("a player is trained for one table size. Give --players one number.")
+        [field] = read_entrants(setup.game, ["expert" if against is None else against], run.venue)
+        length = DEFAULT_GAMES if games is None else inputs.read_count(games)
+        weights = None if start is None else _read_start(setup, start)
+        return carry_out(Training([setup], inputs.read_seed(seed), length, field, against is not None, weights), run)
 
 
 def _read_start(setup: Setup, start: str | Path) -> Weights:

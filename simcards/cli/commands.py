@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs as it runs, so that `--help` is instant."""
 
+import contextlib
 import functools
 import inspect
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from typer import Argument, Option
 import simcards
 from simcards import commands
 from simcards.cli import options as o
-from simcards.errors import InputError
+from simcards.errors import InputError, PolicyError
 from simcards.text import one_line
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
@@ -52,7 +53,8 @@ def command(*groups: Callable[..., None]) -> Callable[[Command], object]:
                 given |= {"rules": _read_rules(given.pop("rule")), "players": _joined(given["players"])}
             if "out" in given:
                 given |= {"out": given["out"] or Out.DEFAULT, "plots": not given.pop("no_plots")}
-            terminal.show(functools.partial(call, **given), *printing, with_progress="out" in given)
+            if terminal.show(functools.partial(call, **given), *printing, with_progress="out" in given).has_failure:
+                raise typer.Exit(PolicyError.exit_code)
 
         run.__signature__ = inspect.Signature([*own.values(), *shared])  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in (*own.values(), *shared)}
@@ -114,10 +116,18 @@ def tournament(
     game: o.Game,
     policies: o.Policies = None,
     mixed: Annotated[bool, Option("--mixed", help="Also seat different policies at one table.")] = False,
+    on_failure: Annotated[
+        str, Option("--on-failure", metavar="ACTION", help="stop, or disqualify a policy that fails and play on.")
+    ] = "stop",
     precision: o.Precision = None,
 ) -> Call:
-    """Play each policy against a table of each other one."""
-    return functools.partial(simcards.tournament, game, policies, mixed=mixed, precision=precision)
+    """Play each policy against a table of each other one.
+
+    A folder enters every policy of every .py file in it.
+    """
+    return functools.partial(
+        simcards.tournament, game, policies, mixed=mixed, on_failure=on_failure, precision=precision
+    )
 
 
 @command(*_STUDY)
@@ -181,10 +191,22 @@ def tune(
     trial_games: Annotated[
         str | None, Option("--trial-games", metavar="N", help="Games for each candidate.  [default: 20k]")
     ] = None,
+    spread: Annotated[
+        str, Option("--spread", metavar="PERCENT", help="Of each range, at first. 5% refines a good start.")
+    ] = "30%",
+    save: Annotated[Path | None, Option("--save", metavar="FILE", help="Write the result as a policy file.")] = None,
 ) -> Call:
     """Optimise a policy's parameters against a field (greedy)."""
     return functools.partial(
-        simcards.tune, game, policy, field=field, only=only, generations=generations, trial_games=trial_games
+        simcards.tune,
+        game,
+        policy,
+        field=field,
+        only=only,
+        generations=generations,
+        trial_games=trial_games,
+        spread=spread,
+        save=save,
     )
 
 
@@ -245,11 +267,11 @@ def replay(
         from simcards.api.games import replayed
 
         with terminal.showing_notices(quiet):
-            with terminal.policies_printing_to_stderr():
-                played = replayed(
-                    game, policies, deal, games, find, _joined(players), _read_rules(rule), variant, seed, move_timeout
-                )
-            replaying.print_replays(played, form, ascii_only)
+            played = replayed(
+                game, policies, deal, games, find, _joined(players), _read_rules(rule), variant, seed, move_timeout
+            )
+            with contextlib.closing(played):
+                replaying.print_replays(played, form, ascii_only)
 
 
 @command(_policy_options, _run_options)
@@ -309,6 +331,6 @@ def new_policy(
 
 
 @command(_table_options, _deal_options, _policy_options)
-def check(game: o.Game, policy: o.Policy, jobs: o.IdleJobs = None, no_plots: o.IdleNoPlots = False) -> Call:
-    """Try a policy on many positions, and report its speed."""
-    return functools.partial(simcards.check, game, policy)
+def check(game: o.Game, policy: o.Policy, jobs: o.Jobs = None, no_plots: o.IdleNoPlots = False) -> Call:
+    """Try a policy, or a folder of them, on many positions."""
+    return functools.partial(simcards.check, game, policy, jobs=jobs)

@@ -18,7 +18,7 @@ class Form(enum.StrEnum):
 
 
 GAMES = f"{listed(NAMES, 'or')}."
-_POLICY_FORMS = "greedy, greedy:hide_until=10 or bots.py:timid:keep=2"
+_POLICY_FORMS = 'greedy, greedy:hide_until=10, bots.py:timid:keep=2 or "cmd:node bot.js"'
 
 Game = Annotated[str, Argument(metavar="GAME", help=GAMES)]
 Policy = Annotated[str, Argument(metavar="POLICY", help=f"Such as {_POLICY_FORMS}.")]
@@ -40,7 +40,7 @@ Precision = Annotated[
     str | None, Option("--precision", metavar="PERCENT", help="Stop once intervals are within, say, 0.1%.")
 ]
 
-Jobs = Annotated[str | None, Option("--jobs", metavar="N", help="Threads.  [default: all usable cores]")]
+Jobs = Annotated[str | None, Option("--jobs", metavar="N", help="Cores to play on.  [default: all usable ones]")]
 MoveTimeout = Annotated[
     str | None, Option("--move-timeout", metavar="SECONDS", help="Stop at a longer move; 0: never.  [default: 60]")
 ]

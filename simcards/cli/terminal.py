@@ -4,6 +4,7 @@ import contextlib
 import locale
 import logging
 import sys
+import time
 from collections.abc import Callable, Iterator
 
 from simcards.api.result import PAGE_FILE, Interrupted, Result, findings_of
@@ -11,8 +12,10 @@ from simcards.cli.options import Form
 from simcards.cli.streams import say
 from simcards.errors import unknown
 from simcards.report import exports, text
-from simcards.results.findings import PARTIAL_NOTE
+from simcards.results.findings import PARTIAL_NOTE, Findings
 from simcards.text import notices, printable
+
+_REDRAW_SECONDS = 0.1
 
 
 def shows_symbols() -> bool:
@@ -63,11 +66,19 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
         TimeRemainingColumn(),
         "left",
     ]
+    # It is drawn only as games come in, so that it leaves a debugger's prompt alone.
     bar = Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=10
+        *columns,
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        speed_estimate_period=10,
     )
+    drawn = 0.0
 
     def advance(played: int, planned: int) -> None:
+        nonlocal drawn
         if not bar.tasks:
             bar.add_task("", total=planned, completed=played)
             bar.start()
@@ -75,6 +86,9 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
         if played < task.completed:  # a tuner's next generation
             bar.reset(task.id, total=planned, completed=played)
         bar.update(task.id, completed=played, total=planned, description=f"{task.speed or 0:,.0f} games/s")
+        if time.monotonic() - drawn > _REDRAW_SECONDS:
+            bar.refresh()
+            drawn = time.monotonic()
 
     try:
         yield advance
@@ -111,7 +125,9 @@ def _places(result: Result) -> str:
     return "\n".join([f"Saved in {result.folder}", *lines])
 
 
-def show(call: Callable[..., Result], form: Form, table: str | None, quiet: bool, with_progress: bool = False) -> None:
+def show(
+    call: Callable[..., Result], form: Form, table: str | None, quiet: bool, with_progress: bool = False
+) -> Findings:
     """Makes an API call, and prints its result, or what it had found when Ctrl-C came."""
     with showing_notices(quiet):
         try:
@@ -122,3 +138,4 @@ def show(call: Callable[..., Result], form: Form, table: str | None, quiet: bool
                 present(interruption.result, form, table)
             raise
         present(result, form, table)
+    return findings_of(result)

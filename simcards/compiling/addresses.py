@@ -22,8 +22,20 @@ def read_values(address: int, examples: tuple[Any, ...]) -> tuple[Any, ...]:
     raise TypeError("only compiled code can read an address")
 
 
+@primitive
+def write_values(words: list[int], values: Any) -> None:
+    """Lays a tuple of numbers and tuples out as `read_values` finds it."""
+    raise TypeError("only compiled code can write to memory")
+
+
+@primitive
+def call_python(address: int, argument: int) -> int:
+    """Calls a C function of one integer, such as ctypes makes of a Python function."""
+    raise TypeError("only compiled code can call an address")
+
+
 def value_words(values: Iterable[Any], examples: Iterable[object]) -> list[int]:
-    """The reverse of `read_values`. Raises TypeError or ValueError for values that are not like the examples."""
+    """`write_values` for Python. Raises TypeError or ValueError for values that are not like the examples."""
     words = []
     for value, example in zip(values, examples, strict=True):
         if isinstance(example, tuple):

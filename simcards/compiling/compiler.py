@@ -9,7 +9,7 @@ import sys
 import threading
 import warnings
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import CellType, FunctionType, ModuleType
 from typing import Any, TypeAlias
@@ -65,16 +65,16 @@ _methods: dict[tuple[type, str], dict[Any, Snapshot]] = {}  # by class of numba 
 
 
 class Entry:
-    """A compiled function of integers and int64 arrays. Calling it releases the GIL."""
+    """A compiled function of integers and int64 arrays. Calling it releases the GIL. `call` takes integers alone."""
 
     def __init__(self, compiled: Any, arity: int) -> None:
         self._compiled = compiled  # owns the machine code
-        self._call = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arity)(compiled.address)
+        self.call: Callable[..., int] = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arity)(compiled.address)
         # For compiled callers: the function inside the C wrapper, which saves a call and reports exceptions.
         self.address: int = compiled._library.get_pointer_to_function(compiled.native_name.removeprefix("cfunc."))
 
     def __call__(self, *arguments: Argument) -> int:
-        return int(self._call(*map(address_of, arguments)))
+        return self.call(*map(address_of, arguments))
 
 
 def words_of(struct: Struct) -> "array[int]":

@@ -123,6 +123,8 @@ def _handler() -> tuple[ctypes.CDLL, ctypes.c_ulong, object]:
         action_bytes=_ACTION_BYTES,
         earlier_actions=ctypes.addressof(earlier_actions),
     )
+    llvm.initialize_native_target()  # where no policy is compiled, numba may not have yet
+    llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_default_triple().create_target_machine()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(source), machine)
     engine.finalize_object()

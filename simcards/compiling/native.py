@@ -206,6 +206,33 @@ def read_values(typing: Any, address: Any, examples: Any) -> Any:
     return _plain(examples)(types.int64, examples), emit
 
 
+@intrinsic
+def write_values(typing: Any, words: Any, values: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        places = itertools.count()
+
+        def write(kind: Any, value: Any) -> None:
+            if isinstance(kind, types.BaseTuple):
+                for inner, item in zip(kind, cgutils.unpack_tuple(builder, value, len(kind)), strict=True):
+                    write(inner, item)
+                return
+            is_float = isinstance(kind, types.Float)
+            word = builder.bitcast(value, WORD) if is_float else context.cast(builder, value, kind, types.int64)
+            builder.store(word, builder.gep(arguments[0], [WORD(next(places))]))
+
+        write(values, arguments[1])
+
+    return types.none(words, values), emit
+
+
+@intrinsic
+def call_python(typing: Any, address: Any, argument: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.call(builder.inttoptr(values[0], ir.FunctionType(WORD, [WORD]).as_pointer()), [values[1]])
+
+    return types.int64(types.int64, types.int64), emit
+
+
 def _plain(kind: Any) -> Any:
     """The type of any value that is like this constant."""
     if not isinstance(kind, types.BaseTuple):

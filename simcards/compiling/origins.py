@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
@@ -44,3 +45,11 @@ def is_overloaded(function: object) -> bool:
     return is_installed and any(
         known is function for known, _ in (templates.builtin_registry.globals if templates else ())
     )
+
+
+class PackagesHere:
+    """Finds the working folder's packages, after everything else. Its loose modules are some policy's neighbours."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, [str(Path.cwd())]) if path is None and Path(name).is_dir() else None

@@ -149,7 +149,7 @@ class _Freezer:
             return value
         if isinstance(value, Linked):
             return Constant(value, value.name)
-        if isinstance(value, Preset):
+        if isinstance(value, Preset) and inspect.isfunction(value.function):
             return self.function(value, value.function, value.defaults)
         if type(value).__name__ == "CPUDispatcher" and not is_standard(value):
             return self.function(value, value.py_func, _defaults_of(value.py_func), _jit_options(value))

@@ -108,6 +108,6 @@ def copy_into(target: AnyStruct, source: AnyStruct) -> None:
 
 
 @primitive
-def struct_at(kind: type[AnyStruct], words: Words, offset: int) -> AnyStruct:
-    """The struct that lies in `words` from `offset` on, sharing their memory."""
+def struct_at(kind: type[AnyStruct], words: Words | Struct, offset: int) -> AnyStruct:
+    """The struct that lies `offset` words from the start of these, sharing their memory."""
     raise TypeError("only compiled code can share memory between structs")

@@ -1,6 +1,7 @@
 """Who a game is told to, and so which cards may be named."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from simcards import cards
 from simcards.text import plural
@@ -37,3 +38,12 @@ def describe_view(fields: dict[str, object], card_fields: tuple[str, ...], playe
         return f"[{cards.show(value)}]" if name in card_fields and isinstance(value, int) else str(value)
 
     return f"View({', '.join(f'{name}={describe(name, value)}' for name, value in fields.items())})"
+
+
+def name_cards(fields: dict[str, Any], card_fields: tuple[str, ...]) -> dict[str, object]:
+    """A view's fields for JSON: each set of cards as a list of names."""
+    named = {
+        name: list(map(cards.names, fields[name])) if isinstance(fields[name], tuple) else cards.names(fields[name])
+        for name in card_fields
+    }
+    return fields | named

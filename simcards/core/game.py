@@ -4,7 +4,7 @@ import functools
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar, cast, get_type_hints
+from typing import Any, Generic, Protocol, TypeVar, cast, get_type_hints
 
 from simcards.compiling.structs import Struct
 from simcards.core.audience import Audience
@@ -96,6 +96,9 @@ class Notation(Protocol[GivenState]):
     def explain(self, state: GivenState, move: int) -> str:
         """The card and the rule that make a move illegal."""
 
+    def write_view(self, view: Any) -> dict[str, object]:
+        """Its fields as a program is sent them, with cards by name. The rules are left to the caller."""
+
     def tell_deal(self, state: GivenState, audience: Audience) -> Iterator[str]: ...
 
     def tell_move(self, before: GivenState, move: int, after: GivenState, audience: Audience) -> Iterator[str]: ...
@@ -153,6 +156,9 @@ class Game(Generic[State, View]):
     @property
     def view_fields(self) -> tuple[str, ...]:
         return tuple(get_type_hints(self.view)["return"]._fields)
+
+    def built_in(self, name: str) -> Policy:
+        return next(policy for policy in self.policies if policy.name == name)
 
     def __reduce__(self) -> tuple[object, ...]:
         return pkgutil.resolve_name, (f"simcards.games.{self.name}.game:GAME",)

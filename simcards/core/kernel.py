@@ -88,8 +88,8 @@ def call_for_python(address: int, first: Words, second: Words, third: Words) -> 
     return call_at(address, first, second, third)
 
 
-def answer_view(arguments: int, rng: Rng, unused: int) -> int:
-    """Asks the policy about a view that lies at this address, followed by its parameters."""
+def answer_view(arguments: int, rng: Struct, unused: int) -> int:
+    """Asks a policy, or a helper like one, about a view that lies at this address, followed by its parameters."""
     values = read_values(arguments, argument_examples)
     return as_integer(policy(*((values[0], rng) + values[1:])))  # noqa: RUF005 (numba can't unpack into a tuple)
 

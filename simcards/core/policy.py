@@ -1,18 +1,19 @@
 """Policies: plain functions with named, typed parameters."""
 
+import functools
 import inspect
 import io
-import math
-import numbers
 import pickle
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Annotated, get_args, get_origin
+from typing import TYPE_CHECKING, Any, cast, overload
 
 from simcards.compiling.origins import is_ours
 from simcards.compiling.snapshot import Preset
-from simcards.errors import InputError, PolicyError, brief, unknown
+from simcards.compiling.structs import Struct
+from simcards.core.parameters import Parameter, Value, parameters_of
+from simcards.errors import PolicyError, brief, unknown
 from simcards.text import spell
 
 if TYPE_CHECKING:
@@ -21,60 +22,12 @@ if TYPE_CHECKING:
 
     from simcards.core.game import Setup
 
-Value = int | float | bool
 Cost = Callable[[Mapping[str, Value]], float]  # from a policy's values to the seconds that one seat takes in a deal
+# Calls a function of ours compiled: with a view, a struct, and numbers that are like these examples. None if it can't.
+Runner = Callable[[Callable[..., int], object, object, tuple[Value, ...], tuple[Value, ...]], int | None]
 
 # While this is set, it makes the calls that plain Python makes of built-in policies.
-built_in_runner: ContextVar[Callable[..., int] | None] = ContextVar("built_in_runner", default=None)
-
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-_KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
-
-
-@dataclass(frozen=True)
-class Range:
-    """The values that a parameter may take, both ends included: `Annotated[int, Range(0, 5)]`."""
-
-    low: float
-    high: float
-
-    def __post_init__(self) -> None:
-        if not -math.inf < self.low <= self.high < math.inf:
-            raise InputError(f"Range({self.low}, {self.high}) needs two finite ends, the lower one first.")
-
-    def __str__(self) -> str:
-        return f"{self.low}..{self.high}"
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    kind: type
-    default: Value
-    range: Range | None = None
-    meaning: str = ""
-
-    def read(self, given: object) -> Value:
-        """The value of this parameter's type that `given`, a number or its text, stands for."""
-        value = _convert(given, self.kind)
-        if value is None:
-            raise InputError(f"parameter {self.name} takes {_KIND_NAMES[self.kind]}, not {brief(given)}.")
-        if self.range and not self.range.low <= value <= self.range.high:
-            raise InputError(f"parameter {self.name} must be in the range {self.range}, not {value}.")
-        return value
-
-
-def _convert(given: object, kind: type) -> Value | None:
-    text = str(given).strip().lower()
-    if kind is bool:
-        return _TRUTH.get(text)
-    try:
-        if kind is float:
-            return float(text) if math.isfinite(float(text)) else None
-        number = int(float(given)) if isinstance(given, numbers.Real) and text.endswith(".0") else int(text)
-    except ValueError:
-        return None
-    return number if abs(number) < 1 << 63 else None
+built_in_runner: ContextVar[Runner | None] = ContextVar("built_in_runner", default=None)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,21 +37,30 @@ class Policy(Preset):
     game: str
     name: str
     summary: str
-    function: Callable[..., int]
+    function: Callable[..., Any]  # or a class, whose objects are called
     parameters: Mapping[str, Parameter]
     settings: Mapping[str, Value] = field(default_factory=dict)
-    source: str = ""  # if it was loaded from a file: a digest of that and of the neighbours that it imported
+    compiled: bool = True
+    # If it was loaded from a file: that, its name there, and a digest of the file and the neighbours that it imported.
+    home: tuple[str, str] | None = None
+    source: str = ""
     cost: Cost | None = None  # declared by policies that take far longer than the engine does
     # A network's. Their address follows the function's other arguments, so new weights need no compile.
     weights: "NDArray[np.int16] | None" = None
     trained_for: "tuple[Setup, ...]" = ()
 
     @classmethod
-    def define(cls, game: str, function: Callable[..., int]) -> "Policy":
-        if not inspect.isfunction(function):
+    def define(cls, game: str, function: Callable[..., Any], compiled: bool = True) -> "Policy":
+        if not callable(function) or isinstance(function, Policy):
             raise PolicyError(f"@{game}.policy goes on a plain function, not on {brief(function)}.")
-        summary = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
-        return cls(game, function.__name__, summary, function, _parameters_of(function))
+        if compiled and not inspect.isfunction(function):
+            raise PolicyError(
+                f"@{game}.policy goes on a plain function, not on {brief(function)}. "
+                f"For a class, or any other Python, write @{game}.policy(compiled=False)."
+            )
+        name = getattr(function, "__name__", type(function).__name__)
+        summary = " ".join((function.__doc__ or "").strip().split("\n\n")[0].split())
+        return cls(game, name, summary, function, parameters_of(function, name, compiled), compiled=compiled)
 
     def using(self, /, **settings: object) -> "Policy":
         """The same policy with other parameter values."""
@@ -117,11 +79,11 @@ class Policy(Preset):
     def values(self) -> dict[str, Value]:
         return {name: self.settings.get(name, parameter.default) for name, parameter in self.parameters.items()}
 
-    @property
+    @functools.cached_property
     def is_built_in(self) -> bool:
-        return is_ours(self.function)
+        return self.compiled and is_ours(self.function)
 
-    @property
+    @functools.cached_property
     def defaults(self) -> tuple[Value, ...]:
         return tuple(self.values.values())
 
@@ -131,21 +93,47 @@ class Policy(Preset):
         return self.defaults if self.weights is None else (*self.defaults, self.weights.ctypes.data)
 
     def __call__(self, view: object, rng: object, *values: Value, **settings: Value) -> int:
-        later = dict(list(self.values.items())[len(values) :])
+        if self.is_built_in and (run := built_in_runner.get()):
+            arguments = self._in_order(values, settings) if values or settings else self.arguments
+            if (move := run(self.function, view, rng, arguments, self.arguments)) is not None:
+                return move
+        later = dict(list(self.values.items())[len(values) :]) | settings
+        if inspect.isclass(self.function):
+            bot: Any = self.function(*values, **later)
+            return cast(int, bot(view, rng))
         if self.weights is not None:
-            return self.function(view, rng, *values, **{**later, **settings}, address=self.weights.ctypes.data)
-        if (run := built_in_runner.get()) and self.is_built_in:
-            return run(self, view, rng, values, {**later, **settings})
-        return self.function(view, rng, *values, **{**later, **settings})
+            later["address"] = self.weights.ctypes.data
+        return cast(int, self.function(view, rng, *values, **later))
+
+    def _in_order(self, values: tuple[Value, ...], settings: Mapping[str, Value]) -> tuple[Value, ...]:
+        """With a wrong name there are too many, and the plain function is left to complain."""
+        later = dict(list(zip(self.parameters, self.defaults, strict=True))[len(values) :]) | dict(settings)
+        return (*values, *later.values(), *self.arguments[len(self.parameters) :])
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            """A class's own methods may still call it by its name, as in `memo.WEIGHTS`."""
+            function = vars(self).get("function")
+            if name.startswith("__") or not inspect.isclass(function):
+                raise AttributeError(f"a policy has no attribute {name!r}")
+            return getattr(function, name)
+
+    def __mro_entries__(self, bases: object) -> tuple[object, ...]:
+        """So that a class can inherit from one that is a policy already."""
+        return (self.function,)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Its function goes by value: the name that pickle would look it up by is the policy's."""
         import cloudpickle
 
         class ByValue(cloudpickle.Pickler):
-            def reducer_override(self, value: object) -> object:
-                is_policy = isinstance(value, Policy)
-                return (object.__new__, (Policy,), vars(value)) if is_policy else super().reducer_override(value)
+            def reducer_override(self, value: Any) -> object:
+                if isinstance(value, Policy):
+                    return object.__new__, (Policy,), vars(value)
+                if isinstance(value, _CACHED) and not is_ours(value):
+                    return _cached, (value.__wrapped__, value.cache_parameters())
+                return super().reducer_override(value)
 
         ByValue(pickled := io.BytesIO()).dump(self)
         return pickle.loads, (pickled.getvalue(),)
@@ -164,33 +152,42 @@ def costing(cost: Cost) -> Callable[[Policy], Policy]:
     return lambda policy: replace(policy, cost=cost)
 
 
-def _parameters_of(function: Callable[..., int]) -> dict[str, Parameter]:
-    declared = list(inspect.signature(function).parameters.values())
-    where = f"policy {function.__name__}"
-    if len(declared) < 2 or any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in declared):
-        raise PolicyError(f"{where} must take (view, rng), and then only parameters with defaults.")
-    parameters = {}
-    for each in declared[2:]:
-        annotation = _evaluated(each, function)
-        kind, *extras = get_args(annotation) if get_origin(annotation) is Annotated else [annotation]
-        kind = type(each.default) if kind is each.empty else kind
-        if each.default is each.empty or kind not in _KIND_NAMES:
-            raise PolicyError(f"{where}: parameter {each.name} must be an int, float or bool with a default.")
-        limits = next((extra for extra in extras if isinstance(extra, Range)), None)
-        meaning = next((extra for extra in extras if isinstance(extra, str)), "")
-        parameter = Parameter(each.name, kind, each.default, limits, meaning)
-        try:
-            parameters[each.name] = replace(parameter, default=parameter.read(each.default))
-        except InputError as error:
-            raise PolicyError(f"{where} has a wrong default: {error}") from None
-    return parameters
+class Decorator:
+    """Makes a policy of a function `(view, rng, parameter=default, ...) -> cards`.
+
+    With `compiled=False` it may be any Python at all, or a class whose objects are called with the view and `rng`.
+    """
+
+    def __init__(self, game: str) -> None:
+        self._game = game
+
+    @overload
+    def __call__(self, function: Callable[..., object], *, compiled: bool = True) -> Policy: ...
+    @overload
+    def __call__(self, *, compiled: bool = True) -> Callable[[Callable[..., object]], Policy]: ...
+    def __call__(self, function: Callable[..., object] | None = None, *, compiled: bool = True) -> object:
+        define = functools.partial(Policy.define, self._game, compiled=bool(compiled))
+        return define if function is None else define(function)
 
 
-def _evaluated(parameter: inspect.Parameter, function: Callable[..., int]) -> object:
-    """Only parameters' annotations are needed: the view's may name something imported just for a type checker."""
-    if not isinstance(parameter.annotation, str):
-        return parameter.annotation
-    try:
-        return eval(parameter.annotation, function.__globals__)
-    except NameError as error:
-        raise PolicyError(f"policy {function.__name__}: in the type of {parameter.name}, {error}.") from None
+@dataclass(frozen=True, eq=False)
+class StaysCompiled(Preset):
+    """A helper that fills in a struct from a view, and that runs compiled for plain Python, as built-in policies do."""
+
+    function: Callable[..., int]
+
+    @property
+    def defaults(self) -> tuple[()]:
+        return ()
+
+    def __call__(self, view: object, filled: Struct) -> None:
+        run = built_in_runner.get()
+        if run is None or run(self.function, view, filled, (), ()) is None:
+            self.function(view, filled)
+
+
+def _cached(function: Callable[..., object], settings: Mapping[str, Any]) -> object:
+    return functools.lru_cache(**settings)(function)
+
+
+_CACHED: Any = type(functools.cache(_cached))

@@ -70,7 +70,14 @@ class Rng(Struct):
 
 def stream(key: int) -> Rng:
     """For plain Python; compiled code restarts a scratch one."""
-    return Rng.unpack([key])
+    rng = Rng.__new__(Rng)
+    rng._counter = key
+    return rng
+
+
+def key_of(rng: Rng) -> int:
+    """Where it stands: `stream` goes on from there."""
+    return rng._counter
 
 
 def restart(rng: Rng, key: int) -> None:

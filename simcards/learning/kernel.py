@@ -12,6 +12,7 @@ from simcards.compiling.structs import Struct, Words, copy_into, scratch, struct
 from simcards.compiling.vectors import Memory, floats_at, integers_at, load, store, zeros
 from simcards.core.game import MAX_SEATS, PLAYING, WIN, BaseState, BaseView, Engine
 from simcards.core.kernel import Lineup, TurnContext
+from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
 from simcards.core.streams import Rng, derive, draw_below, restart
 from simcards.learning.contract import MOST_CHOICES, Choices, SomePerception
 from simcards.learning.gradients import Noted, adam, backward, output, spread, summed
@@ -40,6 +41,7 @@ class Lesson(Struct):
     count: int
     sides: int
     has_opponent: int  # who then plays every side but 0
+    is_relayed: int  # the opponent is played by Python, which is told of the learner's moves
     number: int  # of the game being played
     actor: int
     critic: int
@@ -70,8 +72,11 @@ def learn_from_games(state: BaseState, lesson: Lesson, opponent: Lineup, context
                     return FAILED
                 moves += made
             else:
-                decided += _move(state, lesson, rng, decisions, min(decided, MOST_DECISIONS))
-                moves += 1
+                seat = state.seat
+                move, had_choice = _move(state, lesson, rng, decisions, min(decided, MOST_DECISIONS))
+                decided, moves = decided + had_choice, moves + 1
+                if lesson.is_relayed and _tell_opponent(state, seat, move) == FAILED:
+                    return FAILED
         targets = floats_at(lesson.work)
         for side in range(lesson.sides):
             targets[side] = engine.deal_score(state, side) / WIN
@@ -81,6 +86,10 @@ def learn_from_games(state: BaseState, lesson: Lesson, opponent: Lineup, context
     return moves
 
 
+def _tell_opponent(state: BaseState, seat: int, move: int) -> int:
+    return tell(struct_at(Relay, state, DECISION_SIZE - 1), seat, move, MOVED if state.end == PLAYING else GAME_OVER)
+
+
 def _habits(state: BaseState, lesson: Lesson) -> object:
     """The mover's side has the same all through a deal."""
     rng = scratch(Rng)
@@ -88,8 +97,8 @@ def _habits(state: BaseState, lesson: Lesson) -> object:
     return perception.random_habits(rng)
 
 
-def _move(state: BaseState, lesson: Lesson, rng: Rng, decisions: Words, place: int) -> int:
-    """Draws a move and makes it. If there was a choice, notes it in that place and returns 1."""
+def _move(state: BaseState, lesson: Lesson, rng: Rng, decisions: Words, place: int) -> tuple[int, bool]:
+    """Draws a move and makes it. Returns it, and whether there was a choice, which it then notes in that place."""
     view, habits, choices = view_for(state, state.seat), _habits(state, lesson), scratch(Choices)
     choices.count = chosen = 0
     perception.propose(view, habits, choices)
@@ -103,7 +112,7 @@ def _move(state: BaseState, lesson: Lesson, rng: Rng, decisions: Words, place: i
         copy_into(struct_at(State, decisions, place * DECISION_SIZE), state)
         decisions[(place + 1) * DECISION_SIZE - 1] = chosen
     engine.step(state, choices.moves[chosen])
-    return int(choices.count > 1)
+    return choices.moves[chosen], choices.count > 1
 
 
 def _chances(lesson: Lesson, place: int) -> Memory:

@@ -24,6 +24,7 @@ from simcards.compiling.vectors import (
     zeros,
 )
 from simcards.core.game import State, View
+from simcards.core.policy import StaysCompiled
 from simcards.core.streams import Rng, draw_below
 from simcards.learning.contract import Choices, Habits, Layout, Perception, Sight
 
@@ -80,7 +81,24 @@ def pick(choices: Choices, rng: Rng) -> int:
     return choices.moves[best]
 
 
-def ranked(choices: Choices) -> list[tuple[int, float]]:
+def make_rated_moves(
+    rate: Callable[[View, Habits, int, Choices], None], unrestricted: Habits, actor_for: Callable[[View], int]
+) -> Callable[[View], list[tuple[int, float]]]:
+    @StaysCompiled
+    def rate_freely(view: View, choices: Choices) -> int:
+        rate(view, unrestricted, actor_for(view), choices)
+        return choices.count
+
+    def rated_moves(view: View) -> list[tuple[int, float]]:
+        """`master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
+        choices = scratch(Choices)
+        rate_freely(view, choices)
+        return _ranked(choices)
+
+    return rated_moves
+
+
+def _ranked(choices: Choices) -> list[tuple[int, float]]:
     """The moves, best first, each with its score less the best's."""
     highest = max([choices.scores[index] for index in range(max(choices.count, 1))])
     rated = [(choices.moves[index], (choices.scores[index] - highest) / ONE**3) for index in range(choices.count)]

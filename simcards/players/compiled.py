@@ -12,8 +12,8 @@ from simcards.compiling.structs import Words
 from simcards.core import kernel
 from simcards.core.game import MAX_SEATS, BaseState, SomeGame
 from simcards.core.streams import Rng, restart
-from simcards.errors import PolicyError
 from simcards.players.entrant import Entrant
+from simcards.players.fouls import Blame, EntrantError, Status, not_compiled
 from simcards.players.hints import explain_compile_error
 
 _STREAMS, _LAST_MOVE = (kernel.TurnContext.fields[name].offset for name in ("streams", "last_move"))
@@ -59,8 +59,7 @@ def _compile(game: SomeGame, entrant: Entrant) -> Entry:
             _entries[key] = compile_entry(snapshot, arguments, f"the policy {entrant.label}")
         except CompileError as error:
             functions = [each.code for each in entrant.snapshot.reachable()]
-            explanation = explain_compile_error(error, functions, game.view_fields)
-            raise PolicyError(f"the policy {entrant.label} doesn't compile.\n{explanation}") from None
+            raise not_compiled(entrant, explain_compile_error(error, functions, game.view_fields)) from None
     return _entries[key]
 
 
@@ -72,7 +71,7 @@ def _refuse_other_randomness(entrant: Entrant) -> None:
             for attribute in attributes if isinstance(value, ModuleType) else ():
                 value = getattr(value, attribute, None)
             if type(getattr(value, "__self__", None)).__name__ in ("Random", "RandomState"):
-                raise PolicyError(
-                    f"the policy {entrant.label} uses {'.'.join([name, *attributes])} in {function.code.co_name}, so "
-                    "its games would not repeat. Use rng.below(n) or rng.random()."
-                )
+                used = f"uses {'.'.join([name, *attributes])} in {function.code.co_name}"
+                reason = f"{used}, so its games would not repeat. Use rng.below(n) or rng.random()."
+                blame = Blame.of(entrant.label, Status.DOESNT_COMPILE, f"It {reason}")
+                raise EntrantError(f"the policy {entrant.label} {reason}", blame)

@@ -1,23 +1,29 @@
 """Finding a policy from how it is written: `greedy`, `greedy:hide_until=10` or `bots.py:timid:keep=2`."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 from typing import cast
 
+from simcards.compiling.snapshot import digest
 from simcards.core.game import SomeGame
 from simcards.core.inputs import as_list, parse_settings
 from simcards.core.policy import Policy
-from simcards.errors import InputError, PolicyError, SimcardsError, brief, unknown
+from simcards.errors import InputError, SimcardsError, brief, unknown
+from simcards.players.command import is_command, program_policy
 from simcards.players.entrant import Entrant, with_distinct_labels
-from simcards.players.neighbours import run_file
+from simcards.players.fouls import not_loaded
+from simcards.players.neighbours import Loaded, run_file
 from simcards.players.tracebacks import users_traceback
+from simcards.players.venue import Venue
 from simcards.text import read_path, read_source
 
 PolicyLike = str | Path | Policy
 Policies = PolicyLike | Sequence[PolicyLike]
+
+MAX_FOLDER_FILES = 500
 
 _FROM_WEIGHTS = re.compile(r"(?P<file>.+\.npz)(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
 _FROM_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:=]*))?(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
@@ -28,14 +34,14 @@ def policy_list(given: Policies | None) -> list[PolicyLike]:
 
 
 def read_entrants(
-    game: SomeGame, given: Sequence[PolicyLike], move_timeout: float, folder: Path | None = None
+    game: SomeGame, given: Sequence[PolicyLike], venue: Venue, folder: Path | None = None
 ) -> list[Entrant]:
     # A file runs once, however often it is named in the same way.
     loaded: dict[object, Entrant] = {}
     keys = [each if isinstance(each, str | Path) else id(each) for each in given]
     for key, each in zip(keys, given, strict=True):
         if key not in loaded:
-            loaded[key] = Entrant.of(find_policy(game, each, folder), move_timeout)
+            loaded[key] = Entrant.of(find_policy(game, each, folder), venue)
     return with_distinct_labels(loaded[key] for key in keys)
 
 
@@ -53,28 +59,66 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
     if not isinstance(given, str):
         name = getattr(given, "__name__", brief(given))
         raise InputError(f"{name} is not a policy. Give a policy's name, or a function under @{game.name}.policy.")
+    if is_command(given):
+        return program_policy(game.name, given, folder or Path())
     if match := _FROM_WEIGHTS.fullmatch(given.strip()):
         from simcards.players.weights import read_weights  # imports NumPy
 
         policy, settings = read_weights(game, (folder or Path()) / match["file"]).as_policy(), match["settings"]
     elif match := _FROM_FILE.fullmatch(given.strip()):
-        policy, settings = _from_file(game, (folder or Path()) / match["file"], match["name"]), match["settings"]
+        policy, settings = policy_in(game, (folder or Path()) / match["file"], match["name"]), match["settings"]
     else:
         name, _, settings = given.partition(":")
         built_in = {policy.name: policy for policy in game.policies}
         if name.strip().lower() not in built_in:
-            raise InputError(
-                f"{unknown(f'{game.name} policy', name, built_in)} Or give your own: FILE.py:NAME, or DIR/player.npz."
-            )
+            if is_folder(game, given):
+                raise InputError(f"{given} is a folder. Only `tournament` and `check` take one: name a file in it.")
+            own = 'FILE.py:NAME, DIR/player.npz or "cmd:PROGRAM"'
+            raise InputError(f"{unknown(f'{game.name} policy', name, built_in)} Or give your own: {own}.")
         policy = built_in[name.strip().lower()]
     return policy.using(**parse_settings(settings or "", "parameter"))
 
 
-def _from_file(game: SomeGame, path: Path, name: str | None) -> Policy:
-    module, source = _run(path)
-    members = vars(module)
-    own = {key: each for key, each in members.items() if isinstance(each, Policy) and each not in game.policies}
-    found = {key: each for key, each in own.items() if each.game == game.name}
+def file_named(given: object) -> Path | None:
+    """The policy file, if this is a policy of one."""
+    text = str(given).strip() if isinstance(given, str | Path) and not is_command(given) else ""
+    match = None if _FROM_WEIGHTS.fullmatch(text) else _FROM_FILE.fullmatch(text)
+    return Path(match["file"]) if match else None
+
+
+def is_folder(game: SomeGame, given: object) -> bool:
+    """A built-in policy's name is not taken for a folder's."""
+    if not isinstance(given, str | Path) or given in ("", *(policy.name for policy in game.policies)):
+        return False
+    return not is_command(given) and os.path.isdir(os.path.expanduser(given))  # noqa: PTH111, PTH112 (never raise)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Its Python files by name, but for hidden ones, such as those that macOS puts in a zip."""
+    try:
+        found = (each for each in read_path(folder).iterdir() if each.suffix.lower() == ".py" and not each.is_dir())
+        names = sorted(each.name for each in found if not each.name.startswith("."))
+    except OSError as error:
+        raise InputError(f"the folder {folder} can't be read: {error.strerror}.") from None
+    if not names:
+        raise InputError(f"the folder {folder} has no .py file directly in it.")
+    if len(names) > MAX_FOLDER_FILES:
+        raise InputError(f"the folder {folder} has {len(names):,} .py files, and the limit is {MAX_FOLDER_FILES}.")
+    return [folder / name for name in names]
+
+
+def policies_in(game: SomeGame, path: Path) -> tuple[list[Policy], list[str]]:
+    """Those that a file makes itself, and the paths of the neighbours that it imported."""
+    loaded = _run(path)
+    imported = [each for module in loaded.neighbours for each in vars(module).values() if isinstance(each, Policy)]
+    names = {each: name for name, each in reversed(_policies_of(game, loaded).items()) if each not in imported}
+    files = [str(module.__file__) for module in loaded.neighbours]
+    return [_as_from(path, loaded, name) for name in reversed(names.values())], files
+
+
+def policy_in(game: SomeGame, path: Path, name: str | None) -> Policy:
+    loaded = _run(path)
+    members, found = vars(loaded.module), _policies_of(game, loaded)
     name = (name or "").strip()
     if not name and len(found) != 1:
         raise InputError(
@@ -85,14 +129,25 @@ def _from_file(game: SomeGame, path: Path, name: str | None) -> Policy:
         raise unknown(f"{game.name} policy", name, found, where=f"{path}: ")
     if not isinstance(members[name], Policy):
         raise InputError(f"{path}: {name} is not a policy. Put @{game.name}.policy on the line above it.")
-    policy = find_policy(game, members[name])
-    return replace(policy.preset(f"{path}:{name}", policy.summary), source=source)
+    find_policy(game, members[name])
+    return _as_from(path, loaded, name)
 
 
-def _run(path: Path) -> tuple[ModuleType, str]:
+def _policies_of(game: SomeGame, loaded: Loaded) -> dict[str, Policy]:
+    members = {name: each for name, each in vars(loaded.module).items() if isinstance(each, Policy)}
+    return {name: each for name, each in members.items() if each.game == game.name and each not in game.policies}
+
+
+def _as_from(path: Path, loaded: Loaded, name: str) -> Policy:
+    policy: Policy = vars(loaded.module)[name]
+    source = digest(loaded.source, policy.source) if policy.source else loaded.source  # it may load another file
+    home = str(read_path(path).absolute()), name
+    return replace(policy.preset(f"{path}:{name}", policy.summary), home=home, source=source)
+
+
+def _run(path: Path) -> Loaded:
     source = read_source(path, "policy file")
     try:
         return run_file(read_path(path), source)
     except (Exception, SystemExit) as error:
-        explanation = users_traceback(error, with_kind=not isinstance(error, SimcardsError))
-        raise PolicyError(f"{path} could not be loaded.\n{explanation}") from None
+        raise not_loaded(str(path), users_traceback(error, with_kind=not isinstance(error, SimcardsError))) from None

@@ -18,6 +18,7 @@ from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFin
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from simcards.compiling.snapshot import digest
 from simcards.text import read_source
@@ -26,14 +27,19 @@ _running = threading.RLock()
 _numbers = itertools.count()
 
 
-def run_file(path: Path, source: str) -> tuple[ModuleType, str]:
-    """The module, and a digest of its source and that of the neighbours that it imported."""
+class Loaded(NamedTuple):
+    module: ModuleType
+    neighbours: list[ModuleType]  # those that it imported
+    source: str  # a digest of them all
+
+
+def run_file(path: Path, source: str) -> Loaded:
     neighbours = _Neighbours(path.absolute().parent, path.resolve().parent)  # two, if the file is a link
     module = ModuleType(f"{neighbours.package}.__policies__")
     with _running, _leaving_no_trace(), neighbours.importable():
         sys.modules[module.__name__] = module
         neighbours.run(module, str(path.absolute()), source)
-    return module, digest(neighbours.sources)
+    return Loaded(module, neighbours.ran[1:], digest(neighbours.sources))
 
 
 @contextlib.contextmanager
@@ -58,6 +64,9 @@ class _Neighbours(MetaPathFinder, Loader):
     def __init__(self, *folders: Path) -> None:
         self.package = f"_policy_folder_{next(_numbers)}"
         self.sources: list[str] = []
+        self.ran: list[ModuleType] = []
+        self._own: dict[str, ModuleType] = {}  # what it has in sys.modules while it is importable
+        self._late: dict[tuple[str, ...], ModuleType] = {}
         self._folders = list(dict.fromkeys(map(str, folders)))
         self._thread, self._path = threading.current_thread(), list(sys.path)
         self._aliases: set[str] = set()
@@ -65,6 +74,7 @@ class _Neighbours(MetaPathFinder, Loader):
 
     def run(self, module: ModuleType, file: str, source: str) -> None:
         self.sources.append(source)
+        self.ran.append(module)
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         vars(module).update(__file__=file, __builtins__=self._builtins)
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
@@ -78,14 +88,16 @@ class _Neighbours(MetaPathFinder, Loader):
         sys.modules[self.package] = module_from_spec(root)
         for name in hidden:
             del sys.modules[name]
+        sys.modules.update(self._own)
         sys.meta_path.insert(0, self)
+        self._thread = threading.current_thread()
         try:
             yield
         finally:
             sys.meta_path.remove(self)
             for name in list(sys.modules):
                 if name in self._aliases or name.partition(".")[0] == self.package:
-                    del sys.modules[name]
+                    self._own[name] = sys.modules.pop(name)
             sys.modules.update(hidden)
 
     def _import(
@@ -97,7 +109,13 @@ class _Neighbours(MetaPathFinder, Loader):
         level: int = 0,
     ) -> ModuleType:
         top = name.partition(".")[0]
-        if level or self.package not in sys.modules or not self._has(top):
+        if self.package not in sys.modules and (level or top in self._listed):  # an uncompiled policy, as it plays
+            key = (name, str(level), str((globals or {}).get("__name__")), *(fromlist or ()))
+            if key not in self._late:
+                with _running, self.importable():
+                    self._late[key] = self._import(name, globals, locals, fromlist, level)
+            return self._late[key]
+        if level or not self._has(top):
             return builtins.__import__(name, globals, locals, fromlist, level)
         if fromlist == [] and self._may_alias(name):  # from C, as by pickle, which then looks the plain name up
             return importlib.import_module(name)

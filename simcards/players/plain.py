@@ -1,26 +1,20 @@
-"""Running a user's policy as plain Python, while the built-in policies that it calls stay compiled."""
+"""Running a compiled policy as plain Python, within a budget, in order to compare its two forms."""
 
 import contextlib
 import functools
 import sys
 import traceback
-from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from types import FrameType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numba.core.dispatcher import Dispatcher, OmittedArg
 from numba.core.errors import NumbaError
 
-from simcards.compiling.addresses import FAILED, value_words
-from simcards.compiling.compiler import Entry, address_of, compile_entry, words_of
-from simcards.compiling.snapshot import take_snapshot
-from simcards.core import kernel
-from simcards.core.game import BaseView, SomeGame
+from simcards.core.game import BaseView
 from simcards.core.policy import Policy, built_in_runner
-from simcards.core.streams import Rng, restart, stream
-from simcards.games import find_game
-from simcards.players.compiled import caller
+from simcards.core.streams import Rng, stream
+from simcards.players.built_ins import run_compiled
 from simcards.players.tracebacks import is_ours
 
 if TYPE_CHECKING:
@@ -58,7 +52,7 @@ class Interpreter:
             self._uncompilable.append(helper)
 
     def _ask_once(self, policy: Policy, view: BaseView, rng: Rng) -> Answer:
-        token, tracer = built_in_runner.set(_run_compiled), sys.gettrace()
+        token, tracer = built_in_runner.set(_run_untraced), sys.gettrace()
         sys.settrace(self._on_call)
         try:
             return Answer(policy.function(view, rng, **policy.values), None, self._line)
@@ -116,38 +110,10 @@ def _call_plain(helper: Dispatcher, *arguments: object) -> object:
     return helper.py_func(*(each.value if isinstance(each, OmittedArg) else each for each in arguments))
 
 
-def _run_compiled(
-    policy: Policy, view: BaseView, rng: Rng, values: Sequence[float], settings: Mapping[str, float]
-) -> int:
-    """Falls back on plain Python for arguments of other types than the declared ones, and to get a traceback."""
+def _run_untraced(*call: Any) -> int | None:
     tracer = sys.gettrace()
     sys.settrace(None)
     try:
-        entry, examples = _compile(policy.function, policy.game, tuple(map(type, policy.defaults)))
-        given = dict(zip(policy.parameters, values, strict=False), **settings)
-        try:
-            words = array("q", value_words([view, *(given[name] for name in policy.parameters)], examples))
-            is_plain = len(values) + len(settings) != len(policy.parameters) or type(rng) is not Rng
-        except (TypeError, ValueError, OverflowError):
-            is_plain = True
-        if not is_plain:
-            counter = words_of(rng)
-            if (move := caller()(entry.address, address_of(words), counter, 0)) != FAILED:
-                restart(rng, counter[0])
-                return move
+        return run_compiled(*call)
     finally:
         sys.settrace(tracer)
-    return policy.function(view, rng, *values, **settings)
-
-
-@functools.cache
-def _compile(function: Callable[..., int], game: str, kinds: tuple[type, ...]) -> tuple[Entry, tuple[object, ...]]:
-    examples = (_example_view(find_game(game)), *(kind() for kind in kinds))
-    snapshot = take_snapshot(kernel.answer_view, policy=take_snapshot(function), argument_examples=examples)
-    return compile_entry(
-        snapshot, (int, Rng, int), f"the policy {function.__name__} for calls from plain Python"
-    ), examples
-
-
-def _example_view(game: SomeGame) -> BaseView:
-    return game.view(game.setup().new_state(), 0)

@@ -13,7 +13,7 @@ def _notice(entrant: Entrant, setup: Setup) -> dict[str, str]:
     """By the network's name. There is none for any other policy, or at a table that it knows."""
     if entrant.policy.trained_for:
         name, tables = entrant.policy.name, entrant.policy.trained_for
-    elif entrant.snapshot.has_links:  # it is `master`, or calls it
+    elif entrant.code.calls_master:
         from simcards.players.weights import masters_weights  # imports NumPy
 
         name, tables = "master", masters_weights(setup).setups

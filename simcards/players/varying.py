@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping
 from simcards.core.game import SomeGame
 from simcards.core.inputs import as_list
 from simcards.core.options import RuleValue
-from simcards.core.policy import Policy, Value
+from simcards.core.parameters import Value
+from simcards.core.policy import Policy
 from simcards.errors import InputError, unknown
 from simcards.text import spell
 

@@ -42,6 +42,10 @@ class Findings:
         return "\n\n".join(filter(None, [self.lead, *self.details, *prose, *self.caveats]))
 
     @property
+    def has_failure(self) -> bool:
+        return any(row.is_failure for kind in self.tables for row in self.tables[kind])
+
+    @property
     def charts(self) -> dict[str, Chart]:
         """The main one first."""
         return {block.name: block for block in self.outline if isinstance(block, Chart)}

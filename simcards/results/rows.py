@@ -46,6 +46,22 @@ class Row:
         return ""
 
     @property
+    def is_failure(self) -> bool:
+        """Whether it should make a command exit with an error."""
+        return False
+
+    @classmethod
+    def columns(cls) -> list[str]:
+        """For a table without rows, which has no unusual endings."""
+        names: list[str] = []
+        for name, kind, ends in _layout(cast(type, cls)):
+            if kind is Setup:
+                names += ["game", "players", "rules"]
+            elif kind != Endings:
+                names += [name, *ends] if kind is Measure else [name]
+        return list(with_rules_label(dict.fromkeys(names)))
+
+    @property
     def figure(self) -> Measure:
         """Its first Measure, which is the main one."""
         return next(value for value in vars(self).values() if isinstance(value, Measure))

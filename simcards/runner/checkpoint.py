@@ -17,12 +17,12 @@ from simcards.runner.workers import interruptibly
 PLAYS_DIFFERENTLY = "a different run: its first deals now go otherwise, so a policy or the engine has changed"
 
 
-def write_tallies(folder: RunFolder, identity: str, tallies: Sequence[Tally]) -> None:
-    arrays = {"format": np.array(FORMAT), "identity": np.array(identity)}
+def write_tallies(folder: RunFolder, identity: str, tallies: Sequence[Tally], **more: object) -> None:
+    arrays = {name: np.array(value) for name, value in {"format": FORMAT, "identity": identity, **more}.items()}
     arrays["deals"] = np.array([tally.deals for tally in tallies], np.int64)
     arrays["sample_deals"] = np.array([tally.sample.deals for tally in tallies], np.int64)
     for index, tally in enumerate(tallies):
-        arrays[f"lineups_{index}"] = np.array(_lineup_keys(tally.plan))
+        arrays[f"lineups_{index}"] = np.array(lineup_keys(tally.plan))
         arrays[f"counts_{index}"] = tally.counts
         arrays[f"checksums_{index}"] = np.array(tally.sample.checksums, np.int64)
     buffer = io.BytesIO()
@@ -40,7 +40,7 @@ def read_tallies(folder: RunFolder, identity: str, plans: Sequence[Plan]) -> lis
             raise ValueError("these are another run's tallies")
         for index, plan in enumerate(plans):
             places = {key: row for row, key in enumerate(saved[f"lineups_{index}"].tolist())}
-            rows = [places.get(key, -1) for key in _lineup_keys(plan)]
+            rows = [places.get(key, -1) for key in lineup_keys(plan)]
             if -1 not in rows:
                 sample = Sample(int(saved["sample_deals"][index]), saved[f"checksums_{index}"][rows].tolist())
                 tallies[index] = Tally(plan, saved[f"counts_{index}"][:, rows], int(saved["deals"][index]), sample)
@@ -55,10 +55,13 @@ def refuse_if_longer(folder: RunFolder, plans: Sequence[Plan]) -> None:
         with saved_arrays(folder) as saved:
             is_longer = any(held > plan.deals for held, plan in zip(saved["deals"].tolist(), plans, strict=True))
         if is_longer:
-            raise OtherRun(
-                f"{folder.path} holds more games of this run than --games asks for. "
-                "Raise --games, or choose another --out."
-            )
+            raise longer_run(folder)
+
+
+def longer_run(folder: RunFolder) -> OtherRun:
+    return OtherRun(
+        f"{folder.path} holds more games of this run than --games asks for. Raise --games, or choose another --out."
+    )
 
 
 def plays_alike(plan: Plan, sample: Sample) -> bool:
@@ -84,7 +87,7 @@ def saved_arrays(folder: RunFolder, name: str = TALLIES_FILE) -> Iterator[Mappin
         raise folder.damaged(name) from None
 
 
-def _lineup_keys(plan: Plan) -> list[str]:
+def lineup_keys(plan: Plan) -> list[str]:
     setup = plan.setup
     table = setup.game.name, setup.players, setup.rules_text, plan.seed, plan.rotate, plan.describe, GROUPS
     return [digest(table, [entrant.identity for entrant in seating]) for seating in plan.seatings]

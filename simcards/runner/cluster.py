@@ -5,18 +5,18 @@ import functools
 import logging
 import multiprocessing
 import os
-import pickle
 import sys
 import time
+import uuid
 import zlib
 from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from simcards.compiling.snapshot import digest
 from simcards.errors import InputError, RunError, SimcardsError, brief
-from simcards.games import find_game
+from simcards.players.venue import Venue
+from simcards.runner import parcels
 from simcards.runner.plan import Plan
 from simcards.runner.program import Played, Program, program_for
 from simcards.runner.workers import Report
@@ -30,17 +30,19 @@ PATIENCE_SECONDS = 30  # for a cluster that has no workers
 class Cluster:
     chunk_seconds = 0.5
 
-    def __init__(self, target: object, jobs: int) -> None:
+    def __init__(self, target: object, venue: Venue) -> None:
         try:
             import distributed
         except ImportError:
             raise InputError('--cluster needs the extra simcards[dask]. In a clone: pip install ".[dask]"') from None
+        self._terms = _Terms(uuid.uuid4().hex, venue.move_timeout, venue.confines_all)
+        self._has_processes = False
         self._owned = contextlib.ExitStack()
         self._futures: set[Any] = set()
         self._parcels: dict[Plan, bytes] = {}
         self._checked = self._manned = time.monotonic()
         try:
-            self._client = self._connect(distributed, target, jobs)
+            self._client = self._connect(distributed, target, venue.jobs)
             self._admit_workers()
         except BaseException:
             self._owned.close()
@@ -89,9 +91,11 @@ class Cluster:
 
     def submit(self, plan: Plan, first: int, deals: int, report: Report) -> None:
         if plan not in self._parcels:
-            self._parcels[plan] = _pack(plan)
+            is_confined = any(entrant.is_confined for entrant in plan.entrants)
+            self._parcels[plan] = parcels.pack(plan, with_functions=is_confined)
+            self._has_processes |= is_confined
         try:
-            future = self._client.submit(_task(), self._parcels[plan], first, deals, pure=False)
+            future = self._client.submit(_task(), self._parcels[plan], tuple(self._terms), first, deals, pure=False)
         except Exception as error:
             raise _lost(error) from None
         self._futures.add(future)
@@ -118,8 +122,15 @@ class Cluster:
         if now - self._manned > PATIENCE_SECONDS:
             raise _lost(ConnectionError(f"no workers for {PATIENCE_SECONDS} s"))
 
-    def close(self) -> None:
+    def cancel(self) -> None:
         self._futures.clear()  # Dask drops a task once nothing refers to its future
+        if self._has_processes and self._client.status == "running":
+            with contextlib.suppress(OSError, TimeoutError):
+                self._client.run(_end_run, self._terms.run, on_error="ignore", callback_timeout=CONNECT_SECONDS)
+        self._terms, self._has_processes = self._terms._replace(run=uuid.uuid4().hex), False
+
+    def close(self) -> None:
+        self.cancel()
         self._owned.close()
 
 
@@ -165,30 +176,37 @@ def _version_check() -> Callable[[], str]:
 
 
 @functools.cache
-def _task() -> Callable[[bytes, int, int], Played | str]:
+def _task() -> Callable[[bytes, tuple[Any, ...], int, int], Played | str]:
     """Checks each chunk's worker again, since workers may join at any time."""
     objection = _version_check()
 
-    def play_chunk(parcel: bytes, first: int, deals: int) -> Played | str:
+    def play_chunk(parcel: bytes, terms: tuple[Any, ...], first: int, deals: int) -> Played | str:
         if reason := objection():
             return reason
         from simcards.runner.cluster import unpack
 
-        return unpack(parcel).play(first, deals)
+        return unpack(parcel, *terms).play(first, deals)
 
     return play_chunk
 
 
-def _pack(plan: Plan) -> bytes:
-    """Policies travel as snapshots, so workers need none of the user's files."""
-    import cloudpickle
+class _Terms(NamedTuple):
+    """What a cluster's workers need to make a venue like the run's."""
 
-    setup = (plan.setup.game.name, plan.setup.players, plan.setup.rules)
-    rest = {each.name: getattr(plan, each.name) for each in fields(plan) if each.name != "setup"}
-    return bytes(cloudpickle.dumps((setup, rest)))
+    run: str
+    move_timeout: float
+    confines_all: bool
+
+
+_venues: dict[str, Venue] = {}  # on a cluster's worker, by run
 
 
 @functools.lru_cache(maxsize=256)
-def unpack(parcel: bytes) -> Program:
-    (game, players, rules), rest = pickle.loads(parcel)
-    return program_for(Plan(find_game(game).setup(players, rules), **rest))
+def unpack(parcel: bytes, run: str, move_timeout: float, confines_all: bool) -> Program:
+    venue = _venues.setdefault(run, Venue(move_timeout, on_cluster=True, confines_all=confines_all))
+    return program_for(parcels.unpack(parcel, venue))
+
+
+def _end_run(run: str) -> None:
+    """Ends the processes that a cluster's worker has started for it. A closed venue starts no more."""
+    _venues.setdefault(run, Venue()).close()

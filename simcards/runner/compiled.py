@@ -2,81 +2,57 @@
 
 import functools
 import time
-from collections.abc import Sequence
 
 import numpy as np
 
 from simcards.compiling.addresses import FAILED
-from simcards.compiling.compiler import Entry, compile_entry, words_of
+from simcards.compiling.compiler import Entry, compile_entry
 from simcards.compiling.structs import Words
 from simcards.core import kernel
 from simcards.core.game import SomeGame
 from simcards.games import description_of
-from simcards.players.compiled import CompiledPlayer
-from simcards.players.watching import Halted, Turn, watch
+from simcards.players.fouls import Halted
+from simcards.players.hosting import Host, Seats
+from simcards.players.player import player_for
+from simcards.players.watching import watch
+from simcards.runner.board import Board
 from simcards.runner.plan import GROUPS, Plan
-from simcards.runner.program import Failure, Played
-from simcards.runner.tally import Counts
+from simcards.runner.program import Played
 
 
 class CompiledProgram:
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self._players = {entrant: CompiledPlayer(plan.setup.game, entrant) for entrant in plan.entrants}
-        self._kernel = _compile_kernel(plan.setup.game)
-        self._state = plan.setup.new_state().pack()
+    """It plays in this process."""
 
-    @functools.cached_property
-    def _lineups(self) -> Counts:
-        lineups = [
-            kernel.Lineup(
-                row=row * self.plan.shape[2],
-                positions=[(seat - turned_by) % len(seating) for seat in range(len(seating))],
-                entries=[self._players[entrant].address for entrant in seating],
-                parameters=[self._players[entrant].parameters_address for entrant in seating],
-            )
-            for seating, (row, turned_by) in self.plan.lineups.items()
+    def __init__(self, plan: Plan) -> None:
+        self.plan, columns = plan, plan.shape[2]
+        players = {entrant: player_for(plan.setup, entrant) for entrant in plan.entrants}
+        tables = [[players[entrant] for entrant in seating] for seating in plan.lineups]
+        seats = range(plan.setup.players)
+        results = [
+            kernel.Lineup(row=row * columns, positions=[(seat - turned_by) % len(seats) for seat in seats])
+            for row, turned_by in plan.lineups.values()
         ]
-        return np.array([lineup.pack() for lineup in lineups], np.int64)
+        self._entrants, self._seats = list(players), Seats(plan.setup.game, tables, results)
+        self._kernel = _compile_kernel(plan.setup.game)
 
     def play(self, first: int, deals: int) -> Played:
-        _, rows, columns = self.plan.shape
-        counts, lineups = np.zeros((min(deals, GROUPS), rows, columns), np.int64), self._lineups
-        chunk = words_of(
-            kernel.Chunk(
-                seed=self.plan.seed,
-                first=first,
-                number=first,
-                count=deals,
-                lineups=len(lineups),
-                groups=len(counts),
-                group_size=rows * columns,
-                describe=self.plan.describe,
-            )
-        )
-        # The padding keeps two threads' states off one cache line.
-        state = np.pad(np.array(self._state, np.int64), 16)[16:]
-
-        def run() -> tuple[int, float]:
-            started = time.perf_counter()
-            return self._kernel(state, chunk, lineups, counts), time.perf_counter() - started
-
+        board = Board(self.plan)
+        board.set_up(first, deals)
         try:
-            outcome, seconds = watch(
-                run, lambda: (chunk.tobytes(), state.tobytes()), lambda: self._turn(chunk, state), self._players
-            )
-            halt = ""
+            return watch(functools.partial(self.play_on, board, deals), board.progress, board.turn, self._entrants)
         except Halted as halted:
-            outcome, seconds, halt = FAILED, 0, str(halted)
-        reached = kernel.Chunk.unpack(chunk)
-        return Played(counts, seconds, Failure(reached.number, reached.lineup, halt) if outcome == FAILED else None)
+            return board.halted(halted)
 
-    def _turn(self, chunk: Sequence[int], words: Counts) -> Turn:
-        """Read from the memory that the kernel is playing in."""
-        game, reached = self.plan.setup.game, kernel.Chunk.unpack(chunk)
-        state, seating = game.state_class.unpack(words.tolist()), list(self.plan.lineups)[reached.lineup]
-        unit = "match" if game.matches and game.matches.match_score(state) else "deal"
-        return Turn(seating[state.seat], f"{unit} {reached.number}, seat {state.seat}", game.view(state, state.seat))
+    def play_on(self, board: Board, deals: int) -> Played:
+        """In this thread, with nobody watching, on a board that is set up."""
+        counts = np.zeros((min(deals, GROUPS), *self.plan.shape[1:]), np.int64)
+        host, started = Host(self._seats, board.memory), time.perf_counter()
+        outcome = self._kernel(board.memory, board.chunk, self._seats.lineups, counts)
+        seconds = time.perf_counter() - started
+        if outcome != FAILED:
+            return Played(counts, seconds, None)
+        foul = host.foul()
+        return Played(counts, seconds, board.failure(board.turn().error(foul) if foul else None))
 
 
 @functools.cache

@@ -13,6 +13,7 @@ DEFAULT_SECONDS = 400  # of one core, so that the choice doesn't depend on --job
 FEWEST_GAMES = 10
 # Declared costs are rough, and only ever choose a power of ten. Unlike a stopwatch, they always choose the same.
 _SECONDS_A_DEAL = 1e-6
+_UNCOMPILED_SECONDS = 2e-4  # for one seat
 _PROBE_SECONDS = 0.02
 
 
@@ -44,7 +45,9 @@ def _seconds_a_game(plan: Plan, timed: bool) -> float:
 
 
 def _cost_with_calls(entrant: Entrant, game: SomeGame) -> float:
-    called = {each.code for each in entrant.snapshot.reachable()}
+    if not entrant.policy.compiled:
+        return _UNCOMPILED_SECONDS
+    called = {each.code for each in entrant.frozen.reachable()} if entrant.frozen else set()
     return entrant.cost or sum(
         each.cost(each.values) for each in game.policies if each.cost and each.function.__code__ in called
     )
@@ -52,8 +55,14 @@ def _cost_with_calls(entrant: Entrant, game: SomeGame) -> float:
 
 def _measure(plan: Plan) -> float:
     program, deals = program_for(plan), 1
-    while (played := program.play(0, deals)).seconds < _PROBE_SECONDS and not played.failure:
-        deals *= 4
-    if played.failure and played.failure.halt:
+    is_warm = all(entrant.policy.compiled for entrant in plan.entrants)
+    while not (played := program.play(0, deals)).failure:
+        if played.seconds < _PROBE_SECONDS:
+            deals *= 4
+        elif is_warm:
+            return played.seconds / deals
+        else:  # that may have been a program starting, or Python importing. Each of two workers has its turn.
+            return min(program.play(0, deals).seconds, program.play(0, deals).seconds) / deals
+    if played.failure.error:
         raise explain_failure(plan, played.failure)
-    return 0 if played.failure else played.seconds / deals
+    return 0

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+from simcards.players.fouls import EntrantError, Halted
 from simcards.runner.plan import Plan
 from simcards.runner.tally import Counts
 
@@ -11,7 +12,11 @@ class Failure(NamedTuple):
 
     number: int
     lineup: int  # an index into the plan's
-    halt: str = ""  # for a policy that was stuck or crashed: the report, since the game can't be played again
+    error: EntrantError | None = None  # without one, the game has to be played again to see what went wrong
+
+    @property
+    def is_halt(self) -> bool:
+        return isinstance(self.error, Halted)
 
 
 class Played(NamedTuple):
@@ -32,5 +37,6 @@ class Program(Protocol):
 def program_for(plan: Plan) -> Program:
     """Gets its players ready, which may mean compiling them."""
     from simcards.runner.compiled import CompiledProgram  # numba is slow to import
+    from simcards.runner.confined import ConfinedProgram
 
-    return CompiledProgram(plan)
+    return ConfinedProgram(plan) if any(each.is_confined for each in plan.entrants) else CompiledProgram(plan)

@@ -31,7 +31,7 @@ def scan(plan: Plan, first: int, is_wanted: Callable[[Counts], NDArray[np.bool_]
             found = np.argwhere(is_wanted(played.counts[:sound])).tolist()
             first += sound
             size = min(2 * size, GROUPS) if played.seconds < _QUICK_SECONDS else size
-            if found and not (played.failure and played.failure.halt):  # or it would be waited for again
+            if found and not (played.failure and played.failure.is_halt):  # or it would be waited for again
                 return [(start + deal, column) for deal, column in found]
             if played.failure:
                 raise explain_failure(plan, played.failure)

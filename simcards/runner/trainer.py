@@ -18,17 +18,17 @@ from simcards.compiling.vectors import LANES, UNITS, aligned
 from simcards.core.game import Setup, SomeGame
 from simcards.core.kernel import Lineup, TurnContext, specialised
 from simcards.core.streams import derive, game_key, stream
-from simcards.errors import PolicyError
 from simcards.games import perception_of
 from simcards.learning import kernel
 from simcards.learning.contract import OUTPUT_ROW
 from simcards.learning.gradients import MOMENTUM, SMOOTHING
 from simcards.learning.playing import ONE
-from simcards.players.compiled import CompiledPlayer
 from simcards.players.entrant import Entrant
-from simcards.players.watching import Turn, watch
+from simcards.players.fouls import Turn, compiled_foul
+from simcards.players.hosting import Host, Seats, fresh_memory, running_seat
+from simcards.players.player import player_for
+from simcards.players.watching import watch
 from simcards.players.weights import Weights
-from simcards.table.fouls import describe_foul
 
 GAMES_A_STEP = 64
 _RATE = 1e-3  # at twice this, one move may soon have all the chance, and learning stops
@@ -55,11 +55,12 @@ class Trainer:
         for name, rows in sizes.items():
             self.arrays[name] = aligned(getattr(start, name) / np.float32(ONE) if start else fresh[name])
             self.arrays[f"{name}_averages"] = aligned(np.zeros((2 * rows, LANES), np.float32))
-        self._threads = min(threads, GAMES_A_STEP // 4)
+        # Python plays one game at a time, and a policy need not be safe for threads.
+        self._threads = min(threads, GAMES_A_STEP // 4) if opponent is None or opponent.policy.compiled else 1
         self._gradients = {
             name: aligned(np.zeros((self._threads, rows, LANES), np.int32)) for name, rows in sizes.items()
         }
-        self._opponent = CompiledPlayer(game, opponent) if opponent else None
+        self._opponent = opponent
         self._learn, self._improve = _compile(game)
         self._desks = {setup: [_Desk(setup, self._opponent) for _ in range(self._threads)] for setup in setups}
         self._pool = ThreadPoolExecutor(self._threads)
@@ -90,6 +91,7 @@ class Trainer:
             count=end - first,
             sides=setup.sides,
             has_opponent=self._opponent is not None,
+            is_relayed=self._opponent is not None and not self._opponent.policy.compiled,
             actor=self.arrays["actor"].ctypes.data,
             critic=self.arrays["critic"].ctypes.data,
             actor_gradients=self._gradients["actor"][thread].ctypes.data,
@@ -112,37 +114,32 @@ class Trainer:
 class _Desk:
     """The memory that one thread plays in."""
 
-    def __init__(self, setup: Setup, opponent: CompiledPlayer | None) -> None:
-        self._setup, self._opponent, lineup = setup, opponent, Lineup()
-        for seat in (seat for seat in range(setup.players) if seat % setup.sides):
-            if opponent:
-                lineup.entries[seat], lineup.parameters[seat] = opponent.address, opponent.parameters_address
-        self._state, self._lineup, self._context = (
-            words_of(setup.new_state()),
-            words_of(lineup),
-            words_of(TurnContext()),
-        )
+    def __init__(self, setup: Setup, opponent: Entrant | None) -> None:
+        self._game, self._opponent = setup.game, opponent
+        self._memory, self._context = fresh_memory(setup), words_of(TurnContext())
+        self._lineups = np.zeros(Lineup.size, np.int64)
+        if opponent:
+            player = player_for(setup, opponent)
+            seats = Seats(setup.game, [[player if seat % setup.sides else None for seat in range(setup.players)]])
+            self._lineups, self._host = seats.lineups, Host(seats, self._memory, ends_with_the_deal=True)
         self._decisions = np.zeros((kernel.MOST_DECISIONS + 1, setup.game.state_class.size + 1), np.int64)
         self.work = np.zeros(kernel.WORK_FLOATS, np.float32)
 
     def run(self, learn: Entry, lesson: "array[int]") -> int:
-        task = functools.partial(learn, self._state, lesson, self._lineup, self._context, self._decisions)
-        if self._opponent is None:
+        task = functools.partial(learn, self._memory, lesson, self._lineups, self._context, self._decisions)
+        if (entrant := self._opponent) is None:
             return task()
-        game, entrant = self._setup.game, self._opponent.entrant
 
         def turn() -> Turn:
-            state = game.state_class.unpack(self._state)
-            return Turn(
-                entrant, f"game {kernel.Lesson.unpack(lesson).number} of the training", game.view(state, state.seat)
-            )
+            place = f"game {kernel.Lesson.unpack(lesson).number} of the training"
+            return Turn(entrant, place, self._game.view(*running_seat(self._game, self._memory)))
 
-        moves = watch(task, self._state.tobytes, turn, [entrant])
+        moves = watch(task, self._memory.tobytes, turn, [entrant])
         if moves == FAILED:
-            state, context = game.state_class.unpack(self._state), TurnContext.unpack(self._context)
-            deed, detail = describe_foul(game, state, entrant, context.last_move, stream(context.streams[state.seat]))
-            raise PolicyError(
-                f"the policy {entrant.label} {deed} in {turn().place}.\n{detail}\nIts view: {turn().view}"
+            (state, seat), context = running_seat(self._game, self._memory), TurnContext.unpack(self._context)
+            rng = stream(context.streams[seat])
+            raise turn().error(
+                self._host.foul() or compiled_foul(self._game, state, entrant.policy, context.last_move, rng)
             )
         return moves
 

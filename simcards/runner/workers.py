@@ -1,8 +1,9 @@
-"""Threads that play chunks.
+"""Threads that play chunks, or wait for a worker process to.
 
 A thread inside compiled code can't be stopped, so they are daemons, and nothing ever waits for one.
 """
 
+import contextlib
 import queue
 import threading
 from collections import deque
@@ -26,6 +27,9 @@ class Workers(Protocol):
 
     def check(self) -> None:
         """Raises RunError if the chunks that are out will never come back."""
+
+    def cancel(self) -> None:
+        """Drops the chunks that are waiting. New ones may follow."""
 
     def close(self) -> None: ...
 
@@ -81,6 +85,11 @@ class Threads:
 
     def check(self) -> None:
         """Threads don't get lost."""
+
+    def cancel(self) -> None:
+        with contextlib.suppress(queue.Empty):
+            while True:
+                self._tasks.get_nowait()
 
     def close(self) -> None:
         self._closed = True

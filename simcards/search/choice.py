@@ -5,7 +5,7 @@ from typing import Annotated
 
 from simcards.compiling.structs import scratch
 from simcards.core.game import Engine, State, View
-from simcards.core.policy import Range, Value
+from simcards.core.parameters import Range, Value
 from simcards.core.streams import Rng
 from simcards.search.candidates import Candidates
 from simcards.search.contract import Lookahead

@@ -1,29 +1,36 @@
 """Trying a policy on many positions: does it move legally, does it repeat itself, and how fast is it?"""
 
 import functools
+import itertools
 from collections.abc import Sequence
 
 from simcards.core.game import Setup, SomeGame
-from simcards.errors import PolicyError
+from simcards.errors import InputError, PolicyError
+from simcards.players.comparisons import never_true
 from simcards.players.entrant import Entrant
+from simcards.players.fouls import Blame, EntrantError, Status
+from simcards.players.loading import PolicyLike
 from simcards.players.untrained import mention_untrained
+from simcards.players.venue import Venue
 from simcards.results.findings import Findings
 from simcards.results.rows import Tables
+from simcards.results.tables.entrants import Checked
 from simcards.results.tables.listings import Speed, Tried
 from simcards.results.wording import percent
+from simcards.runner.confined import where_it_plays
+from simcards.runner.doubts import doubt_of_repeats, doubts_of_form
+from simcards.runner.entering import enter, with_replay
 from simcards.runner.pace import affordable_games
 from simcards.runner.plan import Plan, among
 from simcards.runner.program import Played, Program, program_for
-from simcards.runner.replaying import explain_failure, play_again, replay_command
+from simcards.runner.replaying import explain_failure
 from simcards.runner.tally import Tally
-from simcards.runner.workers import interruptibly
+from simcards.runner.workers import interruptibly, map_in_order
 from simcards.studies.study import rotated_plan
-from simcards.table.agreement import compare_forms
 from simcards.text import notices
 
 DEFAULT_GAMES = 10_000  # at each table size under each set of rules
-_BUDGET_SECONDS = 20
-_REPEATED_DEALS = 20
+_BUDGET_SECONDS, _FOLDER_BUDGET_SECONDS = 20, 4  # for one policy
 _TIMING_SECONDS = 0.1
 _TIMINGS = 3
 
@@ -39,28 +46,17 @@ def every_setup(game: SomeGame) -> list[Setup]:
     return [game.setup(size) for size in game.table_sizes] + [game.setup(None, change) for change in changes]
 
 
-def check_policy(
-    setups: Sequence[Setup], policy: Entrant, random: Entrant, greedy: Entrant, games: int | None, seed: int
-) -> Findings:
-    def plans(games: int) -> list[Plan]:
-        return [
-            rotated_plan(each, seed, games, [among(each, policy, field) for field in (random, greedy, policy)])
-            for each in setups
-        ]
-
+def check_policy(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int) -> Findings:
     mention_untrained((policy, setup) for setup in setups)
-    chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, _BUDGET_SECONDS))
-    tried = [interruptibly(functools.partial(_try, plan)) for plan in chosen]
-    warnings: dict[str, str] = {}  # the first of each kind
-    for setup in () if policy.is_built_in else setups:
-        doubts = interruptibly(functools.partial(compare_forms, setup, policy))
-        if doubts.difference:
-            raise PolicyError(doubts.difference)
-        warnings = {kind: doubt for kind, doubt in doubts._asdict().items() if doubt} | warnings
-    for warning in warnings.values():
-        notices.warning("warning: %s", warning)
-    timed = next((setup for setup in setups if setup.players == setup.game.default_players), setups[0])
-    own, baseline = interruptibly(lambda: _speeds(timed, [policy, greedy], seed))
+    warnings = interruptibly(functools.partial(_never_true, policy, setups[0]))
+    _warn(warnings)  # before the games, since one of them may be why it fails
+    tried = _try(setups, policy, games, seed, _BUDGET_SECONDS)
+    faults, doubts = interruptibly(functools.partial(_doubts, setups, policy, seed))
+    if faults:
+        raise PolicyError(faults[0])
+    _warn(doubts)
+    timed = _usual(setups)
+    own, baseline = interruptibly(lambda: _speeds(timed, [policy, _built_in(timed, "greedy")], seed))
     played, moves = sum(row.games for row in tried), sum(row.moves for row in tried)
     return Findings(
         study="check",
@@ -69,7 +65,7 @@ def check_policy(
         games=played,
         command="",
         tables=Tables([Speed(timed, policy.label, own, own / baseline), *tried]),
-        warnings=list(warnings.values()),
+        warnings=[*warnings, *doubts],
         lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions), "
         "and asked twice it gave the same answers.",
         details=[
@@ -79,6 +75,88 @@ def check_policy(
     )
 
 
+def check_folder(setups: Sequence[Setup], folder: PolicyLike, games: int | None, seed: int, venue: Venue) -> Findings:
+    """A policy is fine if a cup would keep it. Other doubts about it are warnings."""
+    game, entries = setups[0].game, enter(setups[0], [folder], venue)
+    if not entries.outcomes:
+        raise InputError(f"no file in {folder} has a {game.name} policy. Put @{game.name}.policy above each one.")
+    sizes = ",".join(map(str, sorted({setup.players for setup in setups})))
+    where = game.name, int(sizes) if sizes.isdigit() else sizes, setups[0].rules_text
+
+    def check(entry: Entrant | Blame) -> tuple[Checked, list[str]]:
+        blame, played, warnings = (
+            _check_entrant(setups, entry, games, seed) if isinstance(entry, Entrant) else (entry, 0, [])
+        )
+        notices.info("%s: %s", entry.label, blame.status)
+        return Checked(*where, entry.label, str(blame.status), blame.reason, blame.deal, blame.replay, played), warnings
+
+    checked = list(map_in_order([functools.partial(check, each) for each in entries.outcomes], venue.jobs))
+    rows, failed = [row for row, _ in checked], sum(row.is_failure for row, _ in checked)
+    return Findings(
+        study="check",
+        title=f"{game.title}: a check of {folder}",
+        seed=seed,
+        games=sum(row.games for row in rows),
+        command="",
+        tables=Tables(rows),
+        warnings=[warning for _, warnings in checked for warning in warnings],
+        lead=f"{len(rows) - failed} of {len(rows)} passed, and {failed or 'none'} failed.",
+        details=[f"{file} has no {game.name} policy." for file in entries.idle_files],
+    )
+
+
+def _check_entrant(
+    setups: Sequence[Setup], entrant: Entrant, games: int | None, seed: int
+) -> tuple[Blame, int, list[str]]:
+    """How it did, in how many games, and with what warnings."""
+    warnings: list[str] = []
+    try:
+        warnings += _never_true(entrant, setups[0])
+        played = sum(row.games for row in _try(setups, entrant, games, seed, _FOLDER_BUDGET_SECONDS))
+        warnings += itertools.chain(*_doubts([_usual(setups)], entrant, seed))
+    except EntrantError as error:
+        return with_replay(error.blame, setups[0], entrant.spec), 0, warnings
+    return Blame(entrant.label, Status.FINE, ""), played, warnings
+
+
+def _usual(setups: Sequence[Setup]) -> Setup:
+    return next((setup for setup in setups if setup.players == setup.game.default_players), setups[0])
+
+
+def _warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        notices.warning("warning: %s", warning)
+
+
+def _built_in(setup: Setup, name: str) -> Entrant:
+    return Entrant.of(setup.game.built_in(name))
+
+
+def _never_true(policy: Entrant, setup: Setup) -> list[str]:
+    return [] if policy.is_built_in or policy.is_program else where_it_plays(never_true, policy, setup, otherwise=[])
+
+
+def _try(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int, seconds: float) -> list[Tried]:
+    fields = [_built_in(setups[0], "random"), _built_in(setups[0], "greedy"), policy]
+
+    def plans(games: int) -> list[Plan]:
+        return [rotated_plan(each, seed, games, [among(each, policy, field) for field in fields]) for each in setups]
+
+    chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, seconds))
+    return [interruptibly(functools.partial(_try_plan, plan)) for plan in chosen]
+
+
+def _doubts(setups: Sequence[Setup], policy: Entrant, seed: int) -> tuple[list[str], list[str]]:
+    """Those that make its results wrong or unrepeatable, and the lesser ones: the first of each kind."""
+    found: dict[str, str] = {}
+    for setup in setups:
+        found = {kind: doubt for kind, doubt in doubts_of_form(policy, setup)._asdict().items() if doubt} | found
+        if "difference" in found:
+            break
+    faults = [found.pop("difference", ""), doubt_of_repeats(policy, _usual(setups), seed)]
+    return list(filter(None, faults)), list(found.values())
+
+
 def _play(program: Program, deals: int) -> Played:
     played = program.play(0, deals)
     if played.failure:
@@ -86,17 +164,9 @@ def _play(program: Program, deals: int) -> Played:
     return played
 
 
-def _try(plan: Plan) -> Tried:
+def _try_plan(plan: Plan) -> Tried:
     tally = Tally.empty(plan)
     tally.add(_play(program_for(plan), plan.deals).counts, plan.deals)
-    seating = plan.wanted[0]
-    for number in range(min(plan.deals, _REPEATED_DEALS)):
-        first, second = (play_again(plan.setup, seating, plan.seed, number).records() for _ in range(2))
-        if first != second:
-            raise PolicyError(
-                f"the policy {seating[0].label} answered differently when asked the same thing twice. It must keep no "
-                f"memory and use no randomness but rng.\nSee: {replay_command(plan.setup, seating, plan.seed, number)}"
-            )
     return Tried(plan.setup, tally.games, sum(int(tally.moves(each).sum()) for each in plan.seatings))
 
 
@@ -106,7 +176,7 @@ def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]
     sizes = []
     for program in programs:
         deals = 1
-        while _play(program, deals).seconds < _TIMING_SECONDS / 2:
+        while min(_play(program, deals).seconds for _ in range(2)) < _TIMING_SECONDS / 2:
             deals *= 2
         sizes.append(deals)
     rounds = [

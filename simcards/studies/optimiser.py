@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simcards.core.policy import Parameter, Range, Value
+from simcards.core.parameters import Parameter, Range, Value
 from simcards.errors import InputError, unknown
 from simcards.players.entrant import Entrant
 from simcards.report.backend import import_matplotlib
 from simcards.text import listed, notices
 
 POPULATION = 12
-_FIRST_SPREAD = 0.3  # of each parameter's range
+FIRST_SPREAD = 0.3  # of each parameter's range
 
 
 def tunable(policy: Entrant, only: Sequence[str]) -> list[Parameter]:
@@ -34,7 +34,7 @@ def tunable(policy: Entrant, only: Sequence[str]) -> list[Parameter]:
 
 
 class Optimiser:
-    def __init__(self, start: Entrant, parameters: Sequence[Parameter], seed: int) -> None:
+    def __init__(self, start: Entrant, parameters: Sequence[Parameter], seed: int, spread: float) -> None:
         import_matplotlib()  # as cma would
         with warnings.catch_warnings(action="ignore"):
             import cma
@@ -45,7 +45,7 @@ class Optimiser:
         options = {"bounds": [0, 1], "popsize": POPULATION, "verbose": -9, "seed": np.nan}
         # CMA-ES needs two dimensions; a spare one does no harm.
         self._strategy = cma.CMAEvolutionStrategy(
-            point if len(point) > 1 else [*point, 0.5], _FIRST_SPREAD, options | {"randn": lambda *shape: normal(shape)}
+            point if len(point) > 1 else [*point, 0.5], spread, options | {"randn": lambda *shape: normal(shape)}
         )
 
     @property

@@ -13,6 +13,7 @@ from simcards.results.description import Average, Length
 from simcards.results.findings import Findings
 from simcards.results.rows import Cell, Played, Row, Tables, distinct
 from simcards.results.tables.comparison import Comparison, FirstDifference
+from simcards.results.tables.entrants import Disqualified
 from simcards.results.tables.question import SectionBest, SectionEffect, SectionEnding, SectionPoint, SectionSeat, Tip
 from simcards.results.tables.review import CostlyMove, ReviewedMove
 from simcards.results.tables.simulation import Ending, Seat
@@ -40,7 +41,18 @@ _TABLES: dict[str, tuple[type[Row], ...]] = {
     "review": (ReviewedMove, CostlyMove),
     "simulate": (Seat, Ending, Average, Length),
     "sweep": (CurvePoint, SweptEffect),
-    "tournament": (Standing, Matchup, Edge, Cycle, EquilibriumShare, MixedStanding, Neighbour, Partnership, SeatAfter),
+    "tournament": (
+        Standing,
+        Matchup,
+        Edge,
+        Cycle,
+        EquilibriumShare,
+        MixedStanding,
+        Neighbour,
+        Partnership,
+        SeatAfter,
+        Disqualified,
+    ),
     "train": (TrainedEffect, Milestone),
     "tune": (TunedEffect, TunedValue, Generation),
 }

@@ -64,11 +64,17 @@ class Scope:
     def game(self) -> SomeGame:
         return self.setups[0].game
 
-    def command(self, name: str, *policies: Entrant, **options: object) -> str:
+    @property
+    def span(self) -> tuple[str, int | str, str]:
+        """The first cells of a row about all its table sizes."""
+        sizes = ",".join(str(setup.players) for setup in self.setups) if self.setups[1:] else self.setups[0].players
+        return self.game.name, sizes, self.setups[0].rules_text
+
+    def command(self, name: str, *policies: Entrant | str, **options: object) -> str:
         return command(
             name,
             self.game.name,
-            *(policy.spec for policy in policies),
+            *(policy if isinstance(policy, str) else policy.spec for policy in policies),
             **options,
             **judging_options(self.margin, self.stopping),
             players=",".join(str(setup.players) for setup in self.setups),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from simcards.core.game import Setup
 from simcards.core.options import RuleValue
-from simcards.core.policy import Value
+from simcards.core.parameters import Value
 from simcards.players.entrant import Entrant
 from simcards.results.rows import Row, Tables, grouped
 from simcards.results.tables.effects import gain_of

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -9,8 +10,11 @@ import numpy as np
 from simcards.core.game import Setup
 from simcards.errors import InputError
 from simcards.players.entrant import Entrant
+from simcards.players.fouls import Blame
+from simcards.results.findings import Findings
 from simcards.results.measure import Measure
 from simcards.results.rows import Row, Tables, by_size, grouped, sizes_default_first
+from simcards.results.tables.entrants import Disqualified
 from simcards.results.tables.tournament import (
     Cycle,
     Edge,
@@ -29,7 +33,7 @@ from simcards.stats.estimate import mean
 from simcards.studies import reading
 from simcards.studies.mixed import mixed_part, partners_part
 from simcards.studies.study import Conclusion, Part, Scope, Study, refuse_if_too_large, rotated_plan
-from simcards.text import listed, notices
+from simcards.text import listed, notices, plural
 
 _METHOD = (
     "A matchup is one player, or pair, of a policy at a table of another, and a standing is the mean of its matchups. "
@@ -138,3 +142,39 @@ def _outcome(standings: Sequence[Standing], tables: Tables) -> str:
     if top.win_rate.value < top.par:
         return f"With {size} players, {winner(standings)} overall, but it {top.in_words}."
     return f"With {size} players, {winner(standings)}: it {top.in_words}."
+
+
+def with_disqualified(study: Study, scope: Scope, out: Sequence[Blame]) -> Study:
+    """The same tournament, which also lists those who were put out of it."""
+
+    def tabulate(rows: list[Row]) -> Tables:
+        tables = study.tabulate(rows)
+        return Tables([*rows, *_rows_of(scope, out)], listed=[*tables, Disqualified])
+
+    def conclude(tables: Tables) -> Conclusion:
+        lead, details, _ = study.conclude(tables)
+        return Conclusion.of([lead, _put_out(out)] if out else [lead], details)
+
+    return replace(study, tabulate=tabulate, conclude=conclude)
+
+
+def without_a_contest(scope: Scope, left: Sequence[Entrant], out: Sequence[Blame], command: str) -> Findings:
+    return Findings(
+        study="tournament",
+        title=f"{scope.game.title}: a tournament with too few policies",
+        seed=scope.seed,
+        games=0,
+        command=command,
+        tables=Tables(_rows_of(scope, out), listed=(Standing, Matchup, Edge, Cycle, Disqualified)),
+        lead=f"{_put_out(out)} That leaves {f'only {left[0].label}' if left else 'none'}, so there are no standings.",
+    )
+
+
+def _rows_of(scope: Scope, out: Sequence[Blame]) -> list[Disqualified]:
+    return [
+        Disqualified(*scope.span, each.label, str(each.status), each.reason, each.deal, each.replay) for each in out
+    ]
+
+
+def _put_out(out: Sequence[Blame]) -> str:
+    return f"{plural(len(out), 'entrant')} {'was' if len(out) == 1 else 'were'} disqualified."

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from simcards.commands import short_count
-from simcards.core.policy import Parameter, Value
+from simcards.commands import exact_percent, short_count
+from simcards.core.parameters import Parameter, Value
 from simcards.core.streams import MAX_SEED, derive
 from simcards.players.entrant import Entrant
 from simcards.results.findings import Findings
@@ -19,7 +19,7 @@ from simcards.runner.plan import Plan, among
 from simcards.runner.store import TRIALS_FILE, RunFolder
 from simcards.runner.tally import Sample, Tally
 from simcards.studies.compare import effects_plan, plan_comparison
-from simcards.studies.optimiser import Optimiser
+from simcards.studies.optimiser import FIRST_SPREAD, Optimiser
 from simcards.studies.study import Conclusion, Part, Scope, Study
 from simcards.text import notices
 
@@ -55,9 +55,10 @@ class Tuning:
         fields: Sequence[Entrant],
         generations: int,
         trial_games: int,
+        spread: float,
     ) -> None:
         self._scope, self._policy, self._parameters, self._fields = scope, policy, parameters, fields
-        self._generations, self._trial_games = generations, trial_games
+        self._generations, self._trial_games, self._spread = generations, trial_games, spread
         self._trials: list[Trial] = []
         self._saved: list[Trial] = []
         self._samples: list[Sample] = []
@@ -68,7 +69,10 @@ class Tuning:
             field=[each.spec for each in fields],
             generations=generations,
             trial_games=short_count(trial_games),
+            spread=None if spread == FIRST_SPREAD else exact_percent(spread),
         )
+        ranges = [(each.name, str(each.range)) for each in parameters]
+        self.settings = (ranges, generations, trial_games, *([] if spread == FIRST_SPREAD else [spread]))
 
     def trial_plans(self, generation: int, candidates: Sequence[Entrant], length: int = 1) -> list[Plan]:
         """Each generation has deals of its own, and none has those of `seed` itself, which confirm the winner."""
@@ -122,7 +126,8 @@ class Tuning:
                     )
             return self._trials[-1].gains[2:]
 
-        optimiser, seen = Optimiser(self._policy, self._parameters, self._scope.seed), list[tuple[float, Entrant]]()
+        optimiser = Optimiser(self._policy, self._parameters, self._scope.seed, self._spread)
+        seen: list[tuple[float, Entrant]] = []
         for _ in range(self._generations):
             candidates = optimiser.ask()
             gains = gains_of(candidates)
@@ -148,16 +153,14 @@ class Tuning:
         notices.info("%s: the best candidate gains %s games in 100.", stage, in_hundred(max(gains[1:])))
 
     @property
-    def _winner(self) -> Entrant:
+    def winner(self) -> Entrant:
         if not self._trials:
             return self._policy
         last = self._trials[-1]
         return self._policy.using(**last.settings[int(np.argmax(last.gains))])
 
     def _rows(self) -> Iterator[Row]:
-        setups, winner = self._scope.setups, self._winner
-        sizes = ",".join(str(setup.players) for setup in setups) if len(setups) > 1 else setups[0].players
-        where = self._scope.game.name, sizes, setups[0].rules_text
+        where, winner = self._scope.span, self.winner
         for name in (each.name for each in self._parameters):
             yield TunedValue(*where, winner.spec, name, self._policy.policy.values[name], winner.policy.values[name])
         for trial in self._trials[: self._generations]:
@@ -166,7 +169,7 @@ class Tuning:
 
     def confirmation(self) -> Study:
         """The study that sets the best of the last trial against the starting point."""
-        study = plan_comparison(self._scope, self._winner, self._policy, self._fields)
+        study = plan_comparison(self._scope, self.winner, self._policy, self._fields)
         return replace(
             study,
             name="tune",
@@ -182,7 +185,7 @@ class Tuning:
     def findings_so_far(self) -> Findings:
         study = self.confirmation()
         findings = study.findings([Tally.empty(plan) for plan in study.plans], partial=True)
-        lead = f"The best so far, not yet confirmed: {self._winner.spec}"
+        lead = f"The best so far, not yet confirmed: {self.winner.spec}"
         return replace(findings, tables=Tables(self._rows(), listed=(TunedValue, Generation)), lead=lead, method=[])
 
 

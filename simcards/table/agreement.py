@@ -16,11 +16,12 @@ from simcards.compiling.snapshot import digest
 from simcards.core.game import LEGAL, Setup
 from simcards.core.streams import stream
 from simcards.errors import brief
+from simcards.players.compiled import CompiledPlayer
 from simcards.players.entrant import Entrant
+from simcards.players.fouls import Halted, Turn
 from simcards.players.plain import Answer, Interpreter, OutOfSteps
-from simcards.players.player import Player, player_for
 from simcards.players.tracebacks import users_traceback
-from simcards.players.watching import Halted, Turn, watch
+from simcards.players.watching import watch
 from simcards.table.table import Table
 from simcards.text import notices
 
@@ -40,7 +41,7 @@ class Doubts(NamedTuple):
     untried: str = ""
 
 
-def compare_forms(setup: Setup, entrant: Entrant) -> Doubts:
+def compare_forms(entrant: Entrant, setup: Setup) -> Doubts:
     """A trial that finds no fault is remembered on disk."""
     table_rules = setup.game.name, setup.players, setup.choices
     name = f"agreed_{digest(entrant.fingerprint, entrant.values, table_rules, toolchain_digest())}"
@@ -63,7 +64,7 @@ def compare_forms(setup: Setup, entrant: Entrant) -> Doubts:
 class _Trial:
     def __init__(self, setup: Setup, entrant: Entrant) -> None:
         self.compared, self._leak = 0, ""
-        self._entrant, self._player = entrant, player_for(setup.game, entrant)
+        self._entrant, self._player = entrant, CompiledPlayer(setup.game, entrant)
         self._positions, self._interpreter = _positions(setup), Interpreter(_STEPS)
 
     def run(self) -> Doubts:
@@ -113,9 +114,11 @@ class _Trial:
 
 def _positions(setup: Setup) -> Iterator[Table]:
     """Games in which every other seat is the caller's to play, and `random` or `greedy` has the rest."""
-    built_in = {policy.name: policy for policy in setup.game.policies}
     for number in itertools.count():
-        table, other = Table.numbered(setup, _SEED, number), built_in["random" if number % 4 < 2 else "greedy"]
+        table, other = (
+            Table.numbered(setup, _SEED, number),
+            setup.game.built_in("random" if number % 4 < 2 else "greedy"),
+        )
         while not table.over:
             if (table.seat + number) % 2 == 0:
                 yield table
@@ -123,7 +126,7 @@ def _positions(setup: Setup) -> Iterator[Table]:
                 table.play(other(table.view(), stream(table.stream_key)))
 
 
-def _ask_compiled(table: Table, player: Player, times: int = 1) -> tuple[int, int]:
+def _ask_compiled(table: Table, player: CompiledPlayer, times: int = 1) -> tuple[int, int]:
     """Its move, and the blocks of memory that it left behind."""
 
     def ask() -> int:

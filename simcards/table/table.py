@@ -1,5 +1,6 @@
 """A game in progress. Every game that is looked at move by move is played on one."""
 
+import contextlib
 import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,27 +11,29 @@ from simcards.core import inputs
 from simcards.core.audience import Audience
 from simcards.core.game import FINISHED, LEGAL, PLAYING, BaseState, BaseView, Setup, Variant, as_share
 from simcards.core.positions import Cards
-from simcards.core.streams import DEFAULT_SEED, MAX_SEED, deck_key, derive, game_key, seat_key, stream
-from simcards.errors import InputError, PolicyError, brief
+from simcards.core.streams import DEFAULT_SEED, MAX_SEED, deck_key, derive, game_key, key_of, seat_key, stream
+from simcards.errors import InputError, brief
 from simcards.games import find_game
 from simcards.players.entrant import Entrant
+from simcards.players.fouls import Foul, Turn, compiled_foul, illegal
 from simcards.players.loading import PolicyLike, find_policy
-from simcards.players.player import Player, player_for
+from simcards.players.player import Guest, Player, player_for
 from simcards.players.untrained import mention_untrained
-from simcards.players.watching import Turn, watch
+from simcards.players.watching import watch
 from simcards.table import narration
-from simcards.table.fouls import describe_foul
+from simcards.table.following import Follower, Past
 from simcards.table.records import Deal, Move, Outcome, Record, check_outcome, read_record, write_record
 from simcards.text import plural
 
+Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-class _Players(dict[str, Player]):
-    """So that a table loads and compiles a policy once. They hold addresses, so a pickle leaves them out."""
+class _Unpickled(dict[Key, Value]):
+    """For players, which hold addresses and processes. A pickle leaves them out."""
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return _Players, ()
+        return _Unpickled, ()
 
 
 class Table:
@@ -104,17 +107,18 @@ class Table:
         player = self._named.get(policy) if isinstance(policy, str) else None
         if player is None:
             entrant = Entrant.of(find_policy(self.setup.game, policy))
-            uncaptured = [id(each.value) for each in entrant.snapshot.opaque]
+            uncaptured = [id(each.value) for each in entrant.frozen.opaque] if entrant.frozen else entrant.fingerprint
             key = policy if isinstance(policy, str) else f"{entrant.identity} {uncaptured}"
             if key not in self._named:
                 mention_untrained([(entrant, self.setup)])
-            player = self._named[key] = self._named.get(key) or player_for(self.setup.game, entrant)
+            player = self._named[key] = self._named.get(key) or player_for(self.setup, entrant)
         return self.watching(lambda: self._choice(player)[0], [player] * self.setup.players)
 
     def copy(self) -> Self:
         """A table that goes on from here on its own."""
         twin = copy.copy(self)
         twin.state, twin.moves, twin._streams = self.state.copy(), list(self.moves), list(self._streams)
+        twin._keys, twin._followers = list(self._keys), _Unpickled()
         return twin
 
     def record(self) -> Record:
@@ -173,13 +177,6 @@ class Table:
             **{name: [score(self.state, seat) for seat in seats] for name, score in game.scores.items()},
         }
 
-    @property
-    def place(self) -> str:
-        """Where the next move is, as `replay` numbers it."""
-        return ", ".join(
-            filter(None, [narration.name_deal(self.deal), f"seat {self.seat}, move {len(self.moves) + 1}"])
-        )
-
     def deals(self) -> list["Table"]:
         return [*self._earlier, self]
 
@@ -199,15 +196,22 @@ class Table:
         """Runs a task in which these players, by seat, move at this table. Raises Halted for one that doesn't."""
 
         def turn() -> Turn:
-            return Turn(players[self.seat].entrant, self.place, self.view())
+            return self._turn(players[self._running_seat])
 
         return watch(task, lambda: (len(self._earlier), len(self.moves)), turn, {each.entrant for each in players})
 
     def let_play(self, player: Player) -> int:
         """Makes the player's move just as a simulation does, which uses up its seat's random stream."""
-        move, self._streams[self.seat] = self._choice(player)
-        self._step(move)
+        move, key = self._choice(player)
+        self._step(move, key)
         return move
+
+    def inform(self, players: Sequence[Player]) -> None:
+        """Tells those of these players, by seat, who follow the moves."""
+        for seat, player in enumerate(players):
+            if isinstance(player, Guest):
+                with self._running(player, seat):
+                    self._follower(player, seat)
 
     @property
     def stream_key(self) -> int:
@@ -219,7 +223,10 @@ class Table:
         self._key: int | None = key  # shuffles a match's further deals
         self._streams = [seat_key(key, seat) for seat in range(setup.players)]
         self._earlier: tuple[Table, ...] = ()
-        self._named = _Players()
+        self._keys: list[int] = []  # where the mover's stream stood, for each of the deal's moves
+        self._named = _Unpickled[str, Player]()  # so that a policy is loaded and compiled once
+        self._followers = _Unpickled[tuple[Player, int], Follower]()
+        self._listening: int | None = None  # the seat whose player runs, which need not be the one to move
         setup.game.engine.begin_game(self.state)
 
     def _begin_game(self, setup: Setup, seed: int, number: int, policies: Sequence[str] = ()) -> None:
@@ -231,7 +238,7 @@ class Table:
         game.engine.shuffle(self.state, stream(deck_key(key, index)))
         game.engine.deal(self.state)
         score = game.matches.match_score(self.state) if game.matches else None
-        deck, self.moves = game.notation.read_deck(self.state), []
+        deck, self.moves, self._keys = game.notation.read_deck(self.state), [], []
         self.deal: Deal = replace(like, deck=deck, opener=self.state.opener, match_score=score, deals_played=index)
 
     def _play_checked(self, move: Move) -> None:
@@ -243,11 +250,13 @@ class Table:
             if move.seat not in (None, seat):
                 raise InputError(f"move {number} ({shown}): it is seat {seat}'s turn, not seat {move.seat}'s.")
             raise InputError(f"move {number} (seat {seat}, {shown}): {game.notation.explain(self.state, move.cards)}.")
-        self._streams[seat] = derive(self._streams[seat], 0)  # or `ask` would draw the same numbers at every turn
-        self._step(move.cards)
+        self._step(move.cards, derive(self.stream_key, 0))  # or `ask` would draw the same numbers at every turn
 
-    def _step(self, move: int) -> None:
+    def _step(self, move: int, key: int = 0) -> None:
+        """`key` is where the mover's random stream stands after it."""
         self.moves.append(Move(self.seat, move))
+        self._keys.append(self.stream_key)
+        self._streams[self.seat] = key
         self.setup.game.engine.step(self.state, move)
         if self.over and self._key is not None:
             settled, is_decided = self.settled()
@@ -259,14 +268,46 @@ class Table:
 
     def _choice(self, player: Player) -> tuple[int, int]:
         """Its move, and where its random stream then stands."""
-        rng = stream(self.stream_key)
-        move = player.choose(self.state, rng)
-        if self.setup.game.engine.fault(self.state, move) != LEGAL:
-            deed, detail = describe_foul(self.setup.game, self.state, player.entrant, move, stream(self.stream_key))
-            raise PolicyError(
-                f"the policy {player.entrant.label} {deed} in {self.place}.\n{detail}\nIts view: {self.view()}"
-            )
-        return move, rng.pack()[0]
+        game, rng = self.setup.game, stream(self.stream_key)
+        with self._running(player, self.seat):
+            if isinstance(player, Guest):
+                follower = self._follower(player, self.seat)
+                move, key = follower.choose(self.view(), self.stream_key)
+                if game.engine.fault(self.state, move) != LEGAL:
+                    raise illegal(game, self.state, move, follower.bot.evidence)
+                return move, key
+            move = player.choose(self.state, rng)
+            if game.engine.fault(self.state, move) != LEGAL:
+                raise compiled_foul(game, self.state, player.entrant.policy, move, stream(self.stream_key))
+            return move, key_of(rng)
+
+    def _follower(self, guest: Guest, seat: int) -> Follower:
+        follower = self._followers.pop((guest, seat), None) or Follower(guest, seat)  # lost if it fails
+        follower.catch_up([each._past() for each in self.deals()[follower.deals :]])
+        self._followers[guest, seat] = follower
+        return follower
+
+    def _past(self) -> Past:
+        return Past(self.moves, self._keys, lambda count: self.of_deal(self.deal, self.moves[:count]).view(), self.over)
+
+    @contextlib.contextmanager
+    def _running(self, player: Player, seat: int) -> Iterator[None]:
+        self._listening = seat
+        try:
+            yield
+        except Foul as foul:
+            raise self._turn(player).error(foul) from None
+        finally:
+            self._listening = None
+
+    @property
+    def _running_seat(self) -> int:
+        return self.seat if self._listening is None else self._listening
+
+    def _turn(self, player: Player) -> Turn:
+        seat = self._running_seat
+        where = [narration.name_deal(self.deal), f"seat {seat}, move {len(self.moves) + 1}"]
+        return Turn(player.entrant, ", ".join(filter(None, where)), self.view(seat))
 
     def _states(self) -> list[BaseState]:
         return [*(table.state.copy() for table, _ in self.history()), self.state]

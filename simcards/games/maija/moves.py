@@ -1,22 +1,19 @@
 """Building blocks for Musta Maija policies."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations, product
 
 from simcards import cards
 from simcards.compiling.bits import deposit, select
 from simcards.core.game import LEGAL
-from simcards.core.policy import Policy
+from simcards.core.policy import Decorator
 from simcards.games.maija.engine import attack_fault, defence_fault
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
 
 _MOST_BEATERS_OF_A_SUIT = 6  # each has a card of the same suit under it, and a suit has 13
 
-
-def policy(function: Callable[..., int]) -> Policy:
-    """Makes a Musta Maija policy of a function `(view, rng, parameter=default, ...) -> cards`."""
-    return Policy.define("maija", function)
+policy = Decorator("maija")
 
 
 def is_legal(view: View, move: int) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from simcards import cards
-from simcards.core.audience import Audience
+from simcards.core.audience import Audience, name_cards
 from simcards.core.game import FINISHED, PLAYING, Setup
 from simcards.errors import InputError
 from simcards.games.maija import engine
 from simcards.games.maija.engine import Fault, State
 from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, AttackLimit, Trump
+from simcards.games.maija.view import CARD_FIELDS, View
 from simcards.text import listed, plural
 
 
@@ -68,6 +69,10 @@ def _pairs(table: int, move: int) -> Iterator[tuple[int, int]]:
     """Each beaten card with its beater: those of the suit go on the lowest cards, and trumps on the rest."""
     beaters, suit = move & ~table, cards.suit_of(table)
     return zip(cards.each(move & table), [*cards.each(beaters & suit), *cards.each(beaters & ~suit)], strict=True)
+
+
+def write_view(view: View) -> dict[str, object]:
+    return name_cards(view._asdict(), CARD_FIELDS)
 
 
 def tell_deal(state: State, audience: Audience) -> Iterator[str]:

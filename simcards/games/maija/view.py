@@ -8,6 +8,7 @@ from simcards.games.maija.engine import DECK_SIZE, State, attack_limit
 from simcards.games.maija.rules import Rules
 
 BySeat = tuple[int, int, int, int, int, int]
+CARD_FIELDS = ("hand", "table", "trumps", "trump_card", "discards", "known")
 
 
 class View(NamedTuple):
@@ -32,7 +33,7 @@ class View(NamedTuple):
 
     def __repr__(self) -> str:
         fields = self._asdict() | {"trumps": cards.SUIT_NAMES.get(self.trumps, "none")}
-        return describe_view(fields, ("hand", "table", "trump_card", "discards", "known"), self.players)
+        return describe_view(fields, CARD_FIELDS, self.players)
 
 
 def view_of(state: State) -> View:

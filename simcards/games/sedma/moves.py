@@ -1,20 +1,15 @@
 """Building blocks for Sedma policies."""
 
-from collections.abc import Callable
-
 from simcards import cards
 from simcards.compiling.bits import select
-from simcards.core.policy import Policy
+from simcards.core.policy import Decorator
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, pack_for
 from simcards.games.sedma.state import recall, side_mask_for
 from simcards.games.sedma.view import View
 
 STOP = cards.NONE
 
-
-def policy(function: Callable[..., int]) -> Policy:
-    """Makes a Sedma policy of a function `(view, rng, parameter=default, ...) -> card`."""
-    return Policy.define("sedma", function)
+policy = Decorator("sedma")
 
 
 def legal_moves(view: View) -> list[int]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from simcards import cards
-from simcards.core.audience import Audience
+from simcards.core.audience import Audience, name_cards
 from simcards.core.game import PLAYING, UNUSUAL, Setup
 from simcards.games.sedma import engine, scoring
 from simcards.games.sedma.engine import Fault
 from simcards.games.sedma.rules import HAND_SIZE, SEVENS, encode, leaving_out, pack_for
-from simcards.games.sedma.state import State
+from simcards.games.sedma.state import REMEMBERED, State, recall
+from simcards.games.sedma.view import CARD_FIELDS, View
 
 
 def pack(setup: Setup, dealt: int) -> int:
@@ -37,6 +38,13 @@ def explain(state: State, move: int) -> str:
             return "a card must be played: only the leader may stop, and only after a full round"
         case Fault.DOES_NOT_TAKE:
             return f"{cards.show(move)} doesn't take: the leader continues only with the led rank or a seven"
+
+
+def write_view(view: View) -> dict[str, object]:
+    """`order` is spelled out, since its integers are too large for JavaScript."""
+    latest = [[recall(order, back) for back in reversed(range(REMEMBERED))] for order in view.order]
+    orders = [[cards.show(card) for card in each if card] for each in latest]
+    return name_cards(view._asdict(), CARD_FIELDS) | {"order": orders}
 
 
 def tell_deal(state: State, audience: Audience) -> Iterator[str]:

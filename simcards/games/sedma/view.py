@@ -11,6 +11,7 @@ from simcards.games.sedma.scoring import match_unit
 from simcards.games.sedma.state import State
 
 BySeat = tuple[int, int, int, int]
+CARD_FIELDS = ("hand", "legal", "trick", "led", "leads", "played", "partner_hand")
 
 
 class View(NamedTuple):
@@ -37,7 +38,7 @@ class View(NamedTuple):
 
     def __repr__(self) -> str:
         fields = {name: value for name, value in self._asdict().items() if name != "order"}
-        return describe_view(fields, ("hand", "legal", "trick", "led", "leads", "played", "partner_hand"), self.players)
+        return describe_view(fields, CARD_FIELDS, self.players)
 
 
 def view_of(state: State) -> View:

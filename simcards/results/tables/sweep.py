@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from simcards.core.policy import Value
+from simcards.core.parameters import Value
 from simcards.results.blocks import Block
 from simcards.results.charts import Chart, Lines, Point
 from simcards.results.measure import Measure

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Self
 
-from simcards.core.policy import Value
+from simcards.core.parameters import Value
 from simcards.results.blocks import Block
 from simcards.results.charts import Basis, Chart, Lines, Point
 from simcards.results.measure import Measure

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from simcards import cards
 from simcards.compiling.bits import select
-from simcards.core.policy import Range
+from simcards.core.parameters import Range
 from simcards.core.streams import Rng
 from simcards.games.maija.moves import (
     beaters,

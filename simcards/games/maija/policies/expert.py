@@ -9,7 +9,7 @@ from typing import Annotated
 
 from simcards import cards
 from simcards.compiling.bits import select
-from simcards.core.policy import Range
+from simcards.core.parameters import Range
 from simcards.core.streams import Rng
 from simcards.games.maija.moves import cheapest_defence, is_time_for_maija, maija_attack, policy
 from simcards.games.maija.policies.baselines import HideUntil

@@ -13,7 +13,7 @@ from simcards.games.maija.policies.search import BoundToHide
 from simcards.games.maija.rules import Trump
 from simcards.games.maija.view import View
 from simcards.learning.contract import Choices
-from simcards.learning.playing import ROW_BYTES, link_actors, make_rate, pick, ranked
+from simcards.learning.playing import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick
 from simcards.search.contract import FREE
 
 NETWORKS = ("2", "3", "4", "5-6", "house-2", "house-3", "house-4-6", "no-stock")
@@ -52,13 +52,6 @@ def trained(
     return pick(choices, rng)
 
 
-def rated_moves(view: View) -> list[tuple[int, float]]:
-    """`master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
-    choices = scratch(Choices)
-    _rate(view, UNRESTRICTED, _actor_for(view), choices)
-    return ranked(choices)
-
-
 def network_for(view: View) -> int:
     rules = view.rules
     is_usual = (rules.hand <= 5) & (rules.trump == Trump.TURNED) & (rules.attack_limit == 0)
@@ -68,3 +61,6 @@ def network_for(view: View) -> int:
 
 def _actor_for(view: View) -> int:
     return _actors() + network_for(view) * perception.ACTOR_ROWS * ROW_BYTES
+
+
+rated_moves = make_rated_moves(_rate, UNRESTRICTED, _actor_for)

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from simcards.core.policy import Range, costing
+from simcards.core.parameters import Range
+from simcards.core.policy import costing
 from simcards.core.streams import Rng
 from simcards.games.maija import engine, lookahead
 from simcards.games.maija.moves import policy

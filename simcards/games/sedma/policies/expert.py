@@ -7,7 +7,7 @@ from typing import Annotated
 
 from simcards import cards
 from simcards.compiling.bits import select
-from simcards.core.policy import Range
+from simcards.core.parameters import Range
 from simcards.core.streams import Rng
 from simcards.games.sedma.moves import STOP, cheapest, cheapest_take, is_ours, policy
 from simcards.games.sedma.policies.burning import mind_burns

@@ -10,7 +10,7 @@ from simcards.games.sedma.habits import UNRESTRICTED, Habits
 from simcards.games.sedma.moves import policy
 from simcards.games.sedma.view import View
 from simcards.learning.contract import Choices
-from simcards.learning.playing import ROW_BYTES, link_actors, make_rate, pick, ranked
+from simcards.learning.playing import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick
 
 NETWORKS = ("2", "3", "4", "pairs")
 
@@ -39,16 +39,12 @@ def trained(
     return pick(choices, rng)
 
 
-def rated_moves(view: View) -> list[tuple[int, float]]:
-    """`master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
-    choices = scratch(Choices)
-    _rate(view, UNRESTRICTED, _actor_for(view), choices)
-    return ranked(choices)
-
-
 def network_for(view: View) -> int:
     return view.players - 2 + view.rules.pairs
 
 
 def _actor_for(view: View) -> int:
     return _actors() + network_for(view) * perception.ACTOR_ROWS * ROW_BYTES
+
+
+rated_moves = make_rated_moves(_rate, UNRESTRICTED, _actor_for)

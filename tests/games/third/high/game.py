@@ -88,6 +88,9 @@ class Notation:
     def explain(self, state, move):
         return "a move is one card of the hand"
 
+    def write_view(self, view):
+        return view._asdict() | {"hand": cards.names(view.hand)}
+
     def tell_deal(self, state, audience):
         yield "High cards win."
 

@@ -1,0 +1,52 @@
+"""A program as a policy: `cmd:node bot.js`."""
+
+import os
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from simcards.core.policy import Policy
+from simcards.errors import InputError, brief
+
+PREFIX = "cmd:"
+
+
+class MissingProgram(InputError):
+    """The command is well formed, but names nothing that can be run."""
+
+
+@dataclass(frozen=True)
+class Command:
+    words: tuple[str, ...]
+    folder: str  # where it runs
+
+    def __call__(self, view: object, rng: object) -> int:
+        raise InputError("a program needs the moves so far as well as a view. Ask it at a Table.")
+
+
+def is_command(given: object) -> bool:
+    return isinstance(given, str) and given.strip().lower().startswith(PREFIX)
+
+
+def program_policy(game: str, given: str, folder: Path) -> Policy:
+    """Its words are split as a shell would split them, but nothing in them is expanded except a leading ~."""
+    line = given.strip()[len(PREFIX) :].strip()
+    try:
+        words = shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
+    except ValueError as error:
+        raise InputError(f"the command {brief(line)} can't be read: {str(error).lower()}.") from None
+    if not words or "\0" in line:
+        raise InputError(f'{brief(given)} names no program. Write it as in "cmd:node bot.js", with the quotes.')
+    program, *arguments = (os.path.expanduser(word) for word in words)  # noqa: PTH111 (leaves all else as it is)
+    is_path = "/" in program or os.sep in program
+    found = shutil.which(str(folder.absolute() / program) if is_path else program)
+    if found is None:
+        is_file = os.path.isfile(folder / program)  # noqa: PTH113 (never raises)
+        advice = (
+            "Name its interpreter first, or make it executable and give its path." if is_file else "Check its name."
+        )
+        raise MissingProgram(f"{PREFIX}{line}: there is no program {brief(program)} to run. {advice}")
+    command = Command((found if is_path else program, *arguments), str(folder.absolute()))
+    return Policy(game, PREFIX + line, "A program.", command, {}, compiled=False)

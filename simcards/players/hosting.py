@@ -1,0 +1,142 @@
+"""The Python side of `core.relay`: seating players for compiled games, and answering for those that aren't compiled."""
+
+import ctypes
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.compiling.addresses import FAILED
+from simcards.compiling.compiler import Entry, compile_entry
+from simcards.core import relay
+from simcards.core.game import BaseState, Setup, SomeGame
+from simcards.core.kernel import LINEUP_SIZE, Lineup, TurnContext, specialised
+from simcards.core.relay import DEAL_OVER, GAME_OVER, IN_PYTHON, NOBODY, TO_MOVE, Relay
+from simcards.core.streams import key_of, stream
+from simcards.players.fouls import Foul, illegal
+from simcards.players.player import Bot, Guest, Player
+from simcards.players.views import view_words
+
+Memory = NDArray[np.int64]
+
+_HOST, _BUSY, _SEATING, _SEAT, _STREAM, _UNREAD, _VIEW, _MOVERS, _MOVES = (
+    field.offset for field in Relay.fields.values()
+)
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
+class Seats:
+    """Tables of players, as the lineups that a kernel takes."""
+
+    def __init__(
+        self, game: SomeGame, tables: Sequence[Sequence[Player | None]], lineups: Sequence[Lineup] = ()
+    ) -> None:
+        """`lineups` say where each table's results go. A seat of None is one that the kernel plays itself."""
+        self.game, self._tables = game, tables  # whose addresses are good for as long as they live
+        self.guests: list[dict[int, Guest]] = []
+        addresses = {player: _addresses(player) for player in {each for players in tables for each in players}}
+        guests: dict[Player | None, Guest] = {player: player for player in addresses if isinstance(player, Guest)}
+        outer, inner = [], []
+        for index, (players, lineup) in enumerate(zip(tables, lineups or [Lineup()], strict=True)):
+            entries, parameters = zip(*(addresses[each] for each in players), strict=True)
+            self.guests.append({seat: guests[each] for seat, each in enumerate(players) if each in guests})
+            inner.append(Lineup(row=index, entries=entries, parameters=parameters))
+            if self.guests[index]:
+                entries = (_compile_relay(game).address,) * len(players)
+                parameters = (len(tables) * LINEUP_SIZE,) * len(players)
+            outer.append(Lineup(row=lineup.row, positions=lineup.positions, entries=entries, parameters=parameters))
+        self.lineups = np.array([lineup.pack() for lineup in (*outer, *inner)], np.int64)
+
+
+def _addresses(player: Player | None) -> tuple[int, int]:
+    return (
+        (IN_PYTHON, 0) if player is None or isinstance(player, Guest) else (player.address, player.parameters_address)
+    )
+
+
+@functools.cache
+def _compile_relay(game: SomeGame) -> Entry:
+    snapshot = specialised(relay.relay_turn, game, State=game.state_class, STATE_SIZE=game.state_class.size)
+    return compile_entry(snapshot, (game.state_class, Lineup, TurnContext), "")
+
+
+def memory_size(game: SomeGame) -> int:
+    """The words that a game is played in: its state, and then the relay."""
+    return game.state_class.size + Relay.size
+
+
+def fresh_memory(setup: Setup) -> Memory:
+    return np.array([*setup.new_state().pack(), *Relay(busy=NOBODY).pack()], np.int64)
+
+
+def running_seat(game: SomeGame, memory: Memory) -> tuple[BaseState, int]:
+    """The state, and the seat whose code runs, or ran last if it failed. It may be hearing of another's move."""
+    state, busy = game.state_class.unpack(memory.tolist()), int(memory[game.state_class.size + _BUSY])
+    return state, state.seat if busy == NOBODY else busy
+
+
+class Host:
+    """Serves the games that one thread plays in this memory, for as long as it lives."""
+
+    def __init__(self, seats: Seats, memory: Memory, ends_with_the_deal: bool = False) -> None:
+        """`ends_with_the_deal` is for a kernel that plays single deals even under a match rule."""
+        self._seats, self._memory, self._views = seats, memory, view_words(seats.game)
+        self._relay = memory[seats.game.state_class.size :].data
+        self._view, self._ends = self._relay[_VIEW:], (DEAL_OVER, GAME_OVER) if ends_with_the_deal else (GAME_OVER,)
+        self._bots: dict[int, Bot] = {}
+        self._listeners: list[tuple[int, Bot]] = []
+        self._answer = FAILED
+        self._error: BaseException | None = None
+        self._callback = _Callback(self._on_call)
+        self._relay[_HOST] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+
+    def foul(self) -> Foul | None:
+        """After a game has failed: what a guest did, unless it was a compiled player."""
+        if isinstance(self._error, Foul):
+            return self._error
+        if self._error:
+            raise self._error
+        state, seat = running_seat(self._seats.game, self._memory)
+        if self._answer == FAILED or seat not in self._bots:
+            return None
+        return illegal(self._seats.game, state, self._answer, self._bots[seat].evidence)
+
+    def _on_call(self, news: int) -> int:
+        try:
+            if not self._bots:
+                self._begin_game()
+            self._read_journal()
+            self._answer = self._ask() if news == TO_MOVE else FAILED
+            if news in self._ends:
+                self._bots = {}
+            elif news == DEAL_OVER:
+                for bot in self._bots.values():
+                    bot.end_deal()
+            self._relay[_BUSY] = NOBODY
+            return max(self._answer, 0)
+        except BaseException as error:  # it can't pass through compiled code
+            self._error = error
+            return FAILED
+
+    def _begin_game(self) -> None:
+        for seat, guest in self._seats.guests[self._relay[_SEATING]].items():
+            self._relay[_BUSY] = seat
+            self._bots[seat] = guest.new_bot()
+        self._listeners = [(seat, bot) for seat, bot in self._bots.items() if bot.is_listening]
+
+    def _read_journal(self) -> None:
+        relay = self._relay
+        for seat, bot in self._listeners:
+            relay[_BUSY] = seat
+            for index in range(relay[_UNREAD]):
+                bot.observe(relay[_MOVERS + index], relay[_MOVES + index])
+        relay[_UNREAD] = 0
+
+    def _ask(self) -> int:
+        relay = self._relay
+        relay[_BUSY] = seat = relay[_SEAT]
+        rng = stream(relay[_STREAM])
+        move = self._bots[seat].choose(self._views.read(self._view), rng)
+        relay[_STREAM] = key_of(rng)
+        return move
