@@ -42,7 +42,7 @@ def best_rates(*rivals: Callable[[], float]) -> list[float]:
     return [max(rates) for rates in zip(*rounds, strict=True)]
 
 
-def ours(game: str, policies: str | list[str], games: int = ROUND_GAMES, **options: Any) -> Callable[[], float]:
+def ours(game: str, policies: str | list[Any], games: int = ROUND_GAMES, **options: Any) -> Callable[[], float]:
     """Games a second of a whole `simulate` call: dealing, checking every move, tallies and statistics."""
 
     def rate() -> float:
@@ -124,6 +124,31 @@ def master(scratch: Path) -> None:
 
     headings = ["game", "players", "master", "of expert's", "in float32", "integers / floats", "training, moves"]
     print_table("A second on one core, master in every seat", headings, rows())
+
+
+def uncompiled(scratch: Path) -> None:
+    page = (Path(__file__).parent.parent / "docs" / "any-bot.md").read_text(encoding="utf-8")
+    (scratch / "bot.js").write_text(page.partition("```js\n")[2].partition("```")[0], encoding="utf-8")
+
+    def rows() -> Iterator[Row]:
+        for game in GAMES:
+            face = getattr(simcards, game)
+            seated = {
+                "`greedy`'s code as plain Python": face.policy(face.greedy.function, compiled=False),
+                "plain Python that calls `greedy`": face.policy(functools.partial(_ask, face.greedy), compiled=False),
+            }
+            if game == "sedma" and shutil.which("node"):
+                seated["the docs' JavaScript bot"] = f"cmd:node '{scratch / 'bot.js'}'"
+            for name, policy in seated.items():
+                games = 2_000 if isinstance(policy, str) else 10_000
+                [rate] = best_rates(ours(game, [policy, "greedy", "greedy", "greedy"], games))
+                yield [game, name, f"{rate:,.0f}"]
+
+    print_table("Games a second on one core, against three of greedy", ["game", "in seat 0", "games"], rows())
+
+
+def _ask(policy: Policy, view: object, rng: object) -> int:
+    return policy(view, rng)
 
 
 def against_open_spiel(scratch: Path) -> None:
@@ -209,6 +234,7 @@ PARTS = {
     "c": against_c,
     "strong": strong_players,
     "master": master,
+    "uncompiled": uncompiled,
     "open-spiel": against_open_spiel,
     "start-up": start_up,
 }

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -11,6 +12,8 @@ from hypothesis import settings
 
 from simcards.cli import run
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones would spin on the other tests' core
+gc.set_threshold(100_000, 20, 20)  # or numba spends much of its time collecting
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -202,7 +202,8 @@ class Cup:
                 piece.plan = replace(piece.plan, deals=goal)
                 behind.append(Job([piece]))
         try:
-            self._run.play(behind, checkpoint)
+            if behind:
+                self._run.play(behind, checkpoint)
             pieces[:] = [[joined(plan, own)] for plan, own in zip(study.plans, pieces, strict=True)]
         except KeyboardInterrupt:
             checkpoint()

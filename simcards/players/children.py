@@ -2,14 +2,17 @@
 
 import contextlib
 import os
+import select
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from typing import IO, cast
 
 # It leads the child's process group. Its input closes when we die, even of SIGKILL, and it takes the group along.
 _KEEPER = "import os; os.read(0, 1); os.killpg(0, 9)"
+_PIPE_BYTES = 65_536
 
 
 class Child:
@@ -49,6 +52,13 @@ class Child:
             while rest:
                 rest = rest[self.input.write(rest) :]
 
+    def receive(self, seconds: float) -> bytes | None:
+        """What it writes within that time: None for nothing, and no bytes if its output has closed."""
+        try:
+            return self.output.read(_PIPE_BYTES) if _can_be_read(self.output, seconds) else None
+        except (OSError, ValueError):
+            return b""
+
     def end(self, patience: float = 0) -> str:
         """Closes its input, gives it so many seconds to leave, and kills all that is left. Says how it ended."""
         self.input.close()
@@ -60,7 +70,8 @@ class Child:
         self.process.wait()
         if code is None:
             return "closed its output"
-        return f"exited with code {code}" if code >= 0 else f"crashed ({signal.strsignal(-code)})"
+        names = {-each.value: each.name for each in signal.Signals}
+        return f"exited with code {code}" if code >= 0 else f"crashed ({names.get(code, code)})"
 
     def _kill_group(self) -> None:
         keeper, self._keeper = self._keeper, None
@@ -68,3 +79,17 @@ class Child:
             with contextlib.suppress(OSError):
                 os.killpg(keeper.pid, signal.SIGKILL)
             keeper.communicate()
+
+
+def _can_be_read(pipe: IO[bytes], seconds: float) -> bool:
+    if sys.platform == "win32":  # which can't wait for a pipe
+        import _winapi
+        import msvcrt
+
+        end, handle = time.monotonic() + seconds, msvcrt.get_osfhandle(pipe.fileno())
+        while not (waiting := _winapi.PeekNamedPipe(handle)[0]) and time.monotonic() < end:
+            time.sleep(0.0002)
+        return bool(waiting)
+    poll = select.poll()
+    poll.register(pipe, select.POLLIN)
+    return bool(poll.poll(1000 * seconds))

@@ -79,7 +79,7 @@ class _Reader:
     def read(self, function: Any, given: tuple[Kind | None, ...], owner: type | None = None) -> None:
         function = function.function if isinstance(function, Policy) else getattr(function, "py_func", function)
         function = inspect.unwrap(function) if inspect.isfunction(function) or hasattr(function, "cache_info") else None
-        if not inspect.isfunction(function) or is_ours(function) or is_standard(function):
+        if not (inspect.isfunction(function) and _is_users(function)):
             return
         if (function, given) in self._read or not (tree := _definition(function)):
             return
@@ -99,6 +99,10 @@ class _Reader:
                 self.read(getattr(owner, name), (None, *given), owner)
             case _:
                 self.read(scope.value(call.func), given)
+
+
+def _is_users(function: Any) -> bool:
+    return not (is_ours(function) or is_standard(function) or "site-packages" in function.__code__.co_filename)
 
 
 def _definition(function: Any) -> ast.FunctionDef | None:
@@ -130,6 +134,10 @@ class _Scope:
         }
         for node in ast.walk(tree):
             match node:
+                case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+                    known |= {
+                        one: functools.partial(self.kind, value) for one, value in zip(targets, values, strict=True)
+                    }
                 case (
                     ast.Assign([target], value)
                     | ast.NamedExpr(target, value)

@@ -39,8 +39,8 @@ class Blame(NamedTuple):
     def of(cls, label: str, status: Status, detail: str, deed: str = "") -> "Blame":
         """Of a traceback it keeps the end."""
         lines = [line for line in detail.splitlines() if not re.fullmatch(r"[\s~^]*", line)][-_REASON_LINES:]
-        told = " ".join([deed, *(textwrap.shorten(line, _REASON_WIDTH, placeholder=" ...") for line in lines)])
-        return cls(label, status, f"{status}: {told.strip()}")
+        told = " ".join([deed, *(textwrap.shorten(line, _REASON_WIDTH, placeholder=" ...") for line in lines)]).strip()
+        return cls(label, status, told if told.startswith(status) else f"{status}: {told}")
 
 
 class EntrantError(PolicyError):

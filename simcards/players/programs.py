@@ -2,7 +2,6 @@
 
 import functools
 import json
-import queue
 import shutil
 import threading
 import time
@@ -79,8 +78,7 @@ class _Line:
     def __init__(self, command: Command, timeout: float) -> None:
         self._command, self._timeout, self._lock = command, timeout, threading.Lock()
         self._child: Child | None = None
-        self._heard: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._is_closed, self._waited = False, 0.0
+        self._is_closed = False
 
     def ask(self, request: str) -> tuple[int, bytes]:
         """Its move, and the line that had it."""
@@ -91,12 +89,14 @@ class _Line:
             except BaseException:
                 self._child = None
                 child.end()
+                child.output.close()
                 raise
 
     def close(self) -> None:
         self._is_closed = True
         if self._child:
             self._child.end(0 if self._lock.locked() else _LEAVING_SECONDS)
+            self._child.output.close()
 
     def _start(self) -> Child:
         (program, *arguments), folder = self._command.words, self._command.folder
@@ -109,49 +109,31 @@ class _Line:
             )
         except OSError as error:
             raise Foul(Status.DOESNT_LOAD, "could not be started", f"{error.strerror or error}.") from None
-        self._heard = queue.SimpleQueue()
-        threading.Thread(target=_listen, args=(self._child, self._heard), daemon=True).start()
         return self._child
 
     def _exchange(self, child: Child, request: str) -> tuple[int, bytes]:
-        if not self._heard.empty():
-            _refuse_more(self._hear(child, b""))
+        _refuse_more(child.receive(0) or b"")
         child.send(f"{request}\n".encode())
-        said = b""
-        while b"\n" not in said.lstrip():
-            said = self._hear(child, said)
-            if len(said) > MAX_ANSWER_BYTES:
-                limit = f"An answer is one line of at most {MAX_ANSWER_BYTES:,} bytes."
-                raise Foul(Status.ILLEGAL, "flooded its output", f"{limit} {_said(said)}")
-        answer, _, rest = said.lstrip().partition(b"\n")
+        answer, _, rest = self._hear_a_line(child).lstrip().partition(b"\n")
         move = _read_answer(answer)
         _refuse_more(rest)
         return move, answer
 
-    def _hear(self, child: Child, said: bytes) -> bytes:
-        """Adds what it says next to that."""
-        if not said:
-            self._waited = 0.0
-        while self._waited < self._timeout:
-            started = time.monotonic()
-            try:
-                more: bytes | None = self._heard.get(timeout=min(_LOOK_SECONDS, self._timeout - self._waited))
-            except queue.Empty:
-                more = None if child.process.poll() is None else b""  # its own children may hold the pipe open
-            self._waited += min(time.monotonic() - started, 2 * _LOOK_SECONDS)  # or this process was asleep
-            if more:
-                return said + more
-            if more is not None:
+    def _hear_a_line(self, child: Child) -> bytes:
+        said, waited = b"", 0.0
+        while b"\n" not in said.lstrip()[:MAX_ANSWER_BYTES]:
+            if len(said) >= MAX_ANSWER_BYTES:
+                limit = f"An answer is one line of at most {MAX_ANSWER_BYTES:,} bytes."
+                raise Foul(Status.ILLEGAL, "flooded its output", f"{limit} {_said(said)}")
+            if waited >= self._timeout:
+                raise too_slow(self._timeout, f"{_said(said)} Does it end each answer with a newline, and flush it?")
+            started, has_left = time.monotonic(), child.process.poll() is not None
+            more = child.receive(min(_LOOK_SECONDS, self._timeout - waited))
+            waited += min(time.monotonic() - started, 2 * _LOOK_SECONDS)  # or this process was asleep
+            if more == b"" or (has_left and not more):  # its own children may hold the pipe open
                 raise Foul(Status.CRASHED, child.end(_LEAVING_SECONDS), _said(said))
-        raise too_slow(self._timeout, f"{_said(said)} Does it end each answer with a newline, and flush its output?")
-
-
-def _listen(child: Child, heard: "queue.SimpleQueue[bytes]") -> None:
-    """Ends with an empty item. Of a program that talks unasked, it stops taking more."""
-    with child.output:
-        while heard.qsize() < MAX_ANSWER_BYTES // 64 and (more := child.output.read(MAX_ANSWER_BYTES)):
-            heard.put(more)
-    heard.put(b"")
+            said += more or b""
+        return said
 
 
 def _refuse_more(rest: bytes) -> None:
@@ -170,7 +152,7 @@ def _read_answer(line: bytes) -> int:
     try:
         if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
             raise InputError(f"An answer looks like {_EXAMPLE}, and anything else belongs on stderr.")
-        return cards.read(names, "Its move")
+        return cards.read(list(map(cards.parse_card, names)), "Its move")
     except InputError as error:
         raise Foul(Status.ILLEGAL, "answered nonsense", f"{_said(line)} {error}") from None
 

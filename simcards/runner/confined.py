@@ -46,7 +46,7 @@ class ConfinedProgram:
             except Halted as halted:
                 return board.halted(halted)
             except Lost as lost:
-                detail = RECURSION if "Segmentation" in str(lost) else "That ended its worker process."
+                detail = RECURSION if "SIGSEGV" in str(lost) else "That ended its worker process."
                 return board.halted(board.turn().error(Foul(Status.CRASHED, str(lost), detail, halts=True)))
             except inside.Unforeseen as error:
                 return board.halted(board.turn().error(Foul(Status.CRASHED, "failed", str(error), halts=True)))

@@ -30,7 +30,7 @@ from simcards.studies.study import rotated_plan
 from simcards.text import notices
 
 DEFAULT_GAMES = 10_000  # at each table size under each set of rules
-_BUDGET_SECONDS, _FOLDER_BUDGET_SECONDS = 20, 4  # for one policy
+_BUDGET_SECONDS, _FOLDER_BUDGET_SECONDS = 20, 10  # for one policy
 _TIMING_SECONDS = 0.1
 _TIMINGS = 3
 

@@ -137,7 +137,7 @@ def test_a_policy_that_does_not_compile_gets_its_line_and_a_hint(cli, policy_fil
     assert (code, out) == (1, "")
     assert f'bots.py", line 7\n    {statement}\n' in err
     assert hint in err
-    assert len(err.splitlines()) == 4
+    assert err.splitlines()[4:] == ["To run it as ordinary Python instead, write @maija.policy(compiled=False)."]
 
 
 @pytest.mark.parametrize(

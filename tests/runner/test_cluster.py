@@ -105,3 +105,26 @@ def test_a_script_without_a_main_guard_is_told_so_in_one_line():
     err = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=200).stderr
     assert err.count("Traceback") == 1
     assert err.splitlines()[-1].endswith('call simcards under `if __name__ == "__main__":`.')
+
+
+def test_a_class_reaches_the_workers_and_a_crash_there_puts_it_out(client):
+    @maija.policy(compiled=False)
+    class counter:
+        moves = 0
+
+        def observe(self, seat, move):
+            self.moves += 1
+
+        def __call__(self, view, rng):
+            return maija.greedy(view, rng, hide_until=self.moves % 9)
+
+    @maija.policy(compiled=False)
+    def leaver(view, rng):
+        os._exit(4)
+
+    here = simcards.tournament("maija", [counter, "greedy"], games=100, jobs=1)
+    there = simcards.tournament(
+        "maija", [counter, leaver, "greedy"], games=100, jobs=1, cluster=client, on_failure="disqualify"
+    )
+    assert here.tables["standings"].equals(there.tables["standings"])
+    assert list(there.tables["disqualified"].status) == ["crashed"]

@@ -1,6 +1,7 @@
 """The studies, through the Python functions and the commands."""
 
 import io
+import json
 import shlex
 from pathlib import Path
 
@@ -198,3 +199,33 @@ def test_rules_prints_the_rules_in_force(cli):
     assert "dealt 3 cards" in cli("rules maija --variant three-card").out
     assert "at least 7 stakes" in " ".join(cli("rules sedma --rule match=stakes:7").out.split())
     assert "hide_until=0" in cli("policies maija").out
+
+
+def test_a_small_spread_searches_near_the_start(cli):
+    def tried(spread):
+        cli(
+            f"tune maija greedy:hide_until=20 --only hide_until --generations 1 --trial-games 8 --games 8 "
+            f"--no-plots --spread {spread} --out {spread}"
+        )
+        trial = json.loads(Path(spread, "trials.json").read_text())["trials"][0]
+        return max(abs(each["hide_until"] - 20) for each in trial["settings"])
+
+    assert 0 < tried("3%") < 6 < tried("30%")
+
+
+@pytest.mark.parametrize("start", ["greedy:save_trumps=true", "my-bots/bots.py:bot"])
+def test_a_tuning_writes_a_policy_file_and_overwrites_none(cli, policy_file, start):
+    policy_file(
+        "@maija.policy(compiled=False)\n"
+        "def bot(view, rng, late: bool = False): return maija.greedy(view, rng, 52 - 52 * late)",
+        "my-bots/bots.py",
+    )
+    command = f"tune maija {start} --generations 1 --trial-games 40 --games 8 --jobs 1 --no-plots --format json --save"
+    found = cli(f"{command} new/tuned.py").json
+    tuned, spec = simcards.load_policy("maija", "new/tuned.py"), found["tables"]["tuned"][0]["policy"]
+    assert tuned.values == simcards.load_policy("maija", spec).values
+    assert simcards.compare("maija", tuned, spec, games=50, jobs=1).tables["effects"].never_differed.all()
+    assert cli(f"{command} new/tuned.py").json == found
+    for taken in ("my-bots/bots.py", "new/tuned.py --seed 2", "tuned.txt"):
+        code, _, err = cli(f"{command} {taken}")
+        assert (code, "Generation" in err) == (2, False)

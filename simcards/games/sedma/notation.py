@@ -42,8 +42,10 @@ def explain(state: State, move: int) -> str:
 
 def write_view(view: View) -> dict[str, object]:
     """`order` is spelled out, since its integers are too large for JavaScript."""
-    latest = [[recall(order, back) for back in reversed(range(REMEMBERED))] for order in view.order]
-    orders = [[cards.show(card) for card in each if card] for each in latest]
+    orders = [
+        [cards.show(recall(order, back)) for back in reversed(range(min(cards.count(played), REMEMBERED)))]
+        for order, played in zip(view.order, view.played, strict=True)
+    ]
     return name_cards(view._asdict(), CARD_FIELDS) | {"order": orders}
 
 

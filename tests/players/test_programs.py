@@ -1,0 +1,157 @@
+"""Programs that play through the line protocol."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import simcards
+from simcards import cards, sedma
+from simcards.players.fouls import Foul
+from simcards.players.programs import _read_answer
+
+START = """\
+import json, os, sys, time
+print(os.getpid(), file=open("pids", "a"))
+def say(text): print(text, flush=True)
+for line in sys.stdin:
+    request = json.loads(line)
+    view = request["view"]
+    move = json.dumps({"cards": view.get("legal", [] if view.get("table") else view["hand"])[:1]})
+    """
+
+
+def program(body="say(move)", after=""):
+    Path("bot.py").write_text(f"{START}{body}\n{after}")
+    return f"cmd:{shlex.quote(sys.executable)} -S bot.py"
+
+
+def pids():
+    return list(map(int, Path("pids").read_text().split()))
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+@sedma.policy(compiled=False)
+def lowest(view, rng):
+    return cards.lowest(view.legal)
+
+
+@pytest.mark.parametrize(("game", "rules"), [("maija", {"hand": 6}), ("sedma", {"match": "deals:2"})])
+def test_a_request_has_the_view_and_the_deal_so_far(game, rules):
+    bot = program('print(line, end="", file=open("heard", "a")); say(move)')
+    records = simcards.replay(game, ["greedy", bot], rules=rules)
+    requests, table = map(json.loads, Path("heard").read_text().splitlines()), simcards.Table(game, 2, rules)
+    for record in records:
+        for number, move in enumerate(record["moves"]):
+            if table.seat == 1:
+                request, view = next(requests), table.view()
+                assert (request["format"], request["game"], request["moves"]) == (1, game, record["moves"][:number])
+                assert list(request["view"]) == list(view._fields)
+                assert request["view"]["hand"] == cards.names(view.hand)
+                assert request["view"]["rules"] == table.setup.rules
+                assert all(int(each) < 2**53 for each in re.findall(r"\d+", json.dumps(request)))
+                if game == "sedma":
+                    own = [card for each in request["moves"] if each["seat"] == 0 for card in each["cards"]]
+                    assert request["view"]["order"][0] == own[-10:]
+            table.play(move["cards"])
+    assert next(requests, None) is None
+    assert len(pids()) == 1
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_it_plays_as_its_twin_does_and_is_started_once_for_each_worker_and_ended(jobs):
+    bot = program(r'say("\ufeff" + move.lower() + "\r\n")', after="time.sleep(600)")
+    played = simcards.compare("sedma", bot, lowest, field="greedy", players="2,4", games=40, jobs=jobs)
+    assert played.tables["effects"].never_differed.all()
+    assert played.warnings == []
+    assert len(pids()) <= jobs
+    assert not any(map(is_running, pids()))
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("sys.exit(7)", ["exited with code 7", "It said nothing"]),
+        ("print('{', end='', flush=True); time.sleep(600)", ["made no move for 3 s"]),
+        ("while True: print('x' * 999, end='')", ["flooded its output", "xxx' and more"]),
+        ("while True: print()", ["flooded its output", "blank lines"]),
+        (r"os.write(1, (move + '\nthinking\n').encode())", ["flooded its output", "it said 'thinking'"]),
+        ("say('pass')", ["answered nonsense", "It said 'pass'"]),
+        ("""say('{"cards": ["7X"]}')""", ["answered nonsense", "'7X' is not a card"]),
+        ("""say('{"cards": ["2C"]}')""", ["made an illegal move", "2C is not in seat 1's hand", "It said"]),
+    ],
+)
+def test_a_failure_is_named_with_what_was_sent_and_said(cli, body, expected):
+    bot, timeout = program(body), 3 if "sleep" in body else 60
+    code, out, err = cli(f"simulate sedma --games 10 --jobs 1 --move-timeout {timeout} greedy", bot)
+    assert (code, out) == (1, "")
+    assert all(each in err for each in (*expected, f"the policy {bot} ", "deal 0, seat 1", "simcards replay")), err
+    assert json.loads(re.search("It was sent: (.*)", err)[1])["view"]["seat"] == 1
+    assert not any(map(is_running, pids()))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_it_is_ended_even_if_simcards_is_killed():
+    bot = program("time.sleep(600)")
+    run = subprocess.Popen([sys.executable, "-m", "simcards", "simulate", "sedma", bot, "--games", "9", "--jobs", "2"])
+    while not (Path("pids").exists() and pids()):
+        assert run.poll() is None
+        time.sleep(0.05)
+    run.kill()
+    run.wait()
+    deadline = time.monotonic() + 60
+    while any(map(is_running, pids())):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_no_shell_reads_the_command_and_stderr_is_passed_on(capfd):
+    bot = program("print(sys.argv[1:], file=sys.stderr); say(move)")
+    simcards.Table("sedma").ask(f"{bot} '$HOME and' * ; > x")
+    assert "['$HOME and', '*', ';', '>', 'x']" in capfd.readouterr().err
+    assert not Path("x").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "reason"),
+    [("cmd:", "names no program"), ("cmd:no-such-thing", "no program 'no-such-thing'"), ("cmd:a 'b", "can't be read")],
+)
+def test_a_wrong_command_is_bad_input(cli, given, reason):
+    code, _, err = cli("simulate sedma", given)
+    assert (code, reason in err) == (2, True)
+
+
+@given(
+    st.one_of(
+        st.binary(),
+        st.recursive(st.none() | st.text("7HQS10 "), st.lists).map(lambda each: json.dumps({"cards": each}).encode()),
+    )
+)
+def test_any_answer_is_a_set_of_cards_or_a_foul(line):
+    try:
+        move = _read_answer(line)
+    except Foul as foul:
+        assert foul.deed == "answered nonsense"
+    else:
+        assert cards.count(move) == len(json.loads(line)["cards"])
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_the_javascript_bot_of_the_docs_passes_the_check_and_beats_random():
+    page = (Path(__file__).parents[2] / "docs" / "any-bot.md").read_text(encoding="utf-8")
+    Path("bot.js").write_text(re.search(r"```js\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
+    assert "passed" in simcards.check("sedma", "cmd:node bot.js", games=4, jobs=1).lead
+    result = simcards.compare("sedma", "cmd:node bot.js", "random", players=2, games=200, jobs=1)
+    assert result.tables["effects"].verdict[0] == "helps"
