@@ -11,8 +11,9 @@ from simcards.version import __version__
 
 if TYPE_CHECKING:
     from simcards import cards, maija, sedma
+    from simcards.api.advice import advise, play, review
     from simcards.api.catalogue import load_policy, new_policy, policies, questions, rules
-    from simcards.api.games import check, narrate, positions, referee, replay, review
+    from simcards.api.games import check, narrate, positions, referee, replay
     from simcards.api.result import Interrupted, Result, load, plot
     from simcards.api.studies import ask, compare, simulate, sweep, tournament, tune
     from simcards.api.training import train
@@ -23,15 +24,16 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError", "Interrupted", "Policy", "PolicyError", "Range", "Result", "Rng", "RunError", "SimcardsError",
-    "Table", "__version__", "ask", "cards", "check", "compare", "load", "load_policy", "maija", "narrate",
-    "new_policy", "plot", "policies", "positions", "questions", "referee", "replay", "review", "rules", "sedma",
+    "Table", "__version__", "advise", "ask", "cards", "check", "compare", "load", "load_policy", "maija", "narrate",
+    "new_policy", "play", "plot", "policies", "positions", "questions", "referee", "replay", "review", "rules", "sedma",
     "simulate", "sweep", "tournament", "train", "tune",
 ]  # fmt: skip
 
 # Imported on first use, so that `simcards --help` loads neither numba nor pandas.
 _HOMES = {
+    "api.advice": ("advise", "play", "review"),
     "api.catalogue": ("load_policy", "new_policy", "policies", "questions", "rules"),
-    "api.games": ("check", "narrate", "positions", "referee", "replay", "review"),
+    "api.games": ("check", "narrate", "positions", "referee", "replay"),
     "api.result": ("Interrupted", "Result", "load", "plot"),
     "api.studies": ("ask", "compare", "simulate", "sweep", "tournament", "tune"),
     "api.training": ("train",),

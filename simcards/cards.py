@@ -166,3 +166,8 @@ def show(cards: int, symbols: bool = False) -> str:
     """The set as text that `parse` reads back."""
     text = " ".join(names(cards))
     return text.translate(_TO_SYMBOLS) if symbols else text
+
+
+def with_symbols(text: str) -> str:
+    """Any text, with a symbol for the suit of each card that it names."""
+    return re.sub(r"(?<![\w/.:=-])(10|[2-9JQKA])[CDHS](?![\w/])", lambda card: card[0].translate(_TO_SYMBOLS), text)

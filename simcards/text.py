@@ -2,9 +2,11 @@
 
 import codecs
 import io
+import locale
 import logging
 import os
 import re
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -63,6 +65,16 @@ def read_source(path: Path, kind: str) -> str:
 def printable(text: str) -> str:
     """Users' text could otherwise drive a terminal or break a file."""
     return _UNPRINTABLE.sub("?", text.replace("\t", " "))
+
+
+def can_show_symbols(stream: TextIO) -> bool:
+    encodings = [stream.encoding or "ascii", *([locale.getencoding()] if sys.platform != "win32" else [])]
+    return all(encoding.lower().replace("-", "").startswith("utf") for encoding in encodings)
+
+
+def encodable(text: str, stream: TextIO) -> str:
+    encoding = stream.encoding or "ascii"
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def one_line(text: str) -> str:

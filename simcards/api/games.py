@@ -1,11 +1,11 @@
-"""The functions that look at single games and moves."""
+"""The functions that show and check single games."""
 
 import math
 from collections.abc import Generator, Iterator, Mapping
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
 from simcards.api.result import Result
-from simcards.api.running import Run, Running
+from simcards.api.running import Run
 from simcards.core import inputs
 from simcards.core.game import Variant
 from simcards.core.inputs import Count, Players, Rules
@@ -16,7 +16,6 @@ from simcards.players.loading import Policies, PolicyLike, is_folder, policy_lis
 from simcards.players.venue import Venue
 from simcards.studies.check import check_folder, check_policy, every_setup
 from simcards.studies.replay import replay_games
-from simcards.studies.review import MAX_PLAYOUTS, Review
 from simcards.studies.simulate import fixed_seating, fixed_setups
 from simcards.table import referee as refereeing
 from simcards.table.records import Record
@@ -100,30 +99,6 @@ def positions(records: Records) -> "pd.DataFrame":
         for number, (table, move) in enumerate(played.history(), 1):
             rows.append((record, number, *table.view(), move, float(wins[table.seat])))
     return pd.DataFrame(rows, columns=["record", "move_number", *(game.view_fields if game else ()), "move", "win"])
-
-
-def review(
-    file: Records,
-    *,
-    seat: int | None = None,
-    playouts: Count = 1000,
-    top: Count = 10,
-    seed: Count = DEFAULT_SEED,
-    **running: Unpack[Running],
-) -> Result:
-    """For each move of some records: the mover's chance of winning, beside that of the best move found."""
-    run, seed, top = Run(running), inputs.read_seed(seed), inputs.read_count(top, "--top")
-    playouts = inputs.read_count(playouts, "--playouts", least=10, most=MAX_PLAYOUTS)
-    if running.get("cluster") is not None:
-        raise InputError("review runs on this machine only. Leave out the cluster.")
-    reviewing = Review(file, seat, playouts, top, seed)
-    with run.opened("review", reviewing.identity):
-        run.write_plan("review", reviewing.command)
-        try:
-            reviewing.run(run.jobs, run.progress)
-        except KeyboardInterrupt:
-            raise run.interrupted(reviewing.findings(partial=True)) from None
-        return run.finish(reviewing.findings())
 
 
 def check(

@@ -13,6 +13,13 @@ BAD_USAGE = 2
 # Options that choose what is answered.
 _ONE_VALUE = (
     "--against",
+    "--attack",
+    "--discards",
+    "--hand",
+    "--played",
+    "--stock",
+    "--trick",
+    "--trump",
     "--start",
     "--deal",
     "--file",
@@ -70,7 +77,8 @@ def run(arguments: list[str]) -> int:
 def _dispatch(arguments: list[str]) -> int:
     import typer
 
-    from simcards.cli.commands import app
+    from simcards.cli import commands, games  # noqa: F401 (they register themselves)
+    from simcards.cli.app import app
 
     command = typer.main.get_command(app)
     try:
@@ -92,7 +100,7 @@ def _note_repeats(arguments: list[str]) -> None:
     values: dict[str, set[str]] = {}
     for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
         option, equals, value = word.partition("=")
-        if option in _ONE_VALUE:
+        if option in _ONE_VALUE and (arguments[0], option) != ("play", "--against"):
             values.setdefault(option, set()).add(value if equals else following)
     for option in (option for option, given in values.items() if len(given) > 1):
         streams.say(f"warning: {option} takes one value, and only the last one counts.")

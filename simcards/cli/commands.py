@@ -1,100 +1,29 @@
-"""The commands. Each imports what it needs as it runs, so that `--help` is instant."""
+"""The commands that study or list policies. Each imports what it needs as it runs, so that `--help` is instant."""
 
-import contextlib
 import functools
-import inspect
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import simcards
 from simcards import commands
 from simcards.cli import options as o
-from simcards.errors import InputError, PolicyError
+from simcards.cli.app import (
+    STUDY,
+    Call,
+    app,
+    command,
+    deal_options,
+    one_table_options,
+    policy_options,
+    run_options,
+    table_options,
+)
 from simcards.text import one_line
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 
-Call = Callable[..., "simcards.Result"]
-Command = Callable[..., Call]
-
-
-def _table_options(players: o.Players = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
-def _one_table_options(players: o.OneSize = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
-def _deal_options(games: o.Games = None, seed: o.Seed = "1") -> None: ...
-def _run_options(
-    jobs: o.Jobs = None, cluster: o.Cluster = None, out: o.Out = None, no_plots: o.NoPlots = False
-) -> None: ...
-def _policy_options(move_timeout: o.MoveTimeout = None) -> None: ...
-def _print_options(form: o.Format = o.Form.TABLE, table: o.Table = None, quiet: o.Quiet = False) -> None: ...
-
-
-def command(*groups: Callable[..., None]) -> Callable[[Command], object]:
-    """Registers a command that returns an API call, and gives it groups of shared options.
-
-    The shared options' values go to that call or to the printing of its result, not to the command.
-    """
-
-    def register(function: Command) -> object:
-        own = inspect.signature(function).parameters
-        shared = [each for group in (*groups, _print_options) for each in inspect.signature(group).parameters.values()]
-
-        @functools.wraps(function)
-        def run(**given: Any) -> None:
-            from simcards.api.running import Out
-            from simcards.cli import terminal
-
-            call = function(**{name: given.pop(name) for name in own})
-            printing = given.pop("form"), given.pop("table"), given.pop("quiet")
-            if "rule" in given:
-                given |= {"rules": _read_rules(given.pop("rule")), "players": _joined(given["players"])}
-            if "out" in given:
-                given |= {"out": given["out"] or Out.DEFAULT, "plots": not given.pop("no_plots")}
-            if terminal.show(functools.partial(call, **given), *printing, with_progress="out" in given).has_failure:
-                raise typer.Exit(PolicyError.exit_code)
-
-        run.__signature__ = inspect.Signature([*own.values(), *shared])  # type: ignore[attr-defined]
-        run.__annotations__ = {each.name: each.annotation for each in (*own.values(), *shared)}
-        return app.command()(run)
-
-    return register
-
-
-def _read_rules(settings: list[str] | None) -> dict[str, str]:
-    from simcards.core.inputs import parse_settings
-
-    return parse_settings(",".join(settings or []), "rule")
-
-
-def _joined(repeated: list[str] | None) -> str | None:
-    return ",".join(repeated) if repeated else None
-
-
-_STUDY = (_table_options, _deal_options, _policy_options, _run_options)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"simcards {simcards.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def simcards_(
-    version: Annotated[
-        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """Monte Carlo strategy simulator for Musta Maija (maija) and Sedma (sedma).
-
-    Start with: simcards ask hide-maija
-    """
-
-
-@command(*_STUDY)
+@command(*STUDY)
 def ask(
     question: Annotated[
         str | None, Argument(metavar="[QUESTION]", help="A question's name or title, or a study file.")
@@ -111,7 +40,7 @@ def ask(
     )
 
 
-@command(*_STUDY)
+@command(*STUDY)
 def tournament(
     game: o.Game,
     policies: o.Policies = None,
@@ -130,7 +59,7 @@ def tournament(
     )
 
 
-@command(*_STUDY)
+@command(*STUDY)
 def compare(
     game: o.Game,
     policy: o.Policy,
@@ -153,13 +82,13 @@ def compare(
     )
 
 
-@command(*_STUDY)
+@command(*STUDY)
 def simulate(game: o.Game, policies: o.Policies = None, precision: o.Precision = None) -> Call:
     """Play one table with fixed seats, and describe the game."""
     return functools.partial(simcards.simulate, game, policies or [], precision=precision)
 
 
-@command(*_STUDY)
+@command(*STUDY)
 def sweep(
     game: o.Game,
     policy: o.Policy,
@@ -179,7 +108,7 @@ def sweep(
     )
 
 
-@command(*_STUDY)
+@command(*STUDY)
 def tune(
     game: o.Game,
     policy: o.Policy,
@@ -210,7 +139,7 @@ def tune(
     )
 
 
-@command(_one_table_options, _policy_options, _run_options)
+@command(one_table_options, policy_options, run_options)
 def train(
     game: o.Game,
     against: Annotated[
@@ -224,66 +153,6 @@ def train(
 ) -> Call:
     """Train a neural network to play, for any rules."""
     return functools.partial(simcards.train, game, against=against, start=start, games=games, seed=seed)
-
-
-@app.command()
-def replay(
-    game: Annotated[str | None, Argument(metavar="[GAME]", help=o.GAMES)] = None,
-    policies: o.Policies = None,
-    deal: Annotated[str, Option("--deal", metavar="K", help="The number of the first deal, or match.")] = "0",
-    games: Annotated[str, Option("--games", metavar="N", help="How many to show.")] = "1",
-    find: Annotated[
-        str | None,
-        Option("--find", metavar="END", help="Show only deals that end so: loss, or such as stalemate or burn."),
-    ] = None,
-    file: Annotated[
-        Path | None, Option("--file", help="Referee the records of this file; - is standard input.")
-    ] = None,
-    moves: Annotated[bool, Option("--moves", help="With --file, tell every move too.")] = False,
-    keep_going: Annotated[bool, Option("--keep-going", help="With --file, report every wrong record.")] = False,
-    ascii_only: Annotated[bool, Option("--ascii", help="Write suits as letters.")] = False,
-    players: o.Players = None,
-    rule: o.Rule = None,
-    variant: o.Variant = None,
-    seed: o.Seed = "1",
-    move_timeout: o.MoveTimeout = None,
-    form: o.Format = o.Form.TABLE,
-    quiet: o.Quiet = False,
-    jobs: o.IdleJobs = None,
-    no_plots: o.IdleNoPlots = False,
-) -> None:
-    """Show deals move by move, or referee a file of records."""
-    from simcards.cli import replaying, terminal
-
-    if file is not None:
-        if game or find or players or rule or variant or (deal, games) != ("0", "1"):
-            raise InputError("a record carries its own game, rules and deal. With --file, leave the others out.")
-        replaying.print_refereed(file, form, moves, ascii_only, keep_going)
-    elif keep_going:
-        raise InputError("--keep-going is for refereeing records. Give --file too.")
-    elif game is None:
-        raise InputError("name a game and its policies, as in `simcards replay maija greedy`, or give --file.")
-    else:
-        from simcards.api.games import replayed
-
-        with terminal.showing_notices(quiet):
-            played = replayed(
-                game, policies, deal, games, find, _joined(players), _read_rules(rule), variant, seed, move_timeout
-            )
-            with contextlib.closing(played):
-                replaying.print_replays(played, form, ascii_only)
-
-
-@command(_policy_options, _run_options)
-def review(
-    file: Annotated[Path, Option("--file", help="Game records, as `replay --format json` writes them.")],
-    seat: Annotated[int | None, Option("--seat", metavar="N", help="Review only this seat's moves.")] = None,
-    playouts: Annotated[str, Option("--playouts", metavar="N", help="Effort for each move.")] = "1000",
-    top: Annotated[str, Option("--top", metavar="N", help="How many of the costliest moves to list.")] = "10",
-    seed: o.Seed = "1",
-) -> Call:
-    """Find the costliest moves in recorded games."""
-    return functools.partial(simcards.review, file, seat=seat, playouts=playouts, top=top, seed=seed)
 
 
 @command()
@@ -310,7 +179,7 @@ def policies(game: Annotated[str | None, Argument(metavar="[GAME]", help=o.GAMES
     return functools.partial(simcards.policies, game)
 
 
-@command(_table_options)
+@command(table_options)
 def rules(game: o.Game) -> Call:
     """Print the rules in force, and the options."""
     return functools.partial(simcards.rules, game)
@@ -330,7 +199,7 @@ def new_policy(
     )
 
 
-@command(_table_options, _deal_options, _policy_options)
+@command(table_options, deal_options, policy_options)
 def check(game: o.Game, policy: o.Policy, jobs: o.Jobs = None, no_plots: o.IdleNoPlots = False) -> Call:
     """Try a policy, or a folder of them, on many positions."""
     return functools.partial(simcards.check, game, policy, jobs=jobs)

@@ -33,6 +33,13 @@ Variant = Annotated[
     list[str] | None, Option("--variant", metavar="NAME", help="A named set of house rules. Repeatable.")
 ]
 Field = Annotated[list[str] | None, Option("--field", metavar="POLICY", help="Who fills the other seats. Repeatable.")]
+PlayingOn = Annotated[
+    list[str] | None, Option("--field", metavar="POLICY", help="Who plays the deal out.  [default: master]")
+]
+Own = Annotated[
+    str | None, Option("--own", metavar="POLICY", help="Who plays on in the mover's seat.  [default: the field]")
+]
+Ascii = Annotated[bool, Option("--ascii", help="Write suits as letters.")]
 Games = Annotated[str | None, Option("--games", metavar="N", help="Games behind each rate: 200k, 2M or 1e6.")]
 Seed = Annotated[str, Option("--seed", metavar="N", help="Chooses the deals.")]
 Margin = Annotated[str, Option("--margin", metavar="PERCENT", help="An effect surely within this is no difference.")]

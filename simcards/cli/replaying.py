@@ -2,12 +2,13 @@
 
 import contextlib
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from simcards.cli.options import Form
 from simcards.cli.streams import say
-from simcards.cli.terminal import policies_printing_to_stderr, shows_symbols, write
+from simcards.cli.terminal import policies_printing_to_stderr, write
 from simcards.errors import InputError
 from simcards.games import all_games
 from simcards.report import exports
@@ -18,7 +19,7 @@ from simcards.runner.replaying import FailedMove
 from simcards.table.narration import describe_outcome
 from simcards.table.referee import referee
 from simcards.table.table import Table
-from simcards.text import plural
+from simcards.text import can_show_symbols, plural
 
 
 def print_replays(games: Iterator[Table], form: Form, ascii_only: bool) -> None:
@@ -63,7 +64,7 @@ def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool, keep_g
 
 
 def _write_story(table: Table, ascii_only: bool) -> None:
-    story, width = table.narrate(symbols=shows_symbols() and not ascii_only), terminal_width()
+    story, width = table.narrate(symbols=can_show_symbols(sys.stdout) and not ascii_only), terminal_width()
     write("\n".join(wrapped(line, width) for line in story.split("\n")) + "\n\n")
 
 

@@ -1,7 +1,6 @@
 """Results go to stdout; notices and the progress bar go to stderr."""
 
 import contextlib
-import locale
 import logging
 import sys
 import time
@@ -13,21 +12,15 @@ from simcards.cli.streams import say
 from simcards.errors import unknown
 from simcards.report import exports, text
 from simcards.results.findings import PARTIAL_NOTE, Findings
-from simcards.text import notices, printable
+from simcards.text import can_show_symbols, encodable, notices
 
 _REDRAW_SECONDS = 0.1
 
 
-def shows_symbols() -> bool:
-    encodings = [sys.stdout.encoding or "ascii", *([locale.getencoding()] if sys.platform != "win32" else [])]
-    return all(encoding.lower().replace("-", "").startswith("utf") for encoding in encodings)
-
-
 def write(content: str) -> None:
-    encoding = sys.stdout.encoding or "ascii"
-    if not shows_symbols():
+    if not can_show_symbols(sys.stdout):
         content = content.replace(" ±", " ~")  # as wide, so that columns stay in line
-    sys.stdout.write(printable(content).encode(encoding, "backslashreplace").decode(encoding))
+    sys.stdout.write(encodable(content, sys.stdout))
 
 
 def policies_printing_to_stderr() -> contextlib.AbstractContextManager[object]:

@@ -12,6 +12,7 @@ class Audience:
     seat: int | None  # None sees every card
     symbols: bool
     partner: int | None = None  # whose hand it sees too
+    hears_hands: bool = True  # after each move
 
     def sees(self, seat: int) -> bool:
         return self.seat in (None, seat) or self.partner == seat

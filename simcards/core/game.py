@@ -143,7 +143,6 @@ class Game(Generic[State, View]):
     scores: Mapping[str, Callable[[State, int], int]] = field(default_factory=dict)
     matches: Matches[State] | None = None
     starter: str = ""  # the source that `new-policy` writes, with {name} to fill in
-    appraise: Callable[..., int] | None = None  # for `review`: see search.appraisal
 
     @property
     def endings(self) -> tuple[str, str]:

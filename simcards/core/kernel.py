@@ -18,7 +18,6 @@ count_deal: Callable[[BaseState, int, Struct], None]
 policy: Callable[..., int]
 parameter_examples: tuple[float, ...]
 argument_examples: tuple[object, ...]
-appraise: Callable[..., int]
 
 # A row of tallies has these columns, then a score for each position, then the game's own counts, if it is described.
 FINISHED_DEALS, UNUSUAL_DEALS, MOVES, SCORES = range(4)
@@ -92,10 +91,6 @@ def answer_view(arguments: int, rng: Struct, unused: int) -> int:
     """Asks a policy, or a helper like one, about a view that lies at this address, followed by its parameters."""
     values = read_values(arguments, argument_examples)
     return as_integer(policy(*((values[0], rng) + values[1:])))  # noqa: RUF005 (numba can't unpack into a tuple)
-
-
-def appraise_move(state: BaseState, rng: Rng, move: int, playouts: int, appraisal: Struct) -> int:
-    return appraise(view_for(state, state.seat), rng, move, playouts, appraisal)
 
 
 def play_chunk(state: BaseState, chunk: Chunk, lineups: Words, tallies: Words) -> int:

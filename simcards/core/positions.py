@@ -1,8 +1,9 @@
 """What every game's `position` needs in order to read a description and fill its gaps."""
 
 import numbers
-from collections.abc import Iterable, Mapping
-from typing import TypeVar
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 from simcards import cards
 from simcards.core.game import MAX_SEATS
@@ -11,6 +12,7 @@ from simcards.core.streams import Rng
 from simcards.errors import InputError, brief
 
 Cards = int | str | Iterable[str | int]
+Draw = Callable[[int, int], int]  # so many cards from among these, or all if there are fewer
 Item = TypeVar("Item")
 
 
@@ -51,8 +53,24 @@ def refuse_doubles(*places: int) -> int:
     return seen
 
 
-def draw(among: int, count: int, rng: Rng) -> int:
-    drawn = cards.NONE
-    for _ in range(count):
-        drawn |= rng.card(among ^ drawn)
-    return drawn
+def plausibly() -> Draw:
+    """The same cards each time."""
+    rng = Rng()
+
+    def draw(among: int, count: int) -> int:
+        drawn = cards.NONE
+        for _ in range(count):
+            drawn |= rng.card(among ^ drawn)
+        return drawn
+
+    return draw
+
+
+def as_numbers(given: object, what: str) -> Any:
+    """Text such as "5,5,6" or "7" becomes a list or a number. Anything else is left as it is."""
+    if not isinstance(given, str):
+        return given
+    words = given.replace(",", " ").split()
+    if not words or not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
+        raise InputError(f"{what} takes whole numbers, not {brief(given)}.")
+    return list(map(int, words)) if words[1:] else int(words[0])

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, cast
 from simcards.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from simcards.core.game import SomeGame
+    from simcards.core.dialogue import Dialogue
+    from simcards.core.game import BaseState, BaseView, SomeGame
     from simcards.learning.contract import Learner, SomePerception
     from simcards.results.description import Description
+    from simcards.search.contract import Lookahead
 
 NAMES = ["maija", "sedma"]
 
@@ -32,6 +34,17 @@ def perception_of(game: "SomeGame") -> "SomePerception":
 def learner_of(game: "SomeGame") -> "Learner":
     perception_of(game)
     return cast("Learner", importlib.import_module(f"{__name__}.{game.name}.policies.master"))
+
+
+def dialogue_of(game: "SomeGame") -> "Dialogue":
+    name = f"{__name__}.{game.name}.dialogue"
+    if importlib.util.find_spec(name) is None:
+        raise InputError(f"{game.title} has no player to advise on its moves.")
+    return cast("Dialogue", importlib.import_module(name))
+
+
+def lookahead_of(game: "SomeGame") -> "Lookahead[BaseState, BaseView]":
+    return cast("Lookahead[BaseState, BaseView]", importlib.import_module(f"{__name__}.{game.name}.lookahead"))
 
 
 def find_game(name: object) -> "SomeGame":

@@ -42,7 +42,7 @@ def _play(setup: Setup, seating: Seating, seed: int, number: int) -> tuple[Table
         while not table.over:
             table.let_play(players[table.seat])
             if has_guests:
-                table.inform(players)
+                table.inform(enumerate(players))
 
     try:
         table.watching(play, players)

@@ -10,24 +10,21 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.compiling.addresses import FAILED
 from simcards.compiling.compiler import Entry, compile_entry, words_of
 from simcards.compiling.snapshot import take_snapshot
 from simcards.compiling.structs import Words
 from simcards.compiling.vectors import LANES, UNITS, aligned
 from simcards.core.game import Setup, SomeGame
 from simcards.core.kernel import Lineup, TurnContext, specialised
-from simcards.core.streams import derive, game_key, stream
+from simcards.core.streams import derive, game_key
 from simcards.games import perception_of
 from simcards.learning import kernel
 from simcards.learning.contract import OUTPUT_ROW
 from simcards.learning.gradients import MOMENTUM, SMOOTHING
 from simcards.learning.playing import ONE
+from simcards.players.desk import Desk
 from simcards.players.entrant import Entrant
-from simcards.players.fouls import Turn, compiled_foul
-from simcards.players.hosting import Host, Seats, fresh_memory, running_seat
 from simcards.players.player import player_for
-from simcards.players.watching import watch
 from simcards.players.weights import Weights
 
 GAMES_A_STEP = 64
@@ -91,7 +88,7 @@ class Trainer:
             count=end - first,
             sides=setup.sides,
             has_opponent=self._opponent is not None,
-            is_relayed=self._opponent is not None and not self._opponent.policy.compiled,
+            is_relayed=desk.is_relayed,
             actor=self.arrays["actor"].ctypes.data,
             critic=self.arrays["critic"].ctypes.data,
             actor_gradients=self._gradients["actor"][thread].ctypes.data,
@@ -99,7 +96,7 @@ class Trainer:
             work=desk.work.ctypes.data,
             settings=settings.buffer_info()[0],
         )
-        return desk.run(self._learn, words_of(lesson))
+        return desk.learn(self._learn, words_of(lesson))
 
     def _update(self, rate: "array[float]", thread: int) -> None:
         for name, gradients in self._gradients.items():
@@ -111,37 +108,20 @@ class Trainer:
             )
 
 
-class _Desk:
-    """The memory that one thread plays in."""
+class _Desk(Desk):
+    """With room for one thread's lessons."""
 
     def __init__(self, setup: Setup, opponent: Entrant | None) -> None:
-        self._game, self._opponent = setup.game, opponent
-        self._memory, self._context = fresh_memory(setup), words_of(TurnContext())
-        self._lineups = np.zeros(Lineup.size, np.int64)
-        if opponent:
-            player = player_for(setup, opponent)
-            seats = Seats(setup.game, [[player if seat % setup.sides else None for seat in range(setup.players)]])
-            self._lineups, self._host = seats.lineups, Host(seats, self._memory, ends_with_the_deal=True)
+        player = player_for(setup, opponent) if opponent else None
+        super().__init__(setup, [player if seat % setup.sides else None for seat in range(setup.players)])
         self._decisions = np.zeros((kernel.MOST_DECISIONS + 1, setup.game.state_class.size + 1), np.int64)
         self.work = np.zeros(kernel.WORK_FLOATS, np.float32)
 
-    def run(self, learn: Entry, lesson: "array[int]") -> int:
-        task = functools.partial(learn, self._memory, lesson, self._lineups, self._context, self._decisions)
-        if (entrant := self._opponent) is None:
-            return task()
-
-        def turn() -> Turn:
-            place = f"game {kernel.Lesson.unpack(lesson).number} of the training"
-            return Turn(entrant, place, self._game.view(*running_seat(self._game, self._memory)))
-
-        moves = watch(task, self._memory.tobytes, turn, [entrant])
-        if moves == FAILED:
-            (state, seat), context = running_seat(self._game, self._memory), TurnContext.unpack(self._context)
-            rng = stream(context.streams[seat])
-            raise turn().error(
-                self._host.foul() or compiled_foul(self._game, state, entrant.policy, context.last_move, rng)
-            )
-        return moves
+    def learn(self, entry: Entry, lesson: "array[int]") -> int:
+        return self.run(
+            functools.partial(entry, self.memory, lesson, self.lineups, self.context, self._decisions),
+            lambda: f"game {kernel.Lesson.unpack(lesson).number} of the training",
+        )
 
 
 def weights_of(name: str, setups: Sequence[Setup], seed: int, arrays: Mapping[str, Floats]) -> Weights:

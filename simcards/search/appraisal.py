@@ -1,78 +1,76 @@
-"""How a move that was played compares with the best that the search can find, from the mover's view alone."""
+"""What moves are worth: by playing sampled deals out with real policies, or exactly. This runs only compiled."""
 
 from collections.abc import Callable
 
-from simcards.compiling.structs import Struct, scratch
-from simcards.core.game import PLAYING, WIN, Engine, State, View
-from simcards.core.streams import Rng
-from simcards.search.candidates import Candidates, add
-from simcards.search.contract import FREE, Lookahead
-from simcards.search.endgame import make_best_move
-from simcards.search.playouts import first_trial, make_play_out, make_race
+from simcards.compiling.addresses import FAILED, call_at, read_values
+from simcards.compiling.structs import Struct, Words, copy_into, scratch, struct_at
+from simcards.core.game import PLAYING, WIN, BaseState, BaseView, Engine
+from simcards.core.kernel import Lineup, TurnContext
+from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
+from simcards.core.streams import Rng, derive, restart, seat_key
+from simcards.search.contract import FREE
+
+# Filled in for each game by `specialised`.
+# ruff: noqa: F821
+engine: Engine[BaseState]
+State: type[BaseState]
+STATE_SIZE: int
+view_example: tuple[BaseView]
+sample: Callable[[BaseView, Rng, BaseState], None]
+best_move: Callable[[BaseState, int, int], tuple[int, int]]
 
 
-class Appraisal(Struct):
-    """Totals are of the mover's `deal_score`, over deals on which both moves were tried."""
+class Batch(Struct):
+    """Consecutive playouts. The i-th is tallied in group i % groups."""
 
-    best: int  # may be the played move; being only an estimate, it may also total less than that
-    samples: int
-    played_total: int
-    best_total: int
-    squared_differences: int
-    exact: int  # 1 if the one sample is the result of perfect play
-
-
-def _begin(result: Appraisal, best: int, exact: bool) -> None:
-    result.best, result.exact = best, int(exact)
-    result.samples = result.played_total = result.best_total = result.squared_differences = 0
+    key: int
+    first: int
+    end: int
+    groups: int
+    moves: int  # how many are tried
+    views: int  # the address of the view for playout 0
+    view_bytes: int  # from there to that of the next; 0 if all have the same
+    is_relayed: int
+    number: int  # of the playout at hand
 
 
-def _count(result: Appraisal, played: int, best: int) -> None:
-    result.samples += 1
-    result.played_total += played
-    result.best_total += best
-    result.squared_differences += (best - played) * (best - played)
+def play_batch(
+    state: BaseState, batch: Batch, lineup: Lineup, context: TurnContext, moves: Words, totals: Words
+) -> int:
+    """Every move is tried on the same deals, with the same luck for the players."""
+    start, rng = scratch(State), scratch(Rng)
+    for number in range(batch.first, batch.end):
+        batch.number, key = number, derive(batch.key, number)
+        restart(rng, derive(key, 0))
+        sample(read_values(batch.views + number * batch.view_bytes, view_example)[0], rng, start)
+        for index in range(batch.moves):
+            copy_into(state, start)
+            for seat in range(state.players):
+                context.streams[seat] = seat_key(key, seat)
+            if _play_on(state, moves[index], batch, lineup, context) == FAILED:
+                return FAILED
+            totals[number % batch.groups * batch.moves + index] += engine.deal_score(state, start.seat)
+    return 0
 
 
-def make_appraise(
-    engine: Engine[State], lookahead: Lookahead[State, View]
-) -> Callable[[View, Rng, int, int, Appraisal], int]:
-    best_move = make_best_move(engine, lookahead)
-    play_out, race = make_play_out(engine, lookahead), make_race(engine, lookahead)
+def _play_on(state: BaseState, move: int, batch: Batch, lineup: Lineup, context: TurnContext) -> int:
+    mover = state.seat
+    engine.step(state, move)
+    news = MOVED if state.end == PLAYING else GAME_OVER
+    if batch.is_relayed and tell(struct_at(Relay, state, STATE_SIZE), mover, move, news) == FAILED:
+        return FAILED
+    while state.end == PLAYING:
+        context.last_move = FAILED
+        if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED:
+            return FAILED
+    return 0
 
-    def solve(view: View, rng: Rng, move: int, constraint: int, result: Appraisal) -> None:
-        seat, state = view.seat, scratch(lookahead.State)
-        lookahead.sample(view, rng, state)
-        best, best_score = best_move(state, seat, constraint)
-        engine.step(state, move)
-        if state.end == PLAYING:
-            _, movers_score = best_move(state, seat, constraint)
-            score = movers_score if state.seat == seat else WIN - movers_score
-        else:
-            score = engine.deal_score(state, seat)
-        _begin(result, move if score == best_score else best, True)
-        _count(result, score, best_score)
 
-    def appraise(view: View, rng: Rng, move: int, playouts: int, result: Appraisal) -> int:
-        """Fills in `result` for a legal move, and returns the best one.
-
-        It spends up to `playouts` on finding the best move, then tries both moves on `playouts` fresh deals, since
-        the deals of the race flatter its winner.
-        """
-        constraint = int(FREE)  # not a literal, for which numba would compile the race anew
-        if lookahead.is_solvable(view):
-            solve(view, rng, move, constraint, result)
-            return result.best
-        candidates = scratch(Candidates)
-        candidates.count = 0
-        add(candidates, move)
-        lookahead.propose(view, rng, constraint, candidates)
-        _begin(result, race(view, rng, candidates, playouts, constraint), False)
-        start, first = scratch(lookahead.State), first_trial(rng)
-        for trial in range(first, first + playouts):
-            lookahead.sample(view, rng, start)
-            played = play_out(start, move, trial, constraint)
-            _count(result, played, played if result.best == move else play_out(start, result.best, trial, constraint))
-        return result.best
-
-    return appraise
+def solve_move(state: BaseState, move: int) -> int:
+    """The mover's score if both players play perfectly after this move."""
+    mover = state.seat
+    engine.step(state, move)
+    if state.end != PLAYING:
+        return engine.deal_score(state, mover)
+    _, score = best_move(state, mover, int(FREE))
+    return score if state.seat == mover else WIN - score

@@ -6,7 +6,7 @@ from simcards.compiling.bits import select
 from simcards.compiling.structs import Struct, Words
 from simcards.core.game import WIN
 
-CAPACITY = 66  # the 64 moves that a game may propose, a favourite, and a move under review
+CAPACITY = 65  # the 64 moves that a game may propose, and a favourite
 # Most moves are worse than a good heuristic's, so a rival has to do better by more than a little luck.
 HEAD_START = 8 * WIN
 

@@ -123,10 +123,3 @@ def weighted_sum(estimates: Sequence[Estimate], weights: Sequence[float] | Float
 
 def mean(estimates: Sequence[Estimate]) -> Estimate:
     return weighted_sum(estimates, [1 / len(estimates)] * len(estimates))
-
-
-def interval_of_draws(average: float, average_square: float, draws: int) -> tuple[float, float]:
-    """Student's interval for the mean of independent differences, from their first two moments."""
-    error = math.sqrt(max(average_square - average**2, 0) / (draws - 1))
-    reach = _students_t(draws - 1, ALPHA) * error
-    return average - reach, average + reach

@@ -1,129 +1,156 @@
-"""Setting each move of recorded games against the best that the search finds from the mover's view."""
+"""Setting each move of recorded games against the best that is found from the mover's view."""
 
 import functools
-from itertools import islice
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from simcards import cards
-from simcards.commands import command
-from simcards.compiling.compiler import Entry, compile_entry, words_of
-from simcards.compiling.snapshot import Snapshot, digest
-from simcards.core import kernel
-from simcards.core.game import WIN, SomeGame
-from simcards.core.streams import Rng, derive, game_key, stream
-from simcards.errors import InputError
+from simcards.core.game import BaseView, Setup
+from simcards.core.streams import derive, game_key
+from simcards.games import lookahead_of
 from simcards.results.findings import Findings
 from simcards.results.measure import Measure
-from simcards.results.rows import Tables, distinct
+from simcards.results.rows import Tables, distinct, grouped
 from simcards.results.tables.review import CostlyMove, ReviewedMove
-from simcards.results.wording import percent
+from simcards.results.wording import fitting
+from simcards.runner.playouts import solve
 from simcards.runner.scheduler import Progress
-from simcards.runner.workers import map_in_order
-from simcards.search.appraisal import Appraisal
-from simcards.stats.estimate import interval_of_draws
+from simcards.runner.workers import interruptibly, map_in_order
+from simcards.studies.advice import Adviser
 from simcards.studies.study import rules_in_words
-from simcards.table.referee import Records, is_file, referee
 from simcards.table.table import Table
 from simcards.text import plural
 
-MAX_RECORDS = 2_000
-MAX_PLAYOUTS = 1_000_000
+DEFAULT_PLAYOUTS = 1_000
 _METHOD = (
-    "A chance is the mover's share of playouts won, over deals that fit the mover's view; it assumes the search's "
-    "quick play from then on. The best move is chosen on one set of deals and measured on another, so a cost can be "
-    "negative. Intervals are 95% and cover sampling only."
+    "A chance is the mover's share of playouts won, with {}, over deals that fit the mover's view. The best move is "
+    "chosen on one set of deals and measured on another; if it then does no better, the played move stands as the "
+    "best. Intervals are 95% and cover sampling only."
 )
+
+Wanted = Callable[[int, int, int], bool]  # from a record's number, a move's number and its seat
+
+
+class _Decision(NamedTuple):
+    setup: Setup
+    record: int
+    line: int
+    number: int
+    policy: str
+    view: BaseView
+    move: int
 
 
 class Review:
-    def __init__(self, records: Records, seat: int | None, playouts: int, top: int, seed: int) -> None:
-        self._tables = list(islice(referee(records, whole=False), MAX_RECORDS + 1))
-        if not self._tables:
-            raise InputError("there are no records to review.")
-        if len(self._tables) > MAX_RECORDS:
-            raise InputError(f"review is limited to {MAX_RECORDS:,} records at a time. Split the file.")
-        if seat is not None and not any(seat in range(table.setup.players) for _, table in self._tables):
-            raise InputError(f"no record has a seat {seat}. Seats count from 0.")
-        self._seat, self._playouts, self._top, self._seed = seat, playouts, top, seed
+    def __init__(
+        self, tables: Sequence[tuple[int, Table]], advisers: Callable[[Setup], Adviser], playouts: int, seed: int
+    ) -> None:
+        """`tables` come with their lines."""
+        self._tables, self._playouts, self._seed = tables, playouts, seed
+        self._advisers = {setup: advisers(setup) for setup in distinct(table.setup for _, table in tables)}
         self._moves: list[ReviewedMove] = []
-        file = records if is_file(records) else "FILE.jsonl"
-        self.command = command("review", file=file, seat=seat, playouts=playouts, top=top, seed=seed)
-        reviewers = [_reviewer(game).fingerprint for game in distinct(table.setup.game for _, table in self._tables)]
-        self.identity = digest(
-            seat, playouts, top, seed, reviewers, [(line, each.record()) for line, each in self._tables]
+
+    def run(self, is_wanted: Wanted, progress: Progress) -> None:
+        interruptibly(lambda: [adviser.playouts for adviser in self._advisers.values()])
+        threads = min(adviser.threads for adviser in self._advisers.values())
+        for row in map_in_order(
+            (functools.partial(self._review, each) for each in self._decisions(is_wanted)), threads
+        ):
+            self._moves.append(row)
+            progress(row.record - 1, len(self._tables))
+        progress(len(self._tables), len(self._tables))
+
+    def _decisions(self, is_wanted: Wanted) -> Iterator[_Decision]:
+        for record, (line, played) in enumerate(self._tables, 1):
+            for number, (table, move) in enumerate(played.history(), 1):
+                if is_wanted(record, number, table.seat):
+                    policy = played.deal.policies[table.seat] if played.deal.policies else ""
+                    yield _Decision(played.setup, record, line, number, policy, table.view(), move)
+
+    def _review(self, decision: _Decision) -> ReviewedMove:
+        setup, record, line, number, policy, view, move = decision
+        dialogue, is_exact = self._advisers[setup].dialogue, lookahead_of(setup.game).is_solvable(view)
+        best, chance, cost = self._solved(decision) if is_exact else self._sampled(decision)
+        if cost.value <= 0:
+            best, cost = move, Measure(0.0, 0.0, 0.0)
+        return ReviewedMove(
+            setup,
+            record,
+            line,
+            move=number,
+            seat=view.seat,
+            policy=policy,
+            hand=cards.show(view.hand),
+            played=cards.show(move) or "none",
+            chance=chance,
+            best=cards.show(best) or "none",
+            best_chance=min(chance + cost.value, 1.0),
+            cost=cost,
+            exact=is_exact,
+            position=dialogue.name_position(view),
+            played_action=dialogue.name_move(view, move),
+            best_action=dialogue.name_move(view, best),
         )
 
-    def run(self, threads: int, progress: Progress) -> None:
-        tasks = [functools.partial(self._review_deal, index, *each) for index, each in enumerate(self._tables, 1)]
-        for done, moves in enumerate(map_in_order(tasks, threads), 1):
-            self._moves += moves
-            progress(done, len(tasks))
+    def _candidates(self, decision: _Decision) -> list[int]:
+        """The played move, and then one of each other kind."""
+        adviser = self._advisers[decision.setup]
+        moves = [decision.move, *adviser.moves(decision.view)[0]]
+        return [first for first, *_ in grouped(moves, adviser.dialogue.likeness).values()]
 
-    def _review_deal(self, record: int, line: int, played: Table) -> list[ReviewedMove]:
-        appraiser, policies = _compile_reviewer(played.setup.game), played.deal.policies
-        moves = []
-        for number, (table, move) in enumerate(played.history(), 1):
-            if self._seat not in (None, table.seat):
-                continue
-            rng, words = stream(derive(game_key(self._seed, 0), number)), words_of(Appraisal())
-            appraiser(words_of(table.state), words_of(rng), move, self._playouts, words)
-            found = Appraisal.unpack(words.tolist())
-            row = ReviewedMove(
-                table.setup,
-                record,
-                line,
-                move=number,
-                seat=table.seat,
-                policy=policies[table.seat] if policies else "",
-                hand=cards.show(table.view().hand),
-                played=cards.show(move) or "none",
-                chance=found.played_total / (WIN * found.samples),
-                best=cards.show(found.best) or "none",
-                best_chance=found.best_total / (WIN * found.samples),
-                cost=_cost(found),
-                exact=bool(found.exact),
-            )
-            moves.append(row)
-        return moves
+    def _solved(self, decision: _Decision) -> tuple[int, float, Measure]:
+        moves = self._candidates(decision)
+        shares = solve(decision.setup.game, decision.view, moves)
+        cost = max(shares) - shares[0]
+        return moves[shares.index(max(shares))], shares[0], Measure(cost, cost, cost)
 
-    def findings(self, partial: bool = False) -> Findings:
-        costly = sorted((row for row in self._moves if row.is_costly), key=lambda row: -row.cost.value)
-        costliest, moves = [CostlyMove(**vars(row)) for row in costly[: self._top]], plural(len(self._moves), "move")
-        lead = f"None of {moves} was clearly worse than the best one found."
-        if costly:
-            worst = costly[0]
-            lead = (
-                f"{len(costly):,} of {moves} looked worse than the best one found. The costliest is move {worst.move} "
-                f"on line {worst.line}: seat {worst.seat} played {worst.played} for a {percent(worst.chance, 0)} "
-                f"chance, where {worst.best} gave {percent(worst.best_chance, 0)}."
-            )
+    def _sampled(self, decision: _Decision) -> tuple[int, float, Measure]:
+        """The best move, and the played one's chance and cost on fresh deals, since a race flatters its winner."""
+        playouts, key = self._advisers[decision.setup].playouts, derive(game_key(self._seed, 0), decision.number)
+        totals = dict.fromkeys(self._candidates(decision), 0.0)
+        rounds = math.ceil(math.log2(len(totals)))
+        for stage in range(1, rounds + 1):  # each has an equal share of twice the playouts, and drops the worse half
+            count = max(2 * self._playouts // (rounds * len(totals)), 1)
+            chances = playouts.chances([decision.view], list(totals), count, derive(key, stage))
+            totals = {
+                move: total + count * each.value for (move, total), each in zip(totals.items(), chances, strict=True)
+            }
+            totals = dict(sorted(totals.items(), key=lambda item: -item[1])[: math.ceil(len(totals) / 2)])
+        moves = distinct([decision.move, *totals])
+        chances = playouts.chances([decision.view], moves, self._playouts, derive(key, 0))
+        return moves[-1], chances[0].value, Measure.of_difference(chances[-1] - chances[0])
+
+    def findings(self, top: int, command: str, partial: bool = False) -> Findings:
+        listed = set(sorted(self._moves, key=lambda row: row.by_cost)[:top])
+        rows = [replace(row, listed=row in listed) for row in self._moves]
+        costly = sorted((row for row in rows if row.is_costly), key=lambda row: row.by_cost)
         return Findings(
             study="review",
             title=f"A review of {plural(len(self._tables), 'recorded deal')}",
             seed=self._seed,
-            games=len({row.record for row in self._moves}),
-            command=self.command,
-            tables=Tables([*self._moves, *costliest], listed=(ReviewedMove, CostlyMove)),
-            lead=lead,
-            method=[_METHOD],
+            games=len({row.record for row in rows}),
+            command=command,
+            tables=Tables(
+                [*rows, *(CostlyMove(**vars(row)) for row in costly[:top])], listed=(ReviewedMove, CostlyMove)
+            ),
+            lead=_lead(costly, len(rows)),
+            method=[_METHOD.format(next(iter(self._advisers.values())).who_plays_on)],
             rules=rules_in_words(table.setup for _, table in self._tables),
             partial=partial,
         )
 
 
-def _reviewer(game: SomeGame) -> Snapshot:
-    if game.appraise is None:
-        raise InputError(f"{game.title} has no search to review its games with.")
-    return kernel.specialised(kernel.appraise_move, game, appraise=game.appraise)
-
-
-@functools.cache
-def _compile_reviewer(game: SomeGame) -> Entry:
-    return compile_entry(_reviewer(game), (game.state_class, Rng, int, int, Appraisal), f"the {game.title} reviewer")
-
-
-def _cost(found: Appraisal) -> Measure:
-    scale = WIN * found.samples
-    cost = (found.best_total - found.played_total) / scale
-    if found.exact:
-        return Measure(cost, cost, cost)
-    return Measure(cost, *interval_of_draws(cost, found.squared_differences / (WIN * scale), found.samples))
+def _lead(costly: Sequence[ReviewedMove], moves: int) -> str:
+    if not costly:
+        return f"None of {plural(moves, 'move')} was clearly worse than the best one found."
+    worst = costly[0]
+    opening = (
+        f"{len(costly):,} of {plural(moves, 'move')} looked worse than the best one found. "
+        f"The costliest is move {worst.move} on line {worst.line}"
+    )
+    choice = f"chose to {worst.played_action} for a chance of {worst.chance:.0%}"
+    return fitting(
+        f"{opening}: seat {worst.seat} {choice}, where another move gave {worst.best_chance:.0%}.", f"{opening}."
+    )

@@ -1,9 +1,11 @@
-"""Streaming records out of a file: one a line, or spread over lines as a pretty-printer leaves them."""
+"""Files of records: one a line, or spread over lines as a pretty-printer leaves them."""
 
+import codecs
 import json
+import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
@@ -124,3 +126,31 @@ class _Reader:
         column = error.colno + (self._column if error.lineno == 1 else 0)
         where = f"{self._path}, line {self.line + error.lineno - 1}, column {column}"
         return InputError(f"{where}: this is not valid JSON ({error.msg.removesuffix(' at').lower()}).")
+
+
+class RecordFile:
+    """A file to add records to, one a line. One with anything else in it is refused at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("ab+") as file:
+                file.seek(0)
+                start = file.read(_LONGEST_START).removeprefix(codecs.BOM_UTF8).strip()
+        except OSError as error:
+            raise self._unwritable(error) from None
+        if start and not (b"\0" not in start and _RECORD_START.match(start.decode(errors="replace"))):
+            raise InputError(f"{path} holds something else than game records. Choose another file for --save.")
+
+    def add(self, records: Iterable[object]) -> None:
+        try:
+            with self.path.open("ab+") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+                gap = b"" if file.read() in (b"", b"\n") else b"\n"
+                file.write(gap + "".join(f"{json.dumps(record)}\n" for record in records).encode())
+        except OSError as error:
+            raise self._unwritable(error) from None
+
+    def _unwritable(self, error: OSError) -> InputError:
+        return InputError(f"{self.path} can't be written: {error.strerror}. Choose another file for --save.")

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Self, TypeVar
 
@@ -177,6 +177,12 @@ class Table:
             **{name: [score(self.state, seat) for seat in seats] for name, score in game.scores.items()},
         }
 
+    def tell_last_move(self, before: BaseState, audience: Audience) -> list[str]:
+        """With the start of the next deal, if it ended one of a match."""
+        table = self if self.moves else self._earlier[-1]
+        lines = list(self.setup.game.notation.tell_move(before, table.moves[-1].cards, table.state, audience))
+        return lines if table is self else [*lines, f"Deal {len(self._earlier) + 1} begins."]
+
     def deals(self) -> list["Table"]:
         return [*self._earlier, self]
 
@@ -206,9 +212,9 @@ class Table:
         self._step(move, key)
         return move
 
-    def inform(self, players: Sequence[Player]) -> None:
-        """Tells those of these players, by seat, who follow the moves."""
-        for seat, player in enumerate(players):
+    def inform(self, players: Iterable[tuple[int, Player]]) -> None:
+        """Tells those of these players, each with its seat, who follow the moves."""
+        for seat, player in players:
             if isinstance(player, Guest):
                 with self._running(player, seat):
                     self._follower(player, seat)

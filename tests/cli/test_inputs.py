@@ -1,5 +1,6 @@
 """What users type."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -158,3 +159,11 @@ def test_help_imports_nothing_heavy():
 @pytest.mark.parametrize("module", [simcards, simcards.cards, simcards.maija, simcards.sedma])
 def test_every_public_name_exists(module):
     assert all(hasattr(module, name) for name in module.__all__)
+
+
+def test_help_has_every_command_once_and_the_main_jobs_first(cli):
+    from simcards.cli.app import app
+
+    listed = re.findall(r"^  ([a-z-]+)  ", cli("--help").out.partition("-h, --help")[2], re.MULTILINE)
+    assert listed[:3] == ["ask", "tournament", "plot"]
+    assert sorted(listed) == sorted(each.callback.__name__.replace("_", "-") for each in app.registered_commands)

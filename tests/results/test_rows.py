@@ -13,6 +13,7 @@ EFFECT = (
     "field policy baseline effect ci_low ci_high verdict verdict_low verdict_high never_differed policy_rate "
     f"policy_rate_low policy_rate_high baseline_rate baseline_rate_low baseline_rate_high par {ENDS} games deals"
 )
+IN_WORDS = "position played_action best_action listed"
 MOVE = "record line move seat policy hand played chance best best_chance cost ci_low ci_high exact"
 STUDIES = {
     "maija": (
@@ -66,7 +67,7 @@ STUDIES = {
     ),
     "review": (
         lambda: simcards.review(simcards.replay("sedma", "random", players=2), playouts=200),
-        {"moves": MOVE, "costliest": MOVE},
+        {"moves": f"{MOVE} {IN_WORDS}", "costliest": f"{MOVE} {IN_WORDS}"},
     ),
 }
 

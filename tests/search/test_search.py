@@ -5,7 +5,6 @@ import itertools
 import random
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from tables import setup_id
 
@@ -13,23 +12,20 @@ import simcards
 from simcards import cards, maija, sedma
 from simcards.compiling.compiler import compile_entry, words_of
 from simcards.compiling.snapshot import take_snapshot
-from simcards.core import kernel
 from simcards.core.game import LEGAL, PLAYING, WIN
 from simcards.core.streams import Rng, stream
 from simcards.games import find_game
 from simcards.games.maija import lookahead as maija_lookahead
 from simcards.games.maija.engine import marriages
-from simcards.games.maija.policies.search import appraise as maija_appraise
 from simcards.games.maija.policies.search import search as maija_search
 from simcards.games.sedma import lookahead as sedma_lookahead
-from simcards.games.sedma.policies.search import appraise as sedma_appraise
 from simcards.games.sedma.policies.search import search as sedma_search
 from simcards.games.sedma.rules import pack_for
 from simcards.players.entrant import Entrant
 from simcards.runner.plan import Plan, among
+from simcards.runner.playouts import solve
 from simcards.runner.program import program_for
 from simcards.runner.tally import Tally
-from simcards.search.appraisal import Appraisal
 from simcards.search.candidates import Candidates
 from simcards.search.choice import make_choose
 from simcards.search.contract import FREE
@@ -38,7 +34,6 @@ MAIJA, SEDMA = find_game("maija"), find_game("sedma")
 HELPERS = {MAIJA: maija, SEDMA: sedma}
 LOOKAHEAD = {MAIJA: maija_lookahead, SEDMA: sedma_lookahead}
 SEARCH = {MAIJA: maija_search, SEDMA: sedma_search}
-APPRAISE = {MAIJA: maija_appraise, SEDMA: sedma_appraise}
 
 MAIJA_SETUPS = [
     MAIJA.setup(2),
@@ -116,18 +111,6 @@ def search_entry(game):
 
 def compiled_search(game, state, key=1000, playouts=1, hide_until=FREE):
     return search_entry(game)(words_of(state), words_of(stream(key)), playouts, hide_until)
-
-
-@functools.cache
-def appraisal_entry(game):
-    snapshot = kernel.specialised(kernel.appraise_move, game, appraise=APPRAISE[game])
-    return compile_entry(snapshot, (game.state_class, Rng, int, int, Appraisal), "a test")
-
-
-def compiled_appraisal(game, state, move, playouts, key=1000):
-    result = np.full(Appraisal.size, 12345, np.int64)
-    appraisal_entry(game)(words_of(state), words_of(stream(key)), move, playouts, result)
-    return Appraisal.unpack(result.tolist())
 
 
 # Samples
@@ -312,10 +295,7 @@ def test_endgames_agree_with_brute_force(game):
         best = max(values.values())
         decisive += min(values.values()) < best
         assert values[compiled_search(game, state, playouts=1)] == best
-        for move, played in values.items():
-            result = compiled_appraisal(game, state, move, playouts=1)
-            assert result.pack()[1:] == [1, played, best, (best - played) ** 2, 1]
-            assert values[result.best] == best and (result.best == move) == (played == best)
+        assert solve(game, view_of(game, state), list(values)) == [each / WIN for each in values.values()]
         outcomes.add(best)
     assert decisive >= 5
     assert (WIN // 2 in outcomes) == (game is SEDMA)
@@ -339,33 +319,3 @@ def test_only_endgames_without_hidden_cards_are_solved(setup):
         if LOOKAHEAD[game].is_solvable(view := view_of(game, state)):
             assert sample(game, view, rng).hands == state.hands
             assert view.stock_size == 0 and sum(map(bool, state.hands)) <= 2
-
-
-# Appraisals
-
-
-@both_games
-def test_an_appraisal_adds_up(game):
-    rng, gain, differed = stream(1009), 0, 0
-    for key, state in enumerate(positions(game.setup(4))[:40], 1000):
-        view = view_of(game, state)
-        move = HELPERS[game].random(view, rng)
-        result = compiled_appraisal(game, state, move, 200, key)
-        if result.exact:
-            continue
-        difference = result.best_total - result.played_total
-        assert result.samples == 200 and HELPERS[game].is_legal(view, result.best)
-        assert all(0 <= total <= 200 * WIN for total in (result.played_total, result.best_total))
-        assert difference**2 <= 200 * result.squared_differences
-        assert result.best != move or result.squared_differences == 0
-        gain, differed = gain + difference, differed + (result.best != move)
-    assert gain > 0 and differed > 5
-
-
-@both_games
-def test_compiled_appraisal_is_what_python_gives(game):
-    for state in positions(game.setup(4))[:30:10]:
-        view, result = view_of(game, state), Appraisal()
-        move = HELPERS[game].random(view, stream(1010))
-        APPRAISE[game](view, stream(1000), move, 12, result)
-        assert compiled_appraisal(game, state, move, 12).pack() == result.pack()

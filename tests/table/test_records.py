@@ -1,4 +1,4 @@
-"""Replaying, refereeing and reviewing."""
+"""Replaying and refereeing."""
 
 import contextlib
 import copy
@@ -157,26 +157,6 @@ def test_a_terminal_without_suit_symbols_gets_letters(cli, monkeypatch):
     monkeypatch.setattr("sys.stdout", narrow)
     assert cli("replay maija greedy").code == 0
     assert b"QS" in narrow.buffer.getvalue()
-
-
-def test_review_finds_blunders_from_the_movers_view_alone():
-    records = simcards.replay("sedma", ["random", "expert"], games=6)
-    Path("games.jsonl").write_text("\n".join(map(json.dumps, records)))
-    result = simcards.review("games.jsonl", playouts=200, top=3, jobs=3)
-    moves = result.tables["moves"]
-    assert len(moves) == sum(len(each["moves"]) for each in records)
-    costs = moves.groupby("policy").cost.mean()
-    assert costs["random"] > 2 * costs["expert"]
-    assert result.tables["costliest"].cost.tolist() == moves.cost.nlargest(3).tolist()
-    assert result.plot().axes
-
-    # The same first hand and card, with everything hidden from it different.
-    twin = copy.deepcopy(records[0])
-    twin["hands"][1], twin["stock"][:4] = twin["stock"][:4], twin["hands"][1]
-    one, other = (simcards.review([{**each, "moves": each["moves"][:1]}], playouts=200) for each in (records[0], twin))
-    assert len(one.tables["moves"]) == 1
-    assert one.tables["moves"].equals(other.tables["moves"])
-    assert simcards.review(records, playouts=200, top=3).tables["moves"].equals(moves)
 
 
 def test_the_referee_takes_a_list_and_names_a_record_by_its_place():

@@ -6,7 +6,7 @@ from simcards.games.maija.policies import baselines, styles
 from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.policies.handbook import handbook
 from simcards.games.maija.policies.master import master
-from simcards.games.maija.policies.search import appraise, search
+from simcards.games.maija.policies.search import search
 
 STARTER = '''\
 """A Musta Maija policy to make your own."""
@@ -60,5 +60,4 @@ GAME = Game(
         handbook,
     ),
     starter=STARTER,
-    appraise=appraise,
 )

@@ -61,11 +61,11 @@ def explain(state: State, move: int) -> str:
         case Fault.WRONG_SUIT:
             return f"{show(beaters & ~(suit | state.trumps))} can't beat {show(beaten)}: neither its suit nor a trump"
         case Fault.TOO_LOW:
-            low, high = next(pair for pair in _pairs(state.table, move) if pair[1] < pair[0])
+            low, high = next(pair for pair in pairs(state.table, move) if pair[1] < pair[0])
             return f"{show(high)} can't beat {show(low)}: a card of the same suit must be higher"
 
 
-def _pairs(table: int, move: int) -> Iterator[tuple[int, int]]:
+def pairs(table: int, move: int) -> Iterator[tuple[int, int]]:
     """Each beaten card with its beater: those of the suit go on the lowest cards, and trumps on the rest."""
     beaters, suit = move & ~table, cards.suit_of(table)
     return zip(cards.each(move & table), [*cards.each(beaters & suit), *cards.each(beaters & ~suit)], strict=True)
@@ -94,7 +94,7 @@ def _tell_marriage(state: State, audience: Audience) -> str:
 def tell_move(before: State, move: int, after: State, audience: Audience) -> Iterator[str]:
     seat, show = before.seat, audience.show
     if before.table:
-        beats = ", ".join(f"{show(low)} with {show(high)}" for low, high in _pairs(before.table, move))
+        beats = ", ".join(f"{show(low)} with {show(high)}" for low, high in pairs(before.table, move))
         deeds = [f"beats {beats}"] if beats else []
         deeds += [f"picks up {show(before.table & ~move)}"] if before.table & ~move else []
     else:
@@ -102,9 +102,8 @@ def tell_move(before: State, move: int, after: State, audience: Audience) -> Ite
     if drawn := after.top[after.drawn] ^ after.top[before.drawn]:
         deeds.append(f"draws {audience.held(seat, drawn, before.public)} (stock {after.drawable - after.drawn})")
     hand = after.hands[seat]
-    yield f"Seat {seat} {listed(deeds)}. " + (
-        f"Hand: {audience.held(seat, hand, after.public)}" if hand else f"Seat {seat} is out."
-    )
+    left = f" Hand: {audience.held(seat, hand, after.public)}" if audience.hears_hands else ""
+    yield f"Seat {seat} {listed(deeds)}." + (left if hand else f" Seat {seat} is out.")
     if after.trumps != before.trumps:
         yield _tell_marriage(after, audience)
     if after.end != PLAYING:

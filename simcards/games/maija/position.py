@@ -1,11 +1,11 @@
 """A Musta Maija view from a few words about it."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 
 from simcards import cards
 from simcards.core.game import MAX_SEATS, Variant
-from simcards.core.positions import Cards, by_seat, draw, read_number, read_size, refuse_doubles, require
-from simcards.core.streams import Rng
+from simcards.core.positions import Cards, Draw, by_seat, plausibly, read_number, read_size, refuse_doubles, require
 from simcards.errors import InputError, brief
 from simcards.games.maija.engine import DECK_SIZE, ROYALS, marriages
 from simcards.games.maija.game import GAME
@@ -32,6 +32,23 @@ def position(
 
     `trump` is a suit or the turned card. `sizes` and `known` are by seat, the player first.
     """
+    return with_gaps(hand, table, trump, stock, players, sizes, known, discards, idle, rules, variant)(plausibly())
+
+
+def with_gaps(
+    hand: Cards,
+    table: Cards,
+    trump: Cards | None,
+    stock: int | None,
+    players: int | None,
+    sizes: Sequence[int] | None,
+    known: Sequence[Cards] | Mapping[int, Cards],
+    discards: Cards,
+    idle: int,
+    rules: Mapping[str, object] | None,
+    variant: Variant | None,
+) -> Callable[[Draw], View]:
+    """Checks a position, and returns what fills in the cards that it leaves out."""
     players = read_size(players)
     if sizes is not None:
         sizes = [read_number(size, "a hand's size", DECK_SIZE) for size in by_seat(sizes, "sizes", players)]
@@ -58,10 +75,8 @@ def position(
     if rules_in_force.trump == Trump.MARRIAGE and trump is None:
         shown[0] |= own & trumps & ROYALS
     is_face_up = rules_in_force.trump == Trump.TURNED and (stock > 0 or aside > 0)
-    if rules_in_force.trump == Trump.TURNED:
-        free = trumps & ~placed
-        trump_card = trump_card or cards.lowest(free if is_face_up else (trumps & placed or free))
-        require(not is_face_up or trump_card & free, "the turned trump card must still lie under the stock")
+    under_stock = (trump_card or trumps) & ~placed
+    require(not is_face_up or under_stock, "the turned trump card must still lie under the stock")
 
     vacant = [seat for seat in seats[1:] if sizes[seat] > cards.count(shown[seat])]
     to_discard = room - stock - sum(sizes)
@@ -69,17 +84,8 @@ def position(
     if not placed & MAIJA and not can_be_undrawn:
         require(vacant, "Maija must be somewhere, and no hand has room for her")
         shown[vacant[0]] |= MAIJA * rules_in_force.open_maija
-    if trump_card & ~placed and not is_face_up:  # whoever drew it was seen to
-        if to_discard:
-            gone, to_discard = gone | trump_card, to_discard - 1
-        else:
-            holder = [seat for seat in vacant if sizes[seat] > cards.count(shown[seat])][-1]
-            shown[holder] |= trump_card
-    shown[0] |= own & (trump_card | MAIJA * rules_in_force.open_maija)
-    gone |= draw(cards.ALL & ~(placed | trump_card | MAIJA), to_discard, Rng())
-
     empty = [0] * (MAX_SEATS - setup.players)
-    return View(
+    given = View(
         hand=own,
         table=attack,
         trumps=trumps,
@@ -93,10 +99,25 @@ def position(
         defender=defender,
         idle=read_number(idle, "idle", STALEMATE_AFTER - 1),
         hand_sizes=(*sizes, *empty),  # type: ignore[arg-type]
-        known=(*shown, *empty),  # type: ignore[arg-type]
+        known=(shown[0] | own & MAIJA * rules_in_force.open_maija, *shown[1:], *empty),  # type: ignore[arg-type]
         unmarried=(int(not trumps), 0, 0, 0, 0, 0),
         rules=rules_in_force,
     )
+    return functools.partial(_filled, given, cards.ALL & ~(placed | MAIJA), to_discard, is_face_up)
+
+
+def _filled(view: View, loose: int, to_discard: int, is_face_up: bool, draw: Draw) -> View:
+    """With so many more discards from among the loose cards, and a turned card if the rules have one."""
+    turned = view.trump_card or draw(view.trumps & loose, is_face_up)
+    discards = view.discards | draw(loose & ~turned if is_face_up else loose, to_discard)
+    if view.rules.trump == Trump.TURNED and not turned:  # drawn long ago: best one that tells nobody anything
+        trumps = view.trumps
+        turned = draw(trumps & (discards | view.table | sum(view.known)) or trumps & view.hand or trumps, 1)
+    known = [view.known[0] | view.hand & turned, *view.known[1:]]
+    if turned & loose & ~discards and not is_face_up:  # whoever drew it was seen to
+        roomy = sum(1 << seat for seat in range(1, view.players) if view.hand_sizes[seat] > cards.count(known[seat]))
+        known[draw(roomy, 1).bit_length() - 1] |= turned
+    return view._replace(trump_card=turned, discards=discards, known=tuple(known))  # type: ignore[arg-type]
 
 
 def _count_out(

@@ -6,7 +6,7 @@ from simcards.games.sedma.policies import baselines, styles
 from simcards.games.sedma.policies.expert import expert
 from simcards.games.sedma.policies.handbook import handbook
 from simcards.games.sedma.policies.master import master
-from simcards.games.sedma.policies.search import appraise, search
+from simcards.games.sedma.policies.search import search
 
 STARTER = '''\
 """A Sedma policy to make your own."""
@@ -47,7 +47,6 @@ GAME = Game(
     notation=notation,
     policies=(baselines.random, baselines.greedy, styles.cautious, styles.aggressive, expert, search, master, handbook),
     starter=STARTER,
-    appraise=appraise,
     scores={"points": scoring.points, "stakes": scoring.stake},
     matches=matches,
 )

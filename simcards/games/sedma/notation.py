@@ -66,7 +66,8 @@ def tell_move(before: State, move: int, after: State, audience: Audience) -> Ite
         deed = f"takes with {show(move)}" if move & (before.led | SEVENS) else f"plays {show(move)}"
     hand = before.hands[before.seat] ^ move
     if move or audience.sees(before.seat):  # to others, a stop looks like having no card to continue with
-        yield f"Seat {before.seat} {deed}." + (f" Hand: {show(hand)}" if hand and audience.sees(before.seat) else "")
+        is_told = hand and audience.hears_hands and audience.sees(before.seat)
+        yield f"Seat {before.seat} {deed}." + (f" Hand: {show(hand)}" if is_told else "")
     if after.end == UNUSUAL:
         yield f"Seat {before.seat} burns the deal with {show(cards.rank_of(move))}."
     elif not after.trick:

@@ -1,12 +1,11 @@
 """A Sedma view from a few words about it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
 from simcards import cards
 from simcards.core.game import LEGAL, PLAYING
-from simcards.core.positions import Cards, by_seat, draw, read_number, read_size, refuse_doubles, require
-from simcards.core.streams import Rng
+from simcards.core.positions import Cards, Draw, by_seat, plausibly, read_number, read_size, refuse_doubles, require
 from simcards.errors import InputError
 from simcards.games.sedma import engine
 from simcards.games.sedma.game import GAME
@@ -32,7 +31,21 @@ def position(
 
     `played` is the cards of earlier tricks, all together or by seat. `points` are by side or by seat, the player first.
     """
-    state, rng = new_state(GAME.setup(read_size(players), rules)), Rng()
+    return with_gaps(hand, trick, players, played, points, stock, partner_hand, rules)(plausibly())
+
+
+def with_gaps(
+    hand: Cards,
+    trick: Cards,
+    players: int | None,
+    played: Cards | Sequence[Cards] | Mapping[int, Cards],
+    points: Sequence[int] | None,
+    stock: int | None,
+    partner_hand: Cards,
+    rules: Mapping[str, object] | None,
+) -> Callable[[Draw], View]:
+    """Reads a position, and returns what fills in the cards that it leaves out. That may still refuse it."""
+    state = new_state(GAME.setup(read_size(players), rules))
     own, plays = cards.read(hand, "the hand"), cards.read_in_order(trick, "the trick")
     if len(plays) > 1 and not isinstance(trick, str | Sequence):
         raise InputError("a set of cards has no order. Give the trick as text or as a list, in the order of play.")
@@ -41,7 +54,7 @@ def position(
     placed = refuse_doubles(own, sum(plays), anybodys, partners, *by_each)
     require(state.players != 3 or cards.count(placed & EIGHTS) <= 2, "three players use only two eights")
     state.rules = leaving_out(state.rules, placed)
-    pack, seats = pack_for(state.players, state.rules), range(state.players)
+    pack = pack_for(state.players, state.rules)
     require(own, "the player has no cards")
     require(not placed & ~pack, f"{cards.show(placed & ~pack)} is not in this game's pack")
 
@@ -53,35 +66,46 @@ def position(
     least_rounds = max(-(-(cards.count(earlier) + missing_points) // state.players), *map(cards.count, by_each))
     rounds = _earlier_rounds(state, dealt, stock, least_rounds)
 
-    missing = rounds * state.players - cards.count(earlier)
-    if scores is None:
-        anybodys |= draw(pack & ~placed, missing, rng)
-    else:
-        free_points, free_others = pack & ~placed & POINT_CARDS, pack & ~placed & ~POINT_CARDS
+    missing, loose = rounds * state.players - cards.count(earlier), pack & ~placed
+    gaps = [(loose, missing)]
+    if scores is not None:
+        gaps = [(loose & POINT_CARDS, missing_points), (loose & ~POINT_CARDS, missing - missing_points)]
         require(
-            0 <= missing_points <= cards.count(free_points) and missing - missing_points <= cards.count(free_others),
+            missing_points >= 0 and all(count <= cards.count(among) for among, count in gaps),
             "the points are not those of the aces and tens in earlier tricks",
         )
-        anybodys |= draw(free_points, missing_points, rng) | draw(free_others, missing - missing_points, rng)
-    for seat in seats:
-        share = draw(anybodys, rounds - cards.count(by_each[seat]), rng)
-        state.played[seat], anybodys = by_each[seat] | share, anybodys ^ share
+    require(state.rules.open_partners or not partners, "a partner's hand is seen only by pairs under open_partners")
+    state.seat = state.leader = state.holder = -len(plays) % state.players
+    state.drawn = (rounds + dealt) * state.players
+
+    def filled(draw: Draw) -> View:
+        table = state.copy()
+        _share_out(table, anybodys | sum(draw(*gap) for gap in gaps), by_each, rounds, draw)
+        _set_points(table, _shared_points(table, rounds) if scores is None else scores, rounds)
+        _play_trick(table, own, plays)
+        if table.rules.open_partners:
+            held = dealt - cards.count(table.played[2] & table.trick)
+            require(cards.count(partners) in (0, held), f"the partner holds {plural(held, 'card')}")
+            table.hands[2] = partners or draw(pack & ~(own | sum(table.played)), held)
+        return view_of(table)
+
+    return filled
+
+
+def _share_out(state: State, anybodys: int, by_each: list[int], rounds: int, draw: Draw) -> None:
+    """The cards of earlier tricks, so that each seat has played equally many."""
+    for seat, own in enumerate(by_each):
+        share = draw(anybodys, rounds - cards.count(own))
+        state.played[seat], anybodys = own | share, anybodys ^ share
         for card in cards.each(state.played[seat]):
             state.order[seat] = remember(state.order[seat], card)
+    state.leads = state.played[state.leader]
 
-    state.seat = state.leader = state.holder = -len(plays) % state.players
-    state.leads, state.drawn = state.played[state.leader], (rounds + dealt) * state.players
-    state.points[: sides(state)] = _shared_points(state, rounds) if scores is None else scores
-    scorers = {side for side in range(sides(state)) if state.points[side]}
-    winners = scorers | ({state.leader % sides(state)} if rounds else set())
+
+def _set_points(state: State, scores: list[int], rounds: int) -> None:
+    state.points[: sides(state)] = scores
+    winners = {side for side, score in enumerate(scores) if score} | ({state.leader % len(scores)} if rounds else set())
     require(len(winners) <= rounds, "the leader won the last trick, and there were too few for these points")
-    _play_trick(state, own, plays)
-    require(state.rules.open_partners or not partners, "a partner's hand is seen only by pairs under open_partners")
-    if state.rules.open_partners:
-        held = dealt - cards.count(state.played[2] & state.trick)
-        require(cards.count(partners) in (0, held), f"the partner holds {plural(held, 'card')}")
-        state.hands[2] = partners or draw(pack & ~(own | sum(state.played)), held, rng)
-    return view_of(state)
 
 
 def _read_played(

@@ -4,15 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from simcards.results.blocks import Block
+from simcards.results.blocks import Block, Paragraph
 from simcards.results.charts import Chart, Lines, Point
 from simcards.results.measure import Measure
 from simcards.results.rows import Played, Tables
-from simcards.results.showing import Line, interval, listing
-from simcards.results.wording import basis, in_hundred, percent
+from simcards.results.wording import basis, sentence
 from simcards.text import plural
-
-_MOST_MOVES_SHOWN = 300
 
 
 @dataclass(frozen=True)
@@ -30,41 +27,49 @@ class ReviewedMove(Played):
     best_chance: float
     cost: Measure
     exact: bool
+    position: str = ""
+    played_action: str = ""  # the two moves in words
+    best_action: str = ""
+    listed: bool = False  # it is among the --top costliest, clearly costly or not
 
     @property
     def is_costly(self) -> bool:
         return self.cost.low > 0
 
+    @property
+    def by_cost(self) -> tuple[bool, float]:
+        """Sorts the clearly costly ones first."""
+        return not self.is_costly, -self.cost.value
+
+    @property
+    def in_words(self) -> str:
+        """What the mover held and faced, and what it did."""
+        held = ", ".join(filter(None, [f"hand {self.hand}", self.position]))
+        done = f"{sentence(held)} Chosen: {self.played_action or self.played} ({self.chance:.0%})"
+        if self.best_chance <= self.chance:
+            return f"{done}, and nothing was found to be better."
+        ends = "exact" if self.exact else f"{100 * self.cost.low:.0f} to {100 * self.cost.high:.0f}"
+        label = "Best" if self.is_costly else "Perhaps better"
+        better = f"{label}: {self.best_action or self.best} ({self.best_chance:.0%})"
+        return f"{done}. {better}. Cost: {100 * self.cost.value:.0f} in 100 ({ends})."
+
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        is_cut = len(rows) > _MOST_MOVES_SHOWN
-        title = f"The first {_MOST_MOVES_SHOWN} moves (the CSV and JSON have all)" if is_cut else "Every move"
-        yield listing(title, rows[:_MOST_MOVES_SHOWN], _line)
+        # A review of format 1 marks none.
+        listed: Sequence[ReviewedMove] = sorted((row for row in rows if row.listed), key=lambda row: row.by_cost)
+        for row in listed or tables[CostlyMove]:
+            mover = f"seat {row.seat} ({row.policy})" if row.policy else f"seat {row.seat}"
+            yield Paragraph(f"Line {row.line:,}, move {row.move:,}, {mover}. {row.in_words}")
         worst = next(iter(tables[CostlyMove]), None)
         yield _chances([row for row in rows if row.record == (worst or rows[0]).record], worst)
 
 
 class CostlyMove(ReviewedMove):
-    table, is_shown_first = "costliest", True
+    table = "costliest"
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield listing("The costliest moves (cost in games in 100)", rows, _line)
-
-
-def _line(row: ReviewedMove) -> Line:
-    return {
-        "line": f"{row.line:,}",
-        "move": f"{row.move:,}",
-        "seat": str(row.seat),
-        "hand": row.hand,
-        "played": row.played,
-        "chance": percent(row.chance, 0),
-        "best": row.best,
-        "its chance": percent(row.best_chance, 0),
-        "cost": in_hundred(row.cost.value, 1),
-        **({"95% interval": "exact"} if row.exact else interval(row.cost, lambda end: in_hundred(end, 1))),
-    }
+        yield from ()
 
 
 def _chances(rows: Sequence[ReviewedMove], worst: ReviewedMove | None) -> Chart:

@@ -1,4 +1,4 @@
-"""The Musta Maija player that thinks ahead, and its opinion of other players' moves."""
+"""The Musta Maija player that thinks ahead."""
 
 from typing import Annotated
 
@@ -8,14 +8,12 @@ from simcards.core.streams import Rng
 from simcards.games.maija import engine, lookahead
 from simcards.games.maija.moves import policy
 from simcards.games.maija.view import View
-from simcards.search.appraisal import make_appraise
 from simcards.search.choice import Playouts, make_choose, search_cost
 from simcards.search.contract import FREE
 
 BoundToHide = Annotated[int, Range(-2, 52), "binds it to play Maija when greedy would; -2: it is free"]
 
 _choose = make_choose(engine, lookahead)
-appraise = make_appraise(engine, lookahead)
 
 
 @costing(search_cost)

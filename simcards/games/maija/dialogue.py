@@ -1,0 +1,126 @@
+"""Musta Maija positions and moves in a player's words."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+from simcards import cards
+from simcards.core.dialogue import Typed, by_suit, words_in
+from simcards.core.positions import Cards, as_numbers, plausibly
+from simcards.errors import InputError
+from simcards.games.maija import perception
+from simcards.games.maija.habits import UNRESTRICTED
+from simcards.games.maija.moves import is_legal
+from simcards.games.maija.notation import pairs
+from simcards.games.maija.position import with_gaps
+from simcards.games.maija.rules import Trump
+from simcards.games.maija.view import View
+from simcards.learning.contract import Choices
+from simcards.text import listed, plural
+
+HOW_TO_MOVE = (
+    "To attack, type cards of one suit: 5h 8h. To defend, type the cards that you beat and their beaters: 5h 9h. "
+    "You pick up the rest, and `take` picks up everything."
+)
+_FILLERS = ("attack", "beat", "with", "and", "on", "play")
+_PICKING_UP = re.compile(r"\b(?:take|pick[ -]?up|pass|none)\b.*", re.IGNORECASE)
+
+
+def read_position(
+    hand: Cards,
+    players: int | None,
+    rules: Mapping[str, object],
+    attack: Cards = cards.NONE,
+    trump: Cards | None = None,
+    stock: int | str | None = None,
+    sizes: Sequence[int] | str | None = None,
+    known: Any = (),
+    discards: Cards = cards.NONE,
+) -> Typed:
+    stock_size, hand_sizes = as_numbers(stock, "--stock"), as_numbers(sizes, "--sizes")
+    fill = with_gaps(hand, attack, trump, stock_size, players, hand_sizes, _by_seat(known), discards, 0, rules, None)
+    view = fill(plausibly())
+    others, unnamed = view.hand_sizes[1 : view.players], cards.count(view.discards & ~cards.read(discards, "discards"))
+    assumed = [
+        (players is None and sizes is None, f"{view.players} play"),
+        (trump is None and view.rules.trump > Trump.HEARTS, _trumps(view)),
+        (stock is None and view.rules.stock, f"the stock has {plural(view.stock_size, 'card')}"),
+        (sizes is None, f"the {'others hold' if others[1:] else 'other player holds'} {listed(others)} cards"),
+        (unnamed, f"{plural(unnamed, 'card')} that you didn't name left the game"),
+    ]
+    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed])
+
+
+def _by_seat(known: Any) -> Any:
+    """Text is SEAT=CARDS, once or several times, or just the next player's cards."""
+    if not isinstance(known, str):
+        return known
+    seats: dict[int, str] = {}
+    first, *rest = re.split(r"\b([0-9]{1,3}) *=", known)
+    for seat, held in [("1", first), *zip(rest[::2], rest[1::2], strict=True)]:
+        seats[int(seat)] = f"{seats.get(int(seat), '')} {held}"
+    return seats
+
+
+def shortlist(view: View) -> list[int]:
+    perception.propose(view, UNRESTRICTED, choices := Choices())
+    return choices.moves[: choices.count]
+
+
+def likeness(move: int) -> int:
+    return move
+
+
+def name_move(view: View, move: int) -> str:
+    if not view.table:
+        return f"attack with {cards.show(move)}"
+    beats = ", ".join(f"{cards.show(low)} with {cards.show(high)}" for low, high in pairs(view.table, move))
+    deeds = [f"beat {beats}"] if beats else []
+    return listed([*deeds, f"pick up {cards.show(view.table & ~move)}"] if view.table & ~move else deeds)
+
+
+def name_position(view: View) -> str:
+    return (
+        f"{f'table {cards.show(view.table)}' if view.table else 'to attack'}, {_trumps(view)}, stock {view.stock_size}"
+    )
+
+
+def _trumps(view: View) -> str:
+    return f"{cards.SUIT_NAMES[view.trumps]} are trumps" if view.trumps else "nothing is trumps yet"
+
+
+def show_table(view: View, names: Sequence[str]) -> list[str]:
+    last = f", the last of them {cards.show(view.trump_card)}" if view.trump_card and view.stock_size else ""
+    lines = [f"{_trumps(view).capitalize()}. Stock: {plural(view.stock_size, 'card')}{last}."]
+    for seat in (seat for seat in range(view.players) if seat != view.seat):
+        size, known = view.hand_sizes[seat], view.known[seat]
+        held = f". Seen: {by_suit(known)}" if known else ""
+        lines.append(f"Seat {seat} ({names[seat]}): {plural(size, 'card') if size else 'out'}{held}")
+    return [*lines, f"Table: {cards.show(view.table)}"] if view.table else lines
+
+
+def prompt(view: View) -> str:
+    return "Defend, or take" if view.table else f"Attack seat {view.defender} with up to {view.limit}"
+
+
+def read_move(view: View, text: str) -> int:
+    """The beaters alone will do, if it is clear what they beat."""
+    named, is_picking_up = _PICKING_UP.subn("", text) if view.table else (text, 0)
+    if _PICKING_UP.match(named):
+        raise InputError("there is nothing to pick up: you have to attack.")
+    move = cards.read(words_in(named, _FILLERS), "the move")
+    if not (move or is_picking_up):
+        raise InputError("that names no card.")
+    if not move or move & view.table or move & ~view.hand:
+        return move
+    parts = map(sum, combinations(cards.each(view.table), cards.count(move)))
+    fitting = [move | part for part in parts if is_legal(view, move | part)]
+    if fitting[1:]:
+        raise InputError(f"say what you beat too, as in {cards.show(fitting[0])}.")
+    if view.table and not fitting:
+        amount = "any card" if cards.count(move) == 1 else plural(cards.count(move), "card")
+        raise InputError(
+            f"{cards.show(move)} can't beat {amount} of the table. It takes a higher one of the suit, or a trump."
+        )
+    return fitting[0] if fitting else move

@@ -1,0 +1,102 @@
+"""Sedma positions and moves in a player's words."""
+
+from collections.abc import Mapping, Sequence
+
+from simcards import cards
+from simcards.core.dialogue import Typed, by_suit, words_in
+from simcards.core.positions import Cards, as_numbers, plausibly
+from simcards.errors import InputError
+from simcards.games.sedma.moves import STOP, legal_moves, partner, recent
+from simcards.games.sedma.position import with_gaps
+from simcards.games.sedma.rules import Match
+from simcards.games.sedma.state import REMEMBERED
+from simcards.games.sedma.view import View
+from simcards.text import listed, plural
+
+HOW_TO_MOVE = (
+    "Type a card, such as 10h, or just its rank. When you have led and could take the trick again, `stop` ends it."
+)
+_FILLERS = ("lead", "play", "continue", "with")
+_STOPPING = ("stop", "pass", "none")
+
+shortlist = legal_moves
+likeness = cards.rank_of
+
+
+def read_position(
+    hand: Cards,
+    players: int | None,
+    rules: Mapping[str, object],
+    trick: Cards = cards.NONE,
+    stock: int | str | None = None,
+    played: Cards = cards.NONE,
+    points: Sequence[int] | str | None = None,
+    partner_hand: Cards = cards.NONE,
+) -> Typed:
+    scores, stock_size = as_numbers(points, "--points"), as_numbers(stock, "--stock")
+    fill = with_gaps(hand, trick, players, played, scores, stock_size, partner_hand, rules)
+    view = fill(plausibly())
+    earlier = sum(view.played) & ~view.trick
+    unnamed = earlier & ~cards.read(list(played.values()) if isinstance(played, Mapping) else played, "played")
+    assumed = [
+        (players is None, f"{view.players} play"),
+        (stock is None, f"the stock has {plural(view.stock_size, 'card')}" if earlier else "this is the first trick"),
+        (unnamed, f"earlier tricks had {plural(cards.count(unnamed), 'card')} that you didn't name"),
+        (points is None and earlier, "the aces and tens of earlier tricks are shared evenly, the leader's side first"),
+    ]
+    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed])
+
+
+def name_move(view: View, move: int) -> str:
+    if move == STOP:
+        return "stop"
+    return f"{'continue with' if view.can_stop else 'play' if view.trick else 'lead'} {cards.show(move)}"
+
+
+def name_position(view: View) -> str:
+    return f"{f'trick {_trick(view)}' if view.trick else 'to lead'}, stock {view.stock_size}"
+
+
+def _trick(view: View) -> str:
+    """In the order of play."""
+    by_seat = [
+        [card for back in reversed(range(REMEMBERED)) if (card := recent(view, seat, back)) & view.trick]
+        for seat in range(view.players)
+    ]
+    turns = (divmod(turn, view.players) for turn in range(cards.count(view.trick)))
+    return " ".join(cards.show(by_seat[(view.leader + step) % view.players][lap]) for lap, step in turns)
+
+
+def show_table(view: View, names: Sequence[str]) -> list[str]:
+    def name(seat: int) -> str:
+        role = ", your partner" if seat == partner(view) else ""
+        return "you" if seat == view.seat else f"seat {seat} ({names[seat]}{role})"
+
+    def by_side(figures: Sequence[float]) -> str:
+        seats = range(view.players)
+        sides = ["your side", "theirs"] if view.rules.pairs else ["you", *(f"seat {seat}" for seat in seats[1:])]
+        return listed(f"{side} {round(figure, 2):g}" for side, figure in zip(sides, figures, strict=False))
+
+    lines = [f"Stock: {plural(view.stock_size, 'card')}. Points: {by_side(view.points)}."]
+    if view.rules.match != Match.DEAL:
+        lines.append(f"Match, before this deal: {by_side(view.match_score)}.")
+    if view.partner_hand:
+        lines.append(f"Your partner's hand: {by_suit(view.partner_hand)}")
+    return [*lines, f"Trick: {_trick(view)}, held by {name(view.holder)}"] if view.trick else lines
+
+
+def prompt(view: View) -> str:
+    return "Continue, or stop" if view.can_stop else "Play" if view.trick else "Lead"
+
+
+def read_move(view: View, text: str) -> int:
+    words = words_in(text, _FILLERS)
+    if len(words) == 1 and words[0] in _STOPPING:
+        return STOP
+    if len(words) == 1 and words[0] in ("7", "8", "9", "10", "t", "j", "q", "k", "a"):
+        if not (held := view.hand & cards.rank_of(cards.parse_card(f"{words[0]}C"))):
+            raise InputError(f"you hold no {words[0].upper()}.")
+        return cards.lowest(held)
+    if not words:
+        raise InputError("that names no card.")
+    return cards.read(words, "the move")

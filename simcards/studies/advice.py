@@ -1,0 +1,162 @@
+"""Ranking the moves of one position."""
+
+import functools
+import itertools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from simcards import cards
+from simcards.core.dialogue import Typed
+from simcards.core.game import BaseView, Setup
+from simcards.core.positions import Draw, plausibly
+from simcards.core.streams import game_key
+from simcards.games import dialogue_of, lookahead_of
+from simcards.players.entrant import Entrant
+from simcards.players.untrained import mention_untrained
+from simcards.results.findings import Findings
+from simcards.results.measure import Measure
+from simcards.results.rows import Tables, grouped
+from simcards.results.tables.advice import Advice
+from simcards.results.wording import fitting, sentence
+from simcards.runner.playouts import Playouts, imagined_state, solve
+from simcards.stats.estimate import ALPHA, Estimate
+from simcards.text import plural
+
+MAX_PLAYOUTS = 1_000_000
+_MOST_MOVES = 40  # of more, only a shortlist is weighed
+# By default the moves share about so many playouts, which `master` takes half a second over.
+_BUDGET, _FEWEST, _MOST = 16_000, 500, 4_000
+_SLOW_PLAYOUTS = 200
+_SAMENESS_TRIES = 200
+
+
+class Adviser:
+    """Nothing is compiled until it is needed."""
+
+    def __init__(self, setup: Setup, field: Entrant, own: Entrant, threads: int) -> None:
+        self.setup, self.dialogue = setup, dialogue_of(setup.game)
+        self._field, self._own = field, own
+        # Python plays one game at a time, and a policy need not be safe for threads.
+        self.threads = threads if field.policy.compiled and own.policy.compiled else 1
+
+    @functools.cached_property
+    def playouts(self) -> Playouts:
+        mention_untrained((each, self.setup) for each in (self._field, self._own))
+        return Playouts(self.setup, self._field, self._own)
+
+    @property
+    def who_plays_on(self) -> str:
+        if self._own.label == self._field.label:
+            return f"{self._field.label} in every seat"
+        return f"{self._own.label} in the mover's seat, and {self._field.label} in the others"
+
+    def moves(self, view: BaseView) -> tuple[list[int], bool]:
+        """Those to weigh, and whether they are all that there are."""
+        if lookahead_of(self.setup.game).is_solvable(view):
+            return list(self.setup.game.legal_moves(view)), True
+        legal = list(itertools.islice(self.setup.game.legal_moves(view), _MOST_MOVES + 1))
+        return (self.dialogue.shortlist(view), False) if legal[_MOST_MOVES:] else (legal, True)
+
+    def rank(self, sample_view: Callable[[], BaseView], playouts: int | None, key: int) -> list[Advice]:
+        """Best first. Moves that are alike share one set of figures."""
+        view = sample_view()
+        alike = list(grouped(self.moves(view)[0], self.dialogue.likeness).values())
+        moves = [first for first, *_ in alike]
+        if is_exact := self._is_solvable(view, sample_view):
+            shares, playouts = solve(self.setup.game, view, moves), 0
+            figures = [(Measure(share, share, share), share == max(shares)) for share in shares]
+        else:
+            playouts = playouts or self._usual_playouts(len(moves))
+            views = [sample_view() for _ in range(playouts)]
+            chances = self.playouts.chances(views, moves, playouts, key, self.threads)
+            figures = list(zip(map(Measure.of_rate, chances), _could_be_best(chances), strict=True))
+        rows = [
+            Advice(self.setup, cards.show(move), self.dialogue.name_move(view, move), *figure, is_exact, playouts)
+            for own, figure in zip(alike, figures, strict=True)
+            for move in own
+        ]
+        return sorted(rows, key=lambda row: -row.chance.value)
+
+    def verdict(self, rows: Sequence[Advice]) -> str:
+        best, *rivals = (
+            own[0] for own in grouped(rows, lambda row: self.dialogue.likeness(cards.parse(row.move))).values()
+        )
+        close, chance = [best, *(row for row in rivals if row.could_be_best)], f"{best.chance.value:.0%}"
+        order = sentence(best.action).removesuffix(".")
+        if not rivals:
+            return f"You have no real choice: {best.action}, for a chance of {chance}."
+        if best.exact:
+            outcome = {0.0: "loses", 1.0: "wins"}.get(best.chance.value, "draws")
+            if len(close) > len(rivals):
+                return f"Every move {outcome} against perfect play."
+            others = (
+                f", as {'does 1 other move' if len(close) == 2 else f'do {len(close) - 1} others'}" if close[1:] else ""
+            )
+            return f"{order}: it {outcome} against perfect play{others}."
+        if close[1:]:
+            named = "; or ".join(row.action for row in close)
+            return fitting(
+                f"Too close to call, at about {chance}: {named}.",
+                f"The top {len(close)} moves are too close to call, at about {chance}.",
+            )
+        return f"{order}, for a chance of {chance}. The next best move has {rivals[0].chance.value:.0%}."
+
+    def _usual_playouts(self, moves: int) -> int:
+        master = self.setup.game.built_in("master")
+        usual_cost = master.cost(master.values) if master.cost else 0
+        if any(not each.policy.compiled or each.cost > usual_cost for each in (self._field, self._own)):
+            return _SLOW_PLAYOUTS
+        return min(max(round(_BUDGET // moves, -2), _FEWEST), _MOST)
+
+    def _is_solvable(self, view: BaseView, sample_view: Callable[[], BaseView]) -> bool:
+        """Not if the cards that were made up decide what the other player holds."""
+        game = self.setup.game
+
+        def hands(view: BaseView) -> list[int]:
+            state = imagined_state(game, view)
+            return [game.view(state, seat).hand for seat in range(view.players)]
+
+        if not lookahead_of(game).is_solvable(view):
+            return False
+        first = hands(view)
+        return all((other := sample_view()) == view or hands(other) == first for _ in range(_SAMENESS_TRIES))
+
+
+def _could_be_best(chances: Sequence[Estimate]) -> list[bool]:
+    """By the paired difference from the leader, allowing for every move that it is compared with."""
+    leader, alpha = max(chances, key=lambda each: each.value), ALPHA / max(len(chances) - 1, 1)
+    return [(leader - each).effect_interval(alpha)[0] <= 0 for each in chances]
+
+
+def advise_on(adviser: Adviser, position: Typed, playouts: int | None, seed: int) -> Findings:
+    view, draw = position.fill(plausibly()), _at_random(seed)
+    rows = adviser.rank(lambda: position.fill(draw), playouts, game_key(seed, 0))
+    how = "Every card is known, so these results are exact for perfect play."
+    if not rows[0].exact:
+        how = (
+            f"A chance is your share of {plural(rows[0].playouts, 'playout')} of this deal, with "
+            f"{adviser.who_plays_on}. The cards that you didn't give are dealt afresh for each, and the intervals "
+            "cover only that luck."
+        )
+    shortlisted = (
+        [] if adviser.moves(view)[1] else [f"Of many legal moves, these are the {len(rows)} that master considers."]
+    )
+    assumed = [f"Assumed: {'; '.join(position.assumed)}."] if position.assumed else []
+    return Findings(
+        study="advise",
+        title=f"{adviser.setup.game.title}: hand {cards.show(view.hand)}, {adviser.dialogue.name_position(view)}",
+        seed=seed,
+        games=rows[0].playouts * len({adviser.dialogue.likeness(cards.parse(row.move)) for row in rows}),
+        command="",
+        tables=Tables(rows),
+        lead=adviser.verdict(rows),
+        details=[*assumed, " ".join([how, *shortlisted])],
+        method=[how],
+    )
+
+
+def _at_random(seed: int) -> Draw:
+    chance = np.random.default_rng(seed)
+    listing = functools.lru_cache(maxsize=8)(lambda among: np.array(list(cards.each(among)), np.int64))
+    return lambda among, count: int(chance.permutation(listing(among))[:count].sum()) if count else cards.NONE

@@ -1,0 +1,160 @@
+"""`advise`."""
+
+import itertools
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import simcards
+from simcards import InputError, cards, maija, sedma
+
+DEFENCE = {"hand": "QS 3S 9H 4C KD", "attack": "5H 8H", "trump": "clubs", "stock": 7, "players": 3}
+
+
+def test_it_ranks_every_move_with_its_interval_and_says_what_it_assumed(cli):
+    typed = ["--hand", "q♠, 3s 9h 4♣ KD", "--attack", "5h 8H", "--trump", "Clubs"]
+    found = cli("advise maija --stock 7 --players 3 --playouts 600 --format json --jobs 1", *typed).json
+    rows = found["tables"]["advice"]
+    legal = maija.legal_moves(maija.position("QS 3S 9H 4C KD", "5H 8H", trump="clubs"))
+    assert sorted(row["move"] for row in rows) == sorted(map(cards.show, legal))
+    assert [row["chance"] for row in rows] == sorted((row["chance"] for row in rows), reverse=True)
+    assert all(row["ci_low"] < row["chance"] < row["ci_high"] for row in rows)
+    assert "the others hold 5 and 5 cards; 28 cards that you didn't name left the game" in found["answer"]
+    assert simcards.advise("maija", **DEFENCE, playouts=600, jobs=3).tables["advice"].to_dict("records") == rows
+
+
+def test_a_chance_is_that_of_real_games_from_that_position():
+    hand, rng, wins = cards.parse("7C AH 9S KD"), simcards.Rng(5), []
+    view = sedma.position(hand, players=2)
+    for _ in range(400):
+        world = sedma.imagine(view, rng)
+        world.play(cards.parse("AH"))
+        while not world.over:
+            world.play((sedma.greedy if world.seat == 0 else sedma.random)(world.view(), rng))
+        wins.append(world.wins[0])
+    advice = simcards.advise("sedma", hand, players=2, field="random", own="greedy").tables["advice"].set_index("move")
+    assert advice.chance["AH"] == pytest.approx(sum(wins) / len(wins), abs=0.06)
+    assert advice.chance["AH"] > 0.7
+
+
+@pytest.mark.parametrize(
+    ("face", "position", "made_up"),
+    [
+        (maija, DEFENCE | {"discards": "2H"}, lambda view: view.discards | view.trump_card),
+        (sedma, {"hand": "7C AH 9S KD", "stock": 8, "players": 2, "played": "8H"}, lambda view: sum(view.played)),
+    ],
+)
+def test_cards_that_were_not_given_are_dealt_afresh_for_each_playout(face, position, made_up):
+    seen = []
+
+    @face.policy(compiled=False)
+    class spy:
+        is_first = True
+
+        def __call__(self, view, rng):
+            if self.is_first and view.seat == 1:
+                seen.append(made_up(view))
+            self.is_first = False
+            return face.greedy(view, rng)
+
+    simcards.advise(spy.game, **position, field=spy, playouts=30)
+    assert len(set(seen)) >= 30
+    assert all(each & cards.parse(position.get("discards") or position["played"]) for each in seen)
+
+
+def test_a_small_ending_is_exact_only_if_every_card_is_known(cli):
+    ending = ["--hand", "QS 3S 10h", "--trump", "clubs", "--sizes", "3,3", "--stock", "0", "--format", "json"]
+    found = cli("advise maija --known", "4S AH 2D", *ending).json
+    assert [(row["move"], row["ci_low"], row["ci_high"]) for row in found["tables"]["advice"][:2]] == [
+        ("3S QS", 1, 1),
+        ("10H", 0, 0),
+    ]
+    assert found["lead"] == "Attack with 3S QS: it wins against perfect play."
+    assert not cli("advise maija --playouts 50 --known", "1=4S AH", *ending).json["tables"]["advice"][0]["exact"]
+
+
+def test_it_says_when_the_top_moves_are_too_close_to_call():
+    close = simcards.advise("sedma", "8C 9C JC AH", trick="KS", players=2, field="greedy", playouts=100)
+    assert "oo close to call" in close.lead
+    assert close.tables["advice"].could_be_best.sum() > 1
+    clear = simcards.advise("sedma", "AC AD 9C JC", trick="AS", players=2, field="greedy")
+    assert clear.lead.startswith("Play AC, for a chance of")
+    assert list(clear.tables["advice"].could_be_best) == [True, True, False, False]
+
+
+def test_of_very_many_moves_it_weighs_a_shortlist():
+    hand = cards.HEARTS | cards.lowest_n(cards.CLUBS, 9)
+    result = simcards.advise("maija", hand, players=2, trump="D", field="greedy", playouts=10)
+    assert "that master considers" in result.answer
+    assert 5 <= len(result.tables["advice"]) <= 80
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("maija --hand QS,QS", "QS twice"),
+        ("maija --hand 1X", "not a card"),
+        ("maija --hand 2C --attack 2C", "two places"),
+        ("maija --hand 2C --attack 5H,6D", "one suit"),
+        ("maija --hand 2C --stock 9", "drawn up to 5"),
+        ("maija --hand 2C --stock many", "whole numbers"),
+        ("maija --hand 2C --trump spades", "never trumps"),
+        ("maija --hand 2C --sizes 1,0", "game is over"),
+        ("maija --hand 2C --sizes 1,2 --players 3", "each seat"),
+        ("maija --hand 2C --known 7=3C", "each seat"),
+        ("maija --hand 2C --trick 3C", "has no --trick"),
+        ("sedma --hand 2C", "not in this game's pack"),
+        ("sedma --hand 7C,8C,9C,JC,QC", "more than 4"),
+        ("sedma --hand 7C --players 2,3", "one size"),
+        ("sedma --hand 7C --field greedy --field random", "one --field"),
+    ],
+)
+def test_an_impossible_position_is_refused_with_the_reason(cli, words, reason):
+    code, out, err = cli(f"advise {words}")
+    assert (code, out) == (2, "")
+    assert reason in err
+
+
+@st.composite
+def positions(draw):
+    game = draw(st.sampled_from(["maija", "sedma"]))
+    pack = iter(
+        draw(
+            st.permutations(
+                list(cards.each(cards.ALL if game == "maija" else ~cards.below(sedma.SEVENS & cards.CLUBS)))
+            )
+        )
+    )
+
+    def some(most, among=cards.ALL):
+        return list(itertools.islice((card for card in pack if card & among), draw(st.integers(0, most))))
+
+    def maybe(values):
+        return draw(st.none() | values)
+
+    options = {"players": draw(st.integers(2, 4)), "stock": maybe(st.sampled_from([0, 1, 4, 12]))}
+    if game == "sedma":
+        options |= {
+            "hand": some(4),
+            "trick": some(5),
+            "played": sum(some(20)),
+            "rules": {"open_partners": draw(st.booleans())},
+        }
+        return game, options | {"points": maybe(st.sampled_from(["0,0", "10,30", "20,10,0"]))}
+    rules = {"trump": draw(st.sampled_from(["turned", "marriage"])), "open_maija": draw(st.booleans())}
+    rules |= {"stock": draw(st.booleans()), "maija_dealt": draw(st.booleans())}
+    options |= {"hand": some(7), "known": {1: some(4)}, "discards": some(6), "attack": some(2, cards.SPADES)}
+    return game, options | {"trump": maybe(st.sampled_from(["hearts", "5D"])), "rules": rules}
+
+
+@settings(max_examples=150)
+@given(positions())
+def test_any_position_gets_advice_or_a_reason(position):
+    game, options = position
+    try:
+        advice = simcards.advise(game, **options, field="random", playouts=10, jobs=1).tables["advice"]
+    except InputError as error:
+        assert "can't arise" in str(error) or "each seat" in str(error)
+    else:
+        assert advice.chance.between(0, 1).all()
