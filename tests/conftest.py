@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -69,3 +70,9 @@ def policy_file():
         return name
 
     return write
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _heeding_ctrl_c():
+    """Tests that a shell runs in the background would pass its deafness on to the commands that they start."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,6 +1,7 @@
 """The docs' examples run, their links lead somewhere, and what they publish is today's."""
 
 import csv
+import io
 import re
 import shlex
 import subprocess
@@ -32,7 +33,8 @@ def run_example(cli, line):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(cli, page):
+def test_examples_run_and_links_lead_somewhere(cli, page, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("auto\nquit\n"))
     text = page.read_text(encoding="utf-8")
     for language, body in BLOCK.findall(text):
         if named := re.match(r"# (\S+\.(?:py|toml))\n", body):

@@ -63,8 +63,8 @@ class Cup:
         self._entries = entries.entrants
         if not self._folders and 1 < len(entries.outcomes) < len(self._named):
             notices.info("A policy that is named twice enters once.")
-        for file in entries.idle_files:
-            notices.warning("%s has no %s policy, so it enters none.", file, self._scope.game.name)
+        for warning in entries.warnings:
+            self._run.warn(warning)
         for outcome in entries.outcomes:
             if isinstance(outcome, Blame):
                 self._put_out(outcome)

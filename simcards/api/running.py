@@ -99,6 +99,7 @@ class Run:
         self._warnings: dict[tuple[str, str], str] = {}  # by a policy's fingerprint and the kind of doubt
         self._tried: set[tuple[Entrant, Setup]] = set()
         self._untrained: list[str] = []
+        self._other_warnings: list[str] = []
         self.planned: Study | None = None  # what a folder of format 1 must hold
         self._workers: Workers | None = None
         self._stack = contextlib.ExitStack()
@@ -169,7 +170,7 @@ class Run:
             if (entrant, setup) not in self._tried and (entrant.fingerprint, "difference") not in self._warnings:
                 self._tried.add((entrant, setup))
                 for kind, doubt in interruptibly(functools.partial(doubts_of_form, entrant, setup))._asdict().items():
-                    self._warn(entrant, kind, doubt)
+                    self._doubt(entrant, kind, doubt)
 
     def _try_repeats(self, plans: Sequence[Plan]) -> None:
         """After the games, so that any failure is met in one of them."""
@@ -180,9 +181,13 @@ class Run:
         }
         for entrant, plan in tables.values():
             doubt = interruptibly(functools.partial(doubt_of_repeats, entrant, plan.setup, plan.seed))
-            self._warn(entrant, "repeats", doubt)
+            self._doubt(entrant, "repeats", doubt)
 
-    def _warn(self, entrant: Entrant, kind: str, doubt: str) -> None:
+    def warn(self, text: str) -> None:
+        self._other_warnings.append(text)
+        notices.warning("warning: %s", text)
+
+    def _doubt(self, entrant: Entrant, kind: str, doubt: str) -> None:
         if doubt and (entrant.fingerprint, kind) not in self._warnings:
             self._warnings[entrant.fingerprint, kind] = doubt
             notices.warning("warning: %s", doubt)
@@ -263,7 +268,9 @@ class Run:
 
     def finish(self, findings: Findings) -> Result:
         findings = replace(
-            findings, warnings=list(self._warnings.values()), details=[*findings.details, *self._untrained]
+            findings,
+            warnings=[*self._other_warnings, *self._warnings.values()],
+            details=[*findings.details, *self._untrained],
         )
         if self.folder:
             save(findings, self.folder, plots=self._options.get("plots", True) and not findings.partial)

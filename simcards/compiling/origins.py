@@ -33,8 +33,10 @@ def is_standard(value: object) -> bool:
 
 def _is_pythons(package: str) -> bool:
     """By its file too, since a user's module may take a name such as `trace`."""
+    if package not in sys.stdlib_module_names:
+        return False
     file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
-    return package in sys.stdlib_module_names and (file.suffix != ".py" or _PYTHONS_FOLDER in file.parents[:2])
+    return file.suffix != ".py" or _PYTHONS_FOLDER in file.parents[:2]
 
 
 def is_overloaded(function: object) -> bool:

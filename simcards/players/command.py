@@ -1,5 +1,7 @@
 """A program as a policy: `cmd:node bot.js`."""
 
+import contextlib
+import hashlib
 import os
 import shlex
 import shutil
@@ -7,10 +9,15 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from simcards.compiling.snapshot import digest
 from simcards.core.policy import Policy
 from simcards.errors import InputError, brief
 
 PREFIX = "cmd:"
+# Arguments whose content is part of what a program is. Any other may be a log that it writes.
+_SOURCE_SUFFIXES = {
+    f".{each}" for each in ("cjs", "jar", "java", "jl", "js", "lua", "mjs", "php", "pl", "py", "r", "rb", "sh", "ts")
+}
 
 
 class MissingProgram(InputError):
@@ -47,6 +54,17 @@ def program_policy(game: str, given: str, folder: Path) -> Policy:
         advice = (
             "Name its interpreter first, or make it executable and give its path." if is_file else "Check its name."
         )
-        raise MissingProgram(f"{PREFIX}{line}: there is no program {brief(program)} to run. {advice}")
+        raise MissingProgram(f"there is no program {brief(program)} to run. {advice}")
     command = Command((found if is_path else program, *arguments), str(folder.absolute()))
-    return Policy(game, PREFIX + line, "A program.", command, {}, compiled=False)
+    sources = [word for word in arguments if Path(word).suffix.lower() in _SOURCE_SUFFIXES]
+    sources += [program] if is_path and not Path(program).is_absolute() else []
+    source = digest([_content(folder / each) for each in sources])
+    return Policy(game, PREFIX + line, "A program.", command, {}, compiled=False, source=source)
+
+
+def _content(file: Path) -> str:
+    with contextlib.suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as opened:
+                return hashlib.file_digest(opened, "sha256").hexdigest()
+    return ""

@@ -37,7 +37,7 @@ RANK = Kind("A rank is a number from 2 to 14: a jack is 11, and an ace 14.", (0,
 FOUR = Kind("That is all four cards of a rank, as cards.of_rank(7) is.", (0, *map(cards.of_rank, _RANKS)))
 SUIT = Kind("That is a whole suit, as cards.HEARTS is.", (0, *cards.SUITS))
 COUNT = Kind("That is a number of cards.", tuple(range(53)))
-NAME = Kind('Names are written as in "7H", "10C" and "QS".', tuple(map(cards.show, _SINGLES)))
+NAME = Kind('Names are written as in "7H", "10C" and "QS".', tuple(map(cards.show, CARD.values)))
 RULE = Kind("Rules are whole numbers here, named as in maija.Trump.HEARTS or sedma.Burn.OFF.")
 
 _RESULTS = {
@@ -156,6 +156,8 @@ class _Scope:
         for left, test, right in zip([node.left, *node.comparators], node.ops, node.comparators, strict=False):
             for one, other, is_turned in ((left, right, False), (right, left, True)):
                 kind, value = self.kind(one), self.value(other)
+                if type(test) in _ORDERS and not isinstance(other, ast.Constant):
+                    continue  # a named threshold may be switched off on purpose
                 if kind and value is not _UNKNOWN and (culprit := _rules_out(kind, test, value, is_turned)):
                     is_denial = isinstance(test, ast.NotEq | ast.NotIn | ast.IsNot)
                     yield "always holds" if is_denial else "can never hold", culprit.advice
@@ -186,6 +188,8 @@ class _Scope:
                 return Kind(item=item) if (item := self._item(items)) else None
             case ast.Call(ast.Name("min" | "max"), [items]):
                 return self._item(items)
+            case ast.Call(function, [card]) if self.value(function) is cards.show:
+                return NAME if self.kind(card) is CARD else None
             case ast.Call(function) if is_ours(called := self.value(function)):
                 return _result(called)
             case ast.Attribute(owner) if is_ours(self.value(owner)) and type(self.value(node)) is int:

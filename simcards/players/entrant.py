@@ -42,7 +42,8 @@ class Entrant:
 
     @classmethod
     def of(cls, policy: Policy, venue: Venue | None = None) -> "Entrant":
-        snapshot = take_snapshot(policy.function) if policy.compiled else None
+        freeze = _built_in_snapshot if policy.is_built_in else take_snapshot
+        snapshot = freeze(policy.function) if policy.compiled else None
         if snapshot:
             fingerprint, is_captured = snapshot.fingerprint, not snapshot.opaque
             code = Code(snapshot.own_fingerprint, _file_of(policy), is_captured, snapshot.is_ours, snapshot.has_links)
@@ -94,9 +95,12 @@ class Entrant:
     @property
     def spec(self) -> str:
         """How to name it on the command line, as far as that can be done."""
-        if self.policy.source or self.is_built_in or self.is_program:
+        if self.policy.source or self.is_built_in:
             return as_argument(str(self.policy))
         return f"{self.code.file or 'FILE.py'}:{self.policy}"
+
+
+_built_in_snapshot = functools.cache(take_snapshot)  # nothing that they read ever changes
 
 
 def _spelled(policy: Policy) -> str:
@@ -111,7 +115,7 @@ def _file_of(policy: Policy) -> str:
 
 
 def _source_of(policy: Policy) -> str:
-    """Of one that is not from a policy file. A program's command is in its label."""
+    """Of one that is not from a policy file or a program."""
     with contextlib.suppress(OSError, TypeError, SyntaxError):
         return "" if policy.source else inspect.getsource(policy.function)
     return ""

@@ -1,7 +1,7 @@
 """Running a policy file so that it gets the modules beside it, and nothing else does.
 
 The file and its neighbours import through a function of their own, which keeps the neighbours in a package with a
-name of its own. Both are forgotten once the file has run, so an edit is seen the next time.
+name of its own. Each run of the file makes another, so an edit is seen the next time.
 """
 
 import builtins
@@ -10,6 +10,8 @@ import functools
 import importlib
 import itertools
 import linecache
+import os
+import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,10 +23,13 @@ from types import ModuleType
 from typing import NamedTuple
 
 from simcards.compiling.snapshot import digest
+from simcards.core.policy import Policy
 from simcards.text import read_source
 
 _running = threading.RLock()
 _numbers = itertools.count()
+_staying: dict[str, str] = {}  # by file, the package that is left in sys.modules for it
+_replaced_streams: list[object] = []  # collected, one would close the stream that it wraps
 
 
 class Loaded(NamedTuple):
@@ -35,11 +40,24 @@ class Loaded(NamedTuple):
 
 def run_file(path: Path, source: str) -> Loaded:
     neighbours = _Neighbours(path.absolute().parent, path.resolve().parent)  # two, if the file is a link
-    module = ModuleType(f"{neighbours.package}.__policies__")
-    with _running, _leaving_no_trace(), neighbours.importable():
+    module, file = ModuleType(f"{neighbours.package}.__policies__"), str(path.absolute())
+    with _running, in_the_same_folder(), _leaving_no_trace(), neighbours.importable():
         sys.modules[module.__name__] = module
-        neighbours.run(module, str(path.absolute()), source)
+        neighbours.run(module, file, source)
+        if any(isinstance(each, Policy) and not each.compiled for each in vars(module).values()):
+            neighbours.stay(file)
     return Loaded(module, neighbours.ran[1:], digest(neighbours.sources))
+
+
+@contextlib.contextmanager
+def in_the_same_folder() -> Iterator[None]:
+    """Undoes a policy's change of the working folder, which other policies' paths and the run's count from."""
+    folder = Path.cwd()
+    try:
+        yield
+    finally:
+        if Path.cwd() != folder:
+            os.chdir(folder)
 
 
 @contextlib.contextmanager
@@ -53,6 +71,7 @@ def _leaving_no_trace() -> Iterator[None]:
     finally:
         added = [Path(entry).resolve() for entry in sys.path if entry not in entries]
         sys.path, path[:] = path, entries
+        _replaced_streams.extend(each for each in (sys.stdout, sys.stderr) if each not in streams)
         (sys.stdout, sys.stderr), sys.dont_write_bytecode = streams, writes_no_bytecode
         for name in set(sys.modules) - known if added else ():
             top = name.partition(".")[0]
@@ -70,6 +89,7 @@ class _Neighbours(MetaPathFinder, Loader):
         self._folders = list(dict.fromkeys(map(str, folders)))
         self._thread, self._path = threading.current_thread(), list(sys.path)
         self._aliases: set[str] = set()
+        self._is_importable = False
         self._builtins = vars(builtins) | {"__import__": self._import, "print": _print}
 
     def run(self, module: ModuleType, file: str, source: str) -> None:
@@ -79,24 +99,38 @@ class _Neighbours(MetaPathFinder, Loader):
         vars(module).update(__file__=file, __builtins__=self._builtins)
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A pickled neighbour needs no loader."""
+        return type(None), ()
+
+    def stay(self, file: str) -> None:
+        """Ordinary Python may look its own module up as it plays, as dataclasses and pickle do."""
+        import cloudpickle
+
+        earlier, _staying[file] = _staying.get(file), self.package
+        for name in [name for name in sys.modules if name.partition(".")[0] == earlier]:
+            del sys.modules[name]
+        cloudpickle.register_pickle_by_value(sys.modules[self.package])
+
     @contextlib.contextmanager
     def importable(self) -> Iterator[None]:
         root = ModuleSpec(self.package, None, is_package=True)
         root.submodule_search_locations = self._folders
         # `importlib.import_module` and pickle go by plain names, which the caller's own modules may have taken.
         hidden = {name: each for name, each in sys.modules.copy().items() if self._may_alias(name)}
-        sys.modules[self.package] = module_from_spec(root)
+        sys.modules.setdefault(self.package, module_from_spec(root))
         for name in hidden:
             del sys.modules[name]
         sys.modules.update(self._own)
         sys.meta_path.insert(0, self)
-        self._thread = threading.current_thread()
+        self._thread, self._is_importable = threading.current_thread(), True
         try:
             yield
         finally:
             sys.meta_path.remove(self)
+            self._is_importable, is_leaving = False, self.package not in _staying.values()
             for name in list(sys.modules):
-                if name in self._aliases or name.partition(".")[0] == self.package:
+                if name in self._aliases or (is_leaving and name.partition(".")[0] == self.package):
                     self._own[name] = sys.modules.pop(name)
             sys.modules.update(hidden)
 
@@ -109,7 +143,7 @@ class _Neighbours(MetaPathFinder, Loader):
         level: int = 0,
     ) -> ModuleType:
         top = name.partition(".")[0]
-        if self.package not in sys.modules and (level or top in self._listed):  # an uncompiled policy, as it plays
+        if not self._is_importable and (level or top in self._listed):  # an uncompiled policy, as it plays
             key = (name, str(level), str((globals or {}).get("__name__")), *(fromlist or ()))
             if key not in self._late:
                 with _running, self.importable():
@@ -130,6 +164,8 @@ class _Neighbours(MetaPathFinder, Loader):
 
     def _has(self, top: str) -> bool:
         spec = _find(top, self._folders) if top in self._listed else None
+        if spec and spec.origin and top in sys.stdlib_module_names and _makes_a_policy(spec.origin):
+            return False  # a classmate's random.py
         # A folder without an __init__.py may be anything, such as the checkout of a library of that name.
         return (
             spec is not None and not self._is_overruled(top) and (spec.loader is not None or not self._is_library(top))
@@ -179,6 +215,10 @@ def _find(name: str, folders: Sequence[str]) -> ModuleSpec | None:
     """With finders that have no memory of what a folder held."""
     loaders = (ExtensionFileLoader, EXTENSION_SUFFIXES), (SourceFileLoader, [".py"])
     return next(filter(None, (FileFinder(folder, *loaders).find_spec(name) for folder in folders)), None)
+
+
+def _makes_a_policy(file: str) -> bool:
+    return bool(re.search(rb"\.policy\b", Path(file).read_bytes()))
 
 
 def _is_installed(top: str) -> bool:

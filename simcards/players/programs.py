@@ -10,7 +10,7 @@ from pathlib import Path
 from simcards import cards
 from simcards.core.game import BaseView, Setup
 from simcards.core.streams import Rng
-from simcards.errors import InputError
+from simcards.errors import InputError, RunError
 from simcards.nesting import is_json_too_deep
 from simcards.players.children import Child
 from simcards.players.command import Command
@@ -85,6 +85,8 @@ class _Line:
         with self._lock:
             child = self._child or self._start()
             try:
+                if self._is_closed:
+                    raise RunError("the run has ended.")
                 return self._exchange(child, request)
             except BaseException:
                 self._child = None
@@ -94,15 +96,13 @@ class _Line:
 
     def close(self) -> None:
         self._is_closed = True
-        if self._child:
-            self._child.end(0 if self._lock.locked() else _LEAVING_SECONDS)
-            self._child.output.close()
+        if child := self._child:  # which a thread that is still asking may take away
+            child.end(0 if self._lock.locked() else _LEAVING_SECONDS)
+            child.output.close()
 
     def _start(self) -> Child:
         (program, *arguments), folder = self._command.words, self._command.folder
         try:
-            if self._is_closed:
-                raise OSError("the run has ended")
             # A cluster's worker may have no such folder, and Windows finds `npm.cmd` only by its whole name.
             self._child = Child(
                 [shutil.which(program) or program, *arguments], folder if Path(folder).is_dir() else None

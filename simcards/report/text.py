@@ -23,11 +23,13 @@ def terminal_width() -> int:
 
 def as_text(findings: Findings, in_short: bool = False) -> str:
     width = terminal_width()
-    blocks = findings.in_short if in_short else findings.outline
-    parts = list(filter(None, [wrapped(findings.title, width), *(_as_text(block, width) for block in blocks)]))
-    versions = ["\n\n".join(parts)]
-    if blocks is not findings.outline:  # closer, and then without the details that end it
-        versions += ["\n".join(parts), "\n".join(parts[: len(parts) - len(findings.details)])]
+
+    def laid_out(blocks: Sequence[Block], gap: str) -> str:
+        return gap.join(filter(None, [wrapped(findings.title, width), *(_as_text(block, width) for block in blocks)]))
+
+    if not (in_short and (shorter := findings.short_versions)):
+        return printable(laid_out(findings.outline, "\n\n")) + "\n"
+    versions = [laid_out(shorter[0], "\n\n"), *(laid_out(blocks, "\n") for blocks in shorter)]
     return printable(next((each for each in versions if each.count("\n") < _SHORT_LINES), versions[-1])) + "\n"
 
 

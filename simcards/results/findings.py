@@ -79,9 +79,10 @@ class Findings:
         ]
 
     @property
-    def in_short(self) -> list[Block]:
-        """The whole outline, unless some table can be put more briefly."""
-        return [*self._opening(), *self._briefs, *map(Paragraph, self.details)] if self._briefs else self.outline
+    def short_versions(self) -> list[list[Block]]:
+        """With the details and without. There are none unless some table can be put briefly."""
+        briefly = [*self._opening(), *self._briefs]
+        return [[*briefly, *map(Paragraph, self.details)], briefly] if self._briefs else []
 
     @functools.cached_property
     def _briefs(self) -> list[Block]:

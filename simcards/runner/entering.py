@@ -26,7 +26,7 @@ class Entries:
     """In the order given, and a folder's files by name."""
 
     outcomes: list[Entrant | Blame] = field(default_factory=list)
-    idle_files: list[str] = field(default_factory=list)  # a folder's that have no policy, and that no other imports
+    warnings: list[str] = field(default_factory=list)  # of a folder's files that have no policy, and that none imports
 
     @property
     def entrants(self) -> list[Entrant]:
@@ -60,7 +60,8 @@ def enter(setup: Setup, given: Sequence[PolicyLike], venue: Venue) -> Entries:
     labelled = iter(with_distinct_labels(each for each in outcomes if isinstance(each, Entrant)))
     by_label = {each.label: each for each in (next(labelled) if isinstance(one, Entrant) else one for one in outcomes)}
     unused = [str(each) for each in idle if read_path(str(each)).resolve() not in imported]
-    return Entries(list(by_label.values()), unused)
+    advice = f"has no {setup.game.name} policy. Is @{setup.game.name}.policy missing?"
+    return Entries(list(by_label.values()), [f"{file} {advice}" for file in unused])
 
 
 def with_replay(blame: Blame, setup: Setup, spec: str) -> Blame:

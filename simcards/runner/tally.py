@@ -53,8 +53,14 @@ class Tally:
         is_sampling = self.sample.deals == self.deals < SAMPLE_DEALS
         self.counts[(self.deals + np.arange(len(counts))) % GROUPS] += counts
         self.deals += deals
-        if is_sampling and (self._seconds < _SAMPLE_SECONDS or self.sample.deals < _FEWEST_SAMPLE_DEALS):
+        if is_sampling and (self._seconds < self._sample_seconds or self.sample.deals < _FEWEST_SAMPLE_DEALS):
             self.sample, self._seconds = Sample.of(self.counts, self.deals), self._seconds + seconds
+
+    @property
+    def _sample_seconds(self) -> float:
+        """Less is known of what an uncompiled policy reads, so more rests on its sample."""
+        is_compiled = all(entrant.policy.compiled for entrant in self.plan.entrants)
+        return _SAMPLE_SECONDS if is_compiled else 8 * _SAMPLE_SECONDS
 
     @property
     def games(self) -> int:

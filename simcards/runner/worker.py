@@ -19,6 +19,7 @@ import numpy as np
 from simcards.compiling.origins import PackagesHere
 from simcards.errors import PolicyError, SimcardsError
 from simcards.players import watching
+from simcards.players.neighbours import in_the_same_folder
 from simcards.players.tracebacks import users_traceback
 from simcards.players.venue import Venue
 from simcards.runner.parcels import pack, unpack
@@ -59,7 +60,8 @@ def serve() -> None:
     _move_in(pickle.load(requests))
     try:
         while True:
-            sender.send(_answer(pickle.load(requests)))
+            with in_the_same_folder():
+                sender.send(_answer(pickle.load(requests)))
     except (EOFError, OSError):
         _leave()
 

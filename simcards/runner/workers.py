@@ -75,6 +75,7 @@ class Threads:
         self.slots = slots
         self._tasks: queue.SimpleQueue[tuple[Plan, int, int, Report] | None] = queue.SimpleQueue()
         self._programs: dict[Plan, Program] = {}
+        self._failed: dict[Plan, int] = {}  # a deal after which no chunk is of any use
         self._compiling = threading.Lock()
         self._closed = False
         for _ in range(slots):
@@ -99,10 +100,15 @@ class Threads:
     def _work(self) -> None:
         while (task := self._tasks.get()) and not self._closed:
             plan, first, deals, report = task
+            if first > self._failed.get(plan, first):
+                continue
             try:
                 with self._compiling:
                     if plan not in self._programs:
                         self._programs[plan] = program_for(plan)
-                report(self._programs[plan].play(first, deals))
+                played = self._programs[plan].play(first, deals)
+                if played.failure:
+                    self._failed[plan] = played.failure.number
+                report(played)
             except Exception as error:
                 report(error)

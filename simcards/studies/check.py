@@ -99,9 +99,8 @@ def check_folder(setups: Sequence[Setup], folder: PolicyLike, games: int | None,
         games=sum(row.games for row in rows),
         command="",
         tables=Tables(rows),
-        warnings=[warning for _, warnings in checked for warning in warnings],
+        warnings=[*(warning for _, warnings in checked for warning in warnings), *entries.warnings],
         lead=f"{len(rows) - failed} of {len(rows)} passed, and {failed or 'none'} failed.",
-        details=[f"{file} has no {game.name} policy." for file in entries.idle_files],
     )
 
 

@@ -32,6 +32,7 @@ def warnings(policy_file, test):
         "cards.rank(card) == 'A'", "cards.rank(card) == 1", "cards.rank(card) > 14", "cards.suit_of(card) == 'H'",
         "cards.rank_of(card) == 7", "view.trick == []", "view.trick is None", "view.rules.burn == 'off'",
         "'7h' in cards.names(view.hand)", "view.played[0] & card == 'AS'", "helper:one == 'QS'", "card != '7H'",
+        "cards.show(card) == '7h'",
     ],
 )  # fmt: skip
 def test_it_is_found_with_its_line(policy_file, test):
@@ -46,7 +47,7 @@ def test_it_is_found_with_its_line(policy_file, test):
         "card == PARSED", "name == '7H'", "either == '7H'", "card in FILLED", "low == 0", "cards.rank(card) >= 14",
         "'7H' in cards.names(view.hand)", "cards.suit_of(card) == cards.HEARTS", "view.led == sedma.SEVENS",
         "view.rules.burn == sedma.Burn.OFF", "helper:text == 'QS'", "view.can_stop is True", "view.hand == 7",
-        "cards.rank(card) in (10, 14)", "rng.random() < 0.5",
+        "cards.rank(card) in (10, 14)", "rng.random() < 0.5", "cards.show(card) == '7H'",
     ],
 )  # fmt: skip
 def test_one_that_can_hold_is_left_alone(policy_file, test):

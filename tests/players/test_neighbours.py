@@ -34,14 +34,14 @@ def test_each_file_gets_its_own_neighbours_as_they_are_now(policy_file, monkeypa
     monkeypatch.setitem(sys.modules, "helpers", callers := ModuleType("helpers"))
     callers.FOUND = 9
     monkeypatch.syspath_prepend("one")
-    before = list(sys.path), sys.stdout, list(sys.meta_path)
+    before, known = (list(sys.path), sys.stdout, list(sys.meta_path)), set(sys.modules)
     for folder, value in (("one", 1), ("two", 2), ("two", 3)):
         policy_file(f"FOUND = {value}", f"{folder}/{module}")
         assert found(policy_file(source + BOT, f"{folder}/bot.py")) == value
     assert (sys.path, sys.stdout, sys.meta_path) == before
     assert sys.modules["helpers"] is callers
     assert hasattr(__import__("statistics"), "fmean")
-    assert not [name for name in sys.modules if name.startswith("_policy_folder") or name == "far"]
+    assert not [name for name in set(sys.modules) - known if name.startswith("_policy_folder") or name == "far"]
 
 
 def test_neighbours_import_each_other_and_define_classes(policy_file):

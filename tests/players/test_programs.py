@@ -155,3 +155,11 @@ def test_the_javascript_bot_of_the_docs_passes_the_check_and_beats_random():
     assert "passed" in simcards.check("sedma", "cmd:node bot.js", games=4, jobs=1).lead
     result = simcards.compare("sedma", "cmd:node bot.js", "random", players=2, games=200, jobs=1)
     assert result.tables["effects"].verdict[0] == "helps"
+
+
+def test_a_saved_run_knows_its_source_file_but_not_its_log(cli):
+    def run(body):
+        return cli("simulate sedma --players 2 --games 4 --jobs 1 --no-plots --out run", f"{program(body)} pids")
+
+    assert (run("say(move)").code, "Resuming" in run("say(move)").err) == (0, True)
+    assert "different run" in run("say(move); rare = False").err

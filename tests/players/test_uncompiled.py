@@ -294,3 +294,22 @@ def test_what_can_be_a_policy():
         pass
 
     assert (made.values, heir.using(depth=5)(None, None), made(None, None, 4)) == ({"depth": 2}, 5, 4)
+
+
+def test_it_finds_its_own_module_as_it_plays_and_still_travels_whole(policy_file):
+    policy_file("class Note: pass", "helpers.py")
+    policy_file("""
+        import dataclasses, pickle, helpers
+        @sedma.policy(compiled=False)
+        def bot(view, rng):
+            @dataclasses.dataclass
+            class Choice:
+                card: "int"
+            return Choice(pickle.loads(pickle.dumps((helpers.Note(), cards.lowest(view.legal))))[1]).card
+    """)
+    table = simcards.Table("sedma")
+    assert table.ask("bots.py") == cards.lowest(table.view().hand)
+    parcel = pickle.dumps(simcards.load_policy("sedma", "bots.py"))
+    subprocess.run(
+        [sys.executable, "-P", "-c", "import pickle, sys; pickle.load(sys.stdin.buffer)"], input=parcel, check=True
+    )

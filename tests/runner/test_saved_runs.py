@@ -49,11 +49,6 @@ def saved_deals():
         return int(saved["deals"].min())
 
 
-def heed_ctrl_c():
-    """Tests that a shell runs in the background would pass its deafness on."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 @pytest.fixture
 def start():
     """Starts a command in a process of its own, and waits for its first checkpoint."""
@@ -61,11 +56,7 @@ def start():
 
     def started(command):
         arguments = [sys.executable, "-m", "simcards", *command.split(), "--out", "run"]
-        processes.append(
-            subprocess.Popen(
-                arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
-            )
-        )
+        processes.append(subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
         wait_for(saved_deals)
         return processes[-1]
 

@@ -90,7 +90,7 @@ def test_check_has_a_row_for_each_policy(cli, folder):
     ]
     assert (code, found["lead"]) == (1, "1 of 3 passed, and 2 failed.")
     assert "can never hold" in found["warnings"][0]
-    assert "class/idle.py has no sedma policy" in found["answer"]
+    assert "class/idle.py has no sedma policy" in found["warnings"][1]
 
 
 def test_too_few_are_left(cli, folder):
@@ -171,3 +171,16 @@ def test_bad_input(cli, command, reason):
     Path("empty").mkdir()
     code, _, err = cli(command)
     assert (code, reason in err) == (2, True)
+
+
+def test_one_files_habits_do_its_classmates_no_harm(cli, folder):
+    folder({
+        "ann": "import os\nos.chdir(os.path.dirname(__file__))\nbot = sedma.greedy.using()",
+        "bea": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nbot = sedma.random.using()",
+        "random": PLAIN + "return __import__('os').chdir('/') or cards.lowest(view.legal)",
+        "zoe": "import gc, random\ngc.collect()\nprint(random.Random(1))\nbot = sedma.expert.using()",
+    })  # fmt: skip
+    tables = cli(f"{CUP} class/ --games 8 --jobs 1 --on-failure disqualify --out cup").json["tables"]
+    assert (len(tables["standings"]), tables["disqualified"]) == (4, [])
+    assert cli("compare sedma class/ann.py greedy --games 8 --jobs 1 --no-plots --out here").code == 0
+    assert Path("here/result.json").exists()

@@ -175,10 +175,12 @@ def test_ctrl_c_at_a_terminal_keeps_the_record():
     wait_for_a_prompt()
     os.write(terminal, cards.show(cards.lowest(simcards.Table("sedma").view().hand)).encode() + b"\n")
     wait_for_a_prompt()
-    while game.poll() is None:  # readline misses a signal that comes just before it starts to wait
+    for _ in range(20):  # readline misses a signal that comes just before it starts to wait
         time.sleep(0.3)
         game.send_signal(signal.SIGINT)
         with contextlib.suppress(subprocess.TimeoutExpired):
             game.wait(10)
+            break
+    game.kill()
     os.close(terminal)
     assert (game.returncode, len(saved()[0]["moves"]) >= 4) == (130, True)

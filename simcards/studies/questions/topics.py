@@ -1,5 +1,6 @@
 """What a question's effects say about one choice in one game, across players, opponents and rules."""
 
+import functools
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -22,14 +23,18 @@ class Topic:
         """The one that the answer rests on."""
         return self.sections[self.rows[0].section]
 
-    @property
+    @functools.cached_property
     def main(self) -> list[SectionEffect]:
         """A row for each table size: the first player, against the first opponents, under the first rules."""
         return first_cells([row for row in self.rows if self.circumstances(row) == self.circumstances(self.rows[0])])
 
+    @functools.cached_property
+    def _baselines_vary(self) -> bool:
+        return varies(self.sections[each.section].baseline for each in self.rows)
+
     def player(self, row: SectionEffect) -> str:
         section = self.sections[row.section]
-        if varies(self.sections[each.section].baseline for each in self.rows) and not section.player:
+        if self._baselines_vary and not section.player:
             return f"{row.policy} instead of {row.baseline}"
         return section.player or row.policy
 
