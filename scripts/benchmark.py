@@ -211,6 +211,7 @@ def whole_commands(scratch: Path, steps: Sequence[tuple[str, str]], title: str) 
 def start_up(scratch: Path) -> None:
     simcards.new_policy("maija", scratch / "mine.py")
     small = "--games 1000 --no-plots"
+    advise = "advise maija --hand QS,3S,9H,4C,KD --attack 5H,8H --trump clubs --stock 7 --players 3"
     steps = [
         ("--help", "any"),
         (f"simulate maija greedy {small}", "nothing compiled"),
@@ -219,6 +220,8 @@ def start_up(scratch: Path) -> None:
         (f"simulate maija search {small.replace('1000', '1')}", "a new policy"),
         (f"simulate maija master {small}", "a new policy"),
         (f"simulate maija master {small}", "compiled"),
+        (advise, ""),
+        (advise, "compiled"),
         (f"ask hide-maija {small}", ""),
         ("ask hide-maija", "compiled"),
     ]
