@@ -4,12 +4,13 @@ import contextlib
 import inspect
 import secrets
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Unpack
 
-from simcards.api.result import Interrupted, Result
+from simcards.api.result import Result
 from simcards.api.running import Run, Running
 from simcards.commands import command
 from simcards.compiling.snapshot import digest
@@ -23,7 +24,6 @@ from simcards.errors import InputError
 from simcards.games import dialogue_of, find_game
 from simcards.players.entrant import Entrant
 from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants
-from simcards.players.untrained import mention_untrained
 from simcards.results.rows import distinct
 from simcards.runner.workers import interruptibly
 from simcards.studies.advice import MAX_PLAYOUTS, Adviser, advise_on
@@ -66,8 +66,10 @@ def advise(
     typed = _read_position(setup, hand, None if players is None else setup.players, position)
     setup = found.setup(typed.fill(plausibly()).players, setup.rules)
     with Run({"jobs": jobs, "move_timeout": move_timeout}) as run:
-        adviser = Adviser(setup, *_playing_on(found, field, own, run), run.jobs)
-        return Result(interruptibly(lambda: advise_on(adviser, typed, count, seed)))
+        playing = _playing_on(found, field, own, run)
+        run.mention_untrained((each, setup) for each in playing)
+        adviser = Adviser(setup, *playing, run.jobs)
+        return run.finish(interruptibly(lambda: advise_on(adviser, typed, count, seed)))
 
 
 def review(
@@ -88,7 +90,9 @@ def review(
         if running.get("cluster") is not None:
             raise InputError("review runs on this machine only. Leave out the cluster.")
         tables = _read_records(file, seat)
-        playing = {game: _playing_on(game, field, own, run) for game in distinct(each.setup.game for _, each in tables)}
+        setups = distinct(table.setup for _, table in tables)
+        playing = {game: _playing_on(game, field, own, run) for game in distinct(setup.game for setup in setups)}
+        run.mention_untrained((each, setup) for setup in setups for each in playing[setup.game])
         reviewing = Review(tables, lambda setup: Adviser(setup, *playing[setup.game], run.jobs), playouts, seed)
         (first_field, first_own), *_ = playing.values()
         again = command(
@@ -148,22 +152,31 @@ def play_at(
     number = secrets.randbelow(_FRESH_SEEDS) if seed is None else inputs.read_seed(seed)
     with Run(running) as run, contextlib.closing(console):
         master, *bots = read_entrants(found, ["master", *named], run.venue)
-        mention_untrained((each, setup) for each in bots)
+        run.mention_untrained((each, setup) for each in (master, *bots))
         adviser = Adviser(setup, master, master, run.jobs)
         sitting = Sitting(adviser, master, bots if bots[1:] else bots * (setup.players - 1), number, console)
         file = None if save is None else RecordFile(read_path(save))
         try:
-            sitting.play()
+            with _saving(sitting, file):
+                sitting.play()
+            console.say("", sitting.result)
+            findings = sitting.findings(reviewing=True)
         except KeyboardInterrupt:
             console.say("")
-            raise Interrupted(Result(replace(sitting.findings(reviewing=False), partial=True))) from None
-        finally:
-            if file:
-                file.add(sitting.table.records())
-                notices.info("The game is saved in %s.", file.path)
-        findings = sitting.findings(reviewing=True)
-        console.say("", findings.lead, *findings.details)
-        return Result(findings)
+            raise run.interrupted(replace(sitting.findings(reviewing=False), partial=True)) from None
+        if findings.details:
+            console.say(*findings.details)
+        return run.finish(findings)
+
+
+@contextlib.contextmanager
+def _saving(sitting: Sitting, file: RecordFile | None) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if file:
+            file.add(sitting.table.records())
+            notices.info("The game is saved in %s.", file.path)
 
 
 def _one_table(game: SomeGame, players: Players | None, rules: Rules | None, variant: Variant | None) -> Setup:

@@ -132,7 +132,9 @@ class Cup:
         if folder.has(PLAN_FILE) and folder.read_plan()["study"] == "tournament":
             if folder.has(TALLIES_FILE):
                 saved = Ledger.read(folder).terms
-                if saved.digest == self._terms.digest and all(map(self._is_still_named, saved.labels)):
+                if saved.digest == self._terms.digest:
+                    if gone := [label for label in saved.labels if not self._is_still_named(label)]:
+                        raise folder.other_run(f"a different run, with games of {gone[0]}, which is not named now")
                     return
             elif self._folders or self._run.venue.confines_all:  # too few were left to play any game
                 return
@@ -185,7 +187,7 @@ class Cup:
         edited = suspects([seating for place, plan in placed for seating in ledger.changed(place, plan)])
         if edited:
             names = listed(each.label for each in self._left if each in edited)
-            notices.info("The first deals of %s now go otherwise, so those pairings are played again.", names)
+            notices.info("The first deals of %s have changed, so those pairings are played again.", names)
         for place, plan in placed:
             ledger.forget(place, plan, lambda seating: not edited.isdisjoint(seating))
             # Without those who are gone, an early stop might have come sooner.

@@ -4,7 +4,7 @@ import contextlib
 import enum
 import functools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Self, TypedDict
@@ -163,7 +163,7 @@ class Run:
         from simcards.runner.doubts import doubts_of_form  # imports numba
 
         tables = distinct((entrant, plan.setup) for plan in plans for entrant in plan.entrants)
-        self._untrained = mention_untrained(tables, already=self._untrained)
+        self.mention_untrained(tables)
         playing = {entrant.fingerprint for entrant, _ in tables}
         self._warnings = {key: doubt for key, doubt in self._warnings.items() if key[0] in playing}
         for entrant, setup in tables:
@@ -171,6 +171,9 @@ class Run:
                 self._tried.add((entrant, setup))
                 for kind, doubt in interruptibly(functools.partial(doubts_of_form, entrant, setup))._asdict().items():
                     self._doubt(entrant, kind, doubt)
+
+    def mention_untrained(self, tables: Iterable[tuple[Entrant, Setup]]) -> None:
+        self._untrained = mention_untrained(tables, already=self._untrained)
 
     def _try_repeats(self, plans: Sequence[Plan]) -> None:
         """After the games, so that any failure is met in one of them."""

@@ -32,7 +32,7 @@ from simcards.studies.study import Scope, Stopping, Study
 from simcards.studies.sweep import plan_rule_sweep, plan_sweep
 from simcards.studies.tune import DEFAULT_GENERATIONS, DEFAULT_TRIAL_GAMES, MAX_GENERATIONS, Tuning
 from simcards.studies.tuned_file import TunedFile
-from simcards.text import notices, read_path
+from simcards.text import listed, notices, read_path
 
 Fraction = float | str
 
@@ -106,7 +106,11 @@ def tournament(
     with Run(running, confines_all=is_disqualifying(on_failure)) as run:
         setups = inputs.read_setups(find_game(game), players, rules, variant)
         scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision)
-        named = policy_list(policies) or [each for each in scope.game.policies if each.cost is None]
+        named = policy_list(policies)
+        if not named:
+            named = [each for each in scope.game.policies if each.cost is None]
+            if slow := [each.name for each in scope.game.policies if each.cost]:
+                notices.info("The strongest policies, %s, are slow, and enter only if you name them.", listed(slow))
         return Cup(run, scope, named, mixed, games).hold()
 
 

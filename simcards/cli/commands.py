@@ -14,16 +14,17 @@ from simcards.cli.app import (
     Call,
     app,
     command,
-    deal_options,
+    narrowing_options,
     one_table_options,
     policy_options,
     run_options,
+    seated_options,
     table_options,
 )
 from simcards.text import one_line
 
 
-@command(*STUDY)
+@command(narrowing_options, *STUDY)
 def ask(
     question: Annotated[
         str | None, Argument(metavar="[QUESTION]", help="A question's name or title, or a study file.")
@@ -40,7 +41,7 @@ def ask(
     )
 
 
-@command(*STUDY)
+@command(table_options, *STUDY)
 def tournament(
     game: o.Game,
     policies: o.Policies = None,
@@ -52,14 +53,15 @@ def tournament(
 ) -> Call:
     """Play each policy against a table of each other one.
 
-    A folder enters every policy of every .py file in it.
+    A folder enters every policy of every .py file in it. With none named, the built-in ones enter, but for the slow
+    search and master.
     """
     return functools.partial(
         simcards.tournament, game, policies, mixed=mixed, on_failure=on_failure, precision=precision
     )
 
 
-@command(*STUDY)
+@command(table_options, *STUDY)
 def compare(
     game: o.Game,
     policy: o.Policy,
@@ -82,13 +84,13 @@ def compare(
     )
 
 
-@command(*STUDY)
+@command(seated_options, *STUDY)
 def simulate(game: o.Game, policies: o.Policies = None, precision: o.Precision = None) -> Call:
     """Play one table with fixed seats, and describe the game."""
     return functools.partial(simcards.simulate, game, policies or [], precision=precision)
 
 
-@command(*STUDY)
+@command(table_options, *STUDY)
 def sweep(
     game: o.Game,
     policy: o.Policy,
@@ -108,7 +110,7 @@ def sweep(
     )
 
 
-@command(*STUDY)
+@command(table_options, *STUDY)
 def tune(
     game: o.Game,
     policy: o.Policy,
@@ -121,7 +123,7 @@ def tune(
         str | None, Option("--trial-games", metavar="N", help="Games for each candidate.  [default: 20k]")
     ] = None,
     spread: Annotated[
-        str, Option("--spread", metavar="PERCENT", help="Of each range, at first. 5% refines a good start.")
+        str, Option("--spread", metavar="PERCENT", help="The first steps, as a share of each range. 5% refines.")
     ] = "30%",
     save: Annotated[Path | None, Option("--save", metavar="FILE", help="Write the result as a policy file.")] = None,
 ) -> Call:
@@ -179,7 +181,7 @@ def policies(game: Annotated[str | None, Argument(metavar="[GAME]", help=o.GAMES
     return functools.partial(simcards.policies, game)
 
 
-@command(table_options)
+@command(one_table_options)
 def rules(game: o.Game) -> Call:
     """Print the rules in force, and the options."""
     return functools.partial(simcards.rules, game)
@@ -199,7 +201,19 @@ def new_policy(
     )
 
 
-@command(table_options, deal_options, policy_options)
-def check(game: o.Game, policy: o.Policy, jobs: o.Jobs = None, no_plots: o.IdleNoPlots = False) -> Call:
-    """Try a policy, or a folder of them, on many positions."""
-    return functools.partial(simcards.check, game, policy, jobs=jobs)
+@command(narrowing_options, policy_options)
+def check(
+    game: o.Game,
+    policy: o.Policy,
+    games: Annotated[
+        str | None, Option("--games", metavar="N", help="At each table, against each of three fields.  [default: 10k]")
+    ] = None,
+    seed: o.Seed = "1",
+    jobs: o.Jobs = None,
+    no_plots: o.IdleNoPlots = False,
+) -> Call:
+    """Try a policy, or a folder of them, on many positions.
+
+    It plays at every table size and under every rule, or only as --players, --rule and --variant say.
+    """
+    return functools.partial(simcards.check, game, policy, games=games, seed=seed, jobs=jobs)

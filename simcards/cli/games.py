@@ -10,8 +10,19 @@ from typer import Argument, Option
 
 import simcards
 from simcards.cli import options as o
-from simcards.cli.app import Call, app, command, joined, one_table_options, policy_options, read_rules, run_options
-from simcards.errors import InputError
+from simcards.cli.app import (
+    Call,
+    app,
+    command,
+    joined,
+    local_run_options,
+    one_table_options,
+    policy_options,
+    read_rules,
+)
+from simcards.errors import InputError, unknown
+
+_TABLES_OF_PLAY = ("outcome", "moves", "costliest")
 
 
 @app.command()
@@ -22,7 +33,7 @@ def replay(
     games: Annotated[str, Option("--games", metavar="N", help="How many to show.")] = "1",
     find: Annotated[
         str | None,
-        Option("--find", metavar="END", help="Show only deals that end so: loss, or such as stalemate or burn."),
+        Option("--find", metavar="END", help="Only deals that end in a loss for seat 0, a stalemate or a burn."),
     ] = None,
     file: Annotated[
         Path | None, Option("--file", help="Referee the records of this file; - is standard input.")
@@ -30,7 +41,7 @@ def replay(
     moves: Annotated[bool, Option("--moves", help="With --file, tell every move too.")] = False,
     keep_going: Annotated[bool, Option("--keep-going", help="With --file, report every wrong record.")] = False,
     ascii_only: o.Ascii = False,
-    players: o.Players = None,
+    players: o.SeatedPlayers = None,
     rule: o.Rule = None,
     variant: o.Variant = None,
     seed: o.Seed = "1",
@@ -62,7 +73,7 @@ def replay(
                 replaying.print_replays(played, form, ascii_only)
 
 
-@command(policy_options, run_options)
+@command(policy_options, local_run_options)
 def review(
     file: Annotated[Path, Option("--file", help="Game records, as `replay --format json` writes them.")],
     seat: Annotated[int | None, Option("--seat", metavar="N", help="Review only this seat's moves.")] = None,
@@ -145,12 +156,15 @@ def play(
     from simcards.cli import terminal
     from simcards.table.console import Console
 
+    if table not in (None, *_TABLES_OF_PLAY):  # now, not after the whole game
+        raise unknown("table", table, _TABLES_OF_PLAY)
     is_for_people = form is o.Form.TABLE
     console = Console(sys.stdout if is_for_people else sys.stderr, ascii_only)
     arguments = (game, against, joined(players), read_rules(rule), variant, seed, save)
     call = functools.partial(play_at, console, *arguments, {"jobs": jobs, "move_timeout": move_timeout})
-    if is_for_people:  # who have been told the result at the table
-        with terminal.showing_notices(quiet), terminal.policies_printing_to_stderr():
-            call()
-    else:
-        terminal.show(call, form, table, quiet)
+    with terminal.ending_as_ctrl_c():
+        if is_for_people:  # who have been told the result at the table
+            with terminal.showing_notices(quiet), terminal.policies_printing_to_stderr():
+                call()
+        else:
+            terminal.show(call, form, table, quiet)

@@ -27,6 +27,12 @@ Policies = Annotated[list[str] | None, Argument(metavar="[POLICY]...", help=f"Ea
 Players = Annotated[
     list[str] | None, Option("--players", metavar="N", help="Table sizes: 4, 2,4 or 2-6.  [default: 4]")
 ]
+SeatedPlayers = Annotated[
+    list[str] | None, Option("--players", metavar="N", help="The table size.  [default: a seat for each policy, or 4]")
+]
+NarrowedPlayers = Annotated[
+    list[str] | None, Option("--players", metavar="N", help="Only these table sizes: 4, 2,4 or 2-6.")
+]
 OneSize = Annotated[list[str] | None, Option("--players", metavar="N", help="The table size.  [default: 4]")]
 Rule = Annotated[list[str] | None, Option("--rule", metavar="NAME=VALUE", help="A house rule; see `simcards rules`.")]
 Variant = Annotated[
@@ -60,6 +66,7 @@ Table = Annotated[
 NoPlots = Annotated[bool, Option("--no-plots", help="Draw no charts and no HTML page.")]
 Quiet = Annotated[bool, Option("--quiet", help="Print no progress, and no notices but warnings.")]
 
-# For commands that use one thread and draw nothing, so that a script can pass the same options to all.
+# For commands that have no use for them, so that a script can pass the same options to all.
+IdleCluster = Annotated[str | None, Option("--cluster", hidden=True)]
 IdleJobs = Annotated[str | None, Option("--jobs", hidden=True)]
 IdleNoPlots = Annotated[bool, Option("--no-plots", hidden=True)]

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +26,16 @@ def write(content: str) -> None:
 
 def policies_printing_to_stderr() -> contextlib.AbstractContextManager[object]:
     return contextlib.redirect_stdout(sys.stderr)
+
+
+@contextlib.contextmanager
+def ending_as_ctrl_c() -> Iterator[None]:
+    """So that a closed window or a `kill` loses nothing either."""
+    endings = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+    with contextlib.ExitStack() as stack:
+        for ending in (each for each in endings if signal.getsignal(each) == signal.SIG_DFL):
+            stack.callback(signal.signal, ending, signal.signal(ending, signal.default_int_handler))
+        yield
 
 
 class _Notices(logging.Handler):

@@ -14,6 +14,7 @@ class Typed(NamedTuple):
 
     fill: Callable[[Draw], BaseView]
     assumed: list[str]  # clauses about what wasn't given
+    caveat: str = ""  # a sentence that the answer must not be read without
 
 
 class Dialogue(Protocol):

@@ -39,8 +39,14 @@ class Blame(NamedTuple):
     def of(cls, label: str, status: Status, detail: str, deed: str = "") -> "Blame":
         """Of a traceback it keeps the end."""
         lines = [line for line in detail.splitlines() if not re.fullmatch(r"[\s~^]*", line)][-_REASON_LINES:]
-        told = " ".join([deed, *(textwrap.shorten(line, _REASON_WIDTH, placeholder=" ...") for line in lines)]).strip()
+        told = " ".join([deed, *map(_inline, lines)]).strip()
         return cls(label, status, told if told.startswith(status) else f"{status}: {told}")
+
+
+def _inline(line: str) -> str:
+    """A traceback sets a line of source apart by its indentation alone."""
+    short = textwrap.shorten(line, _REASON_WIDTH, placeholder=" ...")
+    return f"(`{short}`)." if line.startswith("    ") else short
 
 
 class EntrantError(PolicyError):
@@ -87,7 +93,8 @@ def not_loaded(label: str, detail: str) -> EntrantError:
 def not_compiled(entrant: Entrant, detail: str) -> EntrantError:
     way_out = f"To run it as ordinary Python instead, write @{entrant.policy.game}.policy(compiled=False)."
     message = f"the policy {entrant.label} doesn't compile.\n{detail}\n{way_out}"
-    return EntrantError(message, Blame.of(entrant.label, Status.DOESNT_COMPILE, detail))
+    blame = Blame.of(entrant.label, Status.DOESNT_COMPILE, detail)
+    return EntrantError(message, blame._replace(reason=f"{blame.reason} {way_out}"))
 
 
 def raised(error: BaseException) -> Foul:

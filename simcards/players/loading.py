@@ -120,10 +120,10 @@ def policy_in(game: SomeGame, path: Path, name: str | None) -> Policy:
     loaded = _run(path)
     members, found = vars(loaded.module), _policies_of(game, loaded)
     name = (name or "").strip()
-    if not name and len(found) != 1:
-        raise InputError(
-            f"say which {game.name} policy of {path} to use, as {path}:NAME. It has: {', '.join(found) or 'none'}."
-        )
+    if not (name or found):
+        raise InputError(f"{path} has no {game.name} policy. Is @{game.name}.policy missing above its function?")
+    if not name and len(found) > 1:
+        raise InputError(f"say which {game.name} policy of {path} to use, as {path}:NAME. It has: {', '.join(found)}.")
     name = name or next(iter(found))
     if name not in members:
         raise unknown(f"{game.name} policy", name, found, where=f"{path}: ")

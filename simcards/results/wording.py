@@ -97,5 +97,7 @@ def basis(rows: Sequence[Played]) -> Basis:
     games = ""
     if counts := sorted(row.games for row in rows if isinstance(row, Sampled)):
         is_even = counts[-1] - counts[0] <= max(6, counts[0] // 1000)  # rounding up to whole deals
-        games = f"{plural(counts[0], 'game') if is_even else f'{counts[0]:,} to {counts[-1]:,} games'} for each rate"
+        amount = plural(counts[0], "game") if is_even else f"{counts[0]:,} to {counts[-1]:,} games"
+        is_by_policy = all(isinstance(row, Sampled) and row.is_a_sum for row in rows)
+        games = f"{amount} for each {'policy' if is_by_policy else 'rate'}"
     return Basis(setting(rows), games, any(row.is_flagged for row in rows))

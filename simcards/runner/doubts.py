@@ -45,7 +45,7 @@ def doubt_of_repeats(entrant: Entrant, setup: Setup, seed: int) -> str:
 
 
 def _not_repeating(entrant: Entrant) -> str:
-    rule = "keep no memory from game to game, use no randomness but rng, and not depend on the order of a set of text"
+    rule = "keep no memory from game to game, use no randomness but rng, and not iterate over a set of strings"
     return (
         f"the policy {entrant.label} answered differently when asked the same thing twice, so its games can't be "
         f"replayed or resumed. It must {'answer from the request alone' if entrant.is_program else rule}."

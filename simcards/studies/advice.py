@@ -13,7 +13,6 @@ from simcards.core.positions import Draw, plausibly
 from simcards.core.streams import game_key
 from simcards.games import dialogue_of, lookahead_of
 from simcards.players.entrant import Entrant
-from simcards.players.untrained import mention_untrained
 from simcards.results.findings import Findings
 from simcards.results.measure import Measure
 from simcards.results.rows import Tables, grouped
@@ -21,7 +20,7 @@ from simcards.results.tables.advice import Advice
 from simcards.results.wording import fitting, sentence
 from simcards.runner.playouts import Playouts, imagined_state, solve
 from simcards.stats.estimate import ALPHA, Estimate
-from simcards.text import plural
+from simcards.text import notices, plural
 
 MAX_PLAYOUTS = 1_000_000
 _MOST_MOVES = 40  # of more, only a shortlist is weighed
@@ -42,7 +41,6 @@ class Adviser:
 
     @functools.cached_property
     def playouts(self) -> Playouts:
-        mention_untrained((each, self.setup) for each in (self._field, self._own))
         return Playouts(self.setup, self._field, self._own)
 
     @property
@@ -105,7 +103,11 @@ class Adviser:
     def _usual_playouts(self, moves: int) -> int:
         master = self.setup.game.built_in("master")
         usual_cost = master.cost(master.values) if master.cost else 0
-        if any(not each.policy.compiled or each.cost > usual_cost for each in (self._field, self._own)):
+        if slow := [each for each in (self._field, self._own) if not each.policy.compiled or each.cost > usual_cost]:
+            deals = f"{moves * _SLOW_PLAYOUTS:,}"
+            notices.info(
+                "Playing %s deals out with %s, which may be slow. Choose with --playouts.", deals, slow[0].label
+            )
             return _SLOW_PLAYOUTS
         return min(max(round(_BUDGET // moves, -2), _FEWEST), _MOST)
 
@@ -150,7 +152,7 @@ def advise_on(adviser: Adviser, position: Typed, playouts: int | None, seed: int
         games=rows[0].playouts * len({adviser.dialogue.likeness(cards.parse(row.move)) for row in rows}),
         command="",
         tables=Tables(rows),
-        lead=adviser.verdict(rows),
+        lead=f"{adviser.verdict(rows)} {position.caveat}".strip(),
         details=[*assumed, " ".join([how, *shortlisted])],
         method=[how],
     )

@@ -166,7 +166,7 @@ class Sitting:
         shares: Sequence[float | None] = table.wins or [None] * setup.players
         rows = [Outcome(setup, seat, label, shares[seat]) for seat, label in enumerate(self._labels)]
         title = f"{setup.game.title}: you against {self._opponents}"
-        findings = Findings("play", title, self._seed, int(table.over), "", Tables(rows), lead=self._result())
+        findings = Findings("play", title, self._seed, int(table.over), "", Tables(rows), lead=self.result)
         if not (reviewing and table.over):
             return findings
         reviewed = self._review()
@@ -174,7 +174,8 @@ class Sitting:
         tables = Tables([*rows, *reviewed.tables[ReviewedMove], *costliest], listed=(Outcome, ReviewedMove, CostlyMove))
         return replace(findings, tables=tables, details=self._lessons(costliest), method=reviewed.method)
 
-    def _result(self) -> str:
+    @property
+    def result(self) -> str:
         table, wins = self.table, self.table.wins
         if wins is None:
             return f"You left after {plural(len(self._choices), 'move')} of yours. The seed was {self._seed}."

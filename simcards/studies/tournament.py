@@ -39,6 +39,7 @@ _METHOD = (
     "A matchup is one player, or pair, of a policy at a table of another, and a standing is the mean of its matchups. "
     "Ranks, and who beats whom, allow for all the pairs compared (Bonferroni)."
 )
+_VAGUE_SHARE = 0.5  # the width of an interval
 
 
 def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool) -> Study:
@@ -129,7 +130,9 @@ def _conclude(tables: Tables) -> Conclusion:
     details += [f"With {row.players} players there is a cycle: {row.cycle}." for row in tables[Cycle]]
     for size, shares in by_size(tables[EquilibriumShare]).items():
         mix = listed(f"{row.policy} {percent(row.share.value, 0)}" for row in shares if row.share.value > 0.0005)
-        details.append(f"With {size} players, the equilibrium mix, over which no entrant has an edge, is {mix}.")
+        is_vague = any(row.share.high - row.share.low > _VAGUE_SHARE for row in shares)
+        told = "is still unclear: see its intervals" if is_vague else f"is {mix}"
+        details.append(f"With {size} players, the equilibrium mix, over which no entrant has an edge, {told}.")
     return Conclusion.of(lead or ["No matchup was finished."], details)
 
 

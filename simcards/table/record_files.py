@@ -128,6 +128,16 @@ class _Reader:
         return InputError(f"{where}: this is not valid JSON ({error.msg.removesuffix(' at').lower()}).")
 
 
+def _begins_with_a_record(path: Path) -> bool:
+    try:
+        with open_text(path, "record file") as file:
+            reader = _Reader(file, path)
+            first = None if reader.is_at_end() else reader.read(only_records=True)
+    except InputError:
+        return False
+    return isinstance(first, dict) and first.keys() >= {"game", "hands", "moves"}
+
+
 class RecordFile:
     """A file to add records to, one a line. One with anything else in it is refused at once."""
 
@@ -140,8 +150,12 @@ class RecordFile:
                 start = file.read(_LONGEST_START).removeprefix(codecs.BOM_UTF8).strip()
         except OSError as error:
             raise self._unwritable(error) from None
-        if start and not (b"\0" not in start and _RECORD_START.match(start.decode(errors="replace"))):
-            raise InputError(f"{path} holds something else than game records. Choose another file for --save.")
+        if start and not _begins_with_a_record(path):
+            raise InputError(f"{path} holds something other than game records. Choose another file for --save.")
+        if start and (b"\0" in start or not start.startswith(b"{")):
+            raise InputError(
+                f"{path} is a JSON array or not UTF-8, so a line would spoil it. Choose another for --save."
+            )
 
     def add(self, records: Iterable[object]) -> None:
         try:

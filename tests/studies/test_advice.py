@@ -1,6 +1,7 @@
 """`advise`."""
 
 import itertools
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +9,9 @@ from hypothesis import strategies as st
 
 import simcards
 from simcards import InputError, cards, maija, sedma
+from simcards.core.positions import plausibly
+from simcards.games import dialogue_of, find_game
+from simcards.games.maija import dialogue
 
 DEFENCE = {"hand": "QS 3S 9H 4C KD", "attack": "5H 8H", "trump": "clubs", "stock": 7, "players": 3}
 
@@ -72,6 +76,44 @@ def test_a_small_ending_is_exact_only_if_every_card_is_known(cli):
     ]
     assert found["lead"] == "Attack with 3S QS: it wins against perfect play."
     assert not cli("advise maija --playouts 50 --known", "1=4S AH", *ending).json["tables"]["advice"][0]["exact"]
+
+
+def test_the_lead_says_when_it_rests_on_a_guessed_score_or_a_miscount():
+    hand = cards.parse("7C AH")
+    ending = {"players": 2, "played": cards.without(cards.above(cards.parse("6S")), hand | cards.parse("KS AS"))}
+    assert "guess of the score" in simcards.advise("sedma", hand, **ending).lead
+    assert simcards.advise("sedma", hand, **ending, points="0,60").lead == "Every move loses against perfect play."
+    quick = {"field": "greedy", "playouts": 10}
+    assert "check your counts" in simcards.advise("maija", **DEFENCE, sizes="5,5,6", **quick).lead
+    assert "check your counts" not in simcards.advise("maija", **DEFENCE, sizes="5,6,6", **quick).lead
+
+
+def test_an_open_maija_that_was_not_named_may_be_in_any_hand():
+    typed = dialogue.read_position("2H 3H 4H 9C KD", 4, {"open_maija": True}, stock=0, sizes="5,5,5,5")
+    draw = plausibly()
+    assert {typed.fill(draw).known.index(maija.MAIJA) for _ in range(40)} == {1, 2, 3}
+    assert "Maija may be wherever the rules allow" in typed.assumed
+
+
+@pytest.mark.parametrize(("game", "players"), [("maija", 2), ("maija", 4), ("sedma", 2), ("sedma", 3), ("sedma", 4)])
+def test_no_position_of_a_real_game_is_refused_for_what_was_left_out(game, players):
+    chance, read = random.Random(1), dialogue_of(find_game(game)).read_position
+    for record in simcards.replay(game, "greedy", players=players, games=25):
+        table, played = simcards.Table.from_record(record, moves=0), []
+        for move in record["moves"]:
+            view, seats = table.view(), [(table.seat + step) % players for step in range(players)]
+            if game == "maija":
+                needed = {"attack": view.table, "trump": cards.show(view.trump_card)}
+                optional = {"sizes": [view.hand_sizes[seat] for seat in seats], "discards": view.discards}
+            else:
+                needed = {"trick": [card for card in played if cards.parse(card) & view.trick]}
+                optional = {"points": [view.points[seat] for seat in seats], "played": sum(view.played)}
+            given = {
+                name: each for name, each in (optional | {"stock": view.stock_size}).items() if chance.random() < 0.5
+            }
+            assert read(view.hand, players, {}, **needed, **given).fill(plausibly()).hand == view.hand
+            table.play(move["cards"])
+            played += move["cards"]
 
 
 def test_it_says_when_the_top_moves_are_too_close_to_call():

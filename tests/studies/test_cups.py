@@ -142,7 +142,7 @@ def test_an_entrant_whose_play_has_changed_unseen_plays_again(cli, folder, playe
     Path("pick").write_text("highest")
     played.clear()
     again = cli(f"{CUP} class/ greedy random --games 200 --jobs 1 --out cup")
-    assert "The first deals of class/alice.py:bot now go otherwise" in again.err
+    assert "The first deals of class/alice.py:bot have changed" in again.err
     assert all("class/alice.py:bot" in lineup for lineup in played)
     assert again.json == cli(f"{CUP} class/ greedy random --games 200 --jobs 1 --out fresh").json
 

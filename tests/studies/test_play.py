@@ -40,7 +40,14 @@ def without_names(records):
 
 
 @pytest.mark.parametrize(
-    ("game", "players", "rule"), [("maija", 2, "hand=6"), ("maija", 6, "trump=marriage"), ("sedma", 4, "match=deals:2")]
+    ("game", "players", "rule"),
+    [
+        ("maija", 2, "hand=6"),
+        ("maija", 3, "stock=false"),
+        ("maija", 6, "trump=marriage"),
+        ("sedma", 4, "match=deals:2"),
+        ("sedma", 4, "open_partners=true"),
+    ],
 )
 def test_auto_plays_masters_game_on_a_small_screen_that_hides_what_it_should(play, game, players, rule):
     code, out, _ = play(f"{game} --players {players} --rule {rule} --seed 7 --save game.jsonl", "auto\n" * 300)
@@ -119,9 +126,34 @@ def test_each_game_has_a_fresh_seed_and_saving_loses_nothing(play):
     assert all(f"Seed {record['seed']}." in out for record, out in zip(saved(), outs, strict=True))
     assert len({record["seed"] for record in saved()}) > 1
     assert saved()[0]["policies"] == ["you", "greedy", "random"]
-    Path("notes.txt").write_text("mine")
-    assert (play("sedma --against greedy --save notes.txt", "").code, Path("notes.txt").read_text()) == (2, "mine")
     assert play("sedma --against greedy --against greedy --players 4", "").code == 2
+
+
+def test_a_record_is_added_only_to_a_file_of_records(play):
+    [record], file = simcards.replay("sedma", "greedy"), Path("game.jsonl")
+    for content, reason in (
+        (b"mine", "other than game records"),
+        (b'{"format": 2, "game": "sedma", "study": "review"}', "other than game records"),
+        (json.dumps([record]).encode(), "JSON array"),
+        (json.dumps(record).encode("utf-16"), "not UTF-8"),
+    ):
+        file.write_bytes(content)
+        code, _, err = play("sedma --against greedy --save game.jsonl", "")
+        assert (code, reason in err, file.read_bytes()) == (2, True, content)
+    file.write_text(json.dumps({"players": 4, **record}, indent=1), encoding="utf-8-sig")
+    assert play("sedma --against greedy --save game.jsonl", "auto\n" * 40).code == 0
+    assert len(simcards.review(file, seat=0, playouts=10).tables["moves"].groupby("record")) == 2
+
+
+def test_the_result_is_told_before_the_review_and_a_wrong_table_before_the_game(play, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("simcards.studies.sitting.Sitting._review", interrupt)
+    code, out, _ = play("sedma --against greedy --seed 5", "auto\n" * 40)
+    assert (code, "The seed was 5" in out) == (130, True)
+    code, _, err = play("sedma --against greedy --format csv --table nonsense", "")
+    assert (code, "Your hand" in err) == (2, False)
 
 
 @pytest.mark.parametrize("game", ["maija", "sedma"])
@@ -144,13 +176,22 @@ def test_beaters_alone_will_do_where_it_is_clear_what_they_beat():
         simcards.maija.position("QS 3S 6H 4C KD", "5H 8H", trump="C"),
     )
     assert [cards.show(read(view, each)) for each in ("6h", "4c 6h", "take")] == ["5H 6H", "4C 5H 6H 8H", ""]
-    for typed, reason in (("4c", "say what you beat"), ("KD", "can't beat")):
+    for typed in ("pick up 8h and beat 5h with 4c", "4c, take 8H", "beat 5h with 4c and take the rest"):
+        assert cards.show(read(view, typed)) == "4C 5H"
+    for typed, reason in (
+        ("4c", "say what you beat"),
+        ("KD", "can't beat"),
+        ("take 5h with 6h", "6H is not on the table"),
+        ("take 5h", "would be 5H 8H"),
+        ("beat 5h with 6h and pick up 5h", "would be 8H"),
+    ):
         with pytest.raises(simcards.InputError, match=reason):
             read(view, typed)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_ctrl_c_at_a_terminal_keeps_the_record():
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP", "SIGTERM"])
+def test_ctrl_c_or_a_closed_terminal_keeps_the_record(ending):
     terminal, its_end = os.openpty()
     words = [
         sys.executable,
@@ -177,7 +218,7 @@ def test_ctrl_c_at_a_terminal_keeps_the_record():
     wait_for_a_prompt()
     for _ in range(20):  # readline misses a signal that comes just before it starts to wait
         time.sleep(0.3)
-        game.send_signal(signal.SIGINT)
+        game.send_signal(getattr(signal, ending))
         with contextlib.suppress(subprocess.TimeoutExpired):
             game.wait(10)
             break

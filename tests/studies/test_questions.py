@@ -155,6 +155,12 @@ def test_tips_are_ranked_by_their_gain_over_following_the_others(game, players):
     assert "master" in set(tables["effects"].field)
 
 
+def test_a_tip_that_hurts_against_other_opponents_says_so():
+    result = simcards.ask("maija-tips", players=3, games=6_000)
+    assert "But that hurts against strong players." in result.lead
+    assert "(Hurts against master.)" in " ".join(word for word in str(result).split() if not word.startswith("+"))
+
+
 def test_skill_or_luck_names_the_first_length_that_is_surely_enough():
     result = simcards.ask("skill-or-luck", players=2, games=600)
     curve = result.tables["curve"].query("policy == 'master' and field == 'expert'")

@@ -14,7 +14,7 @@ from simcards.games.maija.habits import UNRESTRICTED
 from simcards.games.maija.moves import is_legal
 from simcards.games.maija.notation import pairs
 from simcards.games.maija.position import with_gaps
-from simcards.games.maija.rules import Trump
+from simcards.games.maija.rules import MAIJA, Trump
 from simcards.games.maija.view import View
 from simcards.learning.contract import Choices
 from simcards.text import listed, plural
@@ -23,8 +23,8 @@ HOW_TO_MOVE = (
     "To attack, type cards of one suit: 5h 8h. To defend, type the cards that you beat and their beaters: 5h 9h. "
     "You pick up the rest, and `take` picks up everything."
 )
-_FILLERS = ("attack", "beat", "with", "and", "on", "play")
-_PICKING_UP = re.compile(r"\b(?:take|pick[ -]?up|pass|none)\b.*", re.IGNORECASE)
+_FILLERS = ("attack", "beat", "with", "and", "on", "play", "all", "everything", "it", "them", "the", "rest")
+_PICKING_UP = re.compile(r"\b(?:take|pick[ -]?up|pass|none)\b(.*?)(?=\bbeat\b|$)", re.IGNORECASE)
 
 
 def read_position(
@@ -39,17 +39,24 @@ def read_position(
     discards: Cards = cards.NONE,
 ) -> Typed:
     stock_size, hand_sizes = as_numbers(stock, "--stock"), as_numbers(sizes, "--sizes")
-    fill = with_gaps(hand, attack, trump, stock_size, players, hand_sizes, _by_seat(known), discards, 0, rules, None)
+    seen = _by_seat(known)
+    fill = with_gaps(hand, attack, trump, stock_size, players, hand_sizes, seen, discards, 0, rules, None)
     view = fill(plausibly())
     others, unnamed = view.hand_sizes[1 : view.players], cards.count(view.discards & ~cards.read(discards, "discards"))
+    seen_held = [cards.read(each, "known") for each in (seen.values() if isinstance(seen, Mapping) else seen)]
+    is_maija_named = any(each & MAIJA for each in (view.hand, view.table, *seen_held))
     assumed = [
         (players is None and sizes is None, f"{view.players} play"),
         (trump is None and view.rules.trump > Trump.HEARTS, _trumps(view)),
         (stock is None and view.rules.stock, f"the stock has {plural(view.stock_size, 'card')}"),
         (sizes is None, f"the {'others hold' if others[1:] else 'other player holds'} {listed(others)} cards"),
         (unnamed, f"{plural(unnamed, 'card')} that you didn't name left the game"),
+        (not is_maija_named, "Maija may be wherever the rules allow"),
     ]
-    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed])
+    # People misremember a count, and one card hardly changes the advice, so this is not refused.
+    caveat = "But check your counts: cards leave in pairs, and yours leave an odd number gone."
+    is_odd = cards.count(view.discards) % 2
+    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat if is_odd else "")
 
 
 def _by_seat(known: Any) -> Any:
@@ -105,22 +112,33 @@ def prompt(view: View) -> str:
 
 
 def read_move(view: View, text: str) -> int:
-    """The beaters alone will do, if it is clear what they beat."""
-    named, is_picking_up = _PICKING_UP.subn("", text) if view.table else (text, 0)
-    if _PICKING_UP.match(named):
+    """Cards that it names as picked up must be just those that its defence leaves."""
+    pickups = _PICKING_UP.findall(text)
+    if pickups and not view.table:
         raise InputError("there is nothing to pick up: you have to attack.")
-    move = cards.read(words_in(named, _FILLERS), "the move")
-    if not (move or is_picking_up):
+    move = cards.read(words_in(_PICKING_UP.sub(" ", text), _FILLERS), "the move")
+    picked = cards.read(words_in(" ".join(pickups), _FILLERS), "what you pick up")
+    if not (move or pickups):
         raise InputError("that names no card.")
-    if not move or move & view.table or move & ~view.hand:
-        return move
-    parts = map(sum, combinations(cards.each(view.table), cards.count(move)))
-    fitting = [move | part for part in parts if is_legal(view, move | part)]
+    if picked & ~view.table:
+        raise InputError(f"{cards.show(picked & ~view.table)} is not on the table. To beat a card, leave `take` out.")
+    if move and view.table and not move & ~view.hand:
+        move = _with_what_they_beat(view, move, view.table & ~picked)
+    if picked and picked != view.table & ~move:
+        left = cards.show(view.table & ~move) or "nothing"
+        raise InputError(f"you pick up all that you don't beat, which would be {left}.")
+    return move
+
+
+def _with_what_they_beat(view: View, beaters: int, among: int) -> int:
+    """The beaters alone will do, if it is clear what they beat."""
+    parts = map(sum, combinations(cards.each(among), cards.count(beaters)))
+    fitting = [beaters | part for part in parts if is_legal(view, beaters | part)]
     if fitting[1:]:
         raise InputError(f"say what you beat too, as in {cards.show(fitting[0])}.")
-    if view.table and not fitting:
-        amount = "any card" if cards.count(move) == 1 else plural(cards.count(move), "card")
+    if not fitting:
+        amount = "any card" if cards.count(beaters) == 1 else plural(cards.count(beaters), "card")
         raise InputError(
-            f"{cards.show(move)} can't beat {amount} of the table. It takes a higher one of the suit, or a trump."
+            f"{cards.show(beaters)} can't beat {amount} of the table. It takes a higher one of the suit, or a trump."
         )
-    return fitting[0] if fitting else move
+    return fitting[0]

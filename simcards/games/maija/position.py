@@ -64,6 +64,10 @@ def with_gaps(
 
     aside = 0 if rules_in_force.stock else DECK_SIZE - setup.players * rules_in_force.hand
     room = DECK_SIZE - aside - cards.count(attack | gone)  # for the hands, the stock and further discards
+    trumps, trump_card = _read_trump(trump, rules_in_force, own, attack, placed)
+    under_stock = (trump_card or trumps) & ~placed
+    if stock is None and rules_in_force.trump == Trump.TURNED and not under_stock:
+        stock = 0
     sizes, stock = _count_out(rules_in_force, [own, *shown[1:]], sizes, stock, room, gone)
     holders = [seat for seat in seats[1:] if sizes[seat]]
     require(holders or attack, "nobody else has cards, so the game is over")
@@ -71,19 +75,16 @@ def with_gaps(
     limit = limit_for(rules_in_force, sizes[defender])
     require(cards.count(attack) <= limit, f"this attack may have at most {plural(limit, 'card')}")
 
-    trumps, trump_card = _read_trump(trump, rules_in_force, own, attack, placed)
     if rules_in_force.trump == Trump.MARRIAGE and trump is None:
         shown[0] |= own & trumps & ROYALS
     is_face_up = rules_in_force.trump == Trump.TURNED and (stock > 0 or aside > 0)
-    under_stock = (trump_card or trumps) & ~placed
     require(not is_face_up or under_stock, "the turned trump card must still lie under the stock")
 
     vacant = [seat for seat in seats[1:] if sizes[seat] > cards.count(shown[seat])]
     to_discard = room - stock - sum(sizes)
     can_be_undrawn = stock + aside > is_face_up and not rules_in_force.maija_dealt
-    if not placed & MAIJA and not can_be_undrawn:
-        require(vacant, "Maija must be somewhere, and no hand has room for her")
-        shown[vacant[0]] |= MAIJA * rules_in_force.open_maija
+    must_be_held = cards.NONE if can_be_undrawn else MAIJA & ~placed
+    require(vacant or not must_be_held, "Maija must be somewhere, and no hand has room for her")
     empty = [0] * (MAX_SEATS - setup.players)
     given = View(
         hand=own,
@@ -103,20 +104,22 @@ def with_gaps(
         unmarried=(int(not trumps), 0, 0, 0, 0, 0),
         rules=rules_in_force,
     )
-    return functools.partial(_filled, given, cards.ALL & ~(placed | MAIJA), to_discard, is_face_up)
+    open_maija = must_be_held * rules_in_force.open_maija
+    return functools.partial(_filled, given, cards.ALL & ~(placed | MAIJA), to_discard, is_face_up, open_maija)
 
 
-def _filled(view: View, loose: int, to_discard: int, is_face_up: bool, draw: Draw) -> View:
-    """With so many more discards from among the loose cards, and a turned card if the rules have one."""
+def _filled(view: View, loose: int, to_discard: int, is_face_up: bool, open_maija: int, draw: Draw) -> View:
+    """With so many more discards from among the loose cards, a turned card, and a holder for an open Maija."""
     turned = view.trump_card or draw(view.trumps & loose, is_face_up)
     discards = view.discards | draw(loose & ~turned if is_face_up else loose, to_discard)
     if view.rules.trump == Trump.TURNED and not turned:  # drawn long ago: best one that tells nobody anything
         trumps = view.trumps
         turned = draw(trumps & (discards | view.table | sum(view.known)) or trumps & view.hand or trumps, 1)
     known = [view.known[0] | view.hand & turned, *view.known[1:]]
-    if turned & loose & ~discards and not is_face_up:  # whoever drew it was seen to
+    seen_drawn = open_maija | (cards.NONE if is_face_up else turned & loose & ~discards)
+    for card in cards.each(seen_drawn):
         roomy = sum(1 << seat for seat in range(1, view.players) if view.hand_sizes[seat] > cards.count(known[seat]))
-        known[draw(roomy, 1).bit_length() - 1] |= turned
+        known[draw(roomy, 1).bit_length() - 1] |= card
     return view._replace(trump_card=turned, discards=discards, known=tuple(known))  # type: ignore[arg-type]
 
 

@@ -44,7 +44,8 @@ def read_position(
         (unnamed, f"earlier tricks had {plural(cards.count(unnamed), 'card')} that you didn't name"),
         (points is None and earlier, "the aces and tens of earlier tricks are shared evenly, the leader's side first"),
     ]
-    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed])
+    caveat = "That rests on a guess of the score: give --points." if points is None and earlier else ""
+    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat)
 
 
 def name_move(view: View, move: int) -> str:

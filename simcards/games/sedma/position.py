@@ -1,5 +1,6 @@
 """A Sedma view from a few words about it."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
@@ -63,7 +64,8 @@ def with_gaps(
     earlier = anybodys | sum(by_each)
     scores = None if points is None else _read_points(points, state)
     missing_points = 0 if scores is None else sum(scores) // CARD_POINTS - cards.count(earlier & POINT_CARDS)
-    least_rounds = max(-(-(cards.count(earlier) + missing_points) // state.players), *map(cards.count, by_each))
+    rounds_to_play = math.ceil((cards.count(earlier) + missing_points) / state.players)
+    least_rounds = max(rounds_to_play, _rounds_to_score(state, scores or [], len(plays)), *map(cards.count, by_each))
     rounds = _earlier_rounds(state, dealt, stock, least_rounds)
 
     missing, loose = rounds * state.players - cards.count(earlier), pack & ~placed
@@ -81,7 +83,7 @@ def with_gaps(
     def filled(draw: Draw) -> View:
         table = state.copy()
         _share_out(table, anybodys | sum(draw(*gap) for gap in gaps), by_each, rounds, draw)
-        _set_points(table, _shared_points(table, rounds) if scores is None else scores, rounds)
+        table.points[: sides(table)] = _shared_points(table, rounds) if scores is None else scores
         _play_trick(table, own, plays)
         if table.rules.open_partners:
             held = dealt - cards.count(table.played[2] & table.trick)
@@ -102,10 +104,13 @@ def _share_out(state: State, anybodys: int, by_each: list[int], rounds: int, dra
     state.leads = state.played[state.leader]
 
 
-def _set_points(state: State, scores: list[int], rounds: int) -> None:
-    state.points[: sides(state)] = scores
-    winners = {side for side, score in enumerate(scores) if score} | ({state.leader % len(scores)} if rounds else set())
-    require(len(winners) <= rounds, "the leader won the last trick, and there were too few for these points")
+def _rounds_to_score(state: State, scores: list[int], plays: int) -> int:
+    """The fewest in which the sides can have won these points, and the leader the last trick."""
+    if not any(scores):
+        return 0
+    rounds = [math.ceil(score / CARD_POINTS / state.players) for score in scores]
+    leaders_side = -plays % state.players % len(scores)
+    return sum(rounds) + (not rounds[leaders_side])
 
 
 def _read_played(

@@ -196,7 +196,14 @@ class Matchup(Pairing):
     @classmethod
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
         top = head_to_head(rows[0].players, tables)
-        return f"{top.policy} {top.in_words}" if top else "Each policy at a table of each other one"
+        if top is None:
+            return "Each policy at a table of each other one"
+        standings = [row for row in tables[Standing] if row.players == top.players]
+        return (
+            f"In a tie at the top, {top.policy} {top.in_words}"
+            if standings[1].rank == 1
+            else f"{top.policy} {top.in_words}"
+        )
 
     @property
     def in_words(self) -> str:

@@ -58,9 +58,11 @@ class TipsSection(Section):
     def lead(self, tables: Tables) -> list[Sequence[str]]:
         rows = sizes_default_first(effects_of(self.title, tables))[0]
         tips = [tip for tip in _tips(self.title, tables) if tip.players == rows[0].players]
-        first = (
-            f"Above all: {tips[0].tip[0].lower()}{tips[0].tip[1:].rstrip('.')}." if tips else "No rule clearly helps."
-        )
+        first = "No rule clearly helps."
+        if tips:
+            first = f"Above all: {tips[0].tip[0].lower()}{tips[0].tip[1:].rstrip('.')}."
+            if hurt := _hurts_against(tips[0], tables):
+                first += f" But that hurts against {listed(map(self.name_of, hurt))}."
         return [[first], [self._how_it_fares(rows), ""]]
 
     def summary(self, tables: Tables) -> str:
@@ -106,7 +108,19 @@ class TipsSection(Section):
     def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
         size = sizes_default_first(effects_of(text.section, tables))[0][0].players
         tips = (tip for tip in _tips(text.section, tables) if tip.players == size)
-        return [{"rule": tip.tip, GAIN: flagged(in_hundred(tip.effect.value, 1), tip)} for tip in tips]
+        return [{"rule": _qualified(tip, tables), GAIN: flagged(in_hundred(tip.effect.value, 1), tip)} for tip in tips]
+
+
+def _hurts_against(tip: Tip, tables: Tables) -> list[str]:
+    own = (
+        row for row in effects_of(tip.section, tables) if (row.players, row.parameter) == (tip.players, tip.parameter)
+    )
+    return [row.field for row in own if row.verdict == "hurts"]
+
+
+def _qualified(tip: Tip, tables: Tables) -> str:
+    hurt = _hurts_against(tip, tables)
+    return f"{tip.tip} (Hurts against {listed(hurt)}.)" if hurt else tip.tip
 
 
 def _sheet(rows: Sequence[SectionEffect], words: dict[str, str]) -> Sheet:
