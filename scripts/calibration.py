@@ -12,7 +12,8 @@ from markdown_tables import Row, print_table
 import simcards
 from simcards import cards, maija
 
-SEED, PLAYOUTS, MOST_MOVES = 1, 300, 150
+SEED, PLAYOUTS = 1, 300
+MOST_MOVES = 150  # positions come from the first so many of a deal
 TABLES = [("maija", 2), ("maija", 3), ("maija", 4), ("sedma", 2), ("sedma", 4)]
 
 

@@ -28,7 +28,7 @@ Players = Annotated[
     list[str] | None, Option("--players", metavar="N", help="Table sizes: 4, 2,4 or 2-6.  [default: 4]")
 ]
 SeatedPlayers = Annotated[
-    list[str] | None, Option("--players", metavar="N", help="The table size.  [default: a seat for each policy, or 4]")
+    list[str] | None, Option("--players", metavar="N", help="How many play.  [default: one for each policy, or 4]")
 ]
 NarrowedPlayers = Annotated[
     list[str] | None, Option("--players", metavar="N", help="Only these table sizes: 4, 2,4 or 2-6.")

@@ -139,7 +139,7 @@ def advise_on(adviser: Adviser, position: Typed, playouts: int | None, seed: int
         how = (
             f"A chance is your share of {plural(rows[0].playouts, 'playout')} of this deal, with "
             f"{adviser.who_plays_on}. The cards that you didn't give are dealt afresh for each, and the intervals "
-            "cover only that luck. Real players keep their better cards, so a chance may be some points too high."
+            "cover only that luck. Nothing is inferred from earlier play, so a chance may be some points off."
         )
     shortlisted = (
         [] if adviser.moves(view)[1] else [f"Of many legal moves, these are the {len(rows)} that master considers."]

@@ -175,13 +175,15 @@ def test_beaters_alone_will_do_where_it_is_clear_what_they_beat():
         dialogue_of(find_game("maija")).read_move,
         simcards.maija.position("QS 3S 6H 4C KD", "5H 8H", trump="C"),
     )
-    assert [cards.show(read(view, each)) for each in ("6h", "4c 6h", "take")] == ["5H 6H", "4C 5H 6H 8H", ""]
+    assert [cards.show(read(view, each)) for each in ("6h", "4c 6h, take none")] == ["5H 6H", "4C 5H 6H 8H"]
+    assert {read(view, each) for each in ("take", "Take both!", "pick up the cards", "take 5♥ and 8h")} == {cards.NONE}
     for typed in ("pick up 8h and beat 5h with 4c", "4c, take 8H", "beat 5h with 4c and take the rest"):
         assert cards.show(read(view, typed)) == "4C 5H"
     for typed, reason in (
         ("4c", "say what you beat"),
         ("KD", "can't beat"),
         ("take 5h with 6h", "6H is not on the table"),
+        ("take nothing", "names no card"),
         ("take 5h", "would be 5H 8H"),
         ("beat 5h with 6h and pick up 5h", "would be 8H"),
     ):
@@ -191,7 +193,7 @@ def test_beaters_alone_will_do_where_it_is_clear_what_they_beat():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP", "SIGTERM"])
-def test_ctrl_c_or_a_closed_terminal_keeps_the_record(ending):
+def test_ctrl_c_or_another_signal_at_a_terminal_keeps_the_record(ending):
     terminal, its_end = os.openpty()
     words = [
         sys.executable,

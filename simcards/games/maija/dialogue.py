@@ -23,8 +23,10 @@ HOW_TO_MOVE = (
     "To attack, type cards of one suit: 5h 8h. To defend, type the cards that you beat and their beaters: 5h 9h. "
     "You pick up the rest, and `take` picks up everything."
 )
-_FILLERS = ("attack", "beat", "with", "and", "on", "play", "all", "everything", "it", "them", "the", "rest")
+_FILLERS = ("attack", "beat", "with", "and", "on", "play")
 _PICKING_UP = re.compile(r"\b(?:take|pick[ -]?up|pass|none)\b(.*?)(?=\bbeat\b|$)", re.IGNORECASE)
+_TAKING_NOTHING = re.compile(r"\b(?:take|pick[ -]?up) +(?:none|nothing)\b", re.IGNORECASE)
+_LIKE_A_CARD = re.compile(r"[0-9]|^[tjqka][cdhs]$|[♣♦♥♠]")  # unlike "both" or "the rest"
 
 
 def read_position(
@@ -113,11 +115,13 @@ def prompt(view: View) -> str:
 
 def read_move(view: View, text: str) -> int:
     """Cards that it names as picked up must be just those that its defence leaves."""
+    text = _TAKING_NOTHING.sub(" ", text)
     pickups = _PICKING_UP.findall(text)
     if pickups and not view.table:
         raise InputError("there is nothing to pick up: you have to attack.")
     move = cards.read(words_in(_PICKING_UP.sub(" ", text), _FILLERS), "the move")
-    picked = cards.read(words_in(" ".join(pickups), _FILLERS), "what you pick up")
+    named = [word for word in words_in(" ".join(pickups), ()) if _LIKE_A_CARD.search(word)]
+    picked = cards.read(named, "what you pick up")
     if not (move or pickups):
         raise InputError("that names no card.")
     if picked & ~view.table:
