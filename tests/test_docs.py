@@ -48,10 +48,9 @@ def test_examples_run_and_links_lead_somewhere(cli, page, monkeypatch):
                 if line.startswith("simcards "):
                     run_example(cli, line)
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        assert (page.parent / target).exists(), target
-        assert not anchor or f"#-{anchor}\n" in (page.parent / target).read_text(encoding="utf-8").lower().replace(
-            " ", "-"
-        ), anchor
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        assert not anchor or f"#-{anchor}\n" in linked.read_text(encoding="utf-8").lower().replace(" ", "-"), anchor
 
 
 def test_every_public_name_is_documented():
