@@ -26,7 +26,7 @@ from simcards.players.entrant import Entrant
 from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants
 from simcards.results.rows import distinct
 from simcards.runner.workers import interruptibly
-from simcards.studies.advice import MAX_PLAYOUTS, Adviser, advise_on
+from simcards.studies.advice import Adviser, advise_on
 from simcards.studies.review import DEFAULT_PLAYOUTS, Review
 from simcards.studies.sitting import Sitting
 from simcards.table.console import Console
@@ -36,6 +36,7 @@ from simcards.table.table import Table
 from simcards.text import listed, notices, read_path
 
 MAX_RECORDS = 2_000
+_MAX_REVIEW_PLAYOUTS = 1_000_000
 _MAX_ADVICE_PLAYOUTS = 100_000  # each has a view of its own
 _FRESH_SEEDS = 10**9
 
@@ -86,7 +87,7 @@ def review(
     """For each move of some records: the mover's chance of winning, beside that of the best move found."""
     with Run(running) as run:
         seed, top = inputs.read_seed(seed), inputs.read_count(top, "--top")
-        playouts = inputs.read_count(playouts, "--playouts", least=10, most=MAX_PLAYOUTS)
+        playouts = inputs.read_count(playouts, "--playouts", least=10, most=_MAX_REVIEW_PLAYOUTS)
         if running.get("cluster") is not None:
             raise InputError("review runs on this machine only. Leave out the cluster.")
         tables = _read_records(file, seat)
@@ -180,14 +181,12 @@ def _saving(sitting: Sitting, file: RecordFile | None) -> Iterator[None]:
 
 
 def _one_table(game: SomeGame, players: Players | None, rules: Rules | None, variant: Variant | None) -> Setup:
-    setup, *others = inputs.read_setups(game, players, rules, variant)
-    if others:
-        raise InputError("a table has one size. Give --players one number.")
-    return setup
+    setups = inputs.read_setups(game, players, rules, variant)
+    return inputs.one_setup(setups, "a table has one size. Give --players one number.")
 
 
 def _playing_on(game: SomeGame, field: Policies | None, own: PolicyLike | None, run: Run) -> tuple[Entrant, Entrant]:
-    dialogue_of(game)
+    dialogue_of(game)  # refuses a game without one, before its lack of a master would
     others, *more = policy_list(field) or ["master"]
     if more:
         raise InputError("a position is played out against one --field. Keep one.")
@@ -196,10 +195,8 @@ def _playing_on(game: SomeGame, field: Policies | None, own: PolicyLike | None, 
 
 
 def _read_position(setup: Setup, hand: Cards, players: int | None, options: dict[str, object]) -> Typed:
-    read, given = (
-        dialogue_of(setup.game).read_position,
-        {name: each for name, each in options.items() if each is not None},
-    )
+    read = dialogue_of(setup.game).read_position
+    given = {name: each for name, each in options.items() if each is not None}
     known = list(inspect.signature(read).parameters)[3:]
     if wrong := [name for name in given if name not in known]:
         flags = [f"--{name.replace('_', '-')}" for name in (wrong[0], *known)]

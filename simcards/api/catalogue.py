@@ -50,9 +50,8 @@ def rules(
     variant: Variant | None = None,
 ) -> Result:
     """The rules in force, in words, with the options and named variants."""
-    setup, *others = inputs.read_setups(find_game(game), players, rules, variant)
-    if others:
-        raise InputError("rules shows one table size at a time. Give --players one number.")
+    setups = inputs.read_setups(find_game(game), players, rules, variant)
+    setup = inputs.one_setup(setups, "rules shows one table size at a time. Give --players one number.")
     rows: list[Row] = [
         VariantListing(setup.game.setup(setup.players, variant=name), name) for name in setup.game.variants
     ]

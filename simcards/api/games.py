@@ -60,9 +60,8 @@ def replayed(
     found = find_game(game)
     venue = Venue(inputs.read_move_timeout(move_timeout))
     entrants = read_entrants(found, policy_list(policies), venue)
-    setup, *others = fixed_setups(found, entrants, players, rules, variant)
-    if others:
-        raise InputError("replay shows one table size at a time. Give --players one number.")
+    setups = fixed_setups(found, entrants, players, rules, variant)
+    setup = inputs.one_setup(setups, "replay shows one table size at a time. Give --players one number.")
     first = inputs.read_count(deal, "--deal", least=0)
     with venue:
         yield from replay_games(

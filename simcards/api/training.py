@@ -38,9 +38,8 @@ def train(
 ) -> Result:
     """Trains a network by self-play, or `against` a policy, and saves it as player.npz in `out`."""
     with Run(running) as run:
-        setup, *others = inputs.read_setups(find_game(game), players, rules, variant)
-        if others:
-            raise InputError("a player is trained for one table size. Give --players one number.")
+        setups = inputs.read_setups(find_game(game), players, rules, variant)
+        setup = inputs.one_setup(setups, "a player is trained for one table size. Give --players one number.")
         [field] = read_entrants(setup.game, ["expert" if against is None else against], run.venue)
         length = DEFAULT_GAMES if games is None else inputs.read_count(games)
         weights = None if start is None else _read_start(setup, start)

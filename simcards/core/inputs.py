@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeVar
@@ -89,6 +89,12 @@ def read_players(given: Players) -> list[int]:
 def read_setups(game: SomeGame, players: Players | None, rules: Rules | None, variant: Variant | None) -> list[Setup]:
     sizes = [game.default_players] if players is None else read_players(players)
     return [game.setup(size, rules, variant) for size in sizes]
+
+
+def one_setup(setups: Sequence[Setup], refusal: str) -> Setup:
+    if len(setups) > 1:
+        raise InputError(refusal)
+    return setups[0]
 
 
 def as_list(given: Iterable[Item] | Item | None) -> list[Item]:

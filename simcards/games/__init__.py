@@ -25,10 +25,7 @@ def description_of(game: "SomeGame") -> "Description":
 
 
 def perception_of(game: "SomeGame") -> "SomePerception":
-    name = f"{__name__}.{game.name}.perception"
-    if importlib.util.find_spec(name) is None:
-        raise InputError(f"{game.title} has no features for a network to learn from.")
-    return cast("SomePerception", importlib.import_module(name))
+    return cast("SomePerception", _optional_module(game, "perception", "features for a network to learn from"))
 
 
 def learner_of(game: "SomeGame") -> "Learner":
@@ -37,14 +34,18 @@ def learner_of(game: "SomeGame") -> "Learner":
 
 
 def dialogue_of(game: "SomeGame") -> "Dialogue":
-    name = f"{__name__}.{game.name}.dialogue"
-    if importlib.util.find_spec(name) is None:
-        raise InputError(f"{game.title} has no player to advise on its moves.")
-    return cast("Dialogue", importlib.import_module(name))
+    return cast("Dialogue", _optional_module(game, "dialogue", "player to advise on its moves"))
 
 
 def lookahead_of(game: "SomeGame") -> "Lookahead[BaseState, BaseView]":
     return cast("Lookahead[BaseState, BaseView]", importlib.import_module(f"{__name__}.{game.name}.lookahead"))
+
+
+def _optional_module(game: "SomeGame", module: str, content: str) -> object:
+    name = f"{__name__}.{game.name}.{module}"
+    if importlib.util.find_spec(name) is None:
+        raise InputError(f"{game.title} has no {content}.")
+    return importlib.import_module(name)
 
 
 def find_game(name: object) -> "SomeGame":

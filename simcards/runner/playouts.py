@@ -16,7 +16,7 @@ from simcards.players.entrant import Entrant
 from simcards.players.player import player_for
 from simcards.players.views import view_words
 from simcards.runner.plan import GROUPS
-from simcards.runner.tally import Counts
+from simcards.runner.tally import Counts, group_sizes
 from simcards.runner.workers import map_in_order
 from simcards.search import appraisal
 from simcards.search.appraisal import Batch
@@ -45,7 +45,7 @@ class Playouts:
             return self._play(batch, views[0].seat, moves)
 
         totals = np.sum(list(map_in_order([functools.partial(play, part) for part in range(threads)], threads)), axis=0)
-        sizes = (playouts + GROUPS - 1 - np.arange(GROUPS)) // GROUPS
+        sizes = group_sizes(playouts)
         return [Estimate.of_ratio(own, WIN * sizes, sizes) for own in totals.T]
 
     def _play(self, batch: Batch, mover: int, moves: Sequence[int]) -> Counts:

@@ -68,7 +68,7 @@ class Tally:
 
     @property
     def group_sizes(self) -> Counts:
-        return (self.deals + GROUPS - 1 - np.arange(GROUPS)) // GROUPS
+        return group_sizes(self.deals)
 
     def win_rates_by_half(self, seating: Seating) -> tuple[Estimate, Estimate]:
         """On the even deals and on the odd ones. There must be one of each."""
@@ -110,3 +110,8 @@ class Tally:
 
     def ratio(self, events: Counts, trials: Counts) -> Estimate:
         return Estimate.of_ratio(events, trials, self.group_sizes)
+
+
+def group_sizes(deals: int) -> Counts:
+    """The i-th deal is in group i % GROUPS."""
+    return (deals + GROUPS - 1 - np.arange(GROUPS)) // GROUPS

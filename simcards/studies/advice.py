@@ -22,7 +22,6 @@ from simcards.runner.playouts import Playouts, imagined_state, solve
 from simcards.stats.estimate import ALPHA, Estimate
 from simcards.text import notices, plural
 
-MAX_PLAYOUTS = 1_000_000
 _MOST_MOVES = 40  # of more, only a shortlist is weighed
 # By default the moves share about so many playouts, which `master` takes half a second over.
 _BUDGET, _FEWEST, _MOST = 16_000, 500, 4_000

@@ -16,7 +16,7 @@ from simcards.errors import InputError
 from simcards.players.entrant import Entrant
 from simcards.players.player import Player, player_for
 from simcards.results.findings import Findings
-from simcards.results.rows import Tables
+from simcards.results.rows import Tables, distinct
 from simcards.results.tables.advice import Outcome
 from simcards.results.tables.review import CostlyMove, ReviewedMove
 from simcards.results.wording import sentence
@@ -48,7 +48,7 @@ class Sitting:
         self._adviser, self._dialogue, self._console, self._seed = adviser, adviser.dialogue, console, seed
         self._entrants, setup = [master, *bots], adviser.setup
         self._labels = [YOU, *(each.label for each in bots)]
-        self._opponents = listed(dict.fromkeys(self._labels[1:]))
+        self._opponents = listed(distinct(self._labels[1:]))
         self.table = Table.numbered(setup, seed, 0, self._labels)
         self._audience = Audience(0, False, setup.game.open_partner(setup, 0), hears_hands=False)
         self._choices: list[_Choice] = []

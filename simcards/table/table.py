@@ -51,9 +51,8 @@ class Table:
         seed: inputs.Count = DEFAULT_SEED,
         deal: inputs.Count = 0,
     ) -> None:
-        setup, *others = inputs.read_setups(find_game(game), players, rules, variant)
-        if others:
-            raise InputError("a table has one size. Give players one number.")
+        setups = inputs.read_setups(find_game(game), players, rules, variant)
+        setup = inputs.one_setup(setups, "a table has one size. Give players one number.")
         self._begin_game(setup, inputs.read_count(seed, "seed", 0, MAX_SEED), inputs.read_count(deal, "deal", 0))
 
     @classmethod

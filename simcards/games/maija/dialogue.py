@@ -55,7 +55,7 @@ def read_position(
         (unnamed, f"{plural(unnamed, 'card')} that you didn't name left the game"),
         (not is_maija_named, "Maija may be wherever the rules allow"),
     ]
-    # People misremember a count, and one card hardly changes the advice, so this is not refused.
+    # A count from memory is often one card off, so this is not refused.
     caveat = "But check your counts: cards leave in pairs, and yours leave an odd number gone."
     is_odd = cards.count(view.discards) % 2
     return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat if is_odd else "")
