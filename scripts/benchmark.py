@@ -28,7 +28,7 @@ from simcards.games import find_game
 from simcards.players.entrant import Entrant
 from simcards.players.weights import masters_weights
 from simcards.runner.plan import Plan
-from simcards.runner.program import program_for
+from simcards.runner.program import Program
 from simcards.runner.trainer import Trainer
 
 GAMES = ("maija", "sedma")
@@ -98,17 +98,17 @@ def strong_players(scratch: Path) -> None:
 
 def kernel_rate(setup: Setup, policy: Policy, games: int) -> Callable[[], float]:
     """Games a second with it in every seat, statistics aside."""
-    program = program_for(Plan(setup, 1, games, ((Entrant.of(policy),) * setup.players,)))
+    program = Program(Plan(setup, 1, games, ((Entrant.of(policy),) * setup.players,)))
     return lambda: games / program.play(0, games).seconds
 
 
 def training_rate(setup: Setup) -> float:
     """Moves a second, from `master` on."""
-    with Trainer([setup], 1, masters_weights(setup), None, threads=1) as trainer:
-        started = time.perf_counter()
-        for step in range(TRAINING_STEPS):
-            trainer.step(step, TRAINING_STEPS)
-        return trainer.moves / (time.perf_counter() - started)
+    trainer = Trainer([setup], 1, masters_weights(setup), None, threads=1)
+    started = time.perf_counter()
+    for step in range(TRAINING_STEPS):
+        trainer.step(step, TRAINING_STEPS)
+    return trainer.moves / (time.perf_counter() - started)
 
 
 def master(scratch: Path) -> None:

@@ -66,7 +66,7 @@ def run_stage(stage: Stage, jobs: int | None) -> None:
     game = find_game(stage.game)
     setups = [game.setup(players, rules) for rules in stage.rules for players in stage.sizes]
     run, start = Run({"out": RUNS / stage.label, "jobs": jobs}), stage.start and trained(stage.game, stage.start)
-    [expert] = read_entrants(game, ["expert"], run.venue)
+    [expert] = read_entrants(game, ["expert"], run.pool)
     result = carry_out(Training(setups, SEED, stage.games, expert, False, start or None), run)
     print(f"{stage.label}: {result.answer}", flush=True)
     if stage.name in learner_of(game).NETWORKS:

@@ -5,13 +5,13 @@ import inspect
 import secrets
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Unpack
 
 from simcards.api.result import Result
-from simcards.api.running import Run, Running
+from simcards.api.running import Run, Running, folder_name
 from simcards.commands import command
 from simcards.compiling.snapshot import digest
 from simcards.core import inputs
@@ -24,7 +24,9 @@ from simcards.errors import InputError
 from simcards.games import dialogue_of, find_game
 from simcards.players.entrant import Entrant
 from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants
+from simcards.results.findings import Findings
 from simcards.results.rows import distinct
+from simcards.runner.store import RunFolder
 from simcards.runner.workers import interruptibly
 from simcards.studies.advice import Adviser, advise_on
 from simcards.studies.review import DEFAULT_PLAYOUTS, Review
@@ -68,9 +70,11 @@ def advise(
     setup = found.setup(typed.fill(plausibly()).players, setup.rules)
     with Run({"jobs": jobs, "move_timeout": move_timeout}) as run:
         playing = _playing_on(found, field, own, run)
-        run.mention_untrained((each, setup) for each in playing)
+        run.try_policies((each, setup) for each in playing)
         adviser = Adviser(setup, *playing, run.jobs)
-        return run.finish(interruptibly(lambda: advise_on(adviser, typed, count, seed)))
+        findings = interruptibly(lambda: advise_on(adviser, typed, count, seed))
+        run.test_memories()
+        return run.finish(findings)
 
 
 def review(
@@ -93,7 +97,6 @@ def review(
         tables = _read_records(file, seat)
         setups = distinct(table.setup for _, table in tables)
         playing = {game: _playing_on(game, field, own, run) for game in distinct(setup.game for setup in setups)}
-        run.mention_untrained((each, setup) for setup in setups for each in playing[setup.game])
         reviewing = Review(tables, lambda setup: Adviser(setup, *playing[setup.game], run.jobs), playouts, seed)
         (first_field, first_own), *_ = playing.values()
         again = command(
@@ -108,13 +111,35 @@ def review(
         )
         identities = [each.identity for pair in playing.values() for each in pair]
         records = [(line, table.record()) for line, table in tables]
-        with run.opened("review", digest(seat, playouts, top, seed, identities, records)):
-            run.write_plan("review", again)
-            try:
-                reviewing.run(lambda record, number, mover: seat in (None, mover), run.progress)
-            except KeyboardInterrupt:
-                raise run.interrupted(reviewing.findings(top, again, partial=True)) from None
-            return run.finish(reviewing.findings(top, again))
+        identity = digest("review", seat, playouts, top, seed, identities, records)
+        run.try_policies((each, setup) for setup in setups for each in playing[setup.game])
+        return run.carry_out(_ReviewWork(reviewing, identity, seat, top, again))
+
+
+@dataclass
+class _ReviewWork:
+    review: Review
+    identity: str
+    seat: int | None
+    top: int
+    command: str
+
+    @property
+    def name(self) -> str:
+        return folder_name("review", "", self.identity)
+
+    def restore(self, folder: RunFolder) -> list[Entrant]:
+        """Takes up nothing, since a review always starts afresh."""
+        return []
+
+    def perform(self, run: Run) -> Findings:
+        run.write_plan("review", self.command)
+        self.review.run(lambda record, number, mover: self.seat in (None, mover), run.progress)
+        run.test_memories()
+        return self.review.findings(self.top, self.command)
+
+    def so_far(self) -> Findings:
+        return self.review.findings(self.top, self.command, partial=True)
 
 
 def play(
@@ -152,8 +177,8 @@ def play_at(
         raise InputError(f"a table of {setup.players} needs --against once, or once for each of the other seats.")
     number = secrets.randbelow(_FRESH_SEEDS) if seed is None else inputs.read_seed(seed)
     with Run(running) as run, contextlib.closing(console):
-        master, *bots = read_entrants(found, ["master", *named], run.venue)
-        run.mention_untrained((each, setup) for each in (master, *bots))
+        master, *bots = read_entrants(found, ["master", *named], run.pool)
+        run.try_policies((each, setup) for each in (master, *bots))
         adviser = Adviser(setup, master, master, run.jobs)
         sitting = Sitting(adviser, master, bots if bots[1:] else bots * (setup.players - 1), number, console)
         file = None if save is None else RecordFile(read_path(save))
@@ -190,7 +215,7 @@ def _playing_on(game: SomeGame, field: Policies | None, own: PolicyLike | None, 
     others, *more = policy_list(field) or ["master"]
     if more:
         raise InputError("a position is played out against one --field. Keep one.")
-    first, second = read_entrants(game, [others, others if own is None else own], run.venue)
+    first, second = read_entrants(game, [others, others if own is None else own], run.pool)
     return first, second
 
 

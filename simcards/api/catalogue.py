@@ -1,6 +1,7 @@
 """What there is to choose from: policies, rules and questions."""
 
 import keyword
+import os
 import re
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from simcards.core.game import Variant
 from simcards.core.policy import Policy
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
+from simcards.files import replace_file
 from simcards.games import NAMES, all_games, find_game
 from simcards.players.loading import find_policy
 from simcards.results.findings import Findings
@@ -86,9 +88,9 @@ def new_policy(game: str, file: str | Path) -> str:
     if not name.isidentifier() or keyword.iskeyword(name) or name in ("Annotated", "Range", "cards", *NAMES):
         name = "mine"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as created:
-            created.write(found.starter.format(name=name))
+        if os.path.lexists(path):
+            raise FileExistsError
+        replace_file(path, found.starter.format(name=name))
     except OSError as error:
         reason = "it exists already, and won't be overwritten" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"{path} can't be written: {reason}. Choose another name.") from None

@@ -13,7 +13,7 @@ from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.games import find_game
 from simcards.players.loading import Policies, PolicyLike, is_folder, policy_list, read_entrants
-from simcards.players.venue import Venue
+from simcards.players.pool import Pool
 from simcards.studies.check import check_folder, check_policy, every_setup
 from simcards.studies.replay import replay_games
 from simcards.studies.simulate import fixed_seating, fixed_setups
@@ -58,12 +58,11 @@ def replayed(
 ) -> Generator[Table, None, None]:
     """`replay` as a stream, for the command line."""
     found = find_game(game)
-    venue = Venue(inputs.read_move_timeout(move_timeout))
-    entrants = read_entrants(found, policy_list(policies), venue)
-    setups = fixed_setups(found, entrants, players, rules, variant)
-    setup = inputs.one_setup(setups, "replay shows one table size at a time. Give --players one number.")
-    first = inputs.read_count(deal, "--deal", least=0)
-    with venue:
+    with Pool(inputs.read_move_timeout(move_timeout)) as pool:
+        entrants = read_entrants(found, policy_list(policies), pool)
+        setups = fixed_setups(found, entrants, players, rules, variant)
+        setup = inputs.one_setup(setups, "replay shows one table size at a time. Give --players one number.")
+        first = inputs.read_count(deal, "--deal", least=0)
         yield from replay_games(
             setup, fixed_seating(setup, entrants), inputs.read_seed(seed), first, inputs.read_count(games), find
         )
@@ -120,7 +119,7 @@ def check(
     is_narrowed = players is not None or rules or variant
     setups = inputs.read_setups(found, players, rules, variant) if is_narrowed else every_setup(found)
     count, is_many = None if games is None else inputs.read_count(games), is_folder(found, policy)
-    with Run({"jobs": jobs, "move_timeout": move_timeout}, confines_all=is_many) as run:
+    with Run({"jobs": jobs, "move_timeout": move_timeout}, outlives_failures=is_many) as run:
         if is_many:
-            return Result(check_folder(setups, policy, count, seed, run.venue))
-        return Result(check_policy(setups, read_entrants(found, [policy], run.venue)[0], count, seed))
+            return Result(check_folder(setups, policy, count, seed, run.pool, run.jobs))
+        return Result(check_policy(setups, read_entrants(found, [policy], run.pool)[0], count, seed))

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simcards.commands import with_options
-from simcards.errors import InputError, unknown
+from simcards.errors import InputError, RunError, unknown
+from simcards.files import replace_file
 from simcards.report import exports
 from simcards.report.look import Labels, Look, Size
 from simcards.report.text import as_text
 from simcards.results.charts import Chart
 from simcards.results.findings import Findings
-from simcards.runner.store import PLAN_FILE, RESULT_FILE, RunFolder
+from simcards.runner.store import PLAN_FILE, RESULT_FILE, RunFolder, as_json
 from simcards.studies.stored import from_stored, to_stored
-from simcards.text import listed, notices, read_path
+from simcards.text import listed, one_line, read_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,8 +28,9 @@ PAGE_FILE = "report.html"
 class Result:
     """A study's tables, its answer in words, and its charts."""
 
-    def __init__(self, findings: Findings, folder: Path | None = None, in_short: bool = False) -> None:
-        self._findings, self._in_short = findings, in_short
+    def __init__(self, findings: Findings, folder: Path | None = None, in_short: bool = False, text: str = "") -> None:
+        """`text` is printed in place of the findings."""
+        self._findings, self._in_short, self._text = findings, in_short, text
         self.study: str = findings.study
         self.seed: int = findings.seed
         self.games: int = findings.games  # all that were played
@@ -80,7 +82,7 @@ class Result:
         return target.path
 
     def __str__(self) -> str:
-        return as_text(self._findings, self._in_short)
+        return self._text or as_text(self._findings, self._in_short)
 
     __repr__ = __str__
 
@@ -101,31 +103,38 @@ class Interrupted(KeyboardInterrupt):
         return type(self), (self.result,)
 
 
+class NotSaved(RunError):
+    """A study was finished, but its files could not be written. `result` has what was found."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result
+
+    def __reduce__(self) -> tuple[type, tuple[str, Result]]:
+        return type(self), (str(self), self.result)
+
+
 def findings_of(result: Result) -> Findings:
     return result._findings
 
 
 def save(findings: Findings, folder: RunFolder, plots: bool) -> None:
-    """Whatever was made from earlier tables goes first, so that an interruption leaves none of it beside the new."""
-    content = to_stored(findings)
-    if not folder.holds_json(RESULT_FILE, content):
-        outdated = [findings]
+    """Replaces a folder's results all at once. A partial result never takes the place of a fuller one."""
+    content, outdated = to_stored(findings), list[str]()
+    if folder.has(RESULT_FILE) and not folder.holds_json(RESULT_FILE, content):
+        earlier = findings
         with contextlib.suppress(InputError):
-            outdated.append(_read(folder))
-        folder.remove(PAGE_FILE)
-        for each in outdated:
-            folder.remove(*(f"{kind.table}.csv" for kind in each.tables))
-            folder.remove(*(f"{name}.{kind}" for name in each.all_charts for kind in ("png", "svg")))
-        folder.write_json(RESULT_FILE, content)
-    _write_tables(findings, folder)
-    if plots:
-        _draw(findings, folder, Look.read(findings.players))
+            earlier = _read(folder)
+        if findings.partial and not (earlier.partial and earlier.games <= findings.games):
+            return
+        outdated = [PAGE_FILE, *(f"{kind.table}.csv" for kind in earlier.tables)]
+        outdated += [f"{name}.{kind}" for name in earlier.all_charts for kind in ("png", "svg")]
+    drawn = _drawn(findings, Look.read(findings.players)) if plots else {}
+    folder.write_together({**_tables(findings), **drawn, RESULT_FILE: as_json(content)}, outdated)
 
 
-def _write_tables(findings: Findings, folder: RunFolder) -> None:
-    for name, rows in findings.tables.cells().items():
-        if rows:
-            folder.write(f"{name}.csv", exports.as_csv(rows))
+def _tables(findings: Findings) -> dict[str, str]:
+    return {f"{name}.csv": exports.as_csv(rows) for name, rows in findings.tables.cells().items() if rows}
 
 
 def _chart(findings: Findings, name: str | None) -> Chart:
@@ -136,19 +145,17 @@ def _chart(findings: Findings, name: str | None) -> Chart:
     return charts[name]
 
 
-def _draw(findings: Findings, folder: RunFolder, look: Look, only: str | None = None) -> None:
-    """A title is for one chart: the first."""
+def _drawn(findings: Findings, look: Look, only: str | None = None) -> dict[str, bytes | str]:
+    """Returns the files of the charts and the page. A title is for one chart: the first."""
     from simcards.report.charts.canvas import render
     from simcards.report.charts.drawing import draw
     from simcards.report.page import as_page
 
-    untitled = replace(look, title=None)
+    untitled, files = replace(look, title=None), dict[str, bytes | str]()
     for index, chart in enumerate([_chart(findings, only)] if only else findings.charts.values()):
-        png, svg = render(draw(chart, findings, untitled if index else look), "png", "svg")
-        folder.write(f"{chart.name}.png", png)
-        folder.write(f"{chart.name}.svg", svg)
-    if not only:
-        folder.write(PAGE_FILE, as_page(findings, untitled))
+        figure = draw(chart, findings, untitled if index else look)
+        files[f"{chart.name}.png"], files[f"{chart.name}.svg"] = render(figure, "png", "svg")
+    return files if only else files | {PAGE_FILE: as_page(findings, untitled)}
 
 
 def _draw_to(file: Path, chart: Chart, findings: Findings, look: Look) -> None:
@@ -161,11 +168,9 @@ def _draw_to(file: Path, chart: Chart, findings: Findings, look: Look) -> None:
         )
     [content] = render(draw(chart, findings, look), kind)
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
+        replace_file(file, content)
     except OSError as error:
         raise InputError(f"{file} can't be written: {error.strerror}. Choose another with --to.") from None
-    notices.info("Wrote %s.", file)
 
 
 def _read(folder: RunFolder) -> Findings:
@@ -206,9 +211,8 @@ def plot(
     look = Look.read(findings.players, title, size, theme, labels)
     if to is not None:
         _draw_to(read_path(to), _chart(findings, chart), findings, look)
-        return Result(findings, saved.path, in_short=True)
+        return Result(findings, saved.path, text=f"Wrote {one_line(str(to))}.\n")
     with saved.locked():
         findings = _read(saved)
-        _write_tables(findings, saved)
-        _draw(findings, saved, look, only=chart)
+        saved.write_together({**_tables(findings), **_drawn(findings, look, only=chart)})
     return Result(findings, saved.path)

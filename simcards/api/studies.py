@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Unpack
 
 from simcards.api.catalogue import questions
+from simcards.api.cups import Cup, is_disqualifying
 from simcards.api.result import Result
-from simcards.api.running import Run, Running, choose_games, identify
+from simcards.api.running import Run, Running, Tallying, choose_games, folder_name, identify, longer_run
 from simcards.core import inputs
 from simcards.core.game import Setup, Variant
 from simcards.core.inputs import Count, Players, Rules
@@ -15,12 +16,14 @@ from simcards.core.parameters import Value
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.games import find_game
+from simcards.players.entrant import Entrant
 from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants, without_repeats
 from simcards.players.varying import read_rule_values, read_vary
-from simcards.runner.checkpoint import read_tallies
+from simcards.results.findings import Findings
+from simcards.runner.checkpoint import Checkpoint
 from simcards.runner.pace import DEFAULT_SECONDS, affordable_games, expected_seconds
 from simcards.runner.plan import Plan
-from simcards.runner.tally import Tally
+from simcards.runner.store import RunFolder
 from simcards.stats.verdicts import DEFAULT_MARGIN
 from simcards.studies.compare import plan_comparison
 from simcards.studies.optimiser import FIRST_SPREAD, POPULATION, tunable
@@ -54,7 +57,7 @@ def simulate(
     """Plays one table with fixed seats: a policy for each seat, or one for all."""
     with Run(running) as run:
         found = find_game(game)
-        entrants = read_entrants(found, policy_list(policies), run.venue)
+        entrants = read_entrants(found, policy_list(policies), run.pool)
         scope = _scope(fixed_setups(found, entrants, players, rules, variant), DEFAULT_GAMES, seed, precision)
         return _run(lambda scope: plan_simulation(scope, entrants), scope, games, run)
 
@@ -79,7 +82,7 @@ def compare(
     with Run(running) as run:
         setups = inputs.read_setups(find_game(game), players, rules, variant)
         scope = _scope(setups, DEFAULT_GAMES, seed, precision, until_decided, margin)
-        one, other, *fields = read_entrants(scope.game, [policy, baseline, *policy_list(field)], run.venue)
+        one, other, *fields = read_entrants(scope.game, [policy, baseline, *policy_list(field)], run.pool)
         return _run(lambda scope: plan_comparison(scope, one, other, without_repeats(fields)), scope, games, run)
 
 
@@ -101,9 +104,7 @@ def tournament(
 
     A folder enters every policy of its files. With `on_failure="disqualify"`, one that fails is put out.
     """
-    from simcards.api.cups import Cup, is_disqualifying  # imports numba
-
-    with Run(running, confines_all=is_disqualifying(on_failure)) as run:
+    with Run(running, outlives_failures=is_disqualifying(on_failure)) as run:
         setups = inputs.read_setups(find_game(game), players, rules, variant)
         scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision)
         named = policy_list(policies)
@@ -134,7 +135,7 @@ def sweep(
     with Run(running) as run:
         setups = inputs.read_setups(find_game(game), players, rules, variant)
         scope = _scope(setups, GAMES_FOR_MANY_RATES, seed, precision, margin=margin)
-        base, *fields = read_entrants(scope.game, [policy, *policy_list(field)], run.venue)
+        base, *fields = read_entrants(scope.game, [policy, *policy_list(field)], run.pool)
         if vary_rule is not None and vary is None:
             rule, choices = read_rule_values(scope.game, vary_rule)
             if rule in setups[0].changed_rules:
@@ -173,16 +174,17 @@ def ask(
         seed, margin = inputs.read_seed(seed), _margin(margin)
         sizes = [] if players is None else inputs.read_players(players)
         narrowing = Narrowing(sizes, rules or {}, variant, policy_list(field), thorough)
-        asking = Asking(found, narrowing, run.venue)
+        asking = Asking(found, narrowing, run.pool)
 
         def plan(games: int | None) -> Study:
             return asking.plan(games, seed, margin, stopping)
 
         # A file's own numbers of games hold only for the policies that it was written for.
         if games is None and not stopping and not narrowing.fields and all(each.games for each in asking.sections):
-            return run.study(plan(None))
+            return run.carry_out(Tallying(plan(None)))
         chosen = choose_games(games, DEFAULT_GAMES, stopping, lambda games: plan(games if stopping else None).plans)
-        return run.study(plan(None if games is None and chosen == DEFAULT_GAMES and not stopping else chosen))
+        is_as_written = games is None and chosen == DEFAULT_GAMES and not stopping
+        return run.carry_out(Tallying(plan(None if is_as_written else chosen)))
 
 
 def tune(
@@ -208,7 +210,7 @@ def tune(
     """
     with Run(running) as run:
         scope = _scope(inputs.read_setups(find_game(game), players, rules, variant), DEFAULT_GAMES, seed)
-        start, *fields = read_entrants(scope.game, [policy, *(policy_list(field) or ["greedy"])], run.venue)
+        start, *fields = read_entrants(scope.game, [policy, *(policy_list(field) or ["greedy"])], run.pool)
         parameters = tunable(start, inputs.as_list(only))
         rounds = inputs.read_count(generations, "--generations", most=MAX_GENERATIONS)
         width = inputs.read_fraction(spread, "--spread")
@@ -235,25 +237,35 @@ def tune(
         )
         tuning = tuning_with(each_trial, chosen)
         file = None if save is None else TunedFile(read_path(save), start, tuning.command)
-        result = _carry_out(tuning, run)
+        result = run.carry_out(_TuningWork(tuning))
         if file:
             file.write(tuning.winner, result.lead)
         return result
 
 
-def _carry_out(tuning: Tuning, run: Run) -> Result:
-    plans = tuning.confirmation().plans
-    identity = identify("tune", *tuning.settings, plans=plans)
-    with run.opened(f"tune-{plans[0].setup.game.name}", identity, tuning.restore):
-        run.write_plan("tune", tuning.command)
-        try:
-            run.try_policies(plans)
-            tuning.search(run.play_whole, run.folder)
-        except KeyboardInterrupt:
-            raise run.interrupted(tuning.findings_so_far()) from None
-        study = tuning.confirmation()
-        tallies = read_tallies(run.folder, identity, study.plans) if run.folder else list(map(Tally.empty, study.plans))
-        return run.complete(study, tallies)
+class _TuningWork:
+    def __init__(self, tuning: Tuning) -> None:
+        self._tuning, self._plans = tuning, tuning.confirmation().plans
+        self._confirming: Tallying | None = None
+        self.identity = identify("tune", *tuning.settings, plans=self._plans)
+        self.name = folder_name("tune", self._plans[0].setup.game.name, self.identity)
+
+    def restore(self, folder: RunFolder) -> list[Entrant]:
+        if Checkpoint.read(folder).most_deals > max(plan.deals for plan in self._plans):
+            raise longer_run(folder)
+        return self._tuning.restore(folder)
+
+    def perform(self, run: Run) -> Findings:
+        run.write_plan("tune", self._tuning.command)
+        run.try_policies((entrant, plan.setup) for plan in self._plans for entrant in plan.entrants)
+        self._tuning.search(run.play_whole, run.folder)
+        self._confirming = Tallying(self._tuning.confirmation())
+        if run.folder:
+            self._confirming.restore(run.folder)
+        return self._confirming.perform(run)
+
+    def so_far(self) -> Findings:
+        return self._confirming.so_far() if self._confirming else self._tuning.findings_so_far()
 
 
 def _scope(
@@ -269,7 +281,7 @@ def _scope(
 
 def _run(plan: Callable[[Scope], Study], scope: Scope, games: Count | None, run: Run) -> Result:
     chosen = choose_games(games, scope.games, scope.stopping, lambda games: plan(replace(scope, games=games)).plans)
-    return run.study(plan(replace(scope, games=chosen)))
+    return run.carry_out(Tallying(plan(replace(scope, games=chosen))))
 
 
 def _stopping(precision: Fraction | None, until_decided: bool = False) -> Stopping:

@@ -2,23 +2,22 @@
 
 import os
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
 from simcards.api.result import Result
-from simcards.api.running import Run, Running, identify
+from simcards.api.running import Run, Running, Tallying, folder_name, identify
 from simcards.core import inputs
 from simcards.core.game import Setup, Variant
 from simcards.core.inputs import Count, Players, Rules
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError, PolicyError, brief
 from simcards.games import find_game
+from simcards.players.entrant import Entrant
 from simcards.players.loading import PolicyLike, read_entrants
 from simcards.players.weights import Weights, masters_weights, read_weights
-from simcards.runner.checkpoint import read_tallies
-from simcards.runner.plan import Plan, among
+from simcards.results.findings import Findings
 from simcards.runner.replaying import SEE_AGAIN
-from simcards.runner.store import PLAYER_FILE, OtherRun
-from simcards.runner.tally import Tally
+from simcards.runner.store import PLAYER_FILE, OtherRun, RunFolder
 from simcards.studies.train import DEFAULT_GAMES, Training
 
 _TRAINING_ON = "To train a player for more --games, name it with --start."
@@ -40,7 +39,7 @@ def train(
     with Run(running) as run:
         setups = inputs.read_setups(find_game(game), players, rules, variant)
         setup = inputs.one_setup(setups, "a player is trained for one table size. Give --players one number.")
-        [field] = read_entrants(setup.game, ["expert" if against is None else against], run.venue)
+        [field] = read_entrants(setup.game, ["expert" if against is None else against], run.pool)
         length = DEFAULT_GAMES if games is None else inputs.read_count(games)
         weights = None if start is None else _read_start(setup, start)
         return carry_out(Training([setup], inputs.read_seed(seed), length, field, against is not None, weights), run)
@@ -55,21 +54,34 @@ def _read_start(setup: Setup, start: str | Path) -> Weights:
 
 
 def carry_out(training: Training, run: Run) -> Result:
-    setup, identity = training.setup, identify("train", training.settings, plans=[])
     try:
-        with run.opened(f"train-{setup.game.name}", identity, training.restore):
-            run.write_plan("train", training.command)
-            try:
-                run.try_policies([Plan(setup, 0, 0, (among(setup, training.field, training.field),))])
-                training.learn(run.jobs, run.folder, run.progress)
-            except KeyboardInterrupt:
-                raise run.interrupted(training.findings_so_far()) from None
-            study = training.confirmation(run.folder)
-            saved = read_tallies(run.folder, identity, study.plans) if run.folder else None
-            return run.complete(study, saved or list(map(Tally.empty, study.plans)))
+        return run.carry_out(_TrainingWork(training))
     except OtherRun as error:
         raise OtherRun(f"{error} {_TRAINING_ON}") from None
     except PolicyError as error:
         if run.folder and run.folder.has(PLAYER_FILE):
             raise PolicyError(f"{error}\nThe player so far is in {run.folder.path / PLAYER_FILE}.") from None
         raise PolicyError(str(error).partition(SEE_AGAIN)[0]) from None  # the command would need the player's file
+
+
+class _TrainingWork:
+    def __init__(self, training: Training) -> None:
+        self._training, self._confirming = training, cast(Tallying | None, None)
+        self.identity = identify("train", training.settings, plans=[])
+        self.name = folder_name("train", training.setup.game.name, self.identity)
+
+    def restore(self, folder: RunFolder) -> list[Entrant]:
+        return [self._training.field] if self._training.restore(folder) else []
+
+    def perform(self, run: Run) -> Findings:
+        training = self._training
+        run.write_plan("train", training.command)
+        run.try_policies([(training.field, training.setup)])
+        training.learn(run.jobs, run.folder, run.progress)
+        self._confirming = Tallying(training.confirmation(run.folder))
+        if run.folder:
+            self._confirming.restore(run.folder)
+        return self._confirming.perform(run)
+
+    def so_far(self) -> Findings:
+        return self._confirming.so_far() if self._confirming else self._training.findings_so_far()

@@ -43,10 +43,18 @@ def seated_options(players: o.SeatedPlayers = None, rule: o.Rule = None, variant
 def narrowing_options(players: o.NarrowedPlayers = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
 def deal_options(games: o.Games = None, seed: o.Seed = "1") -> None: ...
 def run_options(
-    jobs: o.Jobs = None, cluster: o.Cluster = None, out: o.Out = None, no_plots: o.NoPlots = False
+    jobs: o.Jobs = None,
+    cluster: o.Cluster = None,
+    out: o.Out = None,
+    resume: o.Resume = False,
+    no_plots: o.NoPlots = False,
 ) -> None: ...
 def local_run_options(
-    jobs: o.Jobs = None, cluster: o.IdleCluster = None, out: o.Out = None, no_plots: o.NoPlots = False
+    jobs: o.Jobs = None,
+    cluster: o.IdleCluster = None,
+    out: o.Out = None,
+    resume: o.Resume = False,
+    no_plots: o.NoPlots = False,
 ) -> None: ...
 def policy_options(move_timeout: o.MoveTimeout = None) -> None: ...
 def _print_options(form: o.Format = o.Form.TABLE, table: o.Table = None, quiet: o.Quiet = False) -> None: ...

@@ -59,6 +59,7 @@ MoveTimeout = Annotated[
 ]
 Cluster = Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Play on a Dask scheduler, or `local`.")]
 Out = Annotated[Path | None, Option("--out", metavar="DIR", help="The run's folder.  [default: under results/runs]")]
+Resume = Annotated[bool, Option("--resume", help="Go on from saved games of ordinary Python or a program too.")]
 Format = Annotated[Form, Option("--format", case_sensitive=False, help="How to print the results.")]
 Table = Annotated[
     str | None, Option("--table", metavar="NAME", help="The table for --format csv.  [default: the main one]")

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from simcards.api.result import PAGE_FILE, Interrupted, Result, findings_of
+from simcards.api.result import PAGE_FILE, Interrupted, NotSaved, Result, findings_of
 from simcards.cli.options import Form
 from simcards.cli.streams import say
 from simcards.errors import unknown
@@ -122,7 +122,7 @@ def present(result: Result, form: Form, table: str | None = None) -> None:
 
 
 def _places(result: Result) -> str:
-    if not result.folder:
+    if not result.folder or result._text:
         return ""
     files = [*(("Chart", f"{name}.png") for name in result.charts[:1]), ("Report", PAGE_FILE)]
     lines = [f"{kind}: {result.folder / name}" for kind, name in files if (result.folder / name).exists()]
@@ -137,7 +137,7 @@ def show(
         try:
             with progress_bar(quiet) as progress, policies_printing_to_stderr():
                 result = call(progress=progress) if with_progress else call()
-        except Interrupted as interruption:
+        except (Interrupted, NotSaved) as interruption:
             with contextlib.suppress(BrokenPipeError):  # the exit code must still tell of the interruption
                 present(interruption.result, form, table)
             raise

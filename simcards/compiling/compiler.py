@@ -108,6 +108,11 @@ def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> E
         return _entries[key]
 
 
+def warm_up() -> None:
+    """Has numba load its own implementations, which it otherwise does at the first compile."""
+    cpu_target.target_context.refresh()
+
+
 @functools.cache
 def toolchain_digest() -> str:
     """Covers all that shapes machine code without being in any snapshot."""

@@ -1,6 +1,7 @@
 """Who a game is told to, and so which cards may be named."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from simcards import cards
@@ -36,7 +37,7 @@ def describe_view(fields: dict[str, object], card_fields: tuple[str, ...], playe
     def describe(name: str, value: object) -> str:
         if type(value) is tuple:
             return f"({', '.join(describe(name, each) for each in value[:players])})"
-        return f"[{cards.show(value)}]" if name in card_fields and isinstance(value, int) else str(value)
+        return f"[{cards.show(int(value))}]" if name in card_fields and isinstance(value, Integral) else str(value)
 
     return f"View({', '.join(f'{name}={describe(name, value)}' for name, value in fields.items())})"
 

@@ -132,7 +132,6 @@ class Game(Generic[State, View]):
     notation: Notation[State]
     unusual_end: str
     policies: tuple[Policy, ...]  # with `random` and `greedy` among them, which `check` and `tune` play against
-    rules_version: int = 1  # raised by any change to how a deal goes under the same options
     default_players: int = 4
     counts_losses: bool = False  # where nearly everybody wins, people count the games that they lose
     options: tuple[Option, ...] = ()
@@ -142,6 +141,8 @@ class Game(Generic[State, View]):
     # What a record's result lists by seat, besides the wins.
     scores: Mapping[str, Callable[[State, int], int]] = field(default_factory=dict)
     matches: Matches[State] | None = None
+    is_public: Callable[[int], bool] = lambda move: True  # whether the other players can tell that this move was made
+    is_trick_over: Callable[[State], bool] | None = None  # after a move, in a game of tricks; compiled too
     starter: str = ""  # the source that `new-policy` writes, with {name} to fill in
 
     @property

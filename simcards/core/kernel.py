@@ -58,7 +58,13 @@ class TurnContext(Struct):
 
 
 def specialised(function: Callable[..., int], game: SomeGame, **given: object) -> Snapshot:
-    return take_snapshot(function, engine=game.engine, view_for=game.view, **given)
+    """Freezes a kernel together with a game's rules, and with whatever else its module declares."""
+    rules = {"engine": game.engine, "view_for": game.view, "is_trick_over": game.is_trick_over or _never}
+    return take_snapshot(function, **rules, **given)
+
+
+def _never(state: BaseState) -> bool:
+    return False
 
 
 def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:

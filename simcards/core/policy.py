@@ -4,6 +4,7 @@ import functools
 import inspect
 import io
 import pickle
+import pkgutil
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -124,7 +125,10 @@ class Policy(Preset):
         return (self.function,)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Its function goes by value: the name that pickle would look it up by is the policy's."""
+        return pickle.loads, (self.pickled(),)
+
+    def pickled(self) -> bytes:
+        """Pickles it with a user's function by value: the name that pickle would look that up by is the policy's."""
         import cloudpickle
 
         class ByValue(cloudpickle.Pickler):
@@ -133,10 +137,12 @@ class Policy(Preset):
                     return object.__new__, (Policy,), vars(value)
                 if isinstance(value, _CACHED) and not is_ours(value):
                     return _cached, (value.__wrapped__, value.cache_parameters())
+                if inspect.isfunction(value) and is_ours(value) and isinstance(_named_as(value), Policy):
+                    return pkgutil.resolve_name, (f"{value.__module__}:{value.__name__}.function",)
                 return super().reducer_override(value)
 
         ByValue(pickled := io.BytesIO()).dump(self)
-        return pickle.loads, (pickled.getvalue(),)
+        return pickled.getvalue()
 
     def __str__(self) -> str:
         """The policy as it is written on the command line."""
@@ -184,6 +190,10 @@ class StaysCompiled(Preset):
         run = built_in_runner.get()
         if run is None or run(self.function, view, filled, (), ()) is None:
             self.function(view, filled)
+
+
+def _named_as(function: Any) -> object:
+    return function.__globals__.get(function.__qualname__)
 
 
 def _cached(function: Callable[..., object], settings: Mapping[str, Any]) -> object:

@@ -16,6 +16,7 @@ from simcards.core.kernel import Lineup, TurnContext
 # ruff: noqa: F821
 engine: Engine[BaseState]
 view_for: Callable[[BaseState, int], BaseView]
+is_trick_over: Callable[[BaseState], bool]
 State: type[BaseState]
 STATE_SIZE: int
 
@@ -38,6 +39,7 @@ class Relay(Struct):
     shown: Annotated[Words, _VIEW_SIZE]  # the view of that seat
     movers: Annotated[Words, _JOURNAL_SIZE]
     moves: Annotated[Words, _JOURNAL_SIZE]
+    trick_ends: Annotated[Words, _JOURNAL_SIZE]
 
 
 def relay_turn(state: BaseState, outer: Lineup, context: TurnContext) -> int:
@@ -51,14 +53,15 @@ def relay_turn(state: BaseState, outer: Lineup, context: TurnContext) -> int:
         context.one_at_a_time = True
         made = call_at(inner.entries[seat], state, inner, context)
         context.one_at_a_time = False
-    if made == FAILED or tell(relay, seat, context.last_move, _news(state)) == FAILED:
+    if made == FAILED or tell(relay, seat, context.last_move, is_trick_over(state), _news(state)) == FAILED:
         return FAILED
     return made
 
 
-def tell(relay: Relay, seat: int, move: int, news: int) -> int:
+def tell(relay: Relay, seat: int, move: int, ends_trick: bool, news: int) -> int:
     """Notes a move. FAILED if a policy does on hearing of it."""
     relay.movers[relay.unread], relay.moves[relay.unread] = seat, move
+    relay.trick_ends[relay.unread] = ends_trick
     relay.unread += 1
     if news == MOVED and relay.unread < _JOURNAL_SIZE:
         return 0

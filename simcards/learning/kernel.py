@@ -22,6 +22,7 @@ from simcards.learning.gradients import Noted, adam, backward, output, spread, s
 engine: Engine[BaseState]
 view_for: Callable[[BaseState, int], BaseView]
 perception: SomePerception
+is_trick_over: Callable[[BaseState], bool]
 State: type[BaseState]
 DECISION_SIZE: int  # a state, and then the index of the move that was chosen
 
@@ -87,7 +88,8 @@ def learn_from_games(state: BaseState, lesson: Lesson, opponent: Lineup, context
 
 
 def _tell_opponent(state: BaseState, seat: int, move: int) -> int:
-    return tell(struct_at(Relay, state, DECISION_SIZE - 1), seat, move, MOVED if state.end == PLAYING else GAME_OVER)
+    news = MOVED if state.end == PLAYING else GAME_OVER
+    return tell(struct_at(Relay, state, DECISION_SIZE - 1), seat, move, is_trick_over(state), news)
 
 
 def _habits(state: BaseState, lesson: Lesson) -> object:

@@ -17,7 +17,7 @@ from simcards.games import all_games
 from simcards.learning.contract import Choices
 from simcards.players.compiled import caller
 from simcards.players.views import ViewWords, view_words
-from simcards.players.watching import excused
+from simcards.players.worker import excused
 
 
 def run_compiled(

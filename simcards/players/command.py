@@ -41,14 +41,16 @@ def program_policy(game: str, given: str, folder: Path) -> Policy:
     """Its words are split as a shell would split them, but nothing in them is expanded except a leading ~."""
     line = given.strip()[len(PREFIX) :].strip()
     try:
-        words = shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
+        words = _split(line)
     except ValueError as error:
         raise InputError(f"the command {brief(line)} can't be read: {str(error).lower()}.") from None
     if not words or "\0" in line:
         raise InputError(f'{brief(given)} names no program. Write it as in "cmd:node bot.js", with the quotes.')
     program, *arguments = (os.path.expanduser(word) for word in words)  # noqa: PTH111 (leaves all else as it is)
     is_path = "/" in program or os.sep in program
-    found = shutil.which(str(folder.absolute() / program) if is_path else program)
+    # Windows finds `bot.cmd` by the name `bot` only when it searches a folder.
+    place = folder.absolute() / program
+    found = shutil.which(place.name, path=place.parent) if is_path else shutil.which(program)
     if found is None:
         is_file = os.path.isfile(folder / program)  # noqa: PTH113 (never raises)
         advice = (
@@ -57,9 +59,18 @@ def program_policy(game: str, given: str, folder: Path) -> Policy:
         raise MissingProgram(f"there is no program {brief(program)} to run. {advice}")
     command = Command((found if is_path else program, *arguments), str(folder.absolute()))
     sources = [word for word in arguments if Path(word).suffix.lower() in _SOURCE_SUFFIXES]
-    sources += [program] if is_path and not Path(program).is_absolute() else []
+    sources += [found] if is_path and not Path(program).is_absolute() else []
     source = digest([_content(folder / each) for each in sources])
     return Policy(game, PREFIX + line, "A program.", command, {}, compiled=False, source=source)
+
+
+def _split(line: str) -> list[str]:
+    """On Windows, backslashes and apostrophes belong to paths, and only double quotes group words."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape, lexer.quotes = "", '"'
+    return list(lexer)
 
 
 def _content(file: Path) -> str:

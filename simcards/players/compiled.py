@@ -2,19 +2,25 @@
 
 import functools
 from array import array
+from dataclasses import replace
 from types import ModuleType
 
 from simcards.compiling.addresses import FAILED, value_words
+from simcards.compiling.checked import take_trap
 from simcards.compiling.compiler import Entry, address_of, compile_entry, words_of
 from simcards.compiling.pipeline import CompileError
 from simcards.compiling.snapshot import references, take_snapshot
 from simcards.compiling.structs import Words
+from simcards.compiling.vectors import aligned
 from simcards.core import kernel
 from simcards.core.game import MAX_SEATS, BaseState, SomeGame
 from simcards.core.streams import Rng, restart
+from simcards.errors import brief
 from simcards.players.entrant import Entrant
-from simcards.players.fouls import Blame, EntrantError, Status, not_compiled
+from simcards.players.failures import Blame, EntrantError, Foul, Status, illegal, no_move, not_compiled, raised
 from simcards.players.hints import explain_compile_error
+from simcards.players.sources import snapshot_of, with_function
+from simcards.players.tracebacks import quoted_line
 
 _STREAMS, _LAST_MOVE = (kernel.TurnContext.fields[name].offset for name in ("streams", "last_move"))
 
@@ -25,8 +31,10 @@ class CompiledPlayer:
     """Its addresses are good for as long as it lives."""
 
     def __init__(self, game: SomeGame, entrant: Entrant) -> None:
+        if entrant.policy.weights is not None:  # which lose their alignment on the way to another process
+            entrant = replace(entrant, policy=replace(entrant.policy, weights=aligned(entrant.policy.weights)))
         self._parameters = array("q", value_words(entrant.policy.arguments, entrant.policy.arguments))
-        self.entrant = entrant
+        self.entrant, self._game = entrant, game
         self.address = _compile(game, entrant).address
         self.parameters_address = address_of(self._parameters)
         self._lineup = words_of(
@@ -35,11 +43,32 @@ class CompiledPlayer:
         self._context = words_of(kernel.TurnContext(one_at_a_time=True, last_move=FAILED))
 
     def choose(self, state: BaseState, rng: Rng) -> int:
+        """Returns the move of the seat whose turn it is, legal or not, or FAILED. `state` stays as it is."""
         context = self._context[:]
         [context[_STREAMS + state.seat]] = rng.pack()
         caller()(self.address, words_of(state), self._lineup, context)
         restart(rng, context[_STREAMS + state.seat])
         return context[_LAST_MOVE]
+
+    def explain(self, state: BaseState, move: int, rng: Rng) -> Foul:
+        """Says why it gave no legal move. Compiled code keeps no traceback, so the plain function is asked again."""
+        if move != FAILED:
+            return illegal(self._game, state, move)
+        if trap := self.trap():
+            return trap
+        try:
+            returned = with_function(self.entrant).policy(self._game.view(state, state.seat), rng)
+        except (Exception, SystemExit) as error:
+            return raised(error)
+        if returned in (None, FAILED):
+            return no_move(returned)
+        return Foul(Status.DIFFERS, "failed when compiled", f"As plain Python it returns {brief(returned)}.")
+
+    def trap(self) -> Foul | None:
+        """Says where it last stopped rather than work out another value than Python would, if it has."""
+        if trap := take_trap(snapshot_of(self.entrant)):
+            return Foul(Status.DIFFERS, "was stopped", f"{quoted_line(trap.file, trap.line)}\n{trap.reason}")
+        return None
 
 
 @functools.cache
@@ -53,19 +82,21 @@ def _compile(game: SomeGame, entrant: Entrant) -> Entry:
     if key not in _entries:
         _refuse_other_randomness(entrant)
         examples = tuple(kind() for kind in kinds)
-        snapshot = kernel.specialised(kernel.play_turns, game, policy=entrant.snapshot, parameter_examples=examples)
+        snapshot = kernel.specialised(kernel.play_turns, game, policy=snapshot_of(entrant), parameter_examples=examples)
         arguments = (game.state_class, kernel.Lineup, kernel.TurnContext)
         try:
             _entries[key] = compile_entry(snapshot, arguments, f"the policy {entrant.label}")
         except CompileError as error:
-            functions = [each.code for each in entrant.snapshot.reachable()]
-            raise not_compiled(entrant, explain_compile_error(error, functions, game.view_fields)) from None
+            functions = [each.code for each in snapshot_of(entrant).reachable()]
+            raise not_compiled(
+                entrant.label, game.name, explain_compile_error(error, functions, game.view_fields)
+            ) from None
     return _entries[key]
 
 
 def _refuse_other_randomness(entrant: Entrant) -> None:
     """numba would compile `random` and `numpy.random`, and no run that used them could be repeated."""
-    for function in entrant.snapshot.reachable():
+    for function in snapshot_of(entrant).reachable():
         for name, *attributes in references(function.code):
             value = getattr(function.members.get(name), "value", None)
             for attribute in attributes if isinstance(value, ModuleType) else ():

@@ -1,40 +1,62 @@
-"""The memory in which one thread plays single deals from a kernel of its own, as training and advice do."""
+"""Where one thread plays single deals from a kernel of its own, as training and advice do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from simcards.compiling.addresses import FAILED
-from simcards.compiling.compiler import words_of
-from simcards.core.game import Setup
+from simcards.compiling.compiler import Entry, words_of
+from simcards.compiling.structs import Struct
+from simcards.core.game import PLAYING, Setup
 from simcards.core.kernel import TurnContext
 from simcards.core.streams import stream
-from simcards.players.fouls import Turn, compiled_foul
-from simcards.players.hosting import Host, Seats, fresh_memory, running_seat
-from simcards.players.player import Player
-from simcards.players.watching import watch
+from simcards.players.board import Board
+from simcards.players.compiled import CompiledPlayer
+from simcards.players.entrant import Entrant, with_copy_numbers
+from simcards.players.failures import Turn
+from simcards.players.hosting import Host, Seats
+from simcards.players.worker import Memory, board_words
+
+
+class Seated(NamedTuple):
+    """Who plays at a desk, and what an error calls their games."""
+
+    setup: Setup
+    entrants: Sequence[Entrant | None]  # by seat, with None for one that the kernel plays itself
+    job: Any  # the class of the kernel's struct, which has the `number` of the game at hand
+    place: str  # with {} for that number
+
+    @property
+    def copies(self) -> list[tuple[Entrant, int]]:
+        return with_copy_numbers(filter(None, self.entrants))
+
+    def turn(self, boards: Sequence[Memory] | Memory) -> Turn:
+        """Says whose move it is on the first of these boards that has a game in progress."""
+        running = [(board, *board.running_seat()) for board in (Board(self.setup, words) for words in boards)]
+        board, state, seat = next((each for each in running if each[1].players and each[1].end == PLAYING), running[0])
+        entrant = self.entrants[seat] or next(filter(None, self.entrants))
+        return Turn(
+            entrant.label, self.place.format(board.progress(self.job).number), self.setup.game.view(state, seat)
+        )
 
 
 class Desk:
-    def __init__(self, setup: Setup, players: Sequence[Player | None]) -> None:
-        """`players` are by seat, with None for one that the kernel plays itself."""
-        self._game, seats = setup.game, Seats(setup.game, [players])
-        self._entrants = {seat: player.entrant for seat, player in enumerate(players) if player}
-        self.memory, self.lineups, self.context = fresh_memory(setup), seats.lineups, words_of(TurnContext())
-        self.is_relayed = bool(seats.guests[0])
-        self._host = Host(seats, self.memory, ends_with_the_deal=True)
+    def __init__(self, seated: Seated, thread: int = 0) -> None:
+        self._seated, self._seats = seated, Seats(seated.setup, [seated.entrants])
+        self._words = board_words(self._seats.has_users_code, thread)
+        self._board, self._context = Board(seated.setup, self._words), words_of(TurnContext())
+        self.is_relayed = bool(self._seats.guests[0])
 
-    def run(self, kernel: Callable[[], int], place: Callable[[], str]) -> int:
-        """Raises the error that names a policy if the kernel fails."""
-        if not self._entrants:
-            return kernel()
-
-        def turn() -> Turn:
-            state, seat = running_seat(self._game, self.memory)
-            entrant = self._entrants.get(seat) or next(iter(self._entrants.values()))
-            return Turn(entrant, place(), self._game.view(state, seat))
-
-        outcome = watch(kernel, self.memory.tobytes, turn, self._entrants.values())
-        if outcome == FAILED:
-            (state, seat), context = running_seat(self._game, self.memory), TurnContext.unpack(self.context)
-            policy, rng = turn().entrant.policy, stream(context.streams[seat])
-            raise turn().error(self._host.foul() or compiled_foul(self._game, state, policy, context.last_move, rng))
-        return outcome
+    def run(self, kernel: Entry, job: Struct, *more: Memory) -> int:
+        """Calls a kernel with the state, the job, the lineup, the context and more. Raises a policy's failure."""
+        self._board.clear()
+        self._board.assign(job)
+        host = Host(self._seats, self._board, ends_with_the_deal=True)
+        outcome = kernel(self._board.memory, self._board.job, self._seats.lineups, self._context, *more)
+        if outcome != FAILED:
+            return outcome
+        (state, seat), context = self._board.running_seat(), TurnContext.unpack(self._context)
+        foul, player = host.foul(), self._seats.tables[0][seat]
+        if foul is None:
+            assert isinstance(player, CompiledPlayer)
+            foul = player.explain(state, context.last_move, stream(context.streams[seat]))
+        raise self._seated.turn([self._words]).error(foul)

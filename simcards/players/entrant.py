@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import inspect
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,18 +14,20 @@ from simcards.commands import as_argument
 from simcards.compiling.snapshot import Snapshot, digest, take_snapshot
 from simcards.core.parameters import Value
 from simcards.core.policy import Policy
+from simcards.games import find_game
 from simcards.players.command import Command
-from simcards.players.venue import Venue
+from simcards.players.pool import Pool
 
 
 class Code(NamedTuple):
     """What is known of a policy's code, even in a process that doesn't have it."""
 
-    own_fingerprint: str  # of the user's part alone
-    file: str  # that it could be loaded from
-    is_captured: bool = False  # the fingerprint covers all that it reads
-    is_ours: bool = False
+    identity: str  # a digest that is the same from run to run
+    is_exact: bool = False  # that digest covers all that the policy reads
+    is_built_in: bool = False
+    file: str = ""  # that it could be loaded from
     calls_master: bool = False
+    cost_of_calls: float = 0  # that of the slow built-in policies that it calls
 
 
 @dataclass(frozen=True)
@@ -36,31 +39,26 @@ class Entrant:
     label: str = field(compare=False)
     policy: Policy = field(compare=False, repr=False)
     code: Code = field(compare=False, repr=False)
-    venue: Venue = field(compare=False, repr=False)
-    frozen: Snapshot | None = field(compare=False, repr=False, default=None)
-    pickled: bytes = field(compare=False, repr=False, default=b"")  # its policy, on the way to another process
+    frozen: Snapshot | None = field(compare=False, repr=False, default=None)  # a user's, where it plays
+    pool: Pool | None = field(compare=False, repr=False, default=None)  # whose workers play it; None: this process
 
     @classmethod
-    def of(cls, policy: Policy, venue: Venue | None = None) -> "Entrant":
-        freeze = _built_in_snapshot if policy.is_built_in else take_snapshot
-        snapshot = freeze(policy.function) if policy.compiled else None
-        if snapshot:
-            fingerprint, is_captured = snapshot.fingerprint, not snapshot.opaque
-            code = Code(snapshot.own_fingerprint, _file_of(policy), is_captured, snapshot.is_ours, snapshot.has_links)
-        else:
-            known_by = policy.function if isinstance(policy.function, Command) else policy.home or id(policy.function)
-            fingerprint, code = digest(known_by, policy.source), Code(digest(_source_of(policy)), _file_of(policy))
-        return cls(fingerprint, _spelled(policy), str(policy), policy, code, venue or Venue(), snapshot)
+    def of(cls, policy: Policy) -> "Entrant":
+        """Returns an entrant that plays in this process."""
+        if not policy.compiled:
+            known_by = policy.function if isinstance(policy.function, Command) else id(policy.function)
+            code = Code(digest(policy.source or _source_of(policy)), file=_file_of(policy))
+            return cls(digest(known_by), _spelled(policy), str(policy), policy, code)
+        snapshot = built_in_snapshot(policy.function) if policy.is_built_in else take_snapshot(policy.function)
+        identity = digest(policy.source or _source_of(policy)) if snapshot.opaque else snapshot.fingerprint
+        cost = _cost_of_calls(policy.game, snapshot)
+        code = Code(identity, not snapshot.opaque, policy.is_built_in, _file_of(policy), snapshot.has_links, cost)
+        frozen = None if policy.is_built_in else snapshot
+        return cls(snapshot.fingerprint, _spelled(policy), str(policy), policy, code, frozen)
 
     def using(self, /, **settings: object) -> "Entrant":
         policy = self.policy.using(**settings)
         return replace(self, spelled_values=_spelled(policy), label=str(policy), policy=policy)
-
-    @property
-    def snapshot(self) -> Snapshot:
-        """Of a compiled policy, in a process where it plays."""
-        assert self.frozen
-        return self.frozen
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -68,24 +66,21 @@ class Entrant:
 
     @property
     def is_built_in(self) -> bool:
-        return self.code.is_ours
+        return self.code.is_built_in
 
     @property
     def is_program(self) -> bool:
         return isinstance(self.policy.function, Command)
 
     @property
-    def is_confined(self) -> bool:
-        """Whether it plays only in worker processes."""
-        if self.policy.compiled:
-            return self.venue.confines_all and not self.is_built_in
-        return self.venue.confines_uncompiled
+    def is_callers_own(self) -> bool:
+        """Whether it is a user's own object, with its function at hand."""
+        return self.policy.function is not in_a_worker and not (self.is_built_in or self.is_program)
 
     @functools.cached_property
     def identity(self) -> str:
-        """What a saved run knows it by. A change inside simcards leaves it alone, and shows in the replayed sample."""
-        uncaptured = () if self.code.is_captured else (self.label, self.policy.source)
-        return digest(self.code.own_fingerprint, self.spelled_values, uncaptured)
+        """What a saved run knows it by."""
+        return digest(self.code.identity, self.spelled_values, "" if self.code.is_exact else self.label)
 
     @property
     def cost(self) -> float:
@@ -100,7 +95,12 @@ class Entrant:
         return f"{self.code.file or 'FILE.py'}:{self.policy}"
 
 
-_built_in_snapshot = functools.cache(take_snapshot)  # nothing that they read ever changes
+built_in_snapshot = functools.cache(take_snapshot)  # nothing that they read ever changes
+
+
+def in_a_worker(*arguments: object) -> int:
+    """Stands in for the function of a user's policy, which only worker processes have."""
+    raise TypeError("this policy's function is in another process")
 
 
 def _spelled(policy: Policy) -> str:
@@ -115,13 +115,28 @@ def _file_of(policy: Policy) -> str:
 
 
 def _source_of(policy: Policy) -> str:
-    """Of one that is not from a policy file or a program."""
     with contextlib.suppress(OSError, TypeError, SyntaxError):
-        return "" if policy.source else inspect.getsource(policy.function)
+        return inspect.getsource(policy.function)
     return ""
 
 
+def _cost_of_calls(game: str, snapshot: Snapshot) -> float:
+    called = {each.code for each in snapshot.reachable()}
+    policies = find_game(game).policies
+    return sum(each.cost(each.values) for each in policies if each.cost and each.function.__code__ in called)
+
+
 Seating = tuple[Entrant, ...]
+
+
+def with_copy_numbers(seating: Iterable[Entrant]) -> list[tuple[Entrant, int]]:
+    """Numbers the seats that run the same code. Each gets its own copy of it, so that they can share no cards."""
+    taken: Counter[str] = Counter()
+    numbered = []
+    for entrant in seating:
+        numbered.append((entrant, taken[entrant.fingerprint]))
+        taken[entrant.fingerprint] += 1
+    return numbered
 
 
 def with_distinct_labels(entrants: Iterable[Entrant]) -> list[Entrant]:

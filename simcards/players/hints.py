@@ -9,7 +9,7 @@ from types import CodeType
 from typing import NamedTuple
 
 from simcards.compiling.pipeline import CompileError
-from simcards.players.tracebacks import is_ours
+from simcards.players.tracebacks import is_ours, quoted_line
 
 _NO_MEMORY = "It changes something outside itself. A policy keeps no memory, and its view is read-only."
 
@@ -88,7 +88,7 @@ def explain_compile_error(error: CompileError, functions: Sequence[CodeType], fi
         *lines,
         (own[0].co_filename, own[0].co_firstlineno),
     ][0]
-    return f'  File "{file}", line {line}\n    {linecache.getline(file, line).strip()}\n{meaning}'
+    return f"{quoted_line(file, line)}\n{meaning}"
 
 
 def _body_lines(code: CodeType) -> list[int]:

@@ -2,25 +2,29 @@
 
 import ctypes
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simcards.compiling.addresses import FAILED
 from simcards.compiling.compiler import Entry, compile_entry
 from simcards.core import relay
-from simcards.core.game import BaseState, Setup, SomeGame
+from simcards.core.game import Setup, SomeGame
 from simcards.core.kernel import LINEUP_SIZE, Lineup, TurnContext, specialised
 from simcards.core.relay import DEAL_OVER, GAME_OVER, IN_PYTHON, NOBODY, TO_MOVE, Relay
 from simcards.core.streams import key_of, stream
-from simcards.players.fouls import Foul, illegal
-from simcards.players.player import Bot, Guest, Player
+from simcards.players.board import Board
+from simcards.players.bots import Bot
+from simcards.players.entrant import Entrant, with_copy_numbers
+from simcards.players.failures import Foul, illegal
+from simcards.players.guests import Guest
+from simcards.players.compiled import CompiledPlayer
+from simcards.players.player import player_for
 from simcards.players.views import view_words
 
-Memory = NDArray[np.int64]
+Player = CompiledPlayer | Guest
 
-_HOST, _BUSY, _SEATING, _SEAT, _STREAM, _UNREAD, _VIEW, _MOVERS, _MOVES = (
+_HOST, _BUSY, _SEATING, _SEAT, _STREAM, _UNREAD, _VIEW, _MOVERS, _MOVES, _TRICK_ENDS = (
     field.offset for field in Relay.fields.values()
 )
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
@@ -30,10 +34,18 @@ class Seats:
     """Tables of players, as the lineups that a kernel takes."""
 
     def __init__(
-        self, game: SomeGame, tables: Sequence[Sequence[Player | None]], lineups: Sequence[Lineup] = ()
+        self, setup: Setup, seatings: Sequence[Sequence[Entrant | None]], lineups: Sequence[Lineup] = ()
     ) -> None:
         """`lineups` say where each table's results go. A seat of None is one that the kernel plays itself."""
-        self.game, self._tables = game, tables  # whose addresses are good for as long as they live
+        ready = functools.cache(functools.partial(player_for, setup))
+
+        def players_at(seating: Sequence[Entrant | None]) -> Iterator[Player | None]:
+            numbered = iter(with_copy_numbers(filter(None, seating)))
+            return (ready(*next(numbered)) if entrant else None for entrant in seating)
+
+        self.game = game = setup.game
+        self.tables = tables = [list(players_at(each)) for each in seatings]  # their addresses live as long as they do
+        self.has_users_code = any(each and not each.entrant.is_built_in for players in tables for each in players)
         self.guests: list[dict[int, Guest]] = []
         addresses = {player: _addresses(player) for player in {each for players in tables for each in players}}
         guests: dict[Player | None, Guest] = {player: player for player in addresses if isinstance(player, Guest)}
@@ -61,28 +73,13 @@ def _compile_relay(game: SomeGame) -> Entry:
     return compile_entry(snapshot, (game.state_class, Lineup, TurnContext), "")
 
 
-def memory_size(game: SomeGame) -> int:
-    """The words that a game is played in: its state, and then the relay."""
-    return game.state_class.size + Relay.size
-
-
-def fresh_memory(setup: Setup) -> Memory:
-    return np.array([*setup.new_state().pack(), *Relay(busy=NOBODY).pack()], np.int64)
-
-
-def running_seat(game: SomeGame, memory: Memory) -> tuple[BaseState, int]:
-    """The state, and the seat whose code runs, or ran last if it failed. It may be hearing of another's move."""
-    state, busy = game.state_class.unpack(memory.tolist()), int(memory[game.state_class.size + _BUSY])
-    return state, state.seat if busy == NOBODY else busy
-
-
 class Host:
     """Serves the games that one thread plays in this memory, for as long as it lives."""
 
-    def __init__(self, seats: Seats, memory: Memory, ends_with_the_deal: bool = False) -> None:
+    def __init__(self, seats: Seats, board: Board, ends_with_the_deal: bool = False) -> None:
         """`ends_with_the_deal` is for a kernel that plays single deals even under a match rule."""
-        self._seats, self._memory, self._views = seats, memory, view_words(seats.game)
-        self._relay = memory[seats.game.state_class.size :].data
+        self._seats, self._board, self._views = seats, board, view_words(seats.game)
+        self._relay = board.memory[seats.game.state_class.size :].data
         self._view, self._ends = self._relay[_VIEW:], (DEAL_OVER, GAME_OVER) if ends_with_the_deal else (GAME_OVER,)
         self._bots: dict[int, Bot] = {}
         self._listeners: list[tuple[int, Bot]] = []
@@ -97,7 +94,7 @@ class Host:
             return self._error
         if self._error:
             raise self._error
-        state, seat = running_seat(self._seats.game, self._memory)
+        state, seat = self._board.running_seat()
         if self._answer == FAILED or seat not in self._bots:
             return None
         return illegal(self._seats.game, state, self._answer, self._bots[seat].evidence)
@@ -130,7 +127,7 @@ class Host:
         for seat, bot in self._listeners:
             relay[_BUSY] = seat
             for index in range(relay[_UNREAD]):
-                bot.observe(relay[_MOVERS + index], relay[_MOVES + index])
+                bot.observe(relay[_MOVERS + index], relay[_MOVES + index], bool(relay[_TRICK_ENDS + index]))
         relay[_UNREAD] = 0
 
     def _ask(self) -> int:

@@ -1,25 +1,27 @@
 """Finding a policy from how it is written: `greedy`, `greedy:hide_until=10` or `bots.py:timid:keep=2`."""
 
+import functools
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from simcards.compiling.snapshot import digest
 from simcards.core.game import SomeGame
 from simcards.core.inputs import as_list, parse_settings
 from simcards.core.policy import Policy
-from simcards.errors import InputError, SimcardsError, brief, unknown
+from simcards.errors import InputError, brief, unknown
+from simcards.players import sources
 from simcards.players.command import is_command, program_policy
 from simcards.players.entrant import Entrant, with_distinct_labels
-from simcards.players.fouls import not_loaded
-from simcards.players.neighbours import Loaded, run_file
-from simcards.players.tracebacks import users_traceback
-from simcards.players.venue import Venue
-from simcards.text import read_path, read_source
+from simcards.players.policy_files import of_game, policies_in, policy_in
+from simcards.players.pool import Pool
+from simcards.players.remote import blaming_load, loading_limit
+from simcards.players.weights import read_weights
+from simcards.text import read_path
 
+_Load = Callable[[], tuple[list[Policy], list[str]]]  # gives policies, and the files that they imported
 PolicyLike = str | Path | Policy
 Policies = PolicyLike | Sequence[PolicyLike]
 
@@ -33,16 +35,52 @@ def policy_list(given: Policies | None) -> list[PolicyLike]:
     return as_list(cast(Iterable[PolicyLike] | None, given))
 
 
-def read_entrants(
-    game: SomeGame, given: Sequence[PolicyLike], venue: Venue, folder: Path | None = None
-) -> list[Entrant]:
-    # A file runs once, however often it is named in the same way.
+def read_entrants(game: SomeGame, given: Sequence[PolicyLike], pool: Pool, folder: Path | None = None) -> list[Entrant]:
+    """Returns an entrant for each policy. A file runs once, however often it is named in the same way."""
     loaded: dict[object, Entrant] = {}
     keys = [each if isinstance(each, str | Path) else id(each) for each in given]
     for key, each in zip(keys, given, strict=True):
         if key not in loaded:
-            loaded[key] = Entrant.of(find_policy(game, each, folder), venue)
+            loaded[key] = read_entrant(game, each, pool, folder)
     return with_distinct_labels(loaded[key] for key in keys)
+
+
+def read_entrant(game: SomeGame, given: PolicyLike, pool: Pool, folder: Path | None = None) -> Entrant:
+    """Returns an entrant that plays in the pool's workers, unless it is built in. No file is run in this process."""
+    if file := file_named(given):
+        [entrant], _ = _load_in_worker(functools.partial(_one_policy, game, given, folder), str(file), pool)
+        return entrant
+    return _admitted(*sources.packed(Entrant.of(find_policy(game, given, folder)), is_named=False), pool)
+
+
+def read_file_entrants(game: SomeGame, file: Path, pool: Pool) -> tuple[list[Entrant], list[str]]:
+    """Returns an entrant for each policy that a file makes, and the paths of the neighbours that it imported."""
+    return _load_in_worker(functools.partial(policies_in, game, file), str(file), pool)
+
+
+def _one_policy(game: SomeGame, given: PolicyLike, folder: Path | None) -> tuple[list[Policy], list[str]]:
+    return [find_policy(game, given, folder)], []
+
+
+def _load_in_worker(load: _Load, label: str, pool: Pool) -> tuple[list[Entrant], list[str]]:
+    with pool.borrowed() as worker, blaming_load(label):
+        found, imported = worker.call(functools.partial(_packed, load, pool.feeds_cluster), loading_limit(pool))
+    return [_admitted(entrant, source, pool) for entrant, source in found], imported
+
+
+def _packed(load: _Load, for_cluster: bool) -> tuple[list[tuple[Entrant, sources.Source | None]], list[str]]:
+    policies, imported = load()
+    found = [sources.packed(Entrant.of(policy), True, for_cluster) for policy in policies]
+    for (entrant, source), policy in zip(found[:1], policies, strict=False):  # the others share its globals
+        sources.receive(entrant.fingerprint, source, policy)
+    return found, imported
+
+
+def _admitted(entrant: Entrant, source: sources.Source | None, pool: Pool) -> Entrant:
+    if entrant.is_built_in:
+        return entrant
+    pool.sources[entrant.fingerprint] = source
+    return replace(entrant, pool=pool)
 
 
 def without_repeats(entrants: Sequence[Entrant]) -> list[Entrant]:
@@ -52,9 +90,7 @@ def without_repeats(entrants: Sequence[Entrant]) -> list[Entrant]:
 def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -> Policy:
     """A file's path counts from `folder`, or else from the working directory."""
     if isinstance(given, Policy):
-        if given.game != game.name:
-            raise InputError(f"{given.name} is a {given.game} policy, and can't play {game.name}.")
-        return given
+        return of_game(game, given)
     given = str(given) if isinstance(given, Path) else given
     if not isinstance(given, str):
         name = getattr(given, "__name__", brief(given))
@@ -62,8 +98,6 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
     if is_command(given):
         return program_policy(game.name, given, folder or Path())
     if match := _FROM_WEIGHTS.fullmatch(given.strip()):
-        from simcards.players.weights import read_weights  # imports NumPy
-
         policy, settings = read_weights(game, (folder or Path()) / match["file"]).as_policy(), match["settings"]
     elif match := _FROM_FILE.fullmatch(given.strip()):
         policy, settings = policy_in(game, (folder or Path()) / match["file"], match["name"]), match["settings"]
@@ -93,61 +127,16 @@ def is_folder(game: SomeGame, given: object) -> bool:
     return not is_command(given) and os.path.isdir(os.path.expanduser(given))  # noqa: PTH111, PTH112 (never raise)
 
 
-def files_in(folder: Path) -> list[Path]:
-    """Its Python files by name, but for hidden ones, such as those that macOS puts in a zip."""
+def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Returns a folder's policy files by name, and all else in it but what is hidden or made by Python."""
     try:
-        found = (each for each in read_path(folder).iterdir() if each.suffix.lower() == ".py" and not each.is_dir())
-        names = sorted(each.name for each in found if not each.name.startswith("."))
+        names = sorted(each.name for each in read_path(folder).iterdir() if not each.name.startswith((".", "__")))
     except OSError as error:
         raise InputError(f"the folder {folder} can't be read: {error.strerror}.") from None
-    if not names:
+    paths = [folder / name for name in names]
+    files = [each for each in paths if each.suffix.lower() in (".py", ".npz") and not read_path(each).is_dir()]
+    if not files:
         raise InputError(f"the folder {folder} has no .py file directly in it.")
-    if len(names) > MAX_FOLDER_FILES:
-        raise InputError(f"the folder {folder} has {len(names):,} .py files, and the limit is {MAX_FOLDER_FILES}.")
-    return [folder / name for name in names]
-
-
-def policies_in(game: SomeGame, path: Path) -> tuple[list[Policy], list[str]]:
-    """Those that a file makes itself, and the paths of the neighbours that it imported."""
-    loaded = _run(path)
-    imported = [each for module in loaded.neighbours for each in vars(module).values() if isinstance(each, Policy)]
-    names = {each: name for name, each in reversed(_policies_of(game, loaded).items()) if each not in imported}
-    files = [str(module.__file__) for module in loaded.neighbours]
-    return [_as_from(path, loaded, name) for name in reversed(names.values())], files
-
-
-def policy_in(game: SomeGame, path: Path, name: str | None) -> Policy:
-    loaded = _run(path)
-    members, found = vars(loaded.module), _policies_of(game, loaded)
-    name = (name or "").strip()
-    if not (name or found):
-        raise InputError(f"{path} has no {game.name} policy. Is @{game.name}.policy missing above its function?")
-    if not name and len(found) > 1:
-        raise InputError(f"say which {game.name} policy of {path} to use, as {path}:NAME. It has: {', '.join(found)}.")
-    name = name or next(iter(found))
-    if name not in members:
-        raise unknown(f"{game.name} policy", name, found, where=f"{path}: ")
-    if not isinstance(members[name], Policy):
-        raise InputError(f"{path}: {name} is not a policy. Put @{game.name}.policy on the line above it.")
-    find_policy(game, members[name])
-    return _as_from(path, loaded, name)
-
-
-def _policies_of(game: SomeGame, loaded: Loaded) -> dict[str, Policy]:
-    members = {name: each for name, each in vars(loaded.module).items() if isinstance(each, Policy)}
-    return {name: each for name, each in members.items() if each.game == game.name and each not in game.policies}
-
-
-def _as_from(path: Path, loaded: Loaded, name: str) -> Policy:
-    policy: Policy = vars(loaded.module)[name]
-    source = digest(loaded.source, policy.source) if policy.source else loaded.source  # it may load another file
-    home = str(read_path(path).absolute()), name
-    return replace(policy.preset(f"{path}:{name}", policy.summary), home=home, source=source)
-
-
-def _run(path: Path) -> Loaded:
-    source = read_source(path, "policy file")
-    try:
-        return run_file(read_path(path), source)
-    except (Exception, SystemExit) as error:
-        raise not_loaded(str(path), users_traceback(error, with_kind=not isinstance(error, SimcardsError))) from None
+    if len(files) > MAX_FOLDER_FILES:
+        raise InputError(f"the folder {folder} has {len(files):,} policy files, and the limit is {MAX_FOLDER_FILES}.")
+    return files, [each for each in paths if each not in files]

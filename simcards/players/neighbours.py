@@ -38,19 +38,28 @@ class Loaded(NamedTuple):
     source: str  # a digest of them all
 
 
-def run_file(path: Path, source: str) -> Loaded:
+def run_file(path: Path, source: str, is_copy: bool) -> Loaded:
+    """Runs a policy file. Unless it is a further copy, it takes the place of the last run of that file."""
     neighbours = _Neighbours(path.absolute().parent, path.resolve().parent)  # two, if the file is a link
     module, file = ModuleType(f"{neighbours.package}.__policies__"), str(path.absolute())
-    with _running, in_the_same_folder(), _leaving_no_trace(), neighbours.importable():
+    with _running, _in_the_same_folder(), _leaving_no_trace(), neighbours.importable():
         sys.modules[module.__name__] = module
         neighbours.run(module, file, source)
         if any(isinstance(each, Policy) and not each.compiled for each in vars(module).values()):
-            neighbours.stay(file)
+            neighbours.stay(neighbours.package if is_copy else file)
     return Loaded(module, neighbours.ran[1:], digest(neighbours.sources))
 
 
+def builtins_beside(path: Path) -> dict[str, object]:
+    """Returns the builtins with which code that came from this file imports the modules beside it."""
+    neighbours = _Neighbours(path.absolute().parent, path.resolve().parent)
+    with _running, neighbours.importable():
+        neighbours.stay(neighbours.package)
+    return neighbours.builtins
+
+
 @contextlib.contextmanager
-def in_the_same_folder() -> Iterator[None]:
+def _in_the_same_folder() -> Iterator[None]:
     """Undoes a policy's change of the working folder, which other policies' paths and the run's count from."""
     folder = Path.cwd()
     try:
@@ -90,13 +99,13 @@ class _Neighbours(MetaPathFinder, Loader):
         self._thread, self._path = threading.current_thread(), list(sys.path)
         self._aliases: set[str] = set()
         self._is_importable = False
-        self._builtins = vars(builtins) | {"__import__": self._import, "print": _print}
+        self.builtins = vars(builtins) | {"__import__": self._import, "print": _print}
 
     def run(self, module: ModuleType, file: str, source: str) -> None:
         self.sources.append(source)
         self.ran.append(module)
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-        vars(module).update(__file__=file, __builtins__=self._builtins)
+        vars(module).update(__file__=file, __builtins__=self.builtins)
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
 
     def __reduce__(self) -> tuple[type, tuple[()]]:

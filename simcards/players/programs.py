@@ -1,65 +1,65 @@
 """The line protocol: a program is sent one JSON object a line, and answers each with one line."""
 
+import atexit
+import contextlib
 import functools
 import json
+import os
+import queue
 import shutil
+import subprocess
 import threading
 import time
 from pathlib import Path
+from typing import IO, cast
 
 from simcards import cards
 from simcards.core.game import BaseView, Setup
 from simcards.core.streams import Rng
-from simcards.errors import InputError, RunError
+from simcards.errors import InputError
 from simcards.nesting import is_json_too_deep
-from simcards.players.children import Child
 from simcards.players.command import Command
 from simcards.players.entrant import Entrant
-from simcards.players.fouls import Foul, Status, too_slow
+from simcards.players.failures import Foul, Status, too_slow
+from simcards.players.processes import PIPE_BYTES, Echo, describe_exit
+from simcards.players.worker import move_timeout
 
 FORMAT = 1
 MAX_ANSWER_BYTES = 65_536
 _SEEDS = 1 << 53  # as many as a JavaScript number holds exactly
 _LEAVING_SECONDS = 1
 _LOOK_SECONDS = 0.5
-_QUOTED = 200
+_QUOTED, _QUOTED_LINES = 200, 3
 _EXAMPLE = '{"cards": ["7H"]}'
-
-
-class ProgramPlayer:
-    remembers_turns = False
-
-    def __init__(self, setup: Setup, entrant: Entrant, command: Command) -> None:
-        self.entrant, self._setup = entrant, setup
-        self._line = entrant.venue.kept(command, functools.partial(_Line, command, entrant.venue.move_timeout))
-
-    def new_bot(self) -> "_ProgramBot":
-        return _ProgramBot(self._setup, self._line)
 
 
 class _ProgramBot:
     is_listening = True
 
-    def __init__(self, setup: Setup, line: "_Line") -> None:
-        self._setup, self._line, self._request, self._answer = setup, line, "", b""
-        self._moves: list[str] = []
+    def __init__(self, setup: Setup, program: "ProgramCopy") -> None:
+        self._setup, self._program, self._request, self._answer = setup, program, "", b""
+        self.end_deal()
 
-    def observe(self, seat: int, move: int) -> None:
-        self._moves.append(_written_move(seat, move))
+    def observe(self, seat: int, move: int, ends_trick: bool) -> None:
+        if self._setup.game.is_public(move):
+            self._moves.append(_written_move(seat, move))
+        if ends_trick:
+            self._trick_ends.append(len(self._moves))
 
     def end_deal(self) -> None:
-        self._moves = []
+        self._moves: list[str] = []
+        self._trick_ends: list[int] = []
 
     def choose(self, view: BaseView, rng: Rng) -> int:
         game = self._setup.game
         fields = game.notation.write_view(view) | {"rules": self._setup.rules}
-        request = json.dumps({"format": FORMAT, "game": game.name, "view": fields, "seed": rng.below(_SEEDS)})
-        self._request = f'{request[:-1]}, "moves": [{", ".join(self._moves)}]}}'
+        tricks = {"trick_ends": self._trick_ends} if game.is_trick_over else {}
+        request = {"format": FORMAT, "game": game.name, "view": fields, "seed": rng.below(_SEEDS), **tricks}
+        self._request = f'{json.dumps(request)[:-1]}, "moves": [{", ".join(self._moves)}]}}'
         try:
-            move, self._answer = self._line.ask(self._request)
+            move, self._answer = self._program.ask(self._request)
         except Foul as foul:
-            foul.evidence = f"It was sent: {self._request}"
-            raise
+            raise Foul(foul.status, foul.deed, foul.detail, f"It was sent: {self._request}") from None
         return move
 
     @property
@@ -72,68 +72,102 @@ def _written_move(seat: int, move: int) -> str:
     return json.dumps({"seat": seat, "cards": cards.names(move)})
 
 
-class _Line:
-    """The connection to one program. That starts at the first request, and is ended when it fails or isn't needed."""
+class ProgramCopy:
+    """One process of a program. It starts at the first request, and its worker's end takes its children along."""
 
-    def __init__(self, command: Command, timeout: float) -> None:
-        self._command, self._timeout, self._lock = command, timeout, threading.Lock()
-        self._child: Child | None = None
-        self._is_closed = False
+    remembers_turns = False
+
+    def __init__(self, entrant: Entrant) -> None:
+        self._command = cast(Command, entrant.policy.function)
+        self._process: subprocess.Popen[bytes] | None = None
+        atexit.register(self.close)
+
+    def new_bot(self, setup: Setup, entrant: Entrant) -> _ProgramBot:
+        return _ProgramBot(setup, self)
 
     def ask(self, request: str) -> tuple[int, bytes]:
-        """Its move, and the line that had it."""
-        with self._lock:
-            child = self._child or self._start()
-            try:
-                if self._is_closed:
-                    raise RunError("the run has ended.")
-                return self._exchange(child, request)
-            except BaseException:
-                self._child = None
-                child.end()
-                child.output.close()
-                raise
+        """Returns its move, and the line that had it."""
+        process = self._process = self._process or self._start()
+        try:
+            _refuse_more(self._receive(0) or b"")
+            with contextlib.suppress(OSError):  # one that has stopped reading is found out by its not answering
+                self._input.write(f"{request}\n".encode())
+                self._input.flush()
+            answer, _, rest = self._hear_a_line(process).lstrip().partition(b"\n")
+            move = _read_answer(answer)
+            _refuse_more(rest)
+        except Foul:
+            self.close(patience=0)
+            raise
+        return move, answer
 
-    def close(self) -> None:
-        self._is_closed = True
-        if child := self._child:  # which a thread that is still asking may take away
-            child.end(0 if self._lock.locked() else _LEAVING_SECONDS)
-            child.output.close()
+    def close(self, patience: float = _LEAVING_SECONDS) -> None:
+        """Closes its input, and kills it if it doesn't leave."""
+        process, self._process = self._process, None
+        if process:
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                self._input.close()
+                process.wait(patience)
+            process.kill()
+            process.wait()
 
-    def _start(self) -> Child:
+    def _start(self) -> subprocess.Popen[bytes]:
         (program, *arguments), folder = self._command.words, self._command.folder
         try:
             # A cluster's worker may have no such folder, and Windows finds `npm.cmd` only by its whole name.
-            self._child = Child(
-                [shutil.which(program) or program, *arguments], folder if Path(folder).is_dir() else None
+            process = subprocess.Popen(
+                [shutil.which(program) or program, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder if Path(folder).is_dir() else None,
             )
         except OSError as error:
             raise Foul(Status.DOESNT_LOAD, "could not be started", f"{error.strerror or error}.") from None
-        return self._child
+        self._input, output, errors = cast(tuple[IO[bytes], ...], (process.stdin, process.stdout, process.stderr))
+        self._output, self._echo = queue.Queue[bytes](maxsize=4), Echo(errors)
+        threading.Thread(target=_pump, args=(output, self._output), daemon=True).start()
+        return process
 
-    def _exchange(self, child: Child, request: str) -> tuple[int, bytes]:
-        _refuse_more(child.receive(0) or b"")
-        child.send(f"{request}\n".encode())
-        answer, _, rest = self._hear_a_line(child).lstrip().partition(b"\n")
-        move = _read_answer(answer)
-        _refuse_more(rest)
-        return move, answer
+    def _receive(self, seconds: float) -> bytes | None:
+        """Returns what it writes within that time: None for nothing, and no bytes if its output has closed."""
+        with contextlib.suppress(queue.Empty):
+            return self._output.get(timeout=seconds)
+        return None
 
-    def _hear_a_line(self, child: Child) -> bytes:
-        said, waited = b"", 0.0
+    def _hear_a_line(self, process: subprocess.Popen[bytes]) -> bytes:
+        said, waited, timeout = b"", 0.0, move_timeout()
         while b"\n" not in said.lstrip()[:MAX_ANSWER_BYTES]:
             if len(said) >= MAX_ANSWER_BYTES:
                 limit = f"An answer is one line of at most {MAX_ANSWER_BYTES:,} bytes."
                 raise Foul(Status.ILLEGAL, "flooded its output", f"{limit} {_said(said)}")
-            if waited >= self._timeout:
-                raise too_slow(self._timeout, f"{_said(said)} Does it end each answer with a newline, and flush it?")
-            started, has_left = time.monotonic(), child.process.poll() is not None
-            more = child.receive(min(_LOOK_SECONDS, self._timeout - waited))
+            if waited >= timeout:
+                raise too_slow(timeout, f"{_said(said)} Does it end each answer with a newline, and flush it?")
+            started, has_left = time.monotonic(), process.poll() is not None
+            more = self._receive(min(_LOOK_SECONDS, timeout - waited))
             waited += min(time.monotonic() - started, 2 * _LOOK_SECONDS)  # or this process was asleep
             if more == b"" or (has_left and not more):  # its own children may hold the pipe open
-                raise Foul(Status.CRASHED, child.end(_LEAVING_SECONDS), _said(said))
+                raise self._gone(process, said)
             said += more or b""
         return said
+
+    def _gone(self, process: subprocess.Popen[bytes], said: bytes) -> Foul:
+        try:
+            deed = describe_exit(process.wait(_LEAVING_SECONDS))
+        except subprocess.TimeoutExpired:
+            deed = "closed its output"
+        self._echo.join(_LEAVING_SECONDS)
+        last_words = self._echo.tail.strip().splitlines()[-_QUOTED_LINES:]
+        told = f" Its stderr ended with: {' / '.join(map(str.strip, last_words))}" if last_words else ""
+        return Foul(Status.CRASHED, deed, f"{_said(said)}{told}" if said or not told else told.lstrip())
+
+
+def _pump(pipe: IO[bytes], received: queue.Queue[bytes]) -> None:
+    """Reads in a thread, since Windows can't wait for a pipe with a time limit."""
+    with pipe:
+        while content := os.read(pipe.fileno(), PIPE_BYTES):
+            received.put(content)
+    received.put(b"")
 
 
 def _refuse_more(rest: bytes) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from simcards.errors import InputError
 from simcards.games import learner_of, perception_of
 from simcards.learning import files
 from simcards.learning.playing import ONE
+from simcards.text import read_path
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,15 @@ def read_weights(game: SomeGame, path: str | Path) -> Weights:
             f"{path} is for a table that this simcards doesn't know. Upgrade simcards. ({error})"
         ) from None
     return Weights(str(path), setups, actor, critic)
+
+
+def is_a_player(path: Path) -> bool:
+    """Returns whether a NumPy archive is meant as a trained player, rather than being some policy's own data."""
+    try:
+        with zipfile.ZipFile(read_path(path)) as archive:
+            return {"actor.npy", "features.npy"} <= set(archive.namelist())
+    except (OSError, zipfile.BadZipFile):
+        return True  # reading it will say what is wrong
 
 
 def masters_weights(setup: Setup) -> Weights:

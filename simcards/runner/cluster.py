@@ -1,24 +1,25 @@
 """The same chunks on dask.distributed."""
 
+import asyncio
 import contextlib
 import functools
 import logging
 import multiprocessing
 import os
+import pickle
 import sys
 import time
 import uuid
-import zlib
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
-from simcards.compiling.snapshot import digest
 from simcards.errors import InputError, RunError, SimcardsError, brief
-from simcards.players.venue import Venue
-from simcards.runner import parcels
+from simcards.players import remote
+from simcards.players.pool import Pool
 from simcards.runner.plan import Plan
-from simcards.runner.program import Played, Program, program_for
+from simcards.runner.program import Played, Program
+from simcards.runner.store import build_digest
 from simcards.runner.workers import Report
 from simcards.text import notices
 from simcards.version import __version__
@@ -30,19 +31,19 @@ PATIENCE_SECONDS = 30  # for a cluster that has no workers
 class Cluster:
     chunk_seconds = 0.5
 
-    def __init__(self, target: object, venue: Venue) -> None:
+    def __init__(self, target: object, pool: Pool, jobs: int) -> None:
         try:
             import distributed
         except ImportError:
             raise InputError('--cluster needs the extra simcards[dask]. In a clone: pip install ".[dask]"') from None
-        self._terms = _Terms(uuid.uuid4().hex, venue.move_timeout, venue.confines_all)
+        self._pool, self._run = pool, uuid.uuid4().hex
         self._has_processes = False
         self._owned = contextlib.ExitStack()
         self._futures: set[Any] = set()
         self._parcels: dict[Plan, bytes] = {}
         self._checked = self._manned = time.monotonic()
         try:
-            self._client = self._connect(distributed, target, venue.jobs)
+            self._client = self._connect(distributed, target, jobs)
             self._admit_workers()
         except BaseException:
             self._owned.close()
@@ -91,11 +92,11 @@ class Cluster:
 
     def submit(self, plan: Plan, first: int, deals: int, report: Report) -> None:
         if plan not in self._parcels:
-            is_confined = any(entrant.is_confined for entrant in plan.entrants)
-            self._parcels[plan] = parcels.pack(plan, with_functions=is_confined)
-            self._has_processes |= is_confined
+            sources = {each.fingerprint: self._pool.sources[each.fingerprint] for each in plan.entrants if each.pool}
+            self._parcels[plan] = pickle.dumps((plan, sources, self._pool.move_timeout))
+            self._has_processes |= bool(sources)
         try:
-            future = self._client.submit(_task(), self._parcels[plan], tuple(self._terms), first, deals, pure=False)
+            future = self._client.submit(_task(), self._parcels[plan], self._run, first, deals, pure=False)
         except Exception as error:
             raise _lost(error) from None
         self._futures.add(future)
@@ -122,12 +123,20 @@ class Cluster:
         if now - self._manned > PATIENCE_SECONDS:
             raise _lost(ConnectionError(f"no workers for {PATIENCE_SECONDS} s"))
 
+    def test_memories(self) -> set[str]:
+        """Raises EntrantError for a policy that remembers other games there, and returns those that have luck."""
+        outcomes = self._client.run(_test_memories, self._run).values() if self._has_processes else ()
+        for outcome in outcomes:
+            if isinstance(outcome, SimcardsError):
+                raise outcome
+        return set[str]().union(*outcomes)
+
     def cancel(self) -> None:
         self._futures.clear()  # Dask drops a task once nothing refers to its future
         if self._has_processes and self._client.status == "running":
             with contextlib.suppress(OSError, TimeoutError):
-                self._client.run(_end_run, self._terms.run, on_error="ignore", callback_timeout=CONNECT_SECONDS)
-        self._terms, self._has_processes = self._terms._replace(run=uuid.uuid4().hex), False
+                self._client.run(_end_run, self._run, on_error="ignore", callback_timeout=CONNECT_SECONDS)
+        self._run, self._has_processes = uuid.uuid4().hex, False
 
     def close(self) -> None:
         self.cancel()
@@ -143,13 +152,6 @@ def leave_if_starting_as_a_worker() -> None:
 def _lost(error: BaseException) -> RunError:
     reason = str(error).partition("\n")[0] or type(error).__name__
     return RunError(f"the cluster could not finish the run ({reason}). Run the same command to resume.")
-
-
-@functools.cache
-def build_digest() -> str:
-    package = Path(__file__).parent.parent
-    sources = [file.read_text(encoding="utf-8") for file in sorted(package.rglob("*.py"))]
-    return digest(sources, [zlib.crc32(file.read_bytes()) for file in sorted(package.rglob("*.npz"))])
 
 
 def _version_check() -> Callable[[], str]:
@@ -168,7 +170,7 @@ def _version_check() -> Callable[[], str]:
             return f"it has simcards version {theirs}, and this is {version}. Install the same version on both."
         if sys.version_info[:2] != python:
             return f"it runs another Python version. Use {python[0]}.{python[1]} on both."
-        if importlib.import_module("simcards.runner.cluster").build_digest() != build:
+        if importlib.import_module("simcards.runner.store").build_digest() != build:
             return f"its simcards is another build of version {version}. Install the same one on both."
         return ""
 
@@ -176,37 +178,43 @@ def _version_check() -> Callable[[], str]:
 
 
 @functools.cache
-def _task() -> Callable[[bytes, tuple[Any, ...], int, int], Played | str]:
+def _task() -> Callable[[bytes, str, int, int], Played | str]:
     """Checks each chunk's worker again, since workers may join at any time."""
     objection = _version_check()
 
-    def play_chunk(parcel: bytes, terms: tuple[Any, ...], first: int, deals: int) -> Played | str:
+    def play_chunk(parcel: bytes, run: str, first: int, deals: int) -> Played | str:
         if reason := objection():
             return reason
         from simcards.runner.cluster import unpack
 
-        return unpack(parcel, *terms).play(first, deals)
+        return unpack(parcel, run).play(first, deals)
 
     return play_chunk
 
 
-class _Terms(NamedTuple):
-    """What a cluster's workers need to make a venue like the run's."""
-
-    run: str
-    move_timeout: float
-    confines_all: bool
-
-
-_venues: dict[str, Venue] = {}  # on a cluster's worker, by run
+_pools: dict[str, Pool] = {}  # on a cluster's worker, by run
 
 
 @functools.lru_cache(maxsize=256)
-def unpack(parcel: bytes, run: str, move_timeout: float, confines_all: bool) -> Program:
-    venue = _venues.setdefault(run, Venue(move_timeout, on_cluster=True, confines_all=confines_all))
-    return program_for(parcels.unpack(parcel, venue))
+def unpack(parcel: bytes, run: str) -> Program:
+    """Gets a plan ready on a cluster's worker, which has worker processes of its own for users' code."""
+    plan, sources, move_timeout = pickle.loads(parcel)
+    pool = _pools.setdefault(run, Pool(move_timeout, may_debug=False))
+    pool.sources |= sources
+    wanted = [[each if each.is_built_in else replace(each, pool=pool) for each in seating] for seating in plan.wanted]
+    return Program(Plan(plan.setup, plan.seed, plan.deals, tuple(map(tuple, wanted)), plan.rotate, plan.describe))
+
+
+async def _test_memories(run: str) -> set[str] | SimcardsError:
+    """It leaves the worker free to answer its scheduler meanwhile."""
+    pool = _pools.get(run) or Pool()
+    try:
+        await asyncio.to_thread(remote.test_memories, pool)
+    except SimcardsError as error:
+        return error
+    return pool.lucky
 
 
 def _end_run(run: str) -> None:
-    """Ends the processes that a cluster's worker has started for it. A closed venue starts no more."""
-    _venues.setdefault(run, Venue()).close()
+    """Ends the processes that a cluster's worker has started for it. A closed pool starts no more."""
+    _pools.setdefault(run, Pool()).close()

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from simcards.core.game import SomeGame
 from simcards.players.entrant import Entrant
 from simcards.runner.plan import Plan
-from simcards.runner.program import program_for
+from simcards.runner.program import Program
 from simcards.runner.replaying import explain_failure
 from simcards.runner.workers import interruptibly
 
@@ -36,7 +35,7 @@ def _seconds_a_game(plan: Plan, timed: bool) -> float:
     """For all the plan's lineups together."""
     game = plan.setup.game
     deals = game.matches.deals_a_game(plan.setup) if game.matches else 1
-    costs = {entrant: entrant.cost if timed else _cost_with_calls(entrant, game) for entrant in plan.entrants}
+    costs = {entrant: entrant.cost if timed else _cost_with_calls(entrant) for entrant in plan.entrants}
     estimate = deals * sum(_SECONDS_A_DEAL + sum(costs[entrant] for entrant in lineup) for lineup in plan.lineups)
     if not timed or all(entrant.is_built_in for entrant in plan.entrants):
         return estimate
@@ -44,25 +43,20 @@ def _seconds_a_game(plan: Plan, timed: bool) -> float:
     return measured if measured > 10 * estimate else estimate
 
 
-def _cost_with_calls(entrant: Entrant, game: SomeGame) -> float:
-    if not entrant.policy.compiled:
-        return _UNCOMPILED_SECONDS
-    called = {each.code for each in entrant.frozen.reachable()} if entrant.frozen else set()
-    return entrant.cost or sum(
-        each.cost(each.values) for each in game.policies if each.cost and each.function.__code__ in called
-    )
+def _cost_with_calls(entrant: Entrant) -> float:
+    return entrant.cost or entrant.code.cost_of_calls if entrant.policy.compiled else _UNCOMPILED_SECONDS
 
 
 def _measure(plan: Plan) -> float:
-    program, deals = program_for(plan), 1
+    program, deals = Program(plan), 1
     is_warm = all(entrant.policy.compiled for entrant in plan.entrants)
     while not (played := program.play(0, deals)).failure:
         if played.seconds < _PROBE_SECONDS:
             deals *= 4
         elif is_warm:
             return played.seconds / deals
-        else:  # that may have been a program starting, or Python importing. Each of two workers has its turn.
-            return min(program.play(0, deals).seconds, program.play(0, deals).seconds) / deals
+        else:  # that may have been a program starting, or Python importing.
+            return program.play(0, deals).seconds / deals
     if played.failure.error:
         raise explain_failure(plan, played.failure)
     return 0

@@ -11,9 +11,9 @@ from simcards.core.game import WIN, BaseState, BaseView, Setup, SomeGame
 from simcards.core.kernel import Lineup, TurnContext, specialised
 from simcards.core.streams import Rng
 from simcards.games import lookahead_of
-from simcards.players.desk import Desk
+from simcards.players.desk import Desk, Seated
 from simcards.players.entrant import Entrant
-from simcards.players.player import player_for
+from simcards.players.remote import Remote
 from simcards.players.views import view_words
 from simcards.runner.plan import GROUPS
 from simcards.runner.tally import Counts, group_sizes
@@ -25,35 +25,42 @@ from simcards.stats.estimate import Estimate
 
 
 class Playouts:
-    """`own` plays on for the mover, and `field` for everybody else. Both play in this process."""
+    """`own` plays on for the mover, and `field` for everybody else."""
 
     def __init__(self, setup: Setup, field: Entrant, own: Entrant) -> None:
-        self._setup, self._players = setup, [player_for(setup, each) for each in (field, own)]
-        self._kernel = _compile_playouts(setup.game)
+        seats = range(setup.players)
+        tables = ([own if seat == mover else field for seat in seats] for mover in seats)
+        self._setup, self._seated = setup, [Seated(setup, each, Batch, "playout {}") for each in tables]
+        self._kernel = Remote(functools.partial(_Kernel, self._seated), setup, self._seated[0].copies)
 
     def chances(
         self, views: Sequence[BaseView], moves: Sequence[int], playouts: int, key: int, threads: int = 1
     ) -> list[Estimate]:
         """There is a view for each playout, or one for all. The threads change nothing."""
-        written = np.frombuffer(b"".join(map(view_words(self._setup.game).write, views)), np.int64)
-        whole = Batch(key=key, groups=GROUPS, moves=len(moves), views=written.ctypes.data)
-        whole.view_bytes = written.nbytes // len(views) if views[1:] else 0
+        written, mover = b"".join(map(view_words(self._setup.game).write, views)), views[0].seat
+        view_bytes = len(written) // len(views) if views[1:] else 0
 
         def play(part: int) -> Counts:
-            batch = whole.copy()
-            batch.first, batch.end = playouts * part // threads, playouts * (part + 1) // threads
-            return self._play(batch, views[0].seat, moves)
+            first, end = playouts * part // threads, playouts * (part + 1) // threads
+            batch = Batch(key=key, first=first, end=end, groups=GROUPS, moves=len(moves), view_bytes=view_bytes)
+            return self._kernel.call(_Kernel.play, batch, written, mover, moves, turn=self._seated[mover].turn)
 
         totals = np.sum(list(map_in_order([functools.partial(play, part) for part in range(threads)], threads)), axis=0)
         sizes = group_sizes(playouts)
         return [Estimate.of_ratio(own, WIN * sizes, sizes) for own in totals.T]
 
-    def _play(self, batch: Batch, mover: int, moves: Sequence[int]) -> Counts:
-        desk = Desk(self._setup, [self._players[seat == mover] for seat in range(self._setup.players)])
-        batch.is_relayed = desk.is_relayed
-        words, tried, totals = words_of(batch), np.array(moves, np.int64), np.zeros((GROUPS, len(moves)), np.int64)
-        kernel = functools.partial(self._kernel, desk.memory, words, desk.lineups, desk.context, tried, totals)
-        desk.run(kernel, lambda: f"playout {Batch.unpack(words).number}")
+
+class _Kernel:
+    def __init__(self, seated: Sequence[Seated]) -> None:
+        """`seated` is by the mover's seat."""
+        self._seated, self._entry = seated, _compile_playouts(seated[0].setup.game)
+        Desk(seated[0])  # compiles the players
+
+    def play(self, batch: Batch, views: bytes, mover: int, moves: Sequence[int]) -> Counts:
+        desk, words = Desk(self._seated[mover]), np.frombuffer(views, np.int64).copy()
+        batch.is_relayed, batch.views = desk.is_relayed, words.ctypes.data
+        totals = np.zeros((GROUPS, len(moves)), np.int64)
+        desk.run(self._entry, batch, np.array(moves, np.int64), totals)
         return totals
 
 

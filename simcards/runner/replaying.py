@@ -2,12 +2,11 @@
 
 from simcards.commands import command
 from simcards.core.game import Setup
-from simcards.errors import PolicyError
 from simcards.players.entrant import Seating
-from simcards.players.fouls import Blame, EntrantError
-from simcards.players.player import player_for
+from simcards.players.failures import Blame, EntrantError, Foul, Status
 from simcards.runner.plan import Plan
-from simcards.runner.program import Failure
+from simcards.runner.program import Failure, Program
+from simcards.runner.tally import Tally
 from simcards.runner.workers import interruptibly
 from simcards.table.table import Table
 
@@ -34,18 +33,11 @@ def play_again(setup: Setup, seating: Seating, seed: int, number: int) -> Table:
 
 
 def _play(setup: Setup, seating: Seating, seed: int, number: int) -> tuple[Table, EntrantError | None]:
-    players = [player_for(setup, entrant) for entrant in seating]
     table = Table.numbered(setup, seed, number, [entrant.label for entrant in seating])
-    has_guests = not all(entrant.policy.compiled for entrant in seating)
-
-    def play() -> None:
-        while not table.over:
-            table.let_play(players[table.seat])
-            if has_guests:
-                table.inform(enumerate(players))
-
     try:
-        table.watching(play, players)
+        while not table.over:
+            table.let_play(seating[table.seat])
+            table.inform(enumerate(seating))
     except EntrantError as error:
         return table, error
     return table, None
@@ -60,19 +52,22 @@ def replay_command(setup: Setup, seating: Seating, seed: int, number: int) -> st
 
 def _with_replay(error: EntrantError, setup: Setup, seating: Seating, seed: int, number: int) -> EntrantError:
     again = replay_command(setup, seating, seed, number)
-    return type(error)(f"{error}{SEE_AGAIN}{again}", error.blame._replace(deal=number, replay=again))
+    return EntrantError(f"{error}{SEE_AGAIN}{again}", error.blame._replace(deal=number, replay=again))
 
 
-def find_error(plan: Plan, failure: Failure) -> EntrantError | None:
-    """By playing the game again, in which it may not fail."""
-    return _play(plan.setup, list(plan.lineups)[failure.lineup], plan.seed, failure.number)[1]
-
-
-def explain_failure(plan: Plan, failure: Failure) -> PolicyError:
+def explain_failure(plan: Plan, failure: Failure) -> EntrantError:
+    """Returns the error for a failed game. Compiled code leaves no account, so then the game is played again."""
     seating = list(plan.lineups)[failure.lineup]
-    if error := failure.error or interruptibly(lambda: find_error(plan, failure)):
+    if error := failure.error or interruptibly(lambda: _play(plan.setup, seating, plan.seed, failure.number)[1]):
         return _with_replay(error, plan.setup, seating, plan.seed, failure.number)
-    labels = ", ".join(dict.fromkeys(each.label for each in seating))
-    return PolicyError(
-        f"one of {labels} failed in deal {failure.number}, but not a second time: it doesn't repeat its moves."
-    )
+    foul = Foul(Status.ILLEGAL, "gave no legal move", "Played again, that game went otherwise.")
+    return failure.turn.error(foul)
+
+
+def play_at_once(plan: Plan) -> Tally:
+    """Plays a small plan in one chunk."""
+    played, tally = interruptibly(lambda: Program(plan).play(0, plan.deals)), Tally.empty(plan)
+    if played.failure:
+        raise explain_failure(plan, played.failure)
+    tally.add(played.counts, plan.deals)
+    return tally

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.runner.plan import GROUPS, Plan
-from simcards.runner.program import program_for
+from simcards.runner.program import Program
 from simcards.runner.replaying import explain_failure
 from simcards.runner.tally import Counts
 from simcards.runner.workers import interruptibly
@@ -20,7 +20,7 @@ def scan(plan: Plan, first: int, is_wanted: Callable[[Counts], NDArray[np.bool_]
     `is_wanted` gets tallies in which each group is one deal, and gives a row of answers for each. Every true one is
     yielded, as the deal's number and the answer's column.
     """
-    program = interruptibly(lambda: program_for(plan))
+    program = interruptibly(lambda: Program(plan))
     end, size = first + plan.deals, 1
 
     def advance() -> list[tuple[int, int]]:
@@ -31,7 +31,7 @@ def scan(plan: Plan, first: int, is_wanted: Callable[[Counts], NDArray[np.bool_]
             found = np.argwhere(is_wanted(played.counts[:sound])).tolist()
             first += sound
             size = min(2 * size, GROUPS) if played.seconds < _QUICK_SECONDS else size
-            if found and not (played.failure and played.failure.is_halt):  # or it would be waited for again
+            if found:
                 return [(start + deal, column) for deal, column in found]
             if played.failure:
                 raise explain_failure(plan, played.failure)

@@ -138,7 +138,7 @@ class Scheduler:
             deals, played = track.waiting.pop(track.tally.deals)
             if played.failure:
                 return played.failure
-            track.tally.add(played.counts, deals, played.seconds)
+            track.tally.add(played.counts, deals)
             self._out -= 1
         if all(tally.deals == track.goal for tally in track.job.tallies):
             goal = track.job.next_goal()

@@ -1,8 +1,6 @@
 """The integer counts that a plan has produced so far, and the rates that they give."""
 
-import zlib
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,21 +16,6 @@ from simcards.stats.estimate import Estimate
 Counts = NDArray[np.int64]
 _EVEN = np.arange(GROUPS) % 2 == 0
 
-# A tally's sample grows until it has this many deals, or has taken this long and has the fewest.
-SAMPLE_DEALS, _SAMPLE_SECONDS, _FEWEST_SAMPLE_DEALS = 4096, 0.25, 8
-
-
-class Sample(NamedTuple):
-    """What came of a plan's first deals. Playing them again shows whether anything has changed."""
-
-    deals: int
-    checksums: list[int]  # by row
-
-    @classmethod
-    def of(cls, counts: Counts, deals: int) -> "Sample":
-        rows = (np.ascontiguousarray(counts[: min(deals, GROUPS), row], "<i8") for row in range(counts.shape[1]))
-        return cls(deals, [zlib.crc32(row.data) for row in rows])
-
 
 @dataclass(eq=False)
 class Tally:
@@ -41,26 +24,15 @@ class Tally:
     plan: Plan
     counts: Counts
     deals: int
-    sample: Sample
-    _seconds: float = 0
 
     @classmethod
     def empty(cls, plan: Plan) -> "Tally":
-        return cls(plan, np.zeros(plan.shape, np.int64), 0, Sample(0, [0] * plan.shape[1]))
+        return cls(plan, np.zeros(plan.shape, np.int64), 0)
 
-    def add(self, counts: Counts, deals: int, seconds: float = 0) -> None:
+    def add(self, counts: Counts, deals: int) -> None:
         """Appends the next chunk, whose own groups count from its first deal."""
-        is_sampling = self.sample.deals == self.deals < SAMPLE_DEALS
         self.counts[(self.deals + np.arange(len(counts))) % GROUPS] += counts
         self.deals += deals
-        if is_sampling and (self._seconds < self._sample_seconds or self.sample.deals < _FEWEST_SAMPLE_DEALS):
-            self.sample, self._seconds = Sample.of(self.counts, self.deals), self._seconds + seconds
-
-    @property
-    def _sample_seconds(self) -> float:
-        """Less is known of what an uncompiled policy reads, so more rests on its sample."""
-        is_compiled = all(entrant.policy.compiled for entrant in self.plan.entrants)
-        return _SAMPLE_SECONDS if is_compiled else 8 * _SAMPLE_SECONDS
 
     @property
     def games(self) -> int:

@@ -2,15 +2,15 @@
 
 import functools
 import math
+import time
 from array import array
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.compiling.compiler import Entry, compile_entry, words_of
+from simcards.compiling.compiler import Entry, compile_entry
 from simcards.compiling.snapshot import take_snapshot
 from simcards.compiling.structs import Words
 from simcards.compiling.vectors import LANES, UNITS, aligned
@@ -22,17 +22,18 @@ from simcards.learning import kernel
 from simcards.learning.contract import OUTPUT_ROW
 from simcards.learning.gradients import MOMENTUM, SMOOTHING
 from simcards.learning.playing import ONE
-from simcards.players.desk import Desk
+from simcards.players.desk import Desk, Seated
 from simcards.players.entrant import Entrant
-from simcards.players.player import player_for
 from simcards.players.weights import Weights
 
 GAMES_A_STEP = 64
 _RATE = 1e-3  # at twice this, one move may soon have all the chance, and learning stops
 _TRACE = 0.55
+_STRETCH_SECONDS = 0.2
 _ENTROPY_BONUS, _EVENING = 1e-3, 1.5e-3  # at first; both fade to a fifth
 
 Floats = NDArray[np.float32]
+Arrays = dict[str, Floats]
 
 
 class Trainer:
@@ -45,13 +46,8 @@ class Trainer:
         game = setups[0].game
         # A player that is trained on with the same seed gets other deals.
         self._setups, self._key = setups, derive(game_key(seed, -2), int(start.digest[:15], 16) if start else 0)
-        fresh = _fresh_networks(game, seed)
-        sizes = {name: len(network) for name, network in fresh.items()}
-        # All that a checkpoint needs: each network, and Adam's averages for it.
-        self.arrays: dict[str, Floats] = {}
-        for name, rows in sizes.items():
-            self.arrays[name] = aligned(getattr(start, name) / np.float32(ONE) if start else fresh[name])
-            self.arrays[f"{name}_averages"] = aligned(np.zeros((2 * rows, LANES), np.float32))
+        self.arrays = first_arrays(game, seed, start)
+        sizes = {name: len(self.arrays[name]) for name in ("actor", "critic")}
         # Python plays one game at a time, and a policy need not be safe for threads.
         self._threads = min(threads, GAMES_A_STEP // 4) if opponent is None or opponent.policy.compiled else 1
         self._gradients = {
@@ -59,15 +55,23 @@ class Trainer:
         }
         self._opponent = opponent
         self._learn, self._improve = _compile(game)
-        self._desks = {setup: [_Desk(setup, self._opponent) for _ in range(self._threads)] for setup in setups}
+        self._desks = {
+            setup: [_Desk(seated_for(setup, opponent), thread) for thread in range(self._threads)] for setup in setups
+        }
         self._pool = ThreadPoolExecutor(self._threads)
         self.moves = 0
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._pool.shutdown(wait=False)
+    def stretch(self, arrays: Arrays, step: int, limit: int, steps: int) -> tuple[Arrays, int]:
+        """Goes on from these arrays for a moment, and returns new ones with the step reached."""
+        self.arrays, deadline = (
+            {name: aligned(each) for name, each in arrays.items()},
+            time.monotonic() + _STRETCH_SECONDS,
+        )
+        while True:
+            self.step(step, steps)
+            step += 1
+            if step == limit or time.monotonic() > deadline:
+                return self.arrays, step
 
     def step(self, number: int, steps: int) -> None:
         """Plays and learns from the games of this step, counted from 0, of so many in all."""
@@ -96,7 +100,7 @@ class Trainer:
             work=desk.work.ctypes.data,
             settings=settings.buffer_info()[0],
         )
-        return desk.learn(self._learn, words_of(lesson))
+        return desk.run(self._learn, lesson, desk.decisions)
 
     def _update(self, rate: "array[float]", thread: int) -> None:
         for name, gradients in self._gradients.items():
@@ -109,19 +113,26 @@ class Trainer:
 
 
 class _Desk(Desk):
-    """With room for one thread's lessons."""
+    """A desk with room for one thread's lessons."""
 
-    def __init__(self, setup: Setup, opponent: Entrant | None) -> None:
-        player = player_for(setup, opponent) if opponent else None
-        super().__init__(setup, [player if seat % setup.sides else None for seat in range(setup.players)])
-        self._decisions = np.zeros((kernel.MOST_DECISIONS + 1, setup.game.state_class.size + 1), np.int64)
+    def __init__(self, seated: Seated, thread: int) -> None:
+        super().__init__(seated, thread)
+        self.decisions = np.zeros((kernel.MOST_DECISIONS + 1, seated.setup.game.state_class.size + 1), np.int64)
         self.work = np.zeros(kernel.WORK_FLOATS, np.float32)
 
-    def learn(self, entry: Entry, lesson: "array[int]") -> int:
-        return self.run(
-            functools.partial(entry, self.memory, lesson, self.lineups, self.context, self._decisions),
-            lambda: f"game {kernel.Lesson.unpack(lesson).number} of the training",
-        )
+
+def seated_for(setup: Setup, opponent: Entrant | None) -> Seated:
+    entrants = [opponent if seat % setup.sides else None for seat in range(setup.players)]
+    return Seated(setup, entrants, kernel.Lesson, "game {} of the training")
+
+
+def first_arrays(game: SomeGame, seed: int, start: Weights | None) -> Arrays:
+    """Returns all that a checkpoint needs, before the first step: each network, and Adam's averages for it."""
+    arrays = {}
+    for name, fresh in _fresh_networks(game, seed).items():
+        arrays[name] = aligned(getattr(start, name) / np.float32(ONE) if start else fresh)
+        arrays[f"{name}_averages"] = aligned(np.zeros((2 * len(fresh), LANES), np.float32))
+    return arrays
 
 
 def weights_of(name: str, setups: Sequence[Setup], seed: int, arrays: Mapping[str, Floats]) -> Weights:

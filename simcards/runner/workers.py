@@ -12,7 +12,7 @@ from concurrent.futures import Future, wait
 from typing import Protocol, TypeVar
 
 from simcards.runner.plan import Plan
-from simcards.runner.program import Played, Program, program_for
+from simcards.runner.program import Played, Program
 
 Value = TypeVar("Value")
 Report = Callable[[Played | Exception], None]
@@ -105,7 +105,7 @@ class Threads:
             try:
                 with self._compiling:
                     if plan not in self._programs:
-                        self._programs[plan] = program_for(plan)
+                        self._programs[plan] = Program(plan)
                 played = self._programs[plan].play(first, deals)
                 if played.failure:
                     self._failed[plan] = played.failure.number

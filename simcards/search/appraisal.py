@@ -13,6 +13,7 @@ from simcards.search.contract import FREE
 # Filled in for each game by `specialised`.
 # ruff: noqa: F821
 engine: Engine[BaseState]
+is_trick_over: Callable[[BaseState], bool]
 State: type[BaseState]
 STATE_SIZE: int
 view_example: tuple[BaseView]
@@ -57,7 +58,10 @@ def _play_on(state: BaseState, move: int, batch: Batch, lineup: Lineup, context:
     mover = state.seat
     engine.step(state, move)
     news = MOVED if state.end == PLAYING else GAME_OVER
-    if batch.is_relayed and tell(struct_at(Relay, state, STATE_SIZE), mover, move, news) == FAILED:
+    if (
+        batch.is_relayed
+        and tell(struct_at(Relay, state, STATE_SIZE), mover, move, is_trick_over(state), news) == FAILED
+    ):
         return FAILED
     while state.end == PLAYING:
         context.last_move = FAILED

@@ -35,8 +35,7 @@ class Adviser:
     def __init__(self, setup: Setup, field: Entrant, own: Entrant, threads: int) -> None:
         self.setup, self.dialogue = setup, dialogue_of(setup.game)
         self._field, self._own = field, own
-        # Python plays one game at a time, and a policy need not be safe for threads.
-        self.threads = threads if field.policy.compiled and own.policy.compiled else 1
+        self.threads = threads
 
     @functools.cached_property
     def playouts(self) -> Playouts:

@@ -1,32 +1,29 @@
 """Trying a policy on many positions: does it move legally, does it repeat itself, and how fast is it?"""
 
 import functools
-import itertools
 from collections.abc import Sequence
 
 from simcards.core.game import Setup, SomeGame
-from simcards.errors import InputError, PolicyError
-from simcards.players.comparisons import never_true
+from simcards.errors import InputError
 from simcards.players.entrant import Entrant
-from simcards.players.fouls import Blame, EntrantError, Status
+from simcards.players.failures import Blame, EntrantError, Status
 from simcards.players.loading import PolicyLike
+from simcards.players.pool import Pool
+from simcards.players.remote import luck_in_words, test_memories
 from simcards.players.untrained import mention_untrained
-from simcards.players.venue import Venue
 from simcards.results.findings import Findings
-from simcards.results.rows import Tables
+from simcards.results.rows import Tables, distinct
 from simcards.results.tables.entrants import Checked
 from simcards.results.tables.listings import Speed, Tried
 from simcards.results.wording import percent
-from simcards.runner.confined import where_it_plays
-from simcards.runner.doubts import doubt_of_repeats, doubts_of_form
 from simcards.runner.entering import enter, with_replay
 from simcards.runner.pace import affordable_games
 from simcards.runner.plan import Plan, among
-from simcards.runner.program import Played, Program, program_for
-from simcards.runner.replaying import explain_failure
-from simcards.runner.tally import Tally
+from simcards.runner.program import Played, Program
+from simcards.runner.replaying import explain_failure, play_at_once
 from simcards.runner.workers import interruptibly, map_in_order
 from simcards.studies.study import rotated_plan
+from simcards.table.agreement import compare_forms
 from simcards.text import notices
 
 DEFAULT_GAMES = 10_000  # at each table size under each set of rules
@@ -48,13 +45,10 @@ def every_setup(game: SomeGame) -> list[Setup]:
 
 def check_policy(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int) -> Findings:
     mention_untrained((policy, setup) for setup in setups)
-    warnings = interruptibly(functools.partial(_never_true, policy, setups[0]))
-    _warn(warnings)  # before the games, since one of them may be why it fails
     tried = _try(setups, policy, games, seed, _BUDGET_SECONDS)
-    faults, doubts = interruptibly(functools.partial(_doubts, setups, policy, seed))
-    if faults:
-        raise PolicyError(faults[0])
-    _warn(doubts)
+    warnings = interruptibly(functools.partial(_test_further, setups, policy))
+    for warning in warnings:
+        notices.warning("warning: %s", warning)
     timed = _usual(setups)
     own, baseline = interruptibly(lambda: _speeds(timed, [policy, _built_in(timed, "greedy")], seed))
     played, moves = sum(row.games for row in tried), sum(row.moves for row in tried)
@@ -65,19 +59,21 @@ def check_policy(setups: Sequence[Setup], policy: Entrant, games: int | None, se
         games=played,
         command="",
         tables=Tables([Speed(timed, policy.label, own, own / baseline), *tried]),
-        warnings=[*warnings, *doubts],
-        lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions), "
-        "and asked twice it gave the same answers.",
+        warnings=warnings,
+        lead=f"{policy.label} passed: every move was legal in {played:,} games ({moves:,} positions).",
         details=[
             f"With it in every seat of {timed.players}, one core plays {own:,.0f} games a second: "
-            f"{percent(own / baseline, 0)} of greedy's speed."
+            f"{percent(own / baseline, 0)} of greedy's speed.",
+            *(luck_in_words(policy.pool) if policy.pool else ()),
         ],
     )
 
 
-def check_folder(setups: Sequence[Setup], folder: PolicyLike, games: int | None, seed: int, venue: Venue) -> Findings:
+def check_folder(
+    setups: Sequence[Setup], folder: PolicyLike, games: int | None, seed: int, pool: Pool, jobs: int
+) -> Findings:
     """A policy is fine if a cup would keep it. Other doubts about it are warnings."""
-    game, entries = setups[0].game, enter(setups[0], [folder], venue)
+    game, entries = setups[0].game, enter(setups[0], [folder], pool, jobs, is_lenient=True)
     if not entries.outcomes:
         raise InputError(f"no file in {folder} has a {game.name} policy. Put @{game.name}.policy above each one.")
     sizes = ",".join(map(str, sorted({setup.players for setup in setups})))
@@ -90,7 +86,7 @@ def check_folder(setups: Sequence[Setup], folder: PolicyLike, games: int | None,
         notices.info("%s: %s", entry.label, blame.status)
         return Checked(*where, entry.label, str(blame.status), blame.reason, blame.deal, blame.replay, played), warnings
 
-    checked = list(map_in_order([functools.partial(check, each) for each in entries.outcomes], venue.jobs))
+    checked = list(map_in_order([functools.partial(check, each) for each in entries.outcomes], jobs))
     rows, failed = [row for row, _ in checked], sum(row.is_failure for row, _ in checked)
     return Findings(
         study="check",
@@ -108,13 +104,11 @@ def _check_entrant(
     setups: Sequence[Setup], entrant: Entrant, games: int | None, seed: int
 ) -> tuple[Blame, int, list[str]]:
     """How it did, in how many games, and with what warnings."""
-    warnings: list[str] = []
     try:
-        warnings += _never_true(entrant, setups[0])
         played = sum(row.games for row in _try(setups, entrant, games, seed, _FOLDER_BUDGET_SECONDS))
-        warnings += itertools.chain(*_doubts([_usual(setups)], entrant, seed))
+        warnings = _test_further([_usual(setups)], entrant)
     except EntrantError as error:
-        return with_replay(error.blame, setups[0], entrant.spec), 0, warnings
+        return with_replay(error.blame, setups[0], entrant.spec), 0, []
     return Blame(entrant.label, Status.FINE, ""), played, warnings
 
 
@@ -122,17 +116,8 @@ def _usual(setups: Sequence[Setup]) -> Setup:
     return next((setup for setup in setups if setup.players == setup.game.default_players), setups[0])
 
 
-def _warn(warnings: Sequence[str]) -> None:
-    for warning in warnings:
-        notices.warning("warning: %s", warning)
-
-
 def _built_in(setup: Setup, name: str) -> Entrant:
     return Entrant.of(setup.game.built_in(name))
-
-
-def _never_true(policy: Entrant, setup: Setup) -> list[str]:
-    return [] if policy.is_built_in or policy.is_program else where_it_plays(never_true, policy, setup, otherwise=[])
 
 
 def _try(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int, seconds: float) -> list[Tried]:
@@ -142,18 +127,14 @@ def _try(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int,
         return [rotated_plan(each, seed, games, [among(each, policy, field) for field in fields]) for each in setups]
 
     chosen = plans(games or affordable_games(plans, DEFAULT_GAMES, seconds))
-    return [interruptibly(functools.partial(_try_plan, plan)) for plan in chosen]
+    return list(map(_try_plan, chosen))
 
 
-def _doubts(setups: Sequence[Setup], policy: Entrant, seed: int) -> tuple[list[str], list[str]]:
-    """Those that make its results wrong or unrepeatable, and the lesser ones: the first of each kind."""
-    found: dict[str, str] = {}
-    for setup in setups:
-        found = {kind: doubt for kind, doubt in doubts_of_form(policy, setup)._asdict().items() if doubt} | found
-        if "difference" in found:
-            break
-    faults = [found.pop("difference", ""), doubt_of_repeats(policy, _usual(setups), seed)]
-    return list(filter(None, faults)), list(found.values())
+def _test_further(setups: Sequence[Setup], policy: Entrant) -> list[str]:
+    """Raises EntrantError for what legal moves don't show, such as a memory, and returns any warnings."""
+    if policy.pool:
+        test_memories(policy.pool, policy.fingerprint)
+    return distinct(warning for setup in setups for warning in compare_forms(policy, setup))
 
 
 def _play(program: Program, deals: int) -> Played:
@@ -164,14 +145,13 @@ def _play(program: Program, deals: int) -> Played:
 
 
 def _try_plan(plan: Plan) -> Tried:
-    tally = Tally.empty(plan)
-    tally.add(_play(program_for(plan), plan.deals).counts, plan.deals)
+    tally = play_at_once(plan)
     return Tried(plan.setup, tally.games, sum(int(tally.moves(each).sum()) for each in plan.seatings))
 
 
 def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]:
     """Games a second. The entrants take turns, and each keeps its best: a busy machine only ever slows one."""
-    programs = [program_for(Plan(setup, seed, 0, ((each,) * setup.players,))) for each in entrants]
+    programs = [Program(Plan(setup, seed, 0, ((each,) * setup.players,))) for each in entrants]
     sizes = []
     for program in programs:
         deals = 1

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -64,6 +65,8 @@ def _first_difference(
     """The first deal that the choice won or lost, against the first field where there is one."""
     [tally] = tallies
     setup, seed = tally.plan.setup, tally.plan.seed
+    if any(each.pool and each.label in each.pool.lucky for each in tally.plan.entrants):  # no replay would show it
+        return
     differing = (
         each for each in fields if not reading.paired_effect(tally, policy, baseline, each, Judge()).never_differed
     )
@@ -73,6 +76,6 @@ def _first_difference(
     plan = Plan(setup, seed, tally.deals, tuple(seating for pair in pairs for seating in pair), rotate=False)
     one, other = np.array([[plan.locate(seating)[0] for seating in pair] for pair in pairs]).T
     columns = SCORES + np.arange(setup.sides)
-    number, seat = next(scan(plan, 0, lambda counts: counts[:, one, columns] != counts[:, other, columns]))
-    replays = [replay_command(setup, seating, seed, number) for seating in pairs[seat]]
-    yield FirstDifference(setup, field.label, number, seat, *replays)
+    for number, seat in islice(scan(plan, 0, lambda counts: counts[:, one, columns] != counts[:, other, columns]), 1):
+        replays = [replay_command(setup, seating, seed, number) for seating in pairs[seat]]
+        yield FirstDifference(setup, field.label, number, seat, *replays)

@@ -1,9 +1,7 @@
 """A person's game against the bots, in seat 0."""
 
-import contextlib
 import difflib
 import functools
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +12,8 @@ from simcards.core.game import LEGAL
 from simcards.core.streams import derive, game_key
 from simcards.errors import InputError
 from simcards.players.entrant import Entrant
-from simcards.players.player import Player, player_for
+from simcards.players.player import player_for
+from simcards.players.remote import Remote
 from simcards.results.findings import Findings
 from simcards.results.rows import Tables, distinct
 from simcards.results.tables.advice import Outcome
@@ -53,13 +52,14 @@ class Sitting:
         self._audience = Audience(0, False, setup.game.open_partner(setup, 0), hears_hands=False)
         self._choices: list[_Choice] = []
         self._news: list[str] = []
-        self._player = functools.cache(lambda entrant: interruptibly(lambda: player_for(setup, entrant)))
 
     def play(self) -> None:
         """Until the game is over, the player quits, or the input ends."""
         setup = self.table.setup
-        for bot in self._entrants[1:]:
-            self._player(bot)
+        for seat, bot in enumerate(self._entrants[1:], 1):  # so that a broken one is found before the game begins
+            interruptibly(
+                functools.partial(Remote, functools.partial(player_for, setup, bot, seat), setup, [(bot, seat)])
+            )
         self._news = [
             f"{setup.game.title}, {setup.players} players, {setup.rules_label}. Seed {self._seed}.",
             f"You are seat 0, with {self._opponents} in the others.",
@@ -114,7 +114,7 @@ class Sitting:
             reason = game.notation.explain(state, move).replace("seat 0's", "your")
             return self._answer(f"You can't play that: {reason}.")
         self._choices.append(_Choice(self.table.copy(), is_own=True))
-        self._step(functools.partial(self.table.play, move), None)
+        self._step(functools.partial(self.table.play, move))
         return True
 
     def _auto(self) -> bool:
@@ -136,20 +136,12 @@ class Sitting:
         return self._answer(self._adviser.verdict(rows), *lines[:_MOST_HINTS])
 
     def _let_play(self, entrant: Entrant) -> None:
-        player = self._player(entrant)
-        self._step(functools.partial(self.table.let_play, player), player)
+        self._step(functools.partial(self.table.let_play, entrant))
 
-    def _step(self, move: Callable[[], object], mover: Player | None) -> None:
+    def _step(self, move: Callable[[], object]) -> None:
         table, before = self.table, self.table.state.copy()
-        bots = [self._player(each) for each in self._entrants[1:]]
-        players = [mover or bots[0], *bots]  # the first is looked at only if master makes this move
-
-        def make_and_tell() -> None:
-            move()
-            table.inform(enumerate(bots, 1))
-
-        with contextlib.redirect_stdout(sys.stderr):
-            table.watching(make_and_tell, players)
+        move()
+        table.inform(enumerate(self._entrants[1:], 1))
         self._news += table.tell_last_move(before, self._audience)
 
     def _tell(self, room: int) -> None:

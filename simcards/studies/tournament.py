@@ -10,7 +10,7 @@ import numpy as np
 from simcards.core.game import Setup
 from simcards.errors import InputError
 from simcards.players.entrant import Entrant
-from simcards.players.fouls import Blame
+from simcards.players.failures import Blame
 from simcards.results.findings import Findings
 from simcards.results.measure import Measure
 from simcards.results.rows import Row, Tables, by_size, grouped, sizes_default_first

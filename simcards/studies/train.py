@@ -1,32 +1,30 @@
 """Training a network, testing it as it learns, and confirming it on fresh deals."""
 
 import functools
-import hashlib
 import io
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simcards.commands import command, short_count
 from simcards.core.game import Setup
 from simcards.core.streams import MAX_SEED, derive
 from simcards.errors import PolicyError
 from simcards.players.entrant import Entrant
+from simcards.players.remote import Remote
 from simcards.players.weights import Weights
 from simcards.results.findings import Findings
 from simcards.results.measure import Measure
 from simcards.results.rows import Tables
 from simcards.results.tables.training import Milestone, TrainedEffect
 from simcards.results.wording import percent
-from simcards.runner.checkpoint import PLAYS_DIFFERENTLY, play_first, saved_arrays
 from simcards.runner.plan import among
+from simcards.runner.replaying import play_at_once
 from simcards.runner.scheduler import Progress
 from simcards.runner.store import FORMAT, PLAYER_FILE, TRAINING_FILE, RunFolder
-from simcards.runner.tally import Tally
-from simcards.runner.trainer import GAMES_A_STEP, Floats, Trainer, weights_of
+from simcards.runner.trainer import GAMES_A_STEP, Floats, Trainer, first_arrays, seated_for, weights_of
 from simcards.runner.workers import interruptibly
 from simcards.studies.compare import plan_comparison
 from simcards.studies.study import Conclusion, Part, Scope, Study, rotated_plan
@@ -34,7 +32,7 @@ from simcards.text import notices
 
 DEFAULT_GAMES = 1_000_000
 _TESTS = 20
-_STRETCH_SECONDS, _CHECKPOINT_SECONDS = 0.2, 5
+_CHECKPOINT_SECONDS = 5
 
 
 class Training:
@@ -50,9 +48,8 @@ class Training:
         self._games, self._steps = games, -(-games // GAMES_A_STEP)
         self._tested_steps = sorted({self._steps * test // _TESTS for test in range(_TESTS + 1)})
         self._test_games = min(max(games // 100, 200), 4_000)
-        # What a checkpoint holds. The arrays are a copy, since Ctrl-C may come in the middle of a step.
-        self._step, self._first_step = 0, ""
-        self._arrays: dict[str, Floats] = {}
+        # What a checkpoint holds.
+        self._step, self._arrays = 0, first_arrays(self.setup.game, seed, start)
         self._curve: list[tuple[float, ...]] = []  # of each test: the win rate, its interval, and par
         self.command = command(
             "train",
@@ -70,65 +67,48 @@ class Training:
         """All that makes it this run. The steps' sizes depend on how many there are, so their number is part of it."""
         game, tables = self.setup.game, [(setup.players, setup.changed_rules) for setup in self._setups]
         opposition, start = (self.field.identity, self._opponent is not None), self._start and self._start.digest
-        return game.name, game.rules_version, tables, self._seed, self._games, opposition, start
+        return game.name, tables, self._seed, self._games, opposition, start
 
-    def restore(self, folder: RunFolder) -> None:
-        """Takes up the folder's checkpoint, if the first step comes out as it did."""
-        if not folder.has(TRAINING_FILE):
-            return
-        with self._trainer(threads=1) as trainer:
-            with saved_arrays(folder, TRAINING_FILE) as saved:
-                arrays = {
-                    name: saved[name].astype(np.float32).reshape(like.shape) for name, like in trainer.arrays.items()
-                }
-                if int(saved["format"]) != FORMAT:
-                    raise ValueError("run.json, which was read first, has the format of the whole folder")
-                step, first_step = int(saved["step"]), str(saved["first_step"])
-                curve = list(map(tuple, saved["curve"].astype(float).reshape(-1, 4).tolist()))
-            interruptibly(lambda: trainer.step(0, self._steps))
-            if _digest(trainer.arrays) != first_step:
-                raise folder.other_run(PLAYS_DIFFERENTLY)
-        self._step, self._first_step, self._arrays, self._curve = step, first_step, arrays, curve
-        notices.info("Resuming the training after %s games.", f"{step * GAMES_A_STEP:,}")
+    def restore(self, folder: RunFolder) -> bool:
+        """Takes up the folder's checkpoint, and returns whether it has one."""
+        self._step, self._arrays, self._curve = 0, first_arrays(self.setup.game, self._seed, self._start), []
+        if folder.has(TRAINING_FILE):
+            with folder.arrays(TRAINING_FILE) as saved:
+                shapes = {name: each.shape for name, each in self._arrays.items()}
+                self._arrays = {name: saved[name].astype(np.float32).reshape(shape) for name, shape in shapes.items()}
+                self._step = int(saved["step"])
+                self._curve = list(map(tuple, saved["curve"].astype(float).reshape(-1, 4).tolist()))
+        return self._step > 0
 
     def learn(self, threads: int, folder: RunFolder | None, progress: Progress) -> None:
         """Takes every step that wasn't restored."""
-        with self._trainer(threads) as trainer:
-            trainer.arrays |= {name: each.copy() for name, each in self._arrays.items()}
-            saved_at = time.monotonic()
-            try:
-                for test, tested_step in list(enumerate(self._tested_steps))[len(self._curve) :]:
-                    while self._step < tested_step:
-                        reached = interruptibly(functools.partial(self._stretch, trainer, tested_step))
-                        self._step, self._arrays = reached, {name: each.copy() for name, each in trainer.arrays.items()}
-                        progress(self._step * GAMES_A_STEP, self._steps * GAMES_A_STEP)
-                        if time.monotonic() > saved_at + _CHECKPOINT_SECONDS:
-                            self._save(folder)
-                            saved_at = time.monotonic()
-                    self._curve.append(self._test(self._player(trainer.arrays, folder), test))
-            except (KeyboardInterrupt, PolicyError):
-                self._save(folder)
-                raise
+        if self._step:
+            notices.info("Resuming the training after %s games.", f"{self._step * GAMES_A_STEP:,}")
+        seated = seated_for(self.setup, self._opponent)
+        build = functools.partial(Trainer, self._setups, self._seed, self._start, self._opponent, threads)
+        trainer, saved_at = interruptibly(lambda: Remote(build, self.setup, seated.copies)), time.monotonic()
+        try:
+            for test, tested_step in list(enumerate(self._tested_steps))[len(self._curve) :]:
+                while self._step < tested_step:
+                    stretch = Trainer.stretch, self._arrays, self._step, tested_step, self._steps
+                    self._arrays, self._step = interruptibly(
+                        functools.partial(trainer.call, *stretch, turn=seated.turn)
+                    )
+                    progress(self._step * GAMES_A_STEP, self._steps * GAMES_A_STEP)
+                    if time.monotonic() > saved_at + _CHECKPOINT_SECONDS:
+                        self._save(folder)
+                        saved_at = time.monotonic()
+                self._curve.append(self._test(self._player(self._arrays, folder), test))
+        except (KeyboardInterrupt, PolicyError):
+            self._save(folder)
+            raise
         self._save(folder)
-
-    def _trainer(self, threads: int) -> Trainer:
-        return interruptibly(lambda: Trainer(self._setups, self._seed, self._start, self._opponent, threads))
-
-    def _stretch(self, trainer: Trainer, limit: int) -> int:
-        """Takes steps for a moment, and returns how far it got."""
-        step, deadline = self._step, time.monotonic() + _STRETCH_SECONDS
-        while step < limit and (step == self._step or time.monotonic() < deadline):
-            trainer.step(step, self._steps)
-            self._first_step = self._first_step if step else _digest(trainer.arrays)
-            step += 1
-        return step
 
     def _test(self, player: Entrant, number: int) -> tuple[float, ...]:
         """Each test has deals of its own, and none has those of the seed itself, which confirm the player."""
         table = among(self.setup, player, self.field)
         plan = rotated_plan(self.setup, derive(self._seed, number) & MAX_SEED, self._test_games, [table])
-        tally = Tally.empty(plan)
-        tally.add(play_first(plan, plan.deals), plan.deals)
+        tally = play_at_once(plan)
         return *Measure.of_rate(tally.win_rate(table)), tally.par(table)
 
     def _player(self, arrays: dict[str, Floats], folder: RunFolder | None) -> Entrant:
@@ -138,11 +118,12 @@ class Training:
 
     def _save(self, folder: RunFolder | None) -> None:
         if folder and self._step:
-            about = {"format": FORMAT, "step": self._step, "first_step": self._first_step, "curve": self._curve}
+            about = {"format": FORMAT, "step": self._step, "curve": self._curve}
             buffer = io.BytesIO()
             np.savez(buffer, **about, **self._arrays)  # type: ignore[arg-type]
+            player = weights_of("", self._setups, self._seed, self._arrays).as_file()
+            folder.write(PLAYER_FILE, player)
             folder.write(TRAINING_FILE, buffer.getvalue())
-            folder.write(PLAYER_FILE, weights_of("", self._setups, self._seed, self._arrays).as_file())
 
     def _milestones(self) -> Iterator[Milestone]:
         setup = self.setup
@@ -190,7 +171,3 @@ class Training:
     @property
     def _games_so_far(self) -> int:
         return self._step * GAMES_A_STEP + sum(row.test_games for row in self._milestones())
-
-
-def _digest(arrays: Mapping[str, NDArray[np.generic]]) -> str:
-    return hashlib.sha256(b"".join(each.tobytes() for each in arrays.values())).hexdigest()

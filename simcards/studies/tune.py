@@ -14,10 +14,9 @@ from simcards.results.rows import Row, Tables, distinct, grouped
 from simcards.results.tables.effects import verdicts_by_size
 from simcards.results.tables.tuning import Generation, TunedEffect, TunedValue
 from simcards.results.wording import in_hundred
-from simcards.runner.checkpoint import PLAYS_DIFFERENTLY, plays_alike, refuse_if_longer
 from simcards.runner.plan import Plan, among
 from simcards.runner.store import TRIALS_FILE, RunFolder
-from simcards.runner.tally import Sample, Tally
+from simcards.runner.tally import Tally
 from simcards.studies.compare import effects_plan, plan_comparison
 from simcards.studies.optimiser import FIRST_SPREAD, Optimiser
 from simcards.studies.study import Conclusion, Part, Scope, Study
@@ -61,7 +60,6 @@ class Tuning:
         self._generations, self._trial_games, self._spread = generations, trial_games, spread
         self._trials: list[Trial] = []
         self._saved: list[Trial] = []
-        self._samples: list[Sample] = []
         self.command = scope.command(
             "tune",
             policy,
@@ -72,7 +70,7 @@ class Tuning:
             spread=None if spread == FIRST_SPREAD else exact_percent(spread),
         )
         ranges = [(each.name, str(each.range)) for each in parameters]
-        self.settings = (ranges, generations, trial_games, *([] if spread == FIRST_SPREAD else [spread]))
+        self.settings = (ranges, generations, trial_games, spread)
 
     def trial_plans(self, generation: int, candidates: Sequence[Entrant], length: int = 1) -> list[Plan]:
         """Each generation has deals of its own, and none has those of `seed` itself, which confirm the winner."""
@@ -80,25 +78,14 @@ class Tuning:
         games = -(-self._trial_games * length // (len(setups) * len(self._fields)))
         return [effects_plan(setup, candidates, self._fields, games, seed) for setup in setups]
 
-    def restore(self, folder: RunFolder) -> None:
-        """Takes up the folder's trials, if a sample of the first one's deals comes out as it did."""
-        self._saved, self._samples = [], []
-        refuse_if_longer(folder, self.confirmation().plans)
-        if not folder.has(TRIALS_FILE):
-            return
-        content = folder.read_json(TRIALS_FILE)
+    def restore(self, folder: RunFolder) -> list[Entrant]:
+        """Takes up the folder's trials, and returns who played in them."""
         try:
-            saved = [Trial(**each) for each in content["trials"]]
-            first = self.trial_plans(1, [self._policy.using(**each) for each in saved[0].settings])
-            # Trials of format 1 have no samples.
-            samples = (
-                [Sample(int(deals), list(sums)) for deals, sums in content["samples"]] if content["format"] > 1 else []
-            )
-        except (IndexError, KeyError, TypeError, ValueError):
+            trials = folder.read_json(TRIALS_FILE)["trials"] if folder.has(TRIALS_FILE) else []
+            self._saved = [Trial(**each) for each in trials]
+        except (KeyError, TypeError, ValueError):
             raise folder.damaged(TRIALS_FILE) from None
-        if not all(map(plays_alike, first, samples)):
-            raise folder.other_run(PLAYS_DIFFERENTLY)
-        self._saved, self._samples = saved, samples
+        return [self._policy, *self._fields] if self._saved else []
 
     def search(self, play: Play, folder: RunFolder | None) -> None:
         """Plays every generation and the final, but for those that were restored."""
@@ -118,12 +105,8 @@ class Tuning:
             else:
                 tallies = play(self.trial_plans(generation, candidates, length))
                 self._add_trial(candidates, tallies)
-                if generation == 1:
-                    self._samples = [tally.sample for tally in tallies]
                 if folder:
-                    folder.write_json(
-                        TRIALS_FILE, {"trials": list(map(asdict, self._trials)), "samples": self._samples}
-                    )
+                    folder.write_json(TRIALS_FILE, {"trials": list(map(asdict, self._trials))})
             return self._trials[-1].gains[2:]
 
         optimiser = Optimiser(self._policy, self._parameters, self._scope.seed, self._spread)

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from simcards.errors import InputError
+from simcards.files import replace_file
 from simcards.players.entrant import Entrant
 from simcards.text import notices, one_line, read_source
 
@@ -37,7 +38,7 @@ class TunedFile:
             raise self._refusal("its folder is read-only")
         if policy.home or policy.weights is not None:
             file, name = policy.home or (policy.name, "")
-        elif policy.is_built_in:
+        elif start.is_built_in:
             self._template, self._spec = _BUILT_IN, policy.name
             return
         elif start.code.file:
@@ -51,10 +52,9 @@ class TunedFile:
         values = "".join(f"    {name}={value!r},\n" for name, value in winner.policy.values.items())
         content = self._heading + self._template.format(game=winner.policy.game, spec=self._spec, values=values)
         try:
-            if not (self._path.exists() and read_source(self._path, "file") == content):
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                with self._path.open("x", encoding="utf-8") as file:
-                    file.write(content)
+            if os.path.lexists(self._path) and read_source(self._path, "file") != content:
+                raise FileExistsError
+            replace_file(self._path, content)
         except OSError as error:
             reason = "it has other content" if isinstance(error, FileExistsError) else error.strerror
             raise InputError(f"{self._refusal(str(reason))} {lead}") from None

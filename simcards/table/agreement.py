@@ -1,11 +1,10 @@
 """Whether a user's policy does the same compiled as in plain Python, on a small fixed sample of positions."""
 
 import contextlib
+import functools
 import itertools
-import linecache
 from collections.abc import Iterator
 from numbers import Integral
-from typing import NamedTuple
 
 from simcards import cards
 from simcards.compiling import cache
@@ -16,12 +15,15 @@ from simcards.compiling.snapshot import digest
 from simcards.core.game import LEGAL, Setup
 from simcards.core.streams import stream
 from simcards.errors import brief
+from simcards.players.board import Board
 from simcards.players.compiled import CompiledPlayer
 from simcards.players.entrant import Entrant
-from simcards.players.fouls import Halted, Turn
-from simcards.players.plain import Answer, Interpreter, OutOfSteps
-from simcards.players.tracebacks import users_traceback
-from simcards.players.watching import watch
+from simcards.players.failures import Foul, Status, Turn
+from simcards.players.plain import ask_plainly
+from simcards.players.remote import Remote
+from simcards.players.sources import with_function
+from simcards.players.tracebacks import LineTracer, OutOfSteps, users_traceback
+from simcards.players.worker import Memory, board_words, excused
 from simcards.table.table import Table
 from simcards.text import notices
 
@@ -33,129 +35,107 @@ _LAST_POSITIONS, _LAST_STRIDE, _LAST_STEPS = 3, 5, 2_500_000
 _LEAK_REPEATS = 50
 
 
-class Doubts(NamedTuple):
-    """Each is empty, or a warning."""
+def compare_forms(entrant: Entrant, setup: Setup) -> list[str]:
+    """Raises EntrantError if the two forms move differently, and returns any warnings. A pass is remembered on disk."""
+    if entrant.is_built_in or not entrant.policy.compiled:
+        return []
 
-    difference: str = ""
-    leak: str = ""
-    untried: str = ""
+    def turn(boards: Memory) -> Turn:
+        state, seat = Board(setup, boards[0]).running_seat()
+        view = setup.game.view(state, seat) if state.players else None
+        return Turn(entrant.label, "a position that it was tried on", view)
 
-
-def compare_forms(entrant: Entrant, setup: Setup) -> Doubts:
-    """A trial that finds no fault is remembered on disk."""
-    table_rules = setup.game.name, setup.players, setup.choices
-    name = f"agreed_{digest(entrant.fingerprint, entrant.values, table_rules, toolchain_digest())}"
+    name = f"agreed_{digest(entrant.fingerprint, entrant.values, setup.players, setup.choices, toolchain_digest())}"
     if remembered := cache.load(name):
-        compared, doubts = int(remembered), Doubts()
+        compared, warnings = int(remembered), list[str]()
     else:
-        trial = _Trial(setup, entrant)
-        doubts, compared = trial.run(), trial.compared
-        if not (any(doubts) or entrant.snapshot.opaque):
+        trial = Remote(functools.partial(_Trial, setup, entrant), setup, [(entrant, 0)])
+        compared, warnings = trial.call(_Trial.run, turn=turn)
+        if entrant.code.is_exact and not warnings:
             cache.store(name, b"%d" % compared)
-    if doubts.difference or compared == POSITIONS:
-        return doubts
     slow = f"policy {entrant.label} is so slow as plain Python that"
     if not compared:
-        return doubts._replace(untried=f"the {slow} it could not be compared with its compiled form.")
-    notices.info("The %s it was compared with its compiled form on %d of %d positions.", slow, compared, POSITIONS)
-    return doubts
+        return [*warnings, f"the {slow} it could not be compared with its compiled form."]
+    if compared < POSITIONS:
+        notices.info("The %s it was compared with its compiled form on %d of %d positions.", slow, compared, POSITIONS)
+    return warnings
 
 
 class _Trial:
     def __init__(self, setup: Setup, entrant: Entrant) -> None:
-        self.compared, self._leak = 0, ""
-        self._entrant, self._player = entrant, CompiledPlayer(setup.game, entrant)
-        self._positions, self._interpreter = _positions(setup), Interpreter(_STEPS)
+        self._setup, self._entrant, self._compared = setup, entrant, 0
+        self._warnings: list[str] = []
+        self._tracer = LineTracer(_STEPS + _LAST_STEPS)
 
-    def run(self) -> Doubts:
+    def run(self) -> tuple[int, list[str]]:
+        """Returns how many positions were compared, and any warnings. Raises a Foul at a difference."""
+        self._board = Board(self._setup, board_words(is_watched=True))
+        self._board.clear()
+        # Another load of a file may have other constants, so both forms are taken from the same one.
+        self._entrant = with_function(self._entrant)
+        with excused():
+            self._player = CompiledPlayer(self._setup.game, self._entrant)
         with contextlib.suppress(OutOfSteps):
             for table in self._chosen_positions():
-                if difference := self._compare(table):
-                    return Doubts(difference, self._leak)
-        return Doubts("", self._leak)
+                self._compare(table)
+        return self._compared, self._warnings
 
     def _chosen_positions(self) -> Iterator[Table]:
-        self._interpreter.steps = _STEPS + _LAST_STEPS
-        while self.compared < POSITIONS and self._interpreter.steps > _LAST_STEPS:
-            yield next(self._positions)
-        for _ in range(min(_LAST_POSITIONS, POSITIONS - self.compared)):
-            for table in itertools.islice(self._positions, _LAST_STRIDE - 1):
+        positions = _positions(self._setup)
+        while self._compared < POSITIONS and self._tracer.steps > _LAST_STEPS:
+            yield next(positions)
+        for _ in range(min(_LAST_POSITIONS, POSITIONS - self._compared)):
+            for table in itertools.islice(positions, _LAST_STRIDE - 1):
                 table.play(next(table.legal_moves()))
-            self._interpreter.steps = _LAST_STEPS
-            yield next(self._positions)
+            self._tracer.steps = _LAST_STEPS
+            yield next(positions)
 
-    def _compare(self, table: Table) -> str:
-        """The difference, if there is one. Otherwise the table moves on."""
-        # Plain Python goes first: if that never ends, neither would the compiled code.
-        plain = self._interpreter.ask(self._entrant.policy, table.view(), table.stream_key)
-        try:
-            move, leaked = _ask_compiled(table, self._player)
-        except Halted:
-            if plain.error is None:
-                raise
-            return _describe(self._entrant, table, plain, FAILED)
-        if _differs(plain, move):
-            return _describe(self._entrant, table, plain, move)
-        # A failure in both forms is for the games themselves to report.
+    def _compare(self, table: Table) -> None:
+        """Moves the table on, unless the forms differ. A failure in both is for the games themselves to report."""
+        self._board.show(table.state)
+        move, leaked = self._ask_compiled(table)
+        if move == FAILED and (trap := self._player.trap()):  # plain Python might take for ever over such a number
+            raise trap
+        plain = ask_plainly(self._entrant.policy, table.view(), table.stream_key, self._tracer)
+        compiled = "fails" if move == FAILED else f"plays {_shown(move)}"
+        if isinstance(plain, BaseException):
+            if move != FAILED:
+                detail = f"Compiled it {compiled}.\n{users_traceback(plain)}"
+                raise Foul(Status.DIFFERS, "raised an exception as plain Python", detail)
+        elif move != (FAILED if plain is None else plain):
+            detail = f"Compiled it {compiled}, and as plain Python {_shown(plain)}{self._tracer.last_line}"
+            raise Foul(Status.DIFFERS, "moves differently as plain Python", detail)
         is_legal = table.setup.game.engine.fault(table.state, move) == LEGAL
-        if is_legal and leaked > 0 and not self._leak:
+        if is_legal and leaked > 0 and not self._warnings:
             self._look_for_leak(table)
         table.play(move if is_legal else next(table.legal_moves()))
-        self.compared += 1
-        return ""
+        self._compared += 1
+
+    def _ask_compiled(self, table: Table, times: int = 1) -> tuple[int, int]:
+        """Returns its move, and the blocks of memory that it left behind."""
+        moves, leaked = with_leaks(
+            lambda: [self._player.choose(table.state, stream(table.stream_key)) for _ in range(times)]
+        )
+        return moves[0], leaked
 
     def _look_for_leak(self, table: Table) -> None:
-        if _ask_compiled(table, self._player, _LEAK_REPEATS)[1] >= _LEAK_REPEATS:
-            self._leak = (
-                f"the policy {self._entrant.label} leaks memory when compiled, so a long run may use it all up. "
-                f"The usual causes are `yield`, and an exception that is caught.\nIts view: {table.view()}"
+        if self._ask_compiled(table, _LEAK_REPEATS)[1] >= _LEAK_REPEATS:
+            self._warnings.append(
+                f"the policy {self._entrant.policy.name} leaks memory when compiled, so a long run may use it all up. "
+                "The usual causes are `yield`, and an exception that is caught."
             )
 
 
 def _positions(setup: Setup) -> Iterator[Table]:
-    """Games in which every other seat is the caller's to play, and `random` or `greedy` has the rest."""
+    """Yields games in which every other seat is the caller's to play, and `random` or `greedy` has the rest."""
     for number in itertools.count():
-        table, other = (
-            Table.numbered(setup, _SEED, number),
-            setup.game.built_in("random" if number % 4 < 2 else "greedy"),
-        )
+        table = Table.numbered(setup, _SEED, number)
+        other = setup.game.built_in("random" if number % 4 < 2 else "greedy")
         while not table.over:
             if (table.seat + number) % 2 == 0:
                 yield table
             else:
                 table.play(other(table.view(), stream(table.stream_key)))
-
-
-def _ask_compiled(table: Table, player: CompiledPlayer, times: int = 1) -> tuple[int, int]:
-    """Its move, and the blocks of memory that it left behind."""
-
-    def ask() -> int:
-        turn = Turn(player.entrant, "a position that it was tried on", table.view())
-        return watch(
-            lambda: player.choose(table.state, stream(table.stream_key)), lambda: 0, lambda: turn, [player.entrant]
-        )
-
-    moves, leaked = with_leaks(lambda: [ask() for _ in range(times)])
-    return moves[0], leaked
-
-
-def _differs(plain: Answer, move: int) -> bool:
-    if plain.error or plain.returned is None:
-        return move != FAILED
-    return bool(plain.returned != move)
-
-
-def _describe(entrant: Entrant, table: Table, plain: Answer, move: int) -> str:
-    compiled = "fails" if move == FAILED else f"plays {_shown(move)}"
-    if plain.error:
-        trouble = f"raises as plain Python, where compiled it {compiled}.\n{users_traceback(plain.error)}"
-    else:
-        file, line = plain.line
-        trouble = (
-            f"moves differently as plain Python: compiled it {compiled}, and as plain Python {_shown(plain.returned)}, "
-            f'from this line.\n  File "{file}", line {line}\n    {linecache.getline(file, line).strip()}'
-        )
-    return f"the policy {entrant.label} {trouble}\nIts view: {table.view()}"
 
 
 def _shown(move: object) -> str:

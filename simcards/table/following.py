@@ -1,47 +1,64 @@
-"""Keeping a bot up to date with a table, so that it knows what it would know in a simulation."""
+"""One seat's player at a table, kept up to date so that it knows what it would know in a simulation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from simcards.core.game import BaseView
+from simcards.core.game import LEGAL, PLAYING, BaseState, Setup
 from simcards.core.streams import key_of, stream
-from simcards.players.player import Guest
-from simcards.table.records import Move
+from simcards.players.bots import Bot
+from simcards.players.entrant import Entrant
+from simcards.players.failures import illegal
+from simcards.players.guests import Guest
+from simcards.players.player import player_for
 
 
 class Past(NamedTuple):
     """One deal, as far as it has gone."""
 
-    moves: Sequence[Move]
+    start: BaseState
+    moves: Sequence[int]
     keys: Sequence[int]  # where the mover's random stream stood, by move
-    view_before: Callable[[int], BaseView]  # the mover's, by move
-    is_over: bool
 
 
 class Follower:
-    """One seat's bot. It is asked once at each of that seat's turns, even those that were played for it."""
+    """It is asked once at each of its seat's turns, even those that were played for it. Its methods raise Foul."""
 
-    def __init__(self, guest: Guest, seat: int) -> None:
-        self.bot, self._seat, self._remembers_turns = guest.new_bot(), seat, guest.remembers_turns
-        self.deals = self._moves = 0  # that it has heard of: whole deals, and moves of the next
+    def __init__(self, setup: Setup, entrant: Entrant, seat: int) -> None:
+        self._game, self._seat, self._player = setup.game, seat, player_for(setup, entrant, seat)
+        self._bot: Bot | None = None
+        self._state: BaseState | None = None  # of the deal at hand, after the moves that it has heard of
+        self._heard = 0
         self._answer: tuple[int, int] | None = None  # to the turn after those
 
     def catch_up(self, deals: Sequence[Past]) -> None:
-        """On the deals from number `self.deals` on."""
+        """Tells it of the deals from the one that it last heard of, or from the next if that was over."""
+        player, game = self._player, self._game
+        if not isinstance(player, Guest):
+            return
+        self._bot = bot = self._bot or player.new_bot()
         for deal in deals:
-            for index in range(self._moves, len(deal.moves)):
-                seat, move = deal.moves[index]
-                if seat == self._seat and self._remembers_turns and self._answer is None:
-                    self.choose(deal.view_before(index), deal.keys[index])
-                self.bot.observe(seat or 0, move)
-                self._moves, self._answer = index + 1, None
-            if deal.is_over:
-                self.bot.end_deal()
-                self.deals, self._moves = self.deals + 1, 0
+            self._state = state = self._state or deal.start.copy()
+            for move, key in zip(deal.moves[self._heard :], deal.keys[self._heard :], strict=True):
+                mover = state.seat
+                if mover == self._seat and player.remembers_turns and self._answer is None:
+                    bot.choose(game.view(state, mover), stream(key))
+                game.engine.step(state, move)
+                bot.observe(mover, move, bool(game.is_trick_over and game.is_trick_over(state)))
+                self._heard, self._answer = self._heard + 1, None
+            if state.end != PLAYING:
+                bot.end_deal()
+                self._state, self._heard = None, 0
 
-    def choose(self, view: BaseView, key: int) -> tuple[int, int]:
-        """Its move, and where its random stream then stands."""
-        if self._answer is None:
-            rng = stream(key)
-            self._answer = self.bot.choose(view, rng), key_of(rng)
+    def choose(self, deals: Sequence[Past], state: BaseState, key: int) -> tuple[int, int]:
+        """Returns its legal move in this state, and where its random stream then stands."""
+        player, game, rng = self._player, self._game, stream(key)
+        if not isinstance(player, Guest):
+            if game.engine.fault(state, move := player.choose(state, rng)) != LEGAL:
+                raise player.explain(state, move, stream(key))
+            return move, key_of(rng)
+        self.catch_up(deals)
+        assert self._bot
+        self._answer = self._answer or (self._bot.choose(game.view(state, state.seat), rng), key_of(rng))
+        if game.engine.fault(state, self._answer[0]) != LEGAL:
+            raise illegal(game, state, self._answer[0], self._bot.evidence)
         return self._answer

@@ -1,25 +1,29 @@
 """A game in progress. Every game that is looked at move by move is played on one."""
 
-import contextlib
 import copy
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Self, TypeVar
 
 from simcards import cards
 from simcards.core import inputs
 from simcards.core.audience import Audience
 from simcards.core.game import FINISHED, LEGAL, PLAYING, BaseState, BaseView, Setup, Variant, as_share
+from simcards.core.policy import Policy
 from simcards.core.positions import Cards
-from simcards.core.streams import DEFAULT_SEED, MAX_SEED, deck_key, derive, game_key, key_of, seat_key, stream
+from simcards.core.streams import DEFAULT_SEED, MAX_SEED, deck_key, derive, game_key, seat_key, stream
 from simcards.errors import InputError, brief
 from simcards.games import find_game
+from simcards.players.command import Command
 from simcards.players.entrant import Entrant
-from simcards.players.fouls import Foul, Turn, compiled_foul, illegal
-from simcards.players.loading import PolicyLike, find_policy
-from simcards.players.player import Guest, Player, player_for
+from simcards.players.failures import Turn
+from simcards.players.loading import PolicyLike, read_entrant
+from simcards.players.policy_files import of_game
+from simcards.players.pool import Pool
+from simcards.players.remote import Remote
 from simcards.players.untrained import mention_untrained
-from simcards.players.watching import watch
 from simcards.table import narration
 from simcards.table.following import Follower, Past
 from simcards.table.records import Deal, Move, Outcome, Record, check_outcome, read_record, write_record
@@ -103,15 +107,7 @@ class Table:
         """The move that a policy would make now. It changes nothing, so asking again gives the same move."""
         if self.over:
             raise InputError("the game is over, so there is no move to ask for.")
-        player = self._named.get(policy) if isinstance(policy, str) else None
-        if player is None:
-            entrant = Entrant.of(find_policy(self.setup.game, policy))
-            uncaptured = [id(each.value) for each in entrant.frozen.opaque] if entrant.frozen else entrant.fingerprint
-            key = policy if isinstance(policy, str) else f"{entrant.identity} {uncaptured}"
-            if key not in self._named:
-                mention_untrained([(entrant, self.setup)])
-            player = self._named[key] = self._named.get(key) or player_for(self.setup, entrant)
-        return self.watching(lambda: self._choice(player)[0], [player] * self.setup.players)
+        return self._choice(self._entrant(policy))[0]
 
     def copy(self) -> Self:
         """A table that goes on from here on its own."""
@@ -160,6 +156,7 @@ class Table:
         if game.matches and deal.match_score:
             game.matches.resume_match(table.state, deal.match_score, deal.deals_played or 0)
         game.engine.deal(table.state)
+        table._start = table.state.copy()
         for move in moves:
             table._play_checked(move)
         return table
@@ -197,26 +194,17 @@ class Table:
         state = self.state.copy()
         return state, self.setup.game.engine.settle(state)
 
-    def watching(self, task: Callable[[], Value], players: Sequence[Player]) -> Value:
-        """Runs a task in which these players, by seat, move at this table. Raises Halted for one that doesn't."""
-
-        def turn() -> Turn:
-            return self._turn(players[self._running_seat])
-
-        return watch(task, lambda: (len(self._earlier), len(self.moves)), turn, {each.entrant for each in players})
-
-    def let_play(self, player: Player) -> int:
-        """Makes the player's move just as a simulation does, which uses up its seat's random stream."""
-        move, key = self._choice(player)
+    def let_play(self, entrant: Entrant) -> int:
+        """Makes the entrant's move just as a simulation does, which uses up its seat's random stream."""
+        move, key = self._choice(entrant)
         self._step(move, key)
         return move
 
-    def inform(self, players: Iterable[tuple[int, Player]]) -> None:
-        """Tells those of these players, each with its seat, who follow the moves."""
-        for seat, player in players:
-            if isinstance(player, Guest):
-                with self._running(player, seat):
-                    self._follower(player, seat)
+    def inform(self, entrants: Iterable[tuple[int, Entrant]]) -> None:
+        """Tells those of these entrants, each with its seat, who may follow the moves."""
+        for seat, entrant in entrants:
+            if not entrant.policy.compiled:
+                self._call(entrant, seat, Follower.catch_up)
 
     @property
     def stream_key(self) -> int:
@@ -229,9 +217,10 @@ class Table:
         self._streams = [seat_key(key, seat) for seat in range(setup.players)]
         self._earlier: tuple[Table, ...] = ()
         self._keys: list[int] = []  # where the mover's stream stood, for each of the deal's moves
-        self._named = _Unpickled[str, Player]()  # so that a policy is loaded and compiled once
-        self._followers = _Unpickled[tuple[Player, int], Follower]()
-        self._listening: int | None = None  # the seat whose player runs, which need not be the one to move
+        self._named = _Unpickled[str | None, Entrant]()  # so that a policy is loaded and compiled once
+        self._pools = _Unpickled[None, Pool]()
+        # By entrant and seat: its player, and how many whole deals that has heard of.
+        self._followers = _Unpickled[tuple[Entrant, int], tuple[Remote[Follower], int]]()
         setup.game.engine.begin_game(self.state)
 
     def _begin_game(self, setup: Setup, seed: int, number: int, policies: Sequence[str] = ()) -> None:
@@ -242,6 +231,7 @@ class Table:
         game, index = self.setup.game, len(self._earlier)
         game.engine.shuffle(self.state, stream(deck_key(key, index)))
         game.engine.deal(self.state)
+        self._start: BaseState = self.state.copy()
         score = game.matches.match_score(self.state) if game.matches else None
         deck, self.moves, self._keys = game.notation.read_deck(self.state), [], []
         self.deal: Deal = replace(like, deck=deck, opener=self.state.opener, match_score=score, deals_played=index)
@@ -271,48 +261,44 @@ class Table:
                 self.state, self._earlier = settled, (*self._earlier, finished)
                 self._deal_next(self._key, self.deal)
 
-    def _choice(self, player: Player) -> tuple[int, int]:
-        """Its move, and where its random stream then stands."""
-        game, rng = self.setup.game, stream(self.stream_key)
-        with self._running(player, self.seat):
-            if isinstance(player, Guest):
-                follower = self._follower(player, self.seat)
-                move, key = follower.choose(self.view(), self.stream_key)
-                if game.engine.fault(self.state, move) != LEGAL:
-                    raise illegal(game, self.state, move, follower.bot.evidence)
-                return move, key
-            move = player.choose(self.state, rng)
-            if game.engine.fault(self.state, move) != LEGAL:
-                raise compiled_foul(game, self.state, player.entrant.policy, move, stream(self.stream_key))
-            return move, key_of(rng)
+    def _entrant(self, policy: PolicyLike) -> Entrant:
+        """A policy that is named plays in a worker process. An object is the caller's own, and is simply called."""
+        name = str(policy) if isinstance(policy, str | Path) else None
+        if name in self._named:
+            return self._named[name]
+        if isinstance(policy, Policy) and not isinstance(policy.function, Command):
+            entrant = Entrant.of(of_game(self.setup.game, policy))
+            uncaptured = [id(each.value) for each in entrant.frozen.opaque] if entrant.frozen else entrant.fingerprint
+            key = f"{entrant.identity} {uncaptured}"
+        else:
+            entrant = read_entrant(self.setup.game, policy, self._pools.setdefault(None, Pool()))
+            key = name or entrant.fingerprint
+        if key not in self._named:
+            mention_untrained([(entrant, self.setup)])
+        return self._named.setdefault(key, entrant)
 
-    def _follower(self, guest: Guest, seat: int) -> Follower:
-        follower = self._followers.pop((guest, seat), None) or Follower(guest, seat)  # lost if it fails
-        follower.catch_up([each._past() for each in self.deals()[follower.deals :]])
-        self._followers[guest, seat] = follower
-        return follower
+    def _choice(self, entrant: Entrant) -> tuple[int, int]:
+        """Returns its move, and where its random stream then stands."""
+        return self._call(entrant, self.seat, Follower.choose, self.state, self.stream_key)
+
+    def _call(self, entrant: Entrant, seat: int, method: Callable[..., Value], *arguments: object) -> Value:
+        def turn(boards: object) -> Turn:
+            where = [narration.name_deal(self.deal), f"seat {seat}, move {len(self.moves) + 1}"]
+            return Turn(entrant.label, ", ".join(filter(None, where)), self.view(seat))
+
+        build = functools.partial(Follower, self.setup, entrant, seat)
+        follower, heard = self._followers.get((entrant, seat)) or (Remote(build, self.setup, [(entrant, seat)]), 0)
+        deals = [] if entrant.policy.compiled else [each._past() for each in self.deals()[heard:]]
+        try:
+            value = follower.call(method, deals, *arguments, turn=turn, is_study=False)
+        except BaseException:
+            self._followers.clear()  # their worker is gone, with all that it had heard
+            raise
+        self._followers[entrant, seat] = follower, len(self._earlier) + self.over
+        return value
 
     def _past(self) -> Past:
-        return Past(self.moves, self._keys, lambda count: self.of_deal(self.deal, self.moves[:count]).view(), self.over)
-
-    @contextlib.contextmanager
-    def _running(self, player: Player, seat: int) -> Iterator[None]:
-        self._listening = seat
-        try:
-            yield
-        except Foul as foul:
-            raise self._turn(player).error(foul) from None
-        finally:
-            self._listening = None
-
-    @property
-    def _running_seat(self) -> int:
-        return self.seat if self._listening is None else self._listening
-
-    def _turn(self, player: Player) -> Turn:
-        seat = self._running_seat
-        where = [narration.name_deal(self.deal), f"seat {seat}, move {len(self.moves) + 1}"]
-        return Turn(player.entrant, ", ".join(filter(None, where)), self.view(seat))
+        return Past(self._start, [move.cards for move in self.moves], self._keys)
 
     def _states(self) -> list[BaseState]:
         return [*(table.state.copy() for table, _ in self.history()), self.state]

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import simcards
 from simcards import cards, sedma
-from simcards.players.fouls import Foul
+from simcards.players.failures import Foul
 from simcards.players.programs import _read_answer
 
 START = """\
@@ -54,29 +54,36 @@ def test_a_request_has_the_view_and_the_deal_so_far(game, rules):
     records = simcards.replay(game, ["greedy", bot], rules=rules)
     requests, table = map(json.loads, Path("heard").read_text().splitlines()), simcards.Table(game, 2, rules)
     for record in records:
+        trick_ends = []
         for number, move in enumerate(record["moves"]):
             if table.seat == 1:
                 request, view = next(requests), table.view()
-                assert (request["format"], request["game"], request["moves"]) == (1, game, record["moves"][:number])
-                assert list(request["view"]) == list(view._fields)
+                public = [each for each in record["moves"][:number] if each["cards"] or game == "maija"]
+                assert (request["format"], request["game"], request["moves"]) == (1, game, public)
+                assert list(request["view"])[: len(view)] == list(view._fields)
+                sizes = [cards.count(table.view(seat).hand) for seat in range(2)]
+                assert request["view"]["hand_sizes"][:2] == sizes
                 assert request["view"]["hand"] == cards.names(view.hand)
                 assert request["view"]["rules"] == table.setup.rules
                 assert all(int(each) < 2**53 for each in re.findall(r"\d+", json.dumps(request)))
                 if game == "sedma":
                     own = [card for each in request["moves"] if each["seat"] == 0 for card in each["cards"]]
                     assert request["view"]["order"][0] == own[-10:]
+                    assert request["trick_ends"] == trick_ends
             table.play(move["cards"])
+            if game == "sedma" and not table.view().trick:
+                trick_ends.append(sum(bool(each["cards"]) for each in record["moves"][: number + 1]))
     assert next(requests, None) is None
     assert len(pids()) == 1
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_it_plays_as_its_twin_does_and_is_started_once_for_each_worker_and_ended(jobs):
+def test_it_plays_as_its_twin_does_and_is_started_for_each_seat_and_worker_and_ended(jobs):
     bot = program(r'say("\ufeff" + move.lower() + "\r\n")', after="time.sleep(600)")
     played = simcards.compare("sedma", bot, lowest, field="greedy", players="2,4", games=40, jobs=jobs)
     assert played.tables["effects"].never_differed.all()
     assert played.warnings == []
-    assert len(pids()) <= jobs
+    assert len(pids()) <= 2 * jobs
     assert not any(map(is_running, pids()))
 
 
@@ -84,6 +91,7 @@ def test_it_plays_as_its_twin_does_and_is_started_once_for_each_worker_and_ended
     ("body", "expected"),
     [
         ("sys.exit(7)", ["exited with code 7", "It said nothing"]),
+        ("sys.exit('my table is too short')", ["exited with code 1", "Its stderr ended with: my table is too short"]),
         ("print('{', end='', flush=True); time.sleep(600)", ["made no move for 3 s"]),
         ("while True: print('x' * 999, end='')", ["flooded its output", "xxx' and more"]),
         ("while True: print()", ["flooded its output", "blank lines"]),
@@ -99,6 +107,29 @@ def test_a_failure_is_named_with_what_was_sent_and_said(cli, body, expected):
     assert (code, out) == (1, "")
     assert all(each in err for each in (*expected, f"the policy {bot} ", "deal 0, seat 1", "simcards replay")), err
     assert json.loads(re.search("It was sent: (.*)", err)[1])["view"]["seat"] == 1
+    assert not any(map(is_running, pids()))
+
+
+def test_three_sedma_players_are_told_which_cards_are_left_out():
+    simcards.replay(
+        "sedma", ["greedy", "greedy", program('print(view["left_out"], file=open("heard", "w")); say(move)')]
+    )
+    assert Path("heard").read_text() == "['8C', '8D']\n"
+
+
+def test_one_process_never_serves_two_seats_of_a_game():
+    bot = program('print(os.getpid(), view["seat"], file=open("heard", "a")); say(move)')
+    simcards.simulate("sedma", bot, games=3, jobs=1)
+    served = set(Path("heard").read_text().splitlines())
+    assert len(served) == len(pids()) == 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans over")
+def test_what_a_hung_program_has_started_ends_too_even_in_a_session_of_its_own(cli):
+    daemon = "import os, time; os.fork() and os._exit(0); print(os.getpid(), file=open('pids', 'a')); time.sleep(600)"
+    start = f"__import__('subprocess').run([sys.executable, '-S', '-c', {daemon!r}], start_new_session=True)"
+    assert cli("simulate sedma --games 1 --jobs 1 --move-timeout 2", program(f"{start}; time.sleep(600)")).code == 1
+    assert len(pids()) == 2
     assert not any(map(is_running, pids()))
 
 
@@ -119,7 +150,7 @@ def test_it_is_ended_even_if_simcards_is_killed():
 
 def test_no_shell_reads_the_command_and_stderr_is_passed_on(capfd):
     bot = program("print(sys.argv[1:], file=sys.stderr); say(move)")
-    simcards.Table("sedma").ask(f"{bot} '$HOME and' * ; > x")
+    simcards.replay("sedma", f"{bot} '$HOME and' * ; > x")
     assert "['$HOME and', '*', ';', '>', 'x']" in capfd.readouterr().err
     assert not Path("x").exists()
 
@@ -159,7 +190,9 @@ def test_the_javascript_bot_of_the_docs_passes_the_check_and_beats_random():
 
 def test_a_saved_run_knows_its_source_file_but_not_its_log(cli):
     def run(body):
-        return cli("simulate sedma --players 2 --games 4 --jobs 1 --no-plots --out run", f"{program(body)} pids")
+        return cli(
+            "simulate sedma --players 2 --games 4 --jobs 1 --no-plots --out run --resume", f"{program(body)} pids"
+        )
 
     assert (run("say(move)").code, "Resuming" in run("say(move)").err) == (0, True)
     assert "different run" in run("say(move); rare = False").err

@@ -12,7 +12,7 @@ import pytest
 import simcards
 from simcards import cards, maija, sedma
 from simcards.players.entrant import Entrant
-from simcards.players.plain import Interpreter
+from simcards.table import agreement
 
 RELEASE = np.zeros(200_000, np.int64)
 
@@ -39,7 +39,7 @@ def test_what_cannot_be_captured_is_neither_cached_nor_resumed_after_an_edit(cli
         policy_file(settings.format(point), "settings.py")
         assert cli(command).json["tables"]["effects"][0]["effect"] == effect(same)
     again = cli(command)
-    assert "Resuming" in again.err
+    assert "Playing afresh" in again.err
     assert "Compiling the policy" in again.err
 
 
@@ -77,48 +77,48 @@ def test_policies_that_differ_only_in_a_parameters_type_are_not_merged():
     assert Entrant.of(sedma.policy(whole)) != Entrant.of(sedma.policy(fractional))
 
 
-def test_a_difference_from_plain_python_is_a_warning_everywhere(cli, policy_file):
-    statement = "return sedma.greedy(view, rng) if 2 ** -cards.count(view.hand) > 0 else cards.highest(view.legal)"
-    policy_file(f"@sedma.policy\ndef bot(view, rng):\n    {statement}")
-    command = "compare sedma bots.py greedy --players 2,3 --games 200 --quiet --out run"
-    outcome = cli(f"{command} --format json")
-    [warning] = outcome.json["warnings"]
-    assert all(part in warning for part in ("compiled it plays", "as plain Python", "line 6", statement, "hand=["))
-    assert warning in outcome.err
-    assert simcards.load("run").warnings == [warning]
-    assert cli(f"{command} --no-plots").out.split("\n\n")[1] == f"WARNING: {warning}"
-    page = Path("run/report.html").read_text(encoding="utf-8")
-    assert page.index("moves differently") < page.index('class="lead"')
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("2 ** -cards.count(view.hand) > 0", "was stopped"),
+        ("3 ** view.hand % 2", "was stopped"),
+        ("isinstance(view.seat, int) and numpy.int8(100) + numpy.int8(view.players * 25) > 0", "moves differently"),
+    ],
+)
+def test_a_difference_from_plain_python_stops_the_study_at_its_line(cli, policy_file, condition, expected):
+    statement = f"return sedma.greedy(view, rng) if {condition} else cards.highest(view.legal)"
+    policy_file(f"import numpy\n@sedma.policy\ndef bot(view, rng):\n    {statement}")
+    code, out, err = cli("compare sedma bots.py greedy --players 2 --games 200 --out run")
+    assert (code, out) == (1, "")
+    assert f"the policy bots.py:bot {expected}" in err
+    assert f"line 7\n    {statement}" in err
+    assert not Path("run").exists()
 
 
-def test_an_exception_in_plain_python_alone_is_a_warning():
+def test_a_number_that_overflows_only_in_a_rare_position_stops_the_study_too():
     @sedma.policy
-    def careless(view, rng):
-        if view.stock_size == 99:
-            unset = 0
-        return sedma.greedy(view, rng) | unset & 0
+    def rare(view, rng):
+        if view.stock_size == 0 and view.hand == sedma.SEVENS:
+            return cards.nth(view.legal, view.hand**3 % cards.count(view.legal))
+        return sedma.greedy(view, rng)
 
-    [warning] = simcards.simulate("sedma", careless, games=10).warnings
-    assert "UnboundLocalError" in warning
+    with pytest.raises(simcards.PolicyError, match=r"was stopped in deal \d+.*\n.*\n.*view.hand\*\*3"):
+        simcards.simulate("sedma", rare, players=2, games="1M", jobs=1)
 
 
-def test_a_pass_is_remembered_and_built_in_policies_stay_compiled(monkeypatch):
+def test_a_pass_is_remembered_and_built_in_policies_stay_compiled(monkeypatch, caplog):
     @sedma.policy
     def wrapper(view, rng, point: int = 0):
         return sedma.search(view, rng, playouts=300) if view.stock_size == point else sedma.random(view, rng)
 
-    asked, ask = [], Interpreter.ask
-    monkeypatch.setattr("simcards.players.plain.Interpreter.ask", lambda *given: asked.append(1) or ask(*given))
-    monkeypatch.setattr("simcards.table.agreement.toolchain_digest", lambda: Path.cwd())  # forgets earlier passes
-    for policy, players, positions in (
-        (wrapper, 4, 200),
-        (wrapper, 4, 0),
-        (wrapper, 3, 200),
-        (wrapper.using(point=4), 4, 200),
-    ):
-        asked.clear()
-        assert simcards.simulate("sedma", policy, players=players, games=2).warnings == []
-        assert len(asked) == positions  # a search in plain Python would have run out of steps
+    trials, remote = [], agreement.Remote
+    monkeypatch.setattr(agreement, "Remote", lambda *given: trials.append(1) or remote(*given))
+    monkeypatch.setattr(agreement, "toolchain_digest", lambda: Path.cwd())  # forgets earlier passes
+    caplog.set_level("INFO", "simcards")
+    for policy, players, tried in ((wrapper, 4, 1), (wrapper, 4, 1), (wrapper, 3, 2), (wrapper.using(point=4), 4, 3)):
+        assert simcards.simulate("sedma", policy, players=players, games=2, jobs=1).warnings == []
+        assert len(trials) == tried
+    assert "slow as plain Python" not in caplog.text  # a search in plain Python would have run out of steps
 
 
 def test_a_leak_is_a_warning_and_lists_are_none():
@@ -180,13 +180,14 @@ def test_a_slow_move_gets_a_notice_and_a_timeout_loses_no_games(cli, policy_file
                 sleep(3)
             return sedma.greedy(view, rng)
     """)
-    monkeypatch.setattr("simcards.players.watching.NOTICE_SECONDS", 0.3)
+    monkeypatch.setattr("simcards.players.pool.NOTICE_SECONDS", 0.3)
+    monkeypatch.setattr("simcards.players.remote.NOTICE_SECONDS", 0.3)
     monkeypatch.setattr("simcards.runner.scheduler.CHECKPOINT_SECONDS", 0)
     code, _, err = cli("simulate sedma greedy bots.py --games 1M --move-timeout 1 --jobs 1 --out run")
     assert code == 1
     assert "The policy bots.py:bot has made no move for 0.3 s in deal " in err
     assert Path("run/tallies.npz").exists()
-    assert cli("simulate sedma greedy --games 10 --no-plots --out run").code == 0
+    assert "holds a different run" in cli("simulate sedma greedy --games 10 --no-plots --out run").err
 
 
 def test_where_no_hint_fits_numba_speaks_at_the_right_line(cli, policy_file):
@@ -236,31 +237,19 @@ def test_a_users_module_with_a_standard_name_is_known_by_its_content(monkeypatch
     assert len(fingerprints) == 2
 
 
-def test_a_slow_policy_is_still_compared_late_in_a_deal_or_is_said_not_to_be(monkeypatch):
-    monkeypatch.setattr("simcards.table.agreement._STEPS", 1000)
-    monkeypatch.setattr("simcards.table.agreement._LAST_STEPS", 5000)
-
+def test_a_slow_policy_is_still_compared_late_in_a_deal_or_is_said_not_to_be():
     @sedma.policy
-    def heavy(view, rng, rounds: int = 1000):
+    def heavy(view, rng, rounds: int = 200_000):
         total = 0
         for step in range(rounds):
             total += step
-        is_low = view.stock_size > 16 or 2 ** -cards.count(view.hand) > 0
+        is_low = view.stock_size > 16 or np.int8(100) + np.int8(view.players * 25) > 0
         return cards.lowest(view.legal) if is_low and total else cards.highest(view.legal)
 
-    assert "moves differently" in simcards.simulate("sedma", heavy, players=2, games=2).warnings[0]
-    assert "could not be compared" in simcards.simulate("sedma", heavy.using(rounds=9000), games=2).warnings[0]
-
-
-def test_a_number_that_grows_without_bound_is_a_warning():
-    @sedma.policy
-    def hashing(view, rng):
-        mixed = view.hand
-        for card in cards.each(cards.ALL):
-            mixed = mixed * mixed + card
-        return cards.lowest(view.legal) if mixed & 1 else cards.highest(view.legal)
-
-    assert "grows without bound" in simcards.simulate("sedma", hashing, games=2).warnings[0]
+    with pytest.raises(simcards.PolicyError, match="moves differently"):
+        simcards.simulate("sedma", heavy, players=2, games=2, jobs=1)
+    [warning] = simcards.simulate("sedma", heavy.using(rounds=3_000_000), games=2, jobs=1).warnings
+    assert "could not be compared" in warning
 
 
 def test_njit_helpers_and_numpy_integers_are_no_cause_for_a_warning():

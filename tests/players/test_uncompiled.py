@@ -1,6 +1,7 @@
 """Policies that are ordinary Python."""
 
 import functools
+import os
 import pickle
 import subprocess
 import sys
@@ -48,6 +49,17 @@ def plain(face, policy):
     return face.policy(compiled=False)(lambda view, rng: policy(view, rng))
 
 
+def note(value):
+    """Lets a policy tell the test something from its worker process."""
+    with Path("notes").open("ab") as file:
+        pickle.dump(value, file)
+
+
+def notes():
+    with Path("notes").open("rb") as file:
+        return [pickle.load(file) for _ in iter(file.peek, b"")]
+
+
 def numbers(result):
     return {name: table.select_dtypes("number").to_csv() for name, table in result.tables.items()}
 
@@ -73,11 +85,9 @@ def test_a_plain_twin_plays_the_very_same_games(face, name, rules):
 
 
 def test_it_gets_the_view_that_a_table_shows():
-    views = []
-
     @sedma.policy(compiled=False)
     def spy(view, rng):
-        views.append(view)
+        note(view)
         return sedma.random(view, rng)
 
     simcards.simulate("sedma", spy, rules={"match": "deals:2"}, games=1, jobs=1)
@@ -86,19 +96,24 @@ def test_it_gets_the_view_that_a_table_shows():
         for move in record["moves"]:
             expected.append(table.view())
             table.play(move["cards"])
-    assert list(map(repr, views[: len(expected)])) == list(map(repr, expected))
-    assert views[: len(expected)] == expected
+    assert list(map(repr, notes()[: len(expected)])) == list(map(repr, expected))
+    assert notes()[: len(expected)] == expected
 
 
 @pytest.mark.parametrize(("game", "rules"), [("maija", {}), ("sedma", {"match": "deals:3"})])
-def test_a_class_is_made_for_each_seat_of_each_game_and_told_of_every_move(game, rules):
-    heard = []
+def test_a_class_is_made_for_each_seat_of_each_game_and_told_of_every_move_but_a_stop(game, rules):
+    def heard():
+        by_object = {}
+        for name, move in notes():
+            by_object.setdefault(name, []).append(move)
+        Path("notes").unlink()
+        return list(by_object.values())
 
     @getattr(simcards, game).policy(compiled=False)
     class listener:
         def __init__(self):
-            heard.append(own := [])
-            self.observe = lambda seat, move: own.append({"seat": seat, "cards": cards.names(move)})
+            name = os.urandom(8)
+            self.observe = lambda seat, move: note((name, {"seat": seat, "cards": cards.names(move)}))
 
         def __call__(self, view, rng):
             return getattr(simcards, game).random(view, rng)
@@ -106,12 +121,11 @@ def test_a_class_is_made_for_each_seat_of_each_game_and_told_of_every_move(game,
     seats, games = [listener, "random", listener], []
     for number in range(3):
         records = simcards.replay(game, "random", players=3, rules=rules, deal=number)
-        games += [[move for record in records for move in record["moves"]]] * 2
+        games += [[move for record in records for move in record["moves"] if move["cards"] or game == "maija"]] * 2
     simcards.simulate(game, seats, rules=rules, games=3, jobs=1)
-    assert heard[:6] == games
-    heard.clear()
+    assert {str(each) for each in heard()} == set(map(str, games))
     simcards.replay(game, seats, rules=rules, games=3)
-    assert heard == games
+    assert heard() == games
 
 
 def test_results_are_the_same_for_any_jobs_and_after_an_interruption(cli, memo):
@@ -119,11 +133,11 @@ def test_results_are_the_same_for_any_jobs_and_after_an_interruption(cli, memo):
     whole = cli(f"{command} 600 --jobs 1 --out one").json
     assert whole["warnings"] == []
     assert cli(f"{command} 150 --jobs 1 --out two").code == 0
-    resumed = cli(f"{command} 600 --jobs 2 --out two")
+    resumed = cli(f"{command} 600 --jobs 2 --out two --resume")
     assert "Resuming" in resumed.err
     assert resumed.json == whole
-    Path("helpers.py").write_text("def mix(numbers): return 0")
-    assert "different run" in cli(f"{command} 900 --jobs 1 --out two").err
+    Path("bots.py").write_text(Path("bots.py").read_text().replace("STEP = 7", "STEP = 8"))
+    assert "different run" in cli(f"{command} 900 --jobs 1 --out two --resume").err
 
 
 def test_a_policy_from_a_script_reaches_the_workers_with_its_cached_helpers():
@@ -167,16 +181,14 @@ def test_every_study_takes_it(cli, memo):
 
 
 def test_a_network_trains_against_a_twin_as_against_its_original():
-    heard = []
-
     @sedma.policy(compiled=False)
     class twin:
         def __init__(self):
-            heard.append(own := [])
-            self.observe = lambda seat, move: own.append(move)
+            self.heard = []
+            self.observe = lambda seat, move: self.heard.append(move)
 
         def __call__(self, view, rng):
-            assert sum(heard[-1]) == sum(view.played)
+            assert sum(self.heard) == sum(view.played)
             return sedma.random(view, rng)
 
     for name, against in (("plain", twin), ("compiled", "random")):
@@ -257,19 +269,6 @@ def test_a_debugger_works_with_one_job_and_is_not_timed(policy_file):
     typed = "import time; time.sleep(2)\np 'cards:', cards.count(view.hand)\nc\n"
     done = subprocess.run([sys.executable, "-m", "simcards", *words], input=typed, capture_output=True, text=True)
     assert (done.returncode, "('cards:', 4)" in done.stderr) == (0, True), done.stderr
-
-
-def test_chance_of_its_own_is_a_warning_and_fails_the_check(cli, policy_file):
-    policy_file("""
-        import itertools
-        turns = itertools.count()
-        @sedma.policy(compiled=False)
-        def bot(view, rng): return sedma.legal_moves(view)[next(turns) // 3 % cards.count(view.legal)]
-    """)
-    [warning] = cli("simulate sedma bots.py greedy --games 10 --jobs 1 --format json --no-plots").json["warnings"]
-    assert "answered differently" in warning
-    code, _, err = cli("check sedma bots.py --players 2 --games 10 --jobs 1")
-    assert (code, "answered differently" in err) == (1, True)
 
 
 def test_what_can_be_a_policy():

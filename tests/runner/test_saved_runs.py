@@ -21,7 +21,6 @@ from simcards.api.running import Run
 from simcards.core.game import WIN
 from simcards.core.inputs import MAX_GAMES
 from simcards.core.options import MAX_TARGET
-from simcards.games import find_game
 from simcards.runner import scheduler, store
 from simcards.runner.cores import usable_cores
 
@@ -46,7 +45,7 @@ def saved_deals():
     if not Path("run/tallies.npz").exists():
         return 0
     with np.load("run/tallies.npz") as saved:
-        return int(saved["deals"].min())
+        return int(saved["deals_0"].min())
 
 
 @pytest.fixture
@@ -92,19 +91,13 @@ def test_the_stored_run_opens_whole():
     )
 
 
-@pytest.mark.parametrize("sample", ["tune-format-1", "tune-format-2"])
-def test_the_stored_tuning_opens_and_its_trials_resume(sample, caplog):
-    shutil.copytree(SAMPLES / sample, "stored")
-    stored = simcards.load("stored")
-    options = {"players": 2, "generations": 1, "trial_games": 100, "games": 200, "out": "run", "plots": False}
-    simcards.tune("maija", "greedy", **options)
-    shutil.copy("stored/trials.json", "run")
-    Path("run/tallies.npz").unlink()
-    caplog.set_level("INFO", "simcards")
-    resumed = simcards.tune("maija", "greedy", **options)
-    assert "Resuming the search" in caplog.text
-    assert all(resumed.tables[name].equals(stored.tables[name]) for name in ("tuned", "progress"))
-    assert resumed.tables["effects"].effect.equals(stored.tables["effects"].effect)
+@pytest.mark.parametrize("sample", ["tune-format-1", "tune-format-2", "tune-format-3"])
+def test_a_stored_tuning_opens_whole(sample):
+    stored = simcards.load(SAMPLES / sample)
+    again = simcards.tune("maija", "greedy", players=2, generations=1, trial_games=100, games=200)
+    assert again.tables["tuned"].equals(stored.tables["tuned"])
+    assert again.tables["progress"].equals(stored.tables["progress"])
+    assert again.tables["effects"].effect.equals(stored.tables["effects"].effect)
 
 
 def test_more_games_extend_a_run_and_fewer_get_a_folder_of_their_own(cli):
@@ -127,79 +120,138 @@ def test_charts_of_fewer_games_do_not_outlive_an_extension():
     assert not [*Path("run").glob("*.png"), *Path("run").glob("*.html")]
 
 
-def test_a_different_run_is_never_mixed_in(cli, policy_file, monkeypatch):
+def test_a_different_run_is_never_mixed_in(cli, policy_file):
     source = "@maija.policy\ndef bot(view, rng, point={}): return maija.greedy(view, rng, point)"
     command = "simulate maija bots.py --games 100 --no-plots --out run"
     policy_file(source.format(0))
     assert cli(command).code == 0
     before = Path("run/tallies.npz").read_bytes()
     refusals = [cli(f"{command} {change}") for change in ("--seed 2", "--rule hand=6", "--players 3")]
-    with monkeypatch.context() as patch:
-        patch.setitem(vars(find_game("maija")), "rules_version", 2)
-        refusals.append(cli(command))
     policy_file(source.format(1))
     refusals.append(cli(command))
     assert all(code == 2 and "holds a different run" in err for code, _, err in refusals)
     assert Path("run/tallies.npz").read_bytes() == before
 
 
-def test_a_run_outlives_a_refactor_and_a_remark_but_not_a_change_of_play(cli, policy_file):
-    def edited(file, old, new):
-        """Runs the command with a copy of simcards that has this edit."""
-        shutil.copytree(
-            Path(simcards.__file__).parent,
-            "copy/simcards",
-            ignore=shutil.ignore_patterns("__pycache__"),
-            dirs_exist_ok=True,
-        )
-        source = Path("copy/simcards", file)
-        assert old in source.read_text(encoding="utf-8")
-        source.write_text(source.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
-        arguments = [sys.executable, "-m", "simcards", *f"{command} --games 600".split()]
-        environment = os.environ | {"PYTHONPATH": "copy"}
-        return subprocess.run(arguments, env=environment, capture_output=True, text=True)
-
-    command, bot = (
-        "simulate sedma bots.py --no-plots --out run",
-        "@sedma.policy\ndef bot(view, rng): return cards.lowest(view.legal)",
-    )
-    policy_file(bot)
-    cli(f"{command} --games 300")
-    refused = edited("games/sedma/engine.py", "+= last_trick_points(state.rules)", "+= 0")
-    assert (refused.returncode, "its first deals now go otherwise" in refused.stderr) == (2, True)
-    policy_file(f"# a remark\n{bot}")
-    assert "Resuming from the 300 games" in edited("cards.py", "return cards & -cards", "return -cards & cards").stderr
-
-
-def test_a_default_folder_whose_deals_go_otherwise_is_left_alone(cli):
-    first = cli(f"{COMPARE} --games 1000").json
-    [file] = Path("results/runs").glob("*/tallies.npz")
-    with np.load(file) as saved:
-        np.savez(file, **dict(saved) | {"checksums_1": saved["checksums_1"] + 1, "counts_1": 0 * saved["counts_1"]})
-    assert cli(f"{COMPARE} --games 1000").json == first
-    assert len(list(Path("results/runs").glob("compare-*"))) == 2
-
-
-@pytest.mark.parametrize("sample", ["run-format-1", "run-format-2"])
-def test_a_stored_run_of_built_in_policies_is_extended(cli, sample):
+@pytest.mark.parametrize("sample", ["run-format-1", "run-format-2", "run-format-3"])
+def test_a_run_of_another_version_opens_and_is_left_alone(cli, sample):
     shutil.copytree(SAMPLES / sample, "run")
-    command = "compare maija hider greedy --players 2 --seed 3 --no-plots --format json"
-    assert "holds a different run" in cli(f"{command} --seed 4 --out run").err
-    for games, saved in ((3000, "3,000"), (4000, "4,500")):
-        extended = cli(f"{command} --games {games} --out run")
-        assert f"Resuming from the {saved} games" in extended.err
-        assert extended.json == cli(f"{command} --games {games}").json
+    command = "compare maija hider greedy --players 2 --seed 3 --games 2000 --no-plots"
+    assert "a run of another version" in cli(f"{command} --out run").err
+    assert (
+        simcards.load("run").tables["effects"].effect[0]
+        == cli(f"{command} --format json").json["tables"]["effects"][0]["effect"]
+    )
 
 
-def test_a_run_of_format_1_that_cannot_be_extended_says_why(cli):
-    shutil.copytree(SAMPLES / "tune-format-1", "tuned")
-    err = cli("tune maija greedy --players 2 --generations 1 --trial-games 100 --out tuned").err
-    assert "format 1, which still opens and plots, but can't be extended: a tune of that format" in err
-    shutil.copytree(SAMPLE, "run")
-    with np.load("run/tallies.npz") as saved:
-        np.savez("run/tallies.npz", **dict(saved) | {"plan_0": saved["plan_0"] + 1})
-    assert "go otherwise" in cli("compare maija hider greedy --players 2 --seed 3 --out run").err
-    assert simcards.plot("run").games == 3000
+def test_a_remark_above_a_compiled_policy_leaves_it_the_same_run(cli, policy_file):
+    bot = "@sedma.policy\ndef bot(view, rng): return cards.lowest(view.legal)"
+    command = "simulate sedma bots.py --no-plots --jobs 1 --out run --games"
+    policy_file(bot)
+    cli(f"{command} 300")
+    policy_file(f"# a remark\n{bot}")
+    assert "Resuming from the 300 games" in cli(f"{command} 600").err
+
+
+PICKING = """
+    from pathlib import Path
+    PICK = getattr(cards, Path("pick").read_text())
+    @sedma.policy(compiled=False)
+    def bot(view, rng, spare: bool = False): return PICK(view.legal)
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "compare sedma bots.py greedy",
+        "tournament sedma bots.py greedy",
+        "tune sedma bots.py --generations 1 --trial-games 4",
+    ],
+)
+def test_ordinary_python_plays_afresh_unless_it_is_resumed(cli, policy_file, command):
+    policy_file(PICKING)
+    command += " --players 2 --games 100 --jobs 1 --no-plots --format json"
+    Path("pick").write_text("lowest")
+    first = cli(command).json
+    [folder] = Path("results/runs").glob("*-sedma-*")
+    Path("pick").write_text("highest")
+    second = cli(command)
+    assert second.json["tables"] != first["tables"]
+    assert "--resume" in second.err
+    assert cli(f"{command} --resume").json == second.json
+    refused = cli(f"{command} --out {folder}")
+    assert refused.code == 2
+    assert "--resume" in refused.err
+    assert cli(f"{command} --out {folder} --resume").json["lead"] == first["lead"]
+
+
+def test_a_policys_error_leaves_the_checkpoint(policy_file, monkeypatch):
+    policy_file("""
+        from pathlib import Path
+        @sedma.policy(compiled=False)
+        def bot(view, rng):
+            assert not Path("hiccup").exists()
+            return sedma.greedy(view, rng)
+    """)
+    monkeypatch.setattr(scheduler, "CHECKPOINT_SECONDS", 0)
+    options = {"players": 2, "out": "run", "jobs": 1, "plots": False}
+    with pytest.raises(simcards.PolicyError):
+        simcards.simulate(
+            "sedma", "bots.py", games="1M", progress=lambda *_: saved_deals() and Path("hiccup").touch(), **options
+        )
+    games = saved_deals() + 10
+    assert games > 10
+    Path("hiccup").unlink()
+    resumed = simcards.simulate("sedma", "bots.py", games=games, resume=True, **options)
+    assert resumed.tables["seats"].win_rate.equals(
+        simcards.simulate("sedma", "greedy", players=2, games=games).tables["seats"].win_rate
+    )
+
+
+def files_of(folder):
+    return {
+        file.name: file.read_bytes() for file in Path(folder).iterdir() if file.name not in ("run.json", "tallies.npz")
+    }
+
+
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        lambda games, **running: simcards.compare("maija", "hider", "greedy", games=games, **running),
+        lambda games, **running: simcards.review(simcards.replay("sedma", "greedy"), playouts=10, **running),
+    ],
+    ids=["compare", "review"],
+)
+def test_an_interrupted_repeat_leaves_the_finished_results(study):
+    study(100, out="run")
+    before = files_of("run")
+    with pytest.raises(simcards.Interrupted):
+        study(200, out="run", progress=interrupt)
+    assert files_of("run") == before
+
+
+def test_a_file_that_is_open_elsewhere_costs_nothing_and_the_result_is_printed(cli, monkeypatch):
+    def held(source, target):
+        if Path("run/effects.csv") in (source, target):
+            raise PermissionError
+        return replace(source, target)
+
+    command, replace = "compare maija hider greedy --out run --games", Path.replace
+    cli(f"{command} 100")
+    before = files_of("run")
+    monkeypatch.setattr(Path, "replace", held)
+    monkeypatch.setattr("simcards.files._RETRY_SECONDS", [0])
+    code, out, err = cli(f"{command} 200")
+    assert code == 1
+    assert "200 games for each rate" in " ".join(out.split())
+    assert "effects.csv could not be written" in err
+    assert "close it" in err
+    assert files_of("run") == before
 
 
 TUNING = {"players": 2, "generations": 3, "trial_games": 300, "games": 200, "plots": False}
@@ -213,10 +265,6 @@ def test_saved_gains_stay_with_their_own_candidates():
     saved["trials"][1]["gains"] = [0.5] * 14
     Path("run/trials.json").write_text(json.dumps(saved))
     same_tables(simcards.tune("maija", "greedy", out="run", **TUNING), unbroken)
-    saved["samples"][0][1][0] += 1
-    Path("run/trials.json").write_text(json.dumps(saved))
-    with pytest.raises(simcards.InputError, match="go otherwise"):
-        simcards.tune("maija", "greedy", out="run", **TUNING)
 
 
 def test_no_stopwatch_chooses_a_tunings_trial_games(policy_file, monkeypatch):
@@ -255,7 +303,7 @@ def test_a_changed_key_or_deep_nesting_is_damage(cli):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(b"'shape': (256", b"'shape': ((56"), (b"(256, 2", b"(156, 2"), (b"<i8", b"<f8")]
+    ("old", "new"), [(b"'shape': (2, 256", b"'shape': ((, 256"), (b"(2, 256", b"(2, 156"), (b"<i8", b"<f8")]
 )
 def test_a_damaged_array_header_is_damage(cli, old, new):
     cli(f"{COMPARE} --games 1000 --out run")
@@ -263,16 +311,13 @@ def test_a_damaged_array_header_is_damage(cli, old, new):
     assert "tallies.npz is damaged" in cli(f"{COMPARE} --games 2000 --out run").err
 
 
-def test_an_interruption_while_drawing_leaves_nothing_old_beside_the_new_tables(monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
+def test_an_interruption_while_drawing_leaves_the_earlier_results_whole(monkeypatch):
     simcards.compare("maija", "hider", "greedy", games=100, out="run")
+    before = files_of("run")
     monkeypatch.setattr("simcards.report.charts.canvas.render", interrupt)
     with pytest.raises(KeyboardInterrupt):
         simcards.compare("maija", "hider", "greedy", games=200, out="run")
-    assert simcards.load("run").tables["effects"].games[0] == 200
-    assert not [file for kind in ("png", "svg", "html") for file in Path("run").glob(f"*.{kind}")]
+    assert files_of("run") == before
 
 
 def test_a_file_that_windows_holds_for_a_moment_is_tried_again(monkeypatch):
@@ -336,7 +381,7 @@ def test_a_newer_format_is_refused():
 
 def test_a_full_disk_loses_nothing(cli, monkeypatch):
     def full(descriptor):
-        if Path("run/.draft").read_bytes().startswith(b"PK") and saved_deals():
+        if saved_deals():
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
@@ -418,8 +463,9 @@ def test_an_interrupted_study_keeps_its_results_and_resumes(study, reports):
 )
 def test_every_report_copes_with_whichever_plans_finish_first(study, monkeypatch):
     def some_finish(run, jobs, checkpoint):
-        play(run, [job for job, finishes in zip(jobs, finishing, strict=True) if finishes], checkpoint)
-        raise KeyboardInterrupt
+        if jobs:
+            play(run, [job for job, finishes in zip(jobs, finishing, strict=True) if finishes], checkpoint)
+            raise KeyboardInterrupt
 
     play, counted, drawn = Run.play, [], set()
     monkeypatch.setattr(Run, "play", lambda run, jobs, checkpoint: counted.extend(jobs))
@@ -453,3 +499,13 @@ def test_a_sweep_against_another_baseline_is_another_run(cli):
 def test_no_tally_can_overflow_below_the_limits():
     most_scores, most_maija_moves, most_match_moves = 6 * WIN, 6 * 13_000, 4 * (4 * MAX_TARGET) * 48
     assert MAX_GAMES * max(most_scores, most_maija_moves, most_match_moves) < 2**63
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no flock")
+@pytest.mark.parametrize("lack", [errno.ENOLCK, errno.ENOSYS])
+def test_a_file_system_without_locks_is_not_taken_for_another_process(cli, monkeypatch, lack):
+    def refuse(*arguments):
+        raise OSError(lack, os.strerror(lack))
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    assert cli("simulate maija greedy --games 10 --no-plots --out run").code == 0

@@ -24,7 +24,7 @@ from simcards.games.sedma.rules import pack_for
 from simcards.players.entrant import Entrant
 from simcards.runner.plan import Plan, among
 from simcards.runner.playouts import solve
-from simcards.runner.program import program_for
+from simcards.runner.program import Program
 from simcards.runner.tally import Tally
 from simcards.search.candidates import Candidates
 from simcards.search.choice import make_choose
@@ -194,7 +194,7 @@ def test_compiled_search_makes_the_move_that_python_makes(setup):
 def win_rate(setup, policy, deals):
     seating = among(setup, Entrant.of(policy), Entrant.of(HELPERS[setup.game].greedy))
     plan = Plan(setup, 1000, deals, (seating,))
-    played = program_for(plan).play(0, deals)
+    played = Program(plan).play(0, deals)
     assert played.failure is None
     tally = Tally.empty(plan)
     tally.add(played.counts, deals)

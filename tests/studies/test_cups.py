@@ -1,12 +1,15 @@
 """Tournaments and checks of a whole folder."""
 
 import json
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from tables import SAMPLES
 
 import simcards
-from simcards.runner.compiled import CompiledProgram
+from simcards.runner.program import Program
 
 PLAIN = "@sedma.policy(compiled=False)\ndef bot(view, rng):\n    "
 GOOD = {
@@ -42,15 +45,15 @@ def folder(policy_file):
 
 @pytest.fixture
 def played(monkeypatch):
-    """The labels in each lineup that is played beyond the first deals, which a resumed run plays again."""
-    lineups, play = set(), CompiledProgram.play
+    """The labels in each lineup that is played."""
+    lineups, play = set(), Program.play
 
     def noting(program, first, deals):
-        if first > 0 and program.plan.rotate:
+        if program.plan.rotate:
             lineups.update(frozenset(each.label for each in seating) for seating in program.plan.seatings)
         return play(program, first, deals)
 
-    monkeypatch.setattr(CompiledProgram, "play", noting)
+    monkeypatch.setattr(Program, "play", noting)
     return lineups
 
 
@@ -79,7 +82,7 @@ def test_a_cup_finishes_whatever_its_entrants_do_as_if_they_had_never_entered(cl
 
 def test_check_has_a_row_for_each_policy(cli, folder):
     failing = ("syntax", "cheat")
-    folder({"alice": PLAIN + "return 0 if view.hand == '7H' else sedma.random(view, rng)", "idle": ""})
+    folder({"alice": PLAIN + "return sedma.random(view, rng)", "idle": ""})
     folder({stem: BAD[stem][0] for stem in failing})
     code, out, _ = cli("check sedma class --players 2 --games 20 --jobs 1 --format json")
     found = json.loads(out)
@@ -89,15 +92,16 @@ def test_check_has_a_row_for_each_policy(cli, folder):
         ("class/syntax.py", "doesn't load"),
     ]
     assert (code, found["lead"]) == (1, "1 of 3 passed, and 2 failed.")
-    assert "can never hold" in found["warnings"][0]
-    assert "class/idle.py has no sedma policy" in found["warnings"][1]
+    assert "class/idle.py has no sedma policy" in found["warnings"][0]
 
 
 def test_too_few_are_left(cli, folder):
     folder({"syntax": BAD["syntax"][0]})
     code, _, err = cli(f"{CUP} class/ greedy random")
     assert (code, "--on-failure disqualify" in err) == (1, True)
-    result = simcards.tournament("sedma", ["class", "greedy"], on_failure="disqualify", jobs=1, out="cup", plots=False)
+    result = simcards.tournament(
+        "sedma", ["class", "greedy"], players=2, on_failure="disqualify", jobs=1, out="cup", plots=False
+    )
     assert result.lead == "1 entrant was disqualified. That leaves only greedy, so there are no standings."
     assert list(result.tables["standings"].policy) == []
     folder({"syntax": "mended = sedma.random.using()"})
@@ -108,7 +112,7 @@ def test_too_few_are_left(cli, folder):
 def test_a_late_entrant_or_an_edited_file_plays_only_its_own_pairings(cli, folder, played, options):
     def hold():
         played.clear()
-        again = cli(f"{CUP} class/ greedy random {options} --jobs 1 --out cup").json
+        again = cli(f"{CUP} class/ greedy random {options} --jobs 1 --out cup --resume").json
         newly = set(played)
         assert again == cli(f"{CUP} class/ greedy random {options} --jobs 1").json
         return newly
@@ -129,22 +133,28 @@ def test_a_late_entrant_or_an_edited_file_plays_only_its_own_pairings(cli, folde
         ]
 
 
-def test_an_entrant_whose_play_has_changed_unseen_plays_again(cli, folder, played):
-    folder(
-        {
-            "alice": "from pathlib import Path\nPICK = getattr(cards, Path('pick').read_text())\n"
-            + PLAIN
-            + "return PICK(view.legal)"
-        }
-    )
-    Path("pick").write_text("lowest")
-    assert cli(f"{CUP} class/ greedy random --games 200 --jobs 1 --out cup").code == 0
-    Path("pick").write_text("highest")
+def test_an_entrant_that_is_broken_for_one_run_keeps_its_pairings(cli, folder, played):
+    command = f"{CUP} class/ greedy random --games 200 --jobs 1 --on-failure disqualify --out cup"
+    mended = {"bob": "bot = sedma.expert.using(burns=False)"}
+    folder(mended)
+    first = cli(command).json
+    folder({"bob": "def oops(:"})
+    assert len(cli(command).json["tables"]["disqualified"]) == 1
+    folder(mended)
     played.clear()
-    again = cli(f"{CUP} class/ greedy random --games 200 --jobs 1 --out cup")
-    assert "The first deals of class/alice.py:bot have changed" in again.err
-    assert all("class/alice.py:bot" in lineup for lineup in played)
-    assert again.json == cli(f"{CUP} class/ greedy random --games 200 --jobs 1 --out fresh").json
+    assert cli(command).json == first
+    assert not played
+
+
+def test_a_folders_trained_players_enter_and_all_else_is_named(cli, folder):
+    folder({"bob": "import kit.parts\nbot = sedma.greedy.using()", "kit/parts": "", "old/ann": ""})
+    shutil.copy(SAMPLES / "player-format-1.npz", "class/net.npz")
+    np.savez("class/model.npz", weights=[1])
+    Path("class/bot.py.txt").touch()
+    found = cli(f"{CUP} class/ --games 8 --jobs 1").json
+    assert {row["policy"] for row in found["tables"]["standings"]} == {"class/bob.py:bot", "class/net.npz"}
+    [warning] = found["warnings"]
+    assert warning.endswith("leaves out class/model.npz, class/bot.py.txt and class/old.")
 
 
 @pytest.mark.parametrize(
@@ -154,7 +164,7 @@ def test_an_entrant_whose_play_has_changed_unseen_plays_again(cli, folder, playe
 def test_any_other_change_is_still_refused(cli, other):
     assert cli(f"{CUP} greedy random --games 100 --out cup").code == 0
     before = Path("cup/result.json").read_text()
-    code, _, err = cli(f"{CUP} --games 100 --out cup {other}")
+    code, _, err = cli(f"{CUP} --out cup {other} {'' if '--games' in other else '--games 100'}")
     assert (code, "cup holds" in err, Path("cup/result.json").read_text()) == (2, True, before)
 
 
@@ -178,9 +188,10 @@ def test_one_files_habits_do_its_classmates_no_harm(cli, folder):
         "ann": "import os\nos.chdir(os.path.dirname(__file__))\nbot = sedma.greedy.using()",
         "bea": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nbot = sedma.random.using()",
         "random": PLAIN + "return __import__('os').chdir('/') or cards.lowest(view.legal)",
+        "sam": PLAIN + "return open('class/sam.py').close() or cards.highest(view.legal)",
         "zoe": "import gc, random\ngc.collect()\nprint(random.Random(1))\nbot = sedma.expert.using()",
     })  # fmt: skip
     tables = cli(f"{CUP} class/ --games 8 --jobs 1 --on-failure disqualify --out cup").json["tables"]
-    assert (len(tables["standings"]), tables["disqualified"]) == (4, [])
+    assert (len(tables["standings"]), tables["disqualified"]) == (5, [])
     assert cli("compare sedma class/ann.py greedy --games 8 --jobs 1 --no-plots --out here").code == 0
     assert Path("here/result.json").exists()

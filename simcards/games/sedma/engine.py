@@ -56,6 +56,10 @@ def can_stop(state: State) -> bool:
     return state.seat == state.leader and state.trick != cards.NONE
 
 
+def is_trick_over(state: State) -> bool:
+    return state.trick == cards.NONE or state.end != PLAYING
+
+
 def playable(state: State) -> int:
     hand = state.hands[state.seat]
     return hand & (state.led | SEVENS) if can_stop(state) else hand

@@ -49,4 +49,6 @@ GAME = Game(
     starter=STARTER,
     scores={"points": scoring.points, "stakes": scoring.stake},
     matches=matches,
+    is_public=lambda move: move != moves.STOP,  # a stop would tell that the leader held a taking card
+    is_trick_over=engine.is_trick_over,
 )

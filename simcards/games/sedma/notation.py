@@ -46,7 +46,13 @@ def write_view(view: View) -> dict[str, object]:
         [cards.show(recall(order, back)) for back in reversed(range(min(cards.count(played), REMEMBERED)))]
         for order, played in zip(view.order, view.played, strict=True)
     ]
-    return name_cards(view._asdict(), CARD_FIELDS) | {"order": orders}
+    before_trick = cards.count(view.hand | view.played[view.seat] & view.trick)  # the same for every seat
+    sizes = [before_trick - cards.count(played & view.trick) for played in view.played[: view.players]]
+    return name_cards(view._asdict(), CARD_FIELDS) | {
+        "order": orders,
+        "hand_sizes": sizes + [0] * (len(view.played) - view.players),
+        "left_out": cards.names(pack_for(4, view.rules) & ~pack_for(view.players, view.rules)),
+    }
 
 
 def tell_deal(state: State, audience: Audience) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from simcards.commands import command, short_count
 from simcards.core.game import variant_names
-from simcards.players.venue import Venue
+from simcards.players.pool import Pool
 from simcards.results.rows import Row, Tables, distinct
 from simcards.results.tables.question import SectionEffect, SectionPoint
 from simcards.stats.verdicts import Judge
@@ -24,7 +24,7 @@ DEFAULT_GAMES = 1_000_000
 class Asking:
     """A question with its sections narrowed and their policies loaded."""
 
-    def __init__(self, question: Question, narrowing: Narrowing, venue: Venue) -> None:
+    def __init__(self, question: Question, narrowing: Narrowing, pool: Pool) -> None:
         self._question, self._narrowing = question, narrowing
         narrowed = narrowing.apply(question.sections)
         has_headline = any(section.headline for section, _ in narrowed)
@@ -35,7 +35,7 @@ class Asking:
             seen[section.title] += 1  # rows find their section by its title
             title = section.title if seen[section.title] == 1 else f"{section.title} ({seen[section.title]})"
             self.sections.append(replace(section, title=title, headline=section.headline or not has_headline))
-            self._cells.append(section.load(question.source, fields, venue))
+            self._cells.append(section.load(question.source, fields, pool))
 
     def plan(self, games: int | None, seed: int, margin: float, stopping: Stopping) -> Study:
         """With `games` None, each section plays as many as its file says."""

@@ -10,7 +10,7 @@ from simcards.core.game import Setup, SomeGame
 from simcards.core.inputs import parse_settings
 from simcards.players.entrant import Entrant
 from simcards.players.loading import PolicyLike, read_entrants, without_repeats
-from simcards.players.venue import Venue
+from simcards.players.pool import Pool
 from simcards.results.blocks import Block
 from simcards.results.rows import Played, Tables, by_size, distinct, grouped
 from simcards.results.showing import Line, flagged
@@ -98,14 +98,14 @@ class Section(abc.ABC):
     def changed(self, setup: Setup) -> list[Setup]:
         return [self.game.setup(setup.players, setup.rules | parse_settings(change, "rule")) for change in self.changes]
 
-    def load(self, source: Source, other_fields: Sequence[PolicyLike], venue: Venue) -> list[Cell]:
+    def load(self, source: Source, other_fields: Sequence[PolicyLike], pool: Pool) -> list[Cell]:
         def entrants(key: str, names: Sequence[str]) -> list[Entrant]:
             with source.blaming(self.index, key):
-                return without_repeats(read_entrants(self.game, names, venue, source.path.parent))
+                return without_repeats(read_entrants(self.game, names, pool, source.path.parent))
 
         policies = entrants("policies", self.policies)
         baselines = entrants("baseline", [self.baseline] if self.baseline else [])
-        fields = without_repeats(read_entrants(self.game, other_fields, venue)) or entrants("fields", self.fields)
+        fields = without_repeats(read_entrants(self.game, other_fields, pool)) or entrants("fields", self.fields)
         return self.cells(source, policies, baselines[0] if baselines else None, fields)
 
     def cells(

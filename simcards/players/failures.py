@@ -6,12 +6,8 @@ import textwrap
 from typing import NamedTuple
 
 from simcards import cards
-from simcards.compiling.addresses import FAILED
 from simcards.core.game import BaseState, BaseView, SomeGame
-from simcards.core.policy import Policy
-from simcards.core.streams import Rng
 from simcards.errors import PolicyError, brief
-from simcards.players.entrant import Entrant
 from simcards.players.tracebacks import users_traceback
 
 _REASON_LINES, _REASON_WIDTH = 3, 500
@@ -24,6 +20,8 @@ class Status(enum.StrEnum):
     ILLEGAL = "illegal"
     STUCK = "stuck"
     CRASHED = "crashed"
+    REMEMBERS = "remembers"
+    DIFFERS = "differs when compiled"
 
 
 class Blame(NamedTuple):
@@ -60,40 +58,46 @@ class EntrantError(PolicyError):
         return type(self), (str(self), self.blame)
 
 
-class Halted(EntrantError):
-    """A policy was stuck, or took its thread or process down, so its game can't simply be played again."""
+class WorkerLost(EntrantError):
+    """A policy failed in a way that cost its worker process: it hung, or it crashed."""
 
 
 class Foul(Exception):
     """What a policy did instead of making a legal move. Whoever catches it knows where that was."""
 
-    def __init__(self, status: Status, deed: str, detail: str, halts: bool = False, evidence: str = "") -> None:
-        super().__init__(deed)
+    def __init__(self, status: Status, deed: str, detail: str, evidence: str = "") -> None:
+        super().__init__(status, deed, detail, evidence)
         self.status, self.deed, self.detail, self.evidence = status, deed, detail, evidence
-        self.halts = halts or status is Status.STUCK
+
+    @property
+    def told(self) -> str:
+        """The rest of a sentence that begins with who did it."""
+        return f"{self.deed}.\n{self.detail}"
 
 
 class Turn(NamedTuple):
-    """Whose move it is."""
+    """Whose move it is, and where."""
 
-    entrant: Entrant
+    label: str
     place: str
-    view: BaseView
+    view: BaseView | None
 
-    def error(self, foul: Foul) -> EntrantError:
-        label, deed = self.entrant.label, f"{foul.deed} in {self.place}."
-        message = f"the policy {label} {deed}\n{foul.detail}\n{foul.evidence or f'Its view: {self.view}'}"
-        return (Halted if foul.halts else EntrantError)(message, Blame.of(label, foul.status, foul.detail, deed))
+    def error(self, foul: Foul, kind: type[EntrantError] = EntrantError) -> EntrantError:
+        deed, evidence = f"{foul.deed} in {self.place}.", foul.evidence
+        if self.view and not evidence:
+            evidence = f"Its view: {self.view}"
+        message = "\n".join(filter(None, [f"the policy {self.label} {deed}", foul.detail, evidence]))
+        return kind(message, Blame.of(self.label, foul.status, foul.detail, deed))
 
 
 def not_loaded(label: str, detail: str) -> EntrantError:
     return EntrantError(f"{label} could not be loaded.\n{detail}", Blame.of(label, Status.DOESNT_LOAD, detail))
 
 
-def not_compiled(entrant: Entrant, detail: str) -> EntrantError:
-    way_out = f"To run it as ordinary Python instead, write @{entrant.policy.game}.policy(compiled=False)."
-    message = f"the policy {entrant.label} doesn't compile.\n{detail}\n{way_out}"
-    blame = Blame.of(entrant.label, Status.DOESNT_COMPILE, detail)
+def not_compiled(label: str, game: str, detail: str) -> EntrantError:
+    way_out = f"To run it as ordinary Python instead, write @{game}.policy(compiled=False)."
+    message = f"the policy {label} doesn't compile.\n{detail}\n{way_out}"
+    blame = Blame.of(label, Status.DOESNT_COMPILE, detail)
     return EntrantError(message, blame._replace(reason=f"{blame.reason} {way_out}"))
 
 
@@ -101,9 +105,9 @@ def raised(error: BaseException) -> Foul:
     return Foul(Status.CRASHED, "raised an exception", users_traceback(error))
 
 
-def too_slow(seconds: float, detail: str = "", evidence: str = "") -> Foul:
+def too_slow(seconds: float, detail: str = "") -> Foul:
     advice = f"{detail} If it is only slow, raise --move-timeout.".lstrip()
-    return Foul(Status.STUCK, f"made no move for {seconds:g} s", advice, evidence=evidence)
+    return Foul(Status.STUCK, f"made no move for {seconds:g} s", advice)
 
 
 def no_move(returned: object) -> Foul:
@@ -122,18 +126,3 @@ def illegal(game: SomeGame, state: BaseState, move: int, evidence: str = "") -> 
         return no_move(move)
     detail = f"It played {cards.show(move) or 'no cards'}, but {game.notation.explain(state, move)}."
     return Foul(Status.ILLEGAL, "made an illegal move", detail, evidence=evidence)
-
-
-def compiled_foul(game: SomeGame, state: BaseState, policy: Policy, move: int, rng: Rng) -> Foul:
-    """Compiled code keeps no traceback, so the plain function is asked again. `rng` is as the policy found it."""
-    if move == FAILED:
-        try:
-            returned = policy(game.view(state, state.seat), rng)
-        except (Exception, SystemExit) as error:
-            return raised(error)
-        if returned is None:
-            return no_move(returned)
-        if returned != FAILED:
-            overflow = "Compiled integers have 64 bits: does one overflow?"
-            return Foul(Status.CRASHED, "failed", f"As plain Python it returns {brief(returned)}. {overflow}")
-    return illegal(game, state, move)
