@@ -19,6 +19,11 @@ def primitive(function: Function) -> Function:
     return function
 
 
+def widened(number: int) -> int:
+    """The number as a full-size integer. One of NumPy's narrow ones would overflow in a shift."""
+    return int(number | 0)  # `| 0` refuses a float, which `int` alone would round
+
+
 @primitive
 def count_bits(word: int) -> int:
     return int(word).bit_count()
@@ -65,7 +70,7 @@ def select(condition: object, if_true: Value, if_false: Value) -> Value:
 @primitive
 def multiply_add(left: int, right: int, addend: int) -> int:
     """left * right + addend, wrapped to a signed 64-bit word."""
-    return ((left * right + addend + (1 << 63)) & _WORD) - (1 << 63)
+    return ((int(left) * int(right) + int(addend) + (1 << 63)) & _WORD) - (1 << 63)
 
 
 @primitive

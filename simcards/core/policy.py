@@ -103,7 +103,7 @@ class Policy(Preset):
             return cast(int, bot(view, rng))
         if self.weights is not None:
             later["address"] = self.weights.ctypes.data
-        return cast(int, self.function(view, rng, *values, **later))
+        return cast(int, self.function(_plain(view) if self.compiled else view, rng, *values, **later))
 
     def _in_order(self, values: tuple[Value, ...], settings: Mapping[str, Value]) -> tuple[Value, ...]:
         """With a wrong name there are too many, and the plain function is left to complain."""
@@ -183,7 +183,15 @@ class StaysCompiled(Preset):
     def __call__(self, view: object, filled: Struct) -> None:
         run = built_in_runner.get()
         if run is None or run(self.function, view, filled, (), ()) is None:
-            self.function(view, filled)
+            self.function(_plain(view), filled)
+
+
+def _plain(value: Any) -> Any:
+    """The view with Python's numbers for any of NumPy's, whose integers overflow and whose True + True is True."""
+    if isinstance(value, tuple):
+        items = [each if type(each) is int else _plain(each) for each in value]
+        return getattr(value, "_make", tuple)(items)
+    return value.item() if hasattr(value, "dtype") else value
 
 
 def _cached(function: Callable[..., object], settings: Mapping[str, Any]) -> object:
