@@ -9,7 +9,7 @@ import numbers
 import re
 from collections.abc import Iterable, Iterator
 
-from simcards.compiling.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select
+from simcards.compiling.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select, widened
 from simcards.errors import InputError, brief
 
 __all__ = [
@@ -62,17 +62,17 @@ def highest(cards: int) -> int:
 
 def lowest_n(cards: int, n: int) -> int:
     """The n lowest cards, or all if there are fewer."""
-    return deposit((1 << min(max(n, 0), 52)) - 1, cards)
+    return deposit((1 << min(max(widened(n), 0), 52)) - 1, cards)
 
 
 def highest_n(cards: int, n: int) -> int:
     """The n highest cards, or all if there are fewer."""
-    return cards ^ lowest_n(cards, count_bits(cards) - n)
+    return cards ^ lowest_n(cards, count_bits(cards) - widened(n))
 
 
 def nth(cards: int, n: int) -> int:
     """The card with n others of the set below it; NONE if there is no such card."""
-    return deposit(1 << n, cards) if 0 <= n < 52 else NONE
+    return deposit(1 << widened(n), cards) if 0 <= n < 52 else NONE
 
 
 def above(card: int) -> int:
@@ -102,7 +102,7 @@ def rank(cards: int) -> int:
 
 def of_rank(number: int) -> int:
     """All four cards of a rank, numbered as in `rank`."""
-    return TWOS << 4 * (number - 2) if 2 <= number <= 14 else NONE
+    return TWOS << 4 * (widened(number) - 2) if 2 <= number <= 14 else NONE
 
 
 def repeated(cards: int) -> int:

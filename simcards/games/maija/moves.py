@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations, product
 
 from simcards import cards
-from simcards.compiling.bits import deposit, select
+from simcards.compiling.bits import deposit, select, widened
 from simcards.core.game import LEGAL
 from simcards.core.policy import Decorator
 from simcards.games.maija.engine import attack_fault, defence_fault
@@ -18,6 +18,7 @@ policy = Decorator("maija")
 
 def is_legal(view: View, move: int) -> bool:
     """Whether the player may make this move now."""
+    move = widened(move)
     if view.table:
         return defence_fault(move, view.hand, view.table, view.trumps) == LEGAL
     return attack_fault(move, view.hand, view.limit) == LEGAL

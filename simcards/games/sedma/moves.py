@@ -1,7 +1,7 @@
 """Building blocks for Sedma policies."""
 
 from simcards import cards
-from simcards.compiling.bits import select
+from simcards.compiling.bits import select, widened
 from simcards.core.policy import Decorator
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, pack_for
 from simcards.games.sedma.state import recall, side_mask_for
@@ -22,6 +22,7 @@ def legal_moves(view: View) -> list[int]:
 
 def is_legal(view: View, move: int) -> bool:
     """Whether the player may make this move now."""
+    move = widened(move)
     return view.can_stop if move == STOP else move & view.legal == move and cards.count(move) == 1
 
 
@@ -43,7 +44,7 @@ def is_ours(view: View, seat: int) -> bool:
 
 def recent(view: View, seat: int, back: int = 0) -> int:
     """The card that a seat played last, or up to nine cards before that; NONE if it played none."""
-    return recall(view.order[seat], back)
+    return recall(view.order[seat], widened(back))
 
 
 def cheapest(among: int) -> int:
