@@ -22,10 +22,19 @@ def run_example(cli, line):
     """With fewer games and no charts than the reader gets, and otherwise as written."""
     command, _, file = line.partition(" > ")
     words = shlex.split(command, comments=True)[1:]
+
+    def choose(option, *value):
+        start = words.index(option) if option in words else len(words)
+        words[start : start + 1 + len(value)] = [option, *value]
+
     if words[0] == "train" or (words[0] in STUDIES and "--games" not in words):
-        words += ["--games", "300", *["--trial-games", "100"] * (words[0] == "tune")]
-    words += ["--no-plots"] * (words[0] in STUDIES and words[0] != "check")
-    words += ["--jobs", "1"] * ("--cluster" in words)
+        choose("--games", "300")
+        if words[0] == "tune":
+            choose("--trial-games", "100")
+    if words[0] in STUDIES and words[0] != "check":
+        choose("--no-plots")
+    if "--cluster" in words:
+        choose("--jobs", "1")
     code, out, err = cli("", *words)
     assert (code, bool(out)) == (0, True), f"{line}\n{err}"
     if file:

@@ -1,50 +1,29 @@
 """The command line: parse, call the API, print."""
 
 import contextlib
+import glob
 import os
 import sys
-from typing import NoReturn
+from collections import Counter
+from typing import Any, NoReturn
 
 from simcards.cli import streams
-from simcards.errors import SimcardsError
+from simcards.errors import InputError, SimcardsError
 
 INTERRUPTED = 130
 BAD_USAGE = 2
-# Options that choose what is answered.
-_ONE_VALUE = (
-    "--against",
-    "--attack",
-    "--discards",
-    "--hand",
-    "--played",
-    "--stock",
-    "--trick",
-    "--trump",
-    "--start",
-    "--deal",
-    "--file",
-    "--find",
-    "--games",
-    "--margin",
-    "--on-failure",
-    "--precision",
-    "--save",
-    "--spread",
-    "--seat",
-    "--seed",
-    "--table",
-    "--vary",
-    "--vary-rule",
-    "--chart",
-    "--to",
-)
 
 
 def main() -> NoReturn:
     # Idle linear-algebra threads would spin on the cores that play the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     streams.reopen_closed()
-    code = run(sys.argv[1:])
+    arguments = sys.argv[1:]
+    if sys.platform == "win32":
+        arguments = with_wildcards_expanded(arguments)
+        if not sys.stdout.isatty():
+            sys.stdout = streams.WindowsPipe(sys.stdout)
+    code = run(arguments)
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):
             stream.flush()
@@ -84,7 +63,7 @@ def _dispatch(arguments: list[str]) -> int:
     try:
         # Not command.main, which would turn Ctrl-C and a closed pipe into exits of its own.
         with command.make_context("simcards", list(arguments) or ["--help"]) as context:
-            _note_repeats(arguments)
+            _refuse_repeats(command, context, arguments)
             command.invoke(context)
     except typer.Exit as stop:
         return stop.exit_code
@@ -95,12 +74,27 @@ def _dispatch(arguments: list[str]) -> int:
     return 0
 
 
-def _note_repeats(arguments: list[str]) -> None:
-    """Scripts override an option by giving it again, so that is allowed, but never in silence."""
-    values: dict[str, set[str]] = {}
-    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
-        option, equals, value = word.partition("=")
-        if option in _ONE_VALUE and (arguments[0], option) != ("play", "--against"):
-            values.setdefault(option, set()).add(value if equals else following)
-    for option in (option for option, given in values.items() if len(given) > 1):
-        streams.say(f"warning: {option} takes one value, and only the last one counts.")
+def _refuse_repeats(group: Any, context: Any, arguments: list[str]) -> None:
+    """An option that is declared as a list adds up. Of any other, the parser would keep only the last value."""
+    import typer
+
+    _, words, _ = group.make_parser(context).parse_args(list(arguments))
+    if not words or (command := group.commands.get(words[0])) is None:
+        return
+    lenient = typer.Context(command, parent=context, resilient_parsing=True)  # other mistakes are reported later
+    _, _, given = command.make_parser(lenient).parse_args(words[1:])
+    for option, times in Counter(given).items():
+        if times > 1 and not option.multiple:
+            raise InputError(f"{max(option.opts, key=len)} is given {times} times, and doesn't add up. Give it once.")
+
+
+def with_wildcards_expanded(arguments: list[str]) -> list[str]:
+    """Does what Windows shells leave to the program. A `cmd:` line is left for the program that it starts."""
+
+    def matches(word: str) -> list[str]:
+        if "cmd:" in word or not {"*", "?"} & set(word):
+            return []
+        pattern = os.path.expanduser(word).replace("[", "[[]")  # noqa: PTH111 (a bracket is no wildcard there)
+        return sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207 (Path.glob takes no absolute pattern)
+
+    return [each for word in arguments for each in matches(word) or [word]]

@@ -35,8 +35,8 @@ def replay(
         str | None,
         Option("--find", metavar="END", help="Only deals that end in a loss for seat 0, a stalemate or a burn."),
     ] = None,
-    file: Annotated[
-        Path | None, Option("--file", help="Referee the records of this file; - is standard input.")
+    files: Annotated[
+        list[Path] | None, Option("--file", help="Referee the records of this file; - is standard input. Repeatable.")
     ] = None,
     moves: Annotated[bool, Option("--moves", help="With --file, tell every move too.")] = False,
     keep_going: Annotated[bool, Option("--keep-going", help="With --file, report every wrong record.")] = False,
@@ -54,10 +54,10 @@ def replay(
     """Show deals move by move, or referee a file of records."""
     from simcards.cli import replaying, terminal
 
-    if file is not None:
+    if files:
         if game or find or players or rule or variant or (deal, games) != ("0", "1"):
             raise InputError("a record carries its own game, rules and deal. With --file, leave the others out.")
-        replaying.print_refereed(file, form, moves, ascii_only, keep_going)
+        replaying.print_refereed(files, form, moves, ascii_only, keep_going)
     elif keep_going:
         raise InputError("--keep-going is for refereeing records. Give --file too.")
     elif game is None:
@@ -99,18 +99,18 @@ def advise(
     hand: Annotated[str, _part("--hand", "CARDS", 'Yours, such as "QS 3S 10h".')],
     stock: Annotated[str | None, _part("--stock", "N", "How many cards are left to draw.")] = None,
     attack: Annotated[
-        str | None, _part("--attack", "CARDS", "Maija: the cards to beat. Without it, you attack.")
+        list[str] | None, _part("--attack", "CARDS", "Maija: the cards to beat. Without it, you attack.")
     ] = None,
     trump: Annotated[str | None, _part("--trump", "SUIT", "Maija: the suit, or the turned card.")] = None,
     sizes: Annotated[str | None, _part("--sizes", "N,N", "Maija: of the hands, clockwise from yours.")] = None,
     known: Annotated[
         list[str] | None, _part("--known", "SEAT=CARDS", "Maija: cards that you saw picked up; seat 1 is next.")
     ] = None,
-    discards: Annotated[str | None, _part("--discards", "CARDS", "Maija: cards that have left the game.")] = None,
+    discards: Annotated[list[str] | None, _part("--discards", "CARDS", "Maija: cards that have left the game.")] = None,
     trick: Annotated[
-        str | None, _part("--trick", "CARDS", "Sedma: in the order of play. Without it, you lead.")
+        list[str] | None, _part("--trick", "CARDS", "Sedma: in the order of play. Without it, you lead.")
     ] = None,
-    played: Annotated[str | None, _part("--played", "CARDS", "Sedma: cards of earlier tricks.")] = None,
+    played: Annotated[list[str] | None, _part("--played", "CARDS", "Sedma: cards of earlier tricks.")] = None,
     points: Annotated[str | None, _part("--points", "N,N", "Sedma: by side, yours first.")] = None,
     partner_hand: Annotated[str | None, _part("--partner-hand", "CARDS", "Sedma: under open_partners.")] = None,
     field: o.PlayingOn = None,
@@ -120,10 +120,14 @@ def advise(
     jobs: o.Jobs = None,
     no_plots: o.IdleNoPlots = False,
 ) -> Call:
-    """Rank the moves of a position that you type."""
-    position: dict[str, Any] = {"stock": stock, "attack": attack, "trump": trump, "sizes": sizes, "discards": discards}
+    """Rank the moves of a position that you type.
+
+    --attack, --known, --discards, --trick and --played may be repeated, and their cards add up.
+    """
+    position: dict[str, Any] = {"stock": stock, "trump": trump, "sizes": sizes, "points": points}
+    position |= {"attack": joined(attack), "discards": joined(discards)}
     position |= {"known": known and " ".join(each if "=" in each else f"1={each}" for each in known)}
-    position |= {"trick": trick, "played": played, "points": points, "partner_hand": partner_hand}
+    position |= {"trick": joined(trick), "played": joined(played), "partner_hand": partner_hand}
     return functools.partial(
         simcards.advise, game, hand, field=field, own=own, playouts=playouts, seed=seed, jobs=jobs, **position
     )

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from simcards.cli.options import Form
@@ -19,7 +19,7 @@ from simcards.runner.replaying import FailedMove
 from simcards.table.narration import describe_outcome
 from simcards.table.referee import referee
 from simcards.table.table import Table
-from simcards.text import can_show_symbols, plural
+from simcards.text import can_show_symbols, one_line, plural
 
 
 def print_replays(games: Iterator[Table], form: Form, ascii_only: bool) -> None:
@@ -41,7 +41,9 @@ def print_replays(games: Iterator[Table], form: Form, ascii_only: bool) -> None:
         raise
 
 
-def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool, keep_going: bool) -> None:
+def print_refereed(paths: Sequence[Path], form: Form, moves: bool, ascii_only: bool, keep_going: bool) -> None:
+    if paths.count(Path("-")) > 1:
+        raise InputError("standard input can be read only once. Give --file - once.")
     count = wrong = 0
 
     def report(error: InputError) -> None:
@@ -49,18 +51,35 @@ def print_refereed(path: Path, form: Form, moves: bool, ascii_only: bool, keep_g
         wrong += 1
         say(f"error: {error}")
 
-    for count, (line, table) in enumerate(referee(path, on_error=report if keep_going else None), 1):
-        if form is not Form.TABLE:
-            _write_record(table, form, {"line": line}, is_first=count == 1)
+    for count, (path, line, table) in enumerate(_refereed(paths, report if keep_going else None), 1):
+        file: Cells = {"file": str(path)} if paths[1:] else {}
+        where = f"{one_line(str(path))}, line {line}" if file else f"line {line}"
+        if form is Form.JSON:
+            write(json.dumps({**table.record(), **file}) + "\n")
+        elif form is not Form.TABLE:
+            _write_record(table, form, {**file, "line": line}, is_first=count == 1)
         elif moves:
+            write(f"{where}:\n" if file else "")
             _write_story(table, ascii_only)
         else:
             outcome = describe_outcome(table.outcome or {})
-            write(f"line {line}: {table.setup.game.name}, {len(table.moves)} moves, {outcome}\n")
+            write(f"{where}: {table.setup.game.name}, {len(table.moves)} moves, {outcome}\n")
     if wrong:
         raise InputError(f"found {plural(wrong, 'error')}, and {plural(count, 'good record')}.")
     if form is Form.TABLE:
         write(f"{count:,} checked: every move is legal.\n")
+
+
+def _refereed(
+    paths: Sequence[Path], on_error: Callable[[InputError], None] | None
+) -> Iterator[tuple[Path, int, Table]]:
+    for path in paths:
+        try:
+            yield from ((path, line, table) for line, table in referee(path, on_error=on_error))
+        except InputError as error:  # with `on_error`, that of a file which is missing or empty
+            if on_error is None:
+                raise
+            on_error(error)
 
 
 def _write_story(table: Table, ascii_only: bool) -> None:

@@ -1,8 +1,10 @@
 """Standard streams that may be closed, or whose reader may leave. Losing the notices must not end a run."""
 
 import contextlib
+import errno
 import os
 import sys
+from collections.abc import Iterator
 from typing import TextIO
 
 from simcards.text import printable
@@ -46,3 +48,31 @@ class Forgiving:
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._stream, name)
+
+
+class WindowsPipe:
+    """A stream that raises BrokenPipeError once its reader has left. Windows itself reports an invalid argument."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        with _as_broken_pipe():
+            return self._stream.write(text)
+
+    def flush(self) -> None:
+        with _as_broken_pipe():
+            self._stream.flush()
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stream, name)
+
+
+@contextlib.contextmanager
+def _as_broken_pipe() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+        raise

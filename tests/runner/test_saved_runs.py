@@ -184,7 +184,7 @@ def test_a_default_folder_whose_deals_go_otherwise_is_left_alone(cli):
 def test_a_stored_run_of_built_in_policies_is_extended(cli, sample):
     shutil.copytree(SAMPLES / sample, "run")
     command = "compare maija hider greedy --players 2 --seed 3 --no-plots --format json"
-    assert "holds a different run" in cli(f"{command} --seed 4 --out run").err
+    assert "holds a different run" in cli(f"{command.replace('--seed 3', '--seed 4')} --out run").err
     for games, saved in ((3000, "3,000"), (4000, "4,500")):
         extended = cli(f"{command} --games {games} --out run")
         assert f"Resuming from the {saved} games" in extended.err

@@ -154,7 +154,7 @@ def test_an_entrant_whose_play_has_changed_unseen_plays_again(cli, folder, playe
 def test_any_other_change_is_still_refused(cli, other):
     assert cli(f"{CUP} greedy random --games 100 --out cup").code == 0
     before = Path("cup/result.json").read_text()
-    code, _, err = cli(f"{CUP} --games 100 --out cup {other}")
+    code, _, err = cli(f"{CUP} --out cup {other}", *([] if "--games" in other else ["--games", 100]))
     assert (code, "cup holds" in err, Path("cup/result.json").read_text()) == (2, True, before)
 
 
