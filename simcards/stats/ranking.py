@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,6 @@ from simcards.stats.estimate import ALPHA, Estimate, Floats, weighted_sum
 Matrix = Sequence[Sequence[Estimate]]  # [row][column]: the row's win rate at a table of the column
 
 ELO_SCALE = 400 / math.log(10)
-_RESAMPLES = 199  # the 5th and 195th of them leave 2.5% on each side
 
 
 def pair_alpha(entrants: int) -> float:
@@ -116,29 +115,36 @@ def equilibrium(edges: Floats) -> Floats:
     unbeaten = np.all(edges >= 0, axis=1)
     if unbeaten.any():
         return np.asarray(unbeaten / unbeaten.sum())
-    from scipy.optimize import linprog  # slow to import, and seldom needed
-
     # The mix that keeps the largest edge over it lowest. That edge is zero, but asking for just zero can fail on
     # rounding. The unknowns are the shares, and then that edge.
     scaled = np.c_[edges / np.abs(edges).max(), -np.ones(count)]
-    problem = {"A_ub": scaled, "b_ub": np.zeros(count), "A_eq": [[1] * count + [0]], "b_eq": [1]}
-    for method in ("highs", "highs-ipm"):
-        solution = linprog([0] * count + [1], bounds=[(0, None)] * count + [(None, None)], method=method, **problem)
-        if solution.success:
-            return np.asarray(np.clip(solution.x[:count], 0, 1))
-    raise ArithmeticError(f"no equilibrium was found: {solution.message}")
+    return _cheapest_mix(np.eye(count + 1)[count], scaled)
 
 
 def equilibrium_with_intervals(rates: Matrix) -> tuple[Floats, Floats, Floats]:
-    """The mix, and the range of each share over resamples that give the groups of deals random weights."""
-    indexes = range(len(rates))
-    edges = [[edge(rates, one, other) for other in indexes] for one in indexes]
-    values = np.array([[each.value for each in row] for row in edges])
-    pulls = np.array([[each.pulls for each in row] for row in edges])
-    weights = np.random.default_rng(0).standard_normal((_RESAMPLES, pulls.shape[2]))
+    """The mix, and the range of each share over all the mixes that no entrant surely has an edge over."""
+    count = len(rates)
+    values, least = np.zeros((count, count)), np.zeros((count, count))
+    for one, other in permutations(range(count), 2):
+        own = edge(rates, one, other)
+        values[one, other], low = own.value, own.effect_interval()[0]
+        least[one, other] = low if own.effect_interval(pair_alpha(count))[0] > 0 else min(low, 0)  # a tie may be level
     mix = equilibrium(values)
-    if pulls.shape[2] < 2:
-        return mix, np.zeros_like(mix), np.ones_like(mix)
-    mixes = [equilibrium(values + pulls @ each) for each in weights]
-    low, high = np.quantile(mixes, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="weibull")
+    if np.any(np.sum(least > 0, axis=1) == count - 1):  # one entrant surely beats all the others
+        return mix, mix, mix
+    scaled = least / (np.abs(least).max() or 1)
+    low, high = (np.diag([_cheapest_mix(sign * costs, scaled) for costs in np.eye(count)]) for sign in (1, -1))
     return mix, np.minimum(low, mix), np.maximum(high, mix)
+
+
+def _cheapest_mix(costs: Floats, edges: Floats) -> Floats:
+    """The shares that cost least, of those that leave no row an edge. Any further column is an unbounded unknown."""
+    from scipy.optimize import linprog  # slow to import, and seldom needed
+
+    count, more = len(edges), len(costs) - len(edges)
+    problem = {"A_ub": edges, "b_ub": np.zeros(count), "A_eq": [[1] * count + [0] * more], "b_eq": [1]}
+    for method in ("highs", "highs-ipm"):
+        solution = linprog(costs, bounds=[(0, None)] * count + [(None, None)] * more, method=method, **problem)
+        if solution.success:
+            return np.asarray(np.clip(solution.x[:count], 0, 1) + 0.0)  # adding turns -0.0 into 0.0
+    raise ArithmeticError(f"no equilibrium was found: {solution.message}")

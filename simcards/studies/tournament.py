@@ -23,6 +23,7 @@ from simcards.results.tables.tournament import (
     MixedStanding,
     Standing,
     head_to_head,
+    upsets,
     winner,
 )
 from simcards.results.wording import percent
@@ -126,7 +127,7 @@ def _equilibrium(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Itera
 def _conclude(tables: Tables) -> Conclusion:
     lead = [_outcome(own, tables) for own in sizes_default_first(tables[Standing])]
     mixed = by_size(tables[MixedStanding]).items()
-    details = [f"At mixed tables of {size} players, {winner(own)}." for size, own in mixed if size > 2]
+    details = [f"At mixed tables of {size} players, {winner(own, tables)}." for size, own in mixed if size > 2]
     details += [f"With {row.players} players there is a cycle: {row.cycle}." for row in tables[Cycle]]
     for size, shares in by_size(tables[EquilibriumShare]).items():
         mix = listed(f"{row.policy} {percent(row.share.value, 0)}" for row in shares if row.share.value > 0.0005)
@@ -138,13 +139,14 @@ def _conclude(tables: Tables) -> Conclusion:
 
 def _outcome(standings: Sequence[Standing], tables: Tables) -> str:
     size, top = standings[0].players, head_to_head(standings[0].players, tables)
-    if top is None:
-        return f"With {size} players, {winner(standings)}."
+    claim = f"With {size} players, {winner(standings, tables)}"
+    if top is None or upsets(standings, tables):
+        return f"{claim}."
     if standings[1].rank == 1:
-        return f"With {size} players, {winner(standings)}: {top.policy} {top.in_words}."
+        return f"{claim}: {top.policy} {top.in_words}."
     if top.win_rate.value < top.par:
-        return f"With {size} players, {winner(standings)} overall, but it {top.in_words}."
-    return f"With {size} players, {winner(standings)}: it {top.in_words}."
+        return f"{claim} overall, but it {top.in_words}."
+    return f"{claim}: it {top.in_words}."
 
 
 def with_disqualified(study: Study, scope: Scope, out: Sequence[Blame]) -> Study:

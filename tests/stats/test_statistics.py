@@ -173,3 +173,26 @@ def test_the_equilibrium_of_near_copies_is_found():
         mix = ranking.equilibrium(edges - edges.T)
         assert mix.sum() == pytest.approx(1)
         assert ((edges - edges.T) @ mix).max() < 1e-6
+
+
+def test_an_entrant_whom_nobody_surely_beats_may_have_the_whole_mix():
+    rates = [[Estimate.of_ratio(np.full(10, 2), np.full(10, 4), np.full(10, 2))] * 2 for _ in range(2)]
+    rates[0][1] = Estimate.of_ratio(np.array([3] + [2] * 9), np.full(10, 4), np.full(10, 2))
+    mix, low, high = ranking.equilibrium_with_intervals(rates)
+    assert mix.tolist() == [1, 0]
+    assert low.tolist() == [0, 0]
+    assert high.tolist() == [1, 1]
+
+
+def test_a_sure_winner_surely_has_the_whole_mix():
+    edges = np.array([[0, 0.1, 0.1], [-0.1, 0, 0], [-0.1, 0, 0]])
+    _, low, high = ranking.equilibrium_with_intervals(two_sided(np.random.default_rng(8), edges))
+    assert low.tolist() == high.tolist() == [1, 0, 0]
+
+
+def test_twins_in_a_cycle_may_split_their_share_in_any_way():
+    ring, kinds = 0.1 * np.array([[0, 1, -1], [-1, 0, 1], [1, -1, 0]]), [0, 0, 1, 2]
+    rates = two_sided(np.random.default_rng(9), ring)
+    _, low, high = ranking.equilibrium_with_intervals([[rates[one][other] for other in kinds] for one in kinds])
+    assert low == pytest.approx([0, 0, 1 / 3, 1 / 3], abs=0.03)
+    assert high == pytest.approx([1 / 3] * 4, abs=0.03)

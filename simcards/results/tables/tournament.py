@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 from simcards.results.blocks import Block, Sheet
 from simcards.results.charts import Bar, Bars, Chart, HeatMap, Tile
 from simcards.results.measure import Measure
-from simcards.results.rows import Endings, Played, Rated, Tables, by_size, distinct
+from simcards.results.rows import Endings, Played, Rated, Tables, by_size, distinct, grouped
 from simcards.results.showing import (
     WHISKERS,
     Line,
@@ -29,11 +29,13 @@ from simcards.results.wording import (
     in_hundred,
     percent,
     results_in_words,
+    sentence,
     table_sizes,
 )
 from simcards.text import listed
 
 _WIDEST_GRID = 7
+_MOST_NAMED = 3
 
 
 class Ranked(Rated):
@@ -47,14 +49,44 @@ class Ranked(Rated):
         return {"rank": ranks, "policy": self.policy, **win_rate_cells(self)}
 
 
-def winner(standings: Sequence[Ranked]) -> str:
-    """For one table size."""
-    leaders = [row.policy for row in standings if row.rank == 1]
+def winner(standings: Sequence[Ranked], tables: Tables) -> str:
+    """Says who leads at one table size. Nobody is called strongest whom another beats."""
+    leaders, upset = _leaders(standings), upsets(standings, tables)
     if len(leaders) == len(standings):
-        return "no policy is clearly ahead"
-    if len(leaders) > 1:
-        return f"{listed(leaders) if len(leaders) <= 3 else f'{len(leaders)} policies'} are tied at the top"
-    return f"{standings[0].policy} is strongest"
+        claim = "no policy is clearly ahead"
+    elif len(leaders) > 1:
+        claim = f"{_few(leaders)} are tied at the top"
+    else:
+        return f"{leaders[0]} has the best average, but {upset}" if upset else f"{leaders[0]} is strongest"
+    return f"{claim} on average, but {upset}" if upset else claim
+
+
+def upsets(standings: Sequence[Ranked], tables: Tables) -> str:
+    """Says whom those beat who beat a leader, as in "head to head hider beats saver and greedy". It may be empty."""
+    leaders = _leaders(standings)
+    wins = [row for row in tables[Edge] if row.players == standings[0].players and row.verdict == "beats"]
+    beaten = {policy: [row.opponent for row in own] for policy, own in grouped(wins, lambda row: row.policy).items()}
+    rivals = [row.policy for row in standings if set(beaten.get(row.policy, ())) & set(leaders)]
+    if not rivals:
+        return ""
+
+    def victims(rival: str) -> str:
+        own = [row.policy for row in standings if row.policy in beaten[rival]]
+        if len(own) == len(standings) - 1 > _MOST_NAMED:
+            return "all the others"
+        return _few([each for each in own if each in leaders] if own[_MOST_NAMED:] or rivals[1:] else own)
+
+    groups = list(grouped(rivals, victims).items())
+    clauses = [f"{_few(own)} {'beat' if own[1:] else 'beats'} {whom}" for whom, own in groups[:_MOST_NAMED]]
+    return f"head to head {', '.join(clauses)}{', and so on' if groups[_MOST_NAMED:] else ''}"
+
+
+def _leaders(standings: Sequence[Ranked]) -> list[str]:
+    return [row.policy for row in standings if row.rank == 1]
+
+
+def _few(policies: Sequence[str]) -> str:
+    return f"{len(policies)} policies" if policies[_MOST_NAMED:] else listed(policies)
 
 
 def head_to_head(players: int, tables: Tables) -> "Matchup | None":
@@ -63,14 +95,13 @@ def head_to_head(players: int, tables: Tables) -> "Matchup | None":
     return next((row for row in tables[Matchup] if (row.players, row.policy, row.field) == (players, *top)), None)
 
 
-def _leader(rows: Sequence[Ranked]) -> str:
+def _leader(rows: Sequence[Ranked], tables: Tables) -> str:
     if len(by_size(rows)) == 1:
-        return winner(rows)
+        return winner(rows, tables)
     claims: dict[str, list[int]] = {}
     for size, own in by_size(rows).items():
-        first, *tied = [row.policy for row in own if row.rank == 1]
-        claims.setdefault("the top is tied" if tied else f"{first} is strongest", []).append(size)
-    return "; ".join(f"{claim} with {table_sizes(sizes)}" for claim, sizes in claims.items())
+        claims.setdefault("the top is tied" if _leaders(own)[1:] else winner(own, tables), []).append(size)
+    return "; ".join(f"with {table_sizes(sizes)} {claim}" for claim, sizes in claims.items())
 
 
 @dataclass(frozen=True)
@@ -88,7 +119,7 @@ class Standing(Ranked):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         yield listing("Standings", rows, lambda row: {**row.line, "rating": _rating(row.rating)})
-        title = f"In {rows[0].setup.game.title}, {_leader(rows)}"
+        title = f"In {rows[0].setup.game.title}, {_leader(rows, tables)}"
         yield win_rate_chart(title, "Mean win rate at a table of each other policy.", rows, lambda row: row.policy)
         if rated := [row for row in rows if math.isfinite(row.rating.value)]:
             best = max(rated, key=lambda row: row.rating.value)
@@ -130,7 +161,7 @@ class MixedStanding(Ranked):
         if larger:
             yield listing("Standings at mixed tables", larger, lambda row: row.line)
         about, rows = "Different policies at one table, in every seat order.", larger or rows
-        chart = win_rate_chart(f"At mixed tables, {_leader(rows)}", about, rows, lambda row: row.policy)
+        chart = win_rate_chart(f"At mixed tables, {_leader(rows, tables)}", about, rows, lambda row: row.policy)
         yield replace(chart, is_a_copy=not larger)
 
 
@@ -199,6 +230,8 @@ class Matchup(Pairing):
         if top is None:
             return "Each policy at a table of each other one"
         standings = [row for row in tables[Standing] if row.players == top.players]
+        if upset := upsets(standings, tables):
+            return sentence(upset).removesuffix(".")
         return (
             f"In a tie at the top, {top.policy} {top.in_words}"
             if standings[1].rank == 1
