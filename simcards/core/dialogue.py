@@ -15,6 +15,7 @@ class Typed(NamedTuple):
     fill: Callable[[Draw], BaseView]
     assumed: list[str]  # clauses about what wasn't given
     caveat: str = ""  # a sentence that the answer must not be read without
+    is_guessed: bool = False  # something that bears on the result, other than a card's place, may be otherwise
 
 
 class Dialogue(Protocol):

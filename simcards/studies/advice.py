@@ -55,12 +55,14 @@ class Adviser:
         legal = list(itertools.islice(self.setup.game.legal_moves(view), _MOST_MOVES + 1))
         return (self.dialogue.shortlist(view), False) if legal[_MOST_MOVES:] else (legal, True)
 
-    def rank(self, sample_view: Callable[[], BaseView], playouts: int | None, key: int) -> list[Advice]:
-        """Best first. Moves that are alike share one set of figures."""
+    def rank(
+        self, sample_view: Callable[[], BaseView], playouts: int | None, key: int, is_guessed: bool = False
+    ) -> list[Advice]:
+        """Best first. Moves that are alike share one set of figures. A guessed position is never solved exactly."""
         view = sample_view()
         alike = list(grouped(self.moves(view)[0], self.dialogue.likeness).values())
         moves = [first for first, *_ in alike]
-        if is_exact := self._is_solvable(view, sample_view):
+        if is_exact := not is_guessed and self._is_solvable(view, sample_view):
             shares, playouts = solve(self.setup.game, view, moves), 0
             figures = [(Measure(share, share, share), share == max(shares)) for share in shares]
         else:
@@ -132,7 +134,7 @@ def _could_be_best(chances: Sequence[Estimate]) -> list[bool]:
 
 def advise_on(adviser: Adviser, position: Typed, playouts: int | None, seed: int) -> Findings:
     view, draw = position.fill(plausibly()), _at_random(seed)
-    rows = adviser.rank(lambda: position.fill(draw), playouts, game_key(seed, 0))
+    rows = adviser.rank(lambda: position.fill(draw), playouts, game_key(seed, 0), position.is_guessed)
     how = "Every card is known, so these results are exact for perfect play."
     if not rows[0].exact:
         how = (

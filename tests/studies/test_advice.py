@@ -78,14 +78,64 @@ def test_a_small_ending_is_exact_only_if_every_card_is_known(cli):
     assert not cli("advise maija --playouts 50 --known", "1=4S AH", *ending).json["tables"]["advice"][0]["exact"]
 
 
-def test_the_lead_says_when_it_rests_on_a_guessed_score_or_a_miscount():
-    hand = cards.parse("7C AH")
-    ending = {"players": 2, "played": cards.without(cards.above(cards.parse("6S")), hand | cards.parse("KS AS"))}
-    assert "guess of the score" in simcards.advise("sedma", hand, **ending).lead
-    assert simcards.advise("sedma", hand, **ending, points="0,60").lead == "Every move loses against perfect play."
-    quick = {"field": "greedy", "playouts": 10}
-    assert "check your counts" in simcards.advise("maija", **DEFENCE, sizes="5,5,6", **quick).lead
-    assert "check your counts" not in simcards.advise("maija", **DEFENCE, sizes="5,6,6", **quick).lead
+def sedma_ending(hand, other):
+    return {"hand": hand, "players": 2, "played": cards.above(cards.parse("6S")) & ~cards.parse(f"{hand} {other}")}
+
+
+def test_a_guessed_score_varies_between_playouts_and_is_never_exact():
+    ending = sedma_ending("AS KH", "10S KS")
+    result = simcards.advise("sedma", **ending)
+    assert "guess of the score" in result.lead
+    assert "perfect play" not in result.answer
+    assert not result.tables["advice"].exact.any()
+    assert result.tables["advice"].chance.between(0.1, 0.9).all()
+    assert simcards.advise("sedma", **ending, points="0,60").lead == "Every move loses against perfect play."
+
+
+def test_a_score_of_nothing_is_no_guess():
+    result = simcards.advise("sedma", **sedma_ending("AS AH 10C 10D", "AC AD 10H 10S"))
+    assert result.tables["advice"].exact.all()
+    assert "guess" not in result.lead
+
+
+@pytest.mark.parametrize(
+    ("played", "scores"),
+    [
+        ("AS 10S", {(20, 0)}),
+        ("AS 10S AC 8C", {(30, 0), (20, 10), (10, 20)}),
+        ("AS 10S 8D 8C", {(20, 0), (10, 10), (0, 20)}),
+    ],
+)
+def test_every_possible_score_is_guessed_and_no_other(played, scores):
+    typed, draw = dialogue_of(find_game("sedma")).read_position("7C AH 9S KD", 2, {}, played=played), plausibly()
+    assert {typed.fill(draw).points[:2] for _ in range(200)} == scores
+    assert typed.is_guessed == (len(scores) > 1)
+
+
+@pytest.mark.parametrize(
+    ("position", "is_exact"),
+    [
+        ({"trump": "clubs", "sizes": "3,3"}, True),
+        ({"sizes": "3,3"}, False),
+        ({"sizes": "3,3", "rules": {"trump": "marriage"}}, False),
+        ({"sizes": "3,3", "rules": {"trump": "clubs"}}, True),
+        ({"trump": "clubs", "known": "4S AH 2D"}, True),
+        ({"trump": "clubs", "known": "4S AH"}, True),
+        ({"trump": "clubs", "known": "4S"}, False),  # the other two may have left the game
+    ],
+)
+def test_a_maija_ending_is_exact_only_if_trumps_and_sizes_are_given_or_forced(position, is_exact):
+    ending = {"hand": "QS 3S 10H", "players": 2, "discards": cards.ALL ^ cards.parse("QS 3S 10H 4S AH 2D")}
+    advice = simcards.advise("maija", **ending, **position, field="greedy", playouts=10).tables["advice"]
+    assert set(advice.exact) == {is_exact}
+
+
+def test_counts_that_leave_an_odd_number_of_discards_are_refused(cli):
+    words = "advise maija --hand QS,3S,9H,4C,KD --trump clubs --stock 7 --field greedy --playouts 10 --sizes"
+    code, _, err = cli(words, "5,5")
+    assert code == 2
+    assert "in pairs, but the hands, the table and the stock leave 35 gone" in err
+    assert cli(words, "5,6").code == 0
 
 
 def test_an_open_maija_that_was_not_named_may_be_in_any_hand():

@@ -1,5 +1,7 @@
 """Musta Maija positions and moves in a player's words."""
 
+import functools
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -7,7 +9,7 @@ from typing import Any
 
 from simcards import cards
 from simcards.core.dialogue import Typed, by_suit, words_in
-from simcards.core.positions import Cards, as_numbers, plausibly
+from simcards.core.positions import Cards, as_numbers, plausibly, require
 from simcards.errors import InputError
 from simcards.games.maija import perception
 from simcards.games.maija.habits import UNRESTRICTED
@@ -44,21 +46,34 @@ def read_position(
     seen = _by_seat(known)
     fill = with_gaps(hand, attack, trump, stock_size, players, hand_sizes, seen, discards, 0, rules, None)
     view = fill(plausibly())
-    others, unnamed = view.hand_sizes[1 : view.players], cards.count(view.discards & ~cards.read(discards, "discards"))
+    gone = cards.count(view.discards)
+    require(
+        gone % 2 == 0,
+        f"cards leave the game in pairs, but the hands, the table and the stock leave {gone} gone. "
+        "Check --sizes and --stock",
+    )
+    named_gone = cards.read(discards, "discards")
+    others, unnamed = view.hand_sizes[1 : view.players], cards.count(view.discards & ~named_gone)
     seen_held = [cards.read(each, "known") for each in (seen.values() if isinstance(seen, Mapping) else seen)]
-    is_maija_named = any(each & MAIJA for each in (view.hand, view.table, *seen_held))
+    named = functools.reduce(operator.or_, seen_held, view.hand | view.table | named_gone)
+    is_trump_guessed = trump is None and view.rules.trump > Trump.HEARTS
     assumed = [
         (players is None and sizes is None, f"{view.players} play"),
-        (trump is None and view.rules.trump > Trump.HEARTS, _trumps(view)),
+        (is_trump_guessed, _trumps(view)),
         (stock is None and view.rules.stock, f"the stock has {plural(view.stock_size, 'card')}"),
         (sizes is None, f"the {'others hold' if others[1:] else 'other player holds'} {listed(others)} cards"),
         (unnamed, f"{plural(unnamed, 'card')} that you didn't name left the game"),
-        (not is_maija_named, "Maija may be wherever the rules allow"),
+        (not named & MAIJA, "Maija may be wherever the rules allow"),
     ]
-    # A count from memory is often one card off, so this is not refused.
-    caveat = "But check your counts: cards leave in pairs, and yours leave an odd number gone."
-    is_odd = cards.count(view.discards) % 2
-    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat if is_odd else "")
+    is_guessed = is_trump_guessed or (sizes is None and not _are_sizes_forced(view, named, stock is not None))
+    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], is_guessed=is_guessed)
+
+
+def _are_sizes_forced(view: View, named: int, is_stock_given: bool) -> bool:
+    """Maija never leaves the game and the others leave in pairs, so a lone opponent may have to hold what is left."""
+    unnamed = cards.ALL & ~named
+    is_stock_sure = is_stock_given or cards.count(view.hand) < view.rules.hand
+    return not unnamed or (view.players == 2 and is_stock_sure and cards.count(unnamed & ~MAIJA) <= 1)
 
 
 def _by_seat(known: Any) -> Any:

@@ -7,8 +7,8 @@ from simcards.core.dialogue import Typed, by_suit, words_in
 from simcards.core.positions import Cards, as_numbers, plausibly
 from simcards.errors import InputError
 from simcards.games.sedma.moves import STOP, legal_moves, partner, recent
-from simcards.games.sedma.position import with_gaps
-from simcards.games.sedma.rules import Match
+from simcards.games.sedma.position import random_points, with_gaps
+from simcards.games.sedma.rules import POINT_CARDS, Match
 from simcards.games.sedma.state import REMEMBERED
 from simcards.games.sedma.view import View
 from simcards.text import listed, plural
@@ -34,18 +34,20 @@ def read_position(
     partner_hand: Cards = cards.NONE,
 ) -> Typed:
     scores, stock_size = as_numbers(points, "--points"), as_numbers(stock, "--stock")
-    fill = with_gaps(hand, trick, players, played, scores, stock_size, partner_hand, rules)
+    fill = with_gaps(hand, trick, players, played, scores, stock_size, partner_hand, rules, random_points)
     view = fill(plausibly())
     earlier = sum(view.played) & ~view.trick
     unnamed = earlier & ~cards.read(list(played.values()) if isinstance(played, Mapping) else played, "played")
+    # The leader won the last trick, so after a single round the cards settle the score.
+    is_guessed = points is None and cards.count(earlier) > view.players and bool(unnamed or earlier & POINT_CARDS)
     assumed = [
         (players is None, f"{view.players} play"),
         (stock is None, f"the stock has {plural(view.stock_size, 'card')}" if earlier else "this is the first trick"),
         (unnamed, f"earlier tricks had {plural(cards.count(unnamed), 'card')} that you didn't name"),
-        (points is None and earlier, "the aces and tens of earlier tricks are shared evenly, the leader's side first"),
+        (is_guessed, "the aces and tens of earlier tricks went to a side at random, afresh for each playout"),
     ]
-    caveat = "That rests on a guess of the score: give --points." if points is None and earlier else ""
-    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat)
+    caveat = "That rests on a guess of the score: give --points." if is_guessed else ""
+    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat, is_guessed)
 
 
 def name_move(view: View, move: int) -> str:

@@ -32,7 +32,7 @@ def position(
 
     `played` is the cards of earlier tricks, all together or by seat. `points` are by side or by seat, the player first.
     """
-    return with_gaps(hand, trick, players, played, points, stock, partner_hand, rules)(plausibly())
+    return with_gaps(hand, trick, players, played, points, stock, partner_hand, rules, _even_points)(plausibly())
 
 
 def with_gaps(
@@ -44,8 +44,9 @@ def with_gaps(
     stock: int | None,
     partner_hand: Cards,
     rules: Mapping[str, object] | None,
+    guess_points: Callable[[State, int, Draw], list[int]],
 ) -> Callable[[Draw], View]:
-    """Reads a position, and returns what fills in the cards that it leaves out. That may still refuse it."""
+    """Reads a position, and returns what fills in whatever it leaves out. That may still refuse it."""
     state = new_state(GAME.setup(read_size(players), rules))
     own, plays = cards.read(hand, "the hand"), cards.read_in_order(trick, "the trick")
     if len(plays) > 1 and not isinstance(trick, str | Sequence):
@@ -83,7 +84,7 @@ def with_gaps(
     def filled(draw: Draw) -> View:
         table = state.copy()
         _share_out(table, anybodys | sum(draw(*gap) for gap in gaps), by_each, rounds, draw)
-        table.points[: sides(table)] = _shared_points(table, rounds) if scores is None else scores
+        table.points[: sides(table)] = guess_points(table, rounds, draw) if scores is None else scores
         _play_trick(table, own, plays)
         if table.rules.open_partners:
             held = dealt - cards.count(table.played[2] & table.trick)
@@ -154,11 +155,22 @@ def _earlier_rounds(state: State, dealt: int, stock: int | None, least: int) -> 
     return rounds
 
 
-def _shared_points(state: State, rounds: int) -> list[int]:
+def _even_points(state: State, rounds: int, draw: Draw) -> list[int]:
     """The earlier tricks' aces and tens, dealt round the sides from the leader's, which won the last one."""
     scores = [0] * sides(state)
     for index in range(cards.count(sum(state.played) & POINT_CARDS)):
         scores[(state.leader + index % rounds) % len(scores)] += CARD_POINTS
+    return scores
+
+
+def random_points(state: State, rounds: int, draw: Draw) -> list[int]:
+    """The aces and tens fall anywhere in the earlier rounds. The leader's side won the last, any side the rest."""
+    scores, one_round = [0] * sides(state), (1 << state.players) - 1
+    places = draw((1 << rounds * state.players) - 1, cards.count(sum(state.played) & POINT_CARDS))
+    for back in range(rounds):
+        if taken := cards.count(places >> back * state.players & one_round):
+            winner = draw(one_round, 1).bit_length() - 1 if back else state.leader
+            scores[winner % len(scores)] += CARD_POINTS * taken
     return scores
 
 
