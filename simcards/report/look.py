@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass, replace
-from typing import TypeVar, cast
+from dataclasses import dataclass, field, replace
 
 from simcards.errors import InputError, brief, unknown
 from simcards.results.charts import Chart
+from simcards.results.findings import Findings
 from simcards.results.wording import policy_name
 
 THEMES = ("light", "dark")
@@ -15,7 +15,6 @@ _LONGEST_NAME = 40
 
 Size = str | tuple[int, int]
 Labels = Mapping[str, str] | Iterable[str] | str  # as texts, each is POLICY=NAME
-Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -39,27 +38,11 @@ class Look:
         names = _names(list(policies), _read_labels(labels or {}))
         return cls(None if title is None else str(title), None if size is None else _read_size(size), chosen, names)
 
-    def applied(self, chart: Chart) -> Chart:
+    def applied(self, chart: Chart, findings: Findings) -> Chart:
+        """The chart as it should look. It is made again from renamed rows, so that no other word changes."""
         if any(policy != name for policy, name in self.names.items()):
-            # All of them are looked for, the longest first, so that none is taken for a part of another.
-            policies = "|".join(map(re.escape, sorted(self.names, key=len, reverse=True)))
-            pattern = re.compile(rf"(?<![\w./:=-])(?:{policies})(?![\w=-]|[.:/]\w)")
-            chart = replace(self._renamed(chart, pattern), name=chart.name, basis=chart.basis)
+            chart = replace(findings, tables=findings.tables.renamed(self.names)).all_charts[chart.name]
         return chart if self.title is None else replace(chart, title=self.title)
-
-    def _renamed(self, part: Part, pattern: re.Pattern[str]) -> Part:
-        renamed: object = part
-        if isinstance(part, str):
-            renamed = pattern.sub(lambda found: self.names[found[0]], part)
-        elif is_dataclass(part) and not isinstance(part, type):
-            renamed = replace(
-                part, **{each.name: self._renamed(getattr(part, each.name), pattern) for each in fields(part)}
-            )
-        elif isinstance(part, Mapping):
-            renamed = dict(self._renamed(item, pattern) for item in part.items())
-        elif isinstance(part, list | tuple):
-            renamed = getattr(part, "_make", type(part))(self._renamed(item, pattern) for item in part)
-        return cast(Part, renamed)
 
 
 def _read_size(given: Size) -> tuple[int, int]:

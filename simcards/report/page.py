@@ -32,7 +32,7 @@ def as_fragment(findings: Findings, look: Look) -> str:
 
 def _filled(findings: Findings, blocks: Sequence[Block], look: Look, is_whole: bool) -> str:
     shown = [
-        (type(block).__name__, _figure(look.applied(block), findings) if isinstance(block, Chart) else block)
+        (type(block).__name__, _figure(look.applied(block, findings), findings) if isinstance(block, Chart) else block)
         for block in blocks
     ]
     page = _template().render(

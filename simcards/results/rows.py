@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from typing import ClassVar, Self, TypeVar, cast, get_type_hints
 
 from simcards.core.game import Setup
@@ -14,6 +14,8 @@ Cell = str | int | float | bool | None
 Cells = dict[str, Cell]
 Endings = dict[str, float]  # by name, the share of deals with each unusual ending of any game
 FindSetup = Callable[[Cell, Cell, Cell], Setup]  # from the cells game, players and rules
+
+_POLICY_COLUMNS = ("policy", "baseline", "field", "opponent", "partner", "previous")
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -65,6 +67,11 @@ class Row:
     def figure(self) -> Measure:
         """Its first Measure, which is the main one."""
         return next(value for value in vars(self).values() if isinstance(value, Measure))
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """The same row with other names for these policies."""
+        own = {column: names[cell] for column in _POLICY_COLUMNS if (cell := vars(self).get(column)) in names}
+        return replace(self, **own)
 
     def cells(self) -> Cells:
         return with_rules_label(self.stored_cells())
@@ -211,6 +218,10 @@ class Tables:
 
     def __iter__(self) -> Iterator[type[Row]]:
         return iter(self._rows)
+
+    def renamed(self, names: Mapping[str, str]) -> "Tables":
+        """The same tables with other names for these policies."""
+        return Tables((row.renamed(names) for rows in self._rows.values() for row in rows), listed=self)
 
     def cells(self) -> dict[str, list[Cells]]:
         return {kind.table: [row.cells() for row in rows] for kind, rows in self._rows.items()}

@@ -18,7 +18,7 @@ _FEW_PIXELS = 800
 
 
 def draw(chart: Chart, findings: Findings, look: Look) -> Figure:
-    chart = look.applied(chart)
+    chart = look.applied(chart, findings)
     is_narrow = look.size is not None and (look.size[0] < _FEW_PIXELS or look.size[0] < look.size[1])
     captions = chart.title, subtitle_of(chart), footer_of(chart, findings)
     return _draw(chart, Canvas(*captions, THEMES[look.theme], NARROW if is_narrow else WIDE, look.size))

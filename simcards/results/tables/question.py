@@ -1,7 +1,8 @@
 """The rows of `ask`. Each belongs to a section, and is shown as that kind of section says."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 from simcards.core.parameters import Value
@@ -12,6 +13,22 @@ from simcards.results.tables.effects import Effect
 from simcards.results.tables.simulation import Seat
 from simcards.results.tables.sweep import CurvePoint, Varied
 
+# A section is saved with its sentences. A policy's name may be an ordinary word too, so it counts only in these places.
+_AROUND_A_POLICY = (
+    (r"(?<=[Pp]laying )", r"(?= instead of )"),
+    (r"(?:(?<= instead of )|(?<= improves on )|(?<= over ))", ""),
+    (r"(?<=the gain of )", r"(?= over )"),
+    (r"(?:(?<=against )|(?<=among ))", ""),
+    (r"(?<=for )", r"(?= to win )"),
+    (r"(?<=\()", r"(?=\))"),
+)
+
+
+def _with_names(text: str, names: Mapping[str, str]) -> str:
+    policies = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    places = "|".join(rf"{before}(?:{policies})(?![\w=-]|[.:/]\w){after}" for before, after in _AROUND_A_POLICY)
+    return re.sub(places, lambda found: names[found[0]], text) if names else text
+
 
 @dataclass(frozen=True)
 class SectionEffect(Varied):
@@ -21,6 +38,9 @@ class SectionEffect(Varied):
     value: Value | None = None
     change: str | None = None
     subject: str = ""  # what it measures, as a sentence's subject
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return replace(super().renamed(names), subject=_with_names(self.subject, names))
 
     @property
     def rule_change(self) -> str:
@@ -98,6 +118,9 @@ class SectionText(Spanning):
     summary: str  # short enough for a chart's title
     finding: str
     who: str = ""  # plays whom in its first cells, in plain words
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return replace(self, summary=_with_names(self.summary, names), who=_with_names(self.who, names))
 
     @property
     def prose(self) -> str:

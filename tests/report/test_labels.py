@@ -1,0 +1,49 @@
+"""A label renames a policy, and never a word that is spelled like it."""
+
+import pytest
+
+from simcards.games import find_game
+from simcards.report.look import Look
+from simcards.results.findings import Findings
+from simcards.results.measure import Measure
+from simcards.results.rows import Tables
+from simcards.results.tables.question import SectionText
+from simcards.results.tables.tournament import Neighbour
+from simcards.results.tables.tuning import Generation, TunedEffect
+
+SETUP, RATE = find_game("sedma").setup(3), Measure(0.4, 0.3, 0.5)
+
+
+def labelled(rows, name, **labels):
+    findings = Findings("", "", 1, 1, "", Tables(rows))
+    return Look.read(labels, labels=labels).applied(findings.all_charts[name], findings)
+
+
+def test_the_centre_of_the_search_keeps_its_name():
+    effect = TunedEffect(SETUP, "search", "a", "b", RATE, "helps", 0.3, 0.5, False, RATE, RATE, 0.3, {}, 9, 9)
+    rows = [effect, Generation("sedma", 3, "", 1, 0.1, 0.2, 0.1, 9)]
+    assert "centre of the search" in labelled(rows, "progress", search="Haku").plot.lines
+    assert "The opponents are Haku." in labelled(rows, "effects", search="Haku").subtitle
+
+
+def test_both_axes_of_a_square_are_renamed_but_not_its_caption():
+    rows = [Neighbour(SETUP, *pair, RATE, 0.3, {}, 9) for pair in (("weak", "seat"), ("seat", "weak"))]
+    chart = labelled(rows, "neighbours", weak="A", seat="B")
+    assert chart.plot.down == chart.plot.across == ["A", "B"]
+    assert chart.subtitle == Neighbour.about
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Playing {0} instead of {0} helps",
+        "No value of x clearly improves on {0}",
+        "For the gain of {0} over {0}, a random lead hurts",
+        "A random discard ({0}) helps against {0} opponents",
+        "It takes 3 deals for {0} to win at random",
+        "Playing random cards instead of random:x=1 hurts",
+    ],
+)
+def test_a_saved_sentence_is_renamed_only_where_it_names_a_policy(text):
+    section = SectionText("sedma", 3, "", "", "", True, "", "", "", text.format("random"), "")
+    assert section.renamed({"random": "Arpa"}).summary == text.format("Arpa")
