@@ -30,7 +30,7 @@ from simcards.studies.advice import Adviser, advise_on
 from simcards.studies.review import DEFAULT_PLAYOUTS, Review
 from simcards.studies.sitting import Sitting
 from simcards.table.console import Console
-from simcards.table.record_files import RecordFile
+from simcards.table.record_files import RecordFile, at_the_end
 from simcards.table.referee import Records, is_file, referee
 from simcards.table.table import Table
 from simcards.text import listed, notices, read_path
@@ -172,12 +172,13 @@ def play_at(
 
 @contextlib.contextmanager
 def _saving(sitting: Sitting, file: RecordFile | None) -> Iterator[None]:
-    try:
-        yield
-    finally:
+    def save() -> None:
         if file:
             file.add(sitting.table.records())
             notices.info("The game is saved in %s.", file.path)
+
+    with at_the_end(save):
+        yield
 
 
 def _one_table(game: SomeGame, players: Players | None, rules: Rules | None, variant: Variant | None) -> Setup:

@@ -1,15 +1,18 @@
 """Files of records: one a line, or spread over lines as a pretty-printer leaves them."""
 
 import codecs
+import contextlib
+import ctypes
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from simcards.errors import InputError
+from simcards.errors import InputError, RunError
 from simcards.nesting import MAX_NESTING, is_json_too_deep
 from simcards.text import decoded, open_text
 
@@ -35,6 +38,7 @@ _RECORD_START = re.compile(
     r'|(?<=\n)\{\s*(?!"seat"|"cards")\S'  # or one that starts a line and no move
 )
 _LONGEST_START = 200
+_CTRL_C_EVENT = 0
 # Some programs write every number with a point, seats included.
 _DECODER = json.JSONDecoder(parse_float=lambda text: int(number) if (number := float(text)).is_integer() else number)
 
@@ -158,13 +162,51 @@ class RecordFile:
             )
 
     def add(self, records: Iterable[object]) -> None:
+        """Adds all of them or none. If it can't, the error has them, so that the game isn't lost."""
+        lines = "\n".join(map(json.dumps, records))
         try:
-            with self.path.open("ab+") as file:
-                file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
-                gap = b"" if file.read() in (b"", b"\n") else b"\n"
-                file.write(gap + "".join(f"{json.dumps(record)}\n" for record in records).encode())
+            self._append(f"{lines}\n".encode())
         except OSError as error:
-            raise self._unwritable(error) from None
+            raise RunError(
+                f"the game could not be added to {self.path}: {error.strerror}. Here is its record:\n{lines}"
+            ) from None
+
+    def _append(self, lines: bytes) -> None:
+        with self.path.open("ab+", buffering=0) as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - 1, 0))
+            rest = lines if file.read() in (b"", b"\n") else b"\n" + lines
+            try:
+                while rest:  # the last bytes that fit are written without an error
+                    rest = rest[file.write(rest) :]
+            except BaseException:
+                file.truncate(size)
+                raise
 
     def _unwritable(self, error: OSError) -> InputError:
         return InputError(f"{self.path} can't be written: {error.strerror}. Choose another file for --save.")
+
+
+@contextlib.contextmanager
+def at_the_end(action: Callable[[], None]) -> Iterator[None]:
+    """Runs the action once: as the block ends, or just before Windows ends the process for a closed console."""
+    pending, lock = [action], threading.Lock()
+
+    def run() -> None:
+        with lock:  # the process must outlive a run that the other thread has begun
+            if pending:
+                pending.pop()()
+
+    def on_console_event(event: int) -> bool:
+        # Windows calls this in a thread of its own, and the main one may never return from reading the console.
+        if event != _CTRL_C_EVENT:
+            run()
+        return False  # the event then takes its usual course
+
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "win32":
+            handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(on_console_event)
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, True)
+            stack.callback(ctypes.windll.kernel32.SetConsoleCtrlHandler, handler, False)
+        stack.callback(run)
+        yield

@@ -227,3 +227,38 @@ def test_ctrl_c_or_another_signal_at_a_terminal_keeps_the_record(ending):
     game.kill()
     os.close(terminal)
     assert (game.returncode, len(saved()[0]["moves"]) >= 4) == (130, True)
+
+
+def test_a_game_that_does_not_fit_in_the_file_is_printed_and_the_file_is_as_before(play):
+    resource = pytest.importorskip("resource")
+    words, file = "sedma --against greedy --seed 1 --save game.jsonl", Path("game.jsonl")
+    play(words, "auto\n" * 40)
+    before = file.read_bytes()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 100, limits[1]))
+    try:
+        code, _, err = play(words, "auto\n" * 40)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert code == 1
+    assert file.read_bytes() == before
+    assert json.loads(err.splitlines()[-1]) == json.loads(before)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has console events")
+@pytest.mark.parametrize("event", [1, 2], ids=["ctrl-break", "close"])
+def test_a_closed_windows_console_keeps_the_record(event):
+    script = f"""if True:
+        import ctypes, threading, time, simcards
+        from simcards.table.console import Console
+
+        def ask(self, prompt):  # Windows delivers an event by calling this routine in a new thread
+            threading.Thread(target=ctypes.windll.kernelbase.CtrlRoutine, args=[{event}]).start()
+            time.sleep(60)
+            raise SystemExit
+
+        Console.ask = ask
+        simcards.play("sedma", "greedy", seed=5, save="game.jsonl")
+    """
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, input=b"").returncode != 0
+    assert [record["seed"] for record in saved()] == [5]
