@@ -70,8 +70,8 @@ class Row:
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """The same row with other names for these policies."""
-        own = {column: names[cell] for column in _POLICY_COLUMNS if (cell := vars(self).get(column)) in names}
-        return replace(self, **own)
+        policies = {column: cell for column, cell in vars(self).items() if column in _POLICY_COLUMNS}
+        return replace(self, **{column: names.get(policy, policy) for column, policy in policies.items()})
 
     def cells(self) -> Cells:
         return with_rules_label(self.stored_cells())

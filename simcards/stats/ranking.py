@@ -127,8 +127,8 @@ def equilibrium_with_intervals(rates: Matrix) -> tuple[Floats, Floats, Floats]:
     values, least = np.zeros((count, count)), np.zeros((count, count))
     for one, other in permutations(range(count), 2):
         own = edge(rates, one, other)
-        values[one, other], low = own.value, own.effect_interval()[0]
-        least[one, other] = low if own.effect_interval(pair_alpha(count))[0] > 0 else min(low, 0)  # a tie may be level
+        values[one, other], end = own.value, own.effect_interval()[0]
+        least[one, other] = end if own.effect_interval(pair_alpha(count))[0] > 0 else min(end, 0)  # a tie may be level
     mix = equilibrium(values)
     if np.any(np.sum(least > 0, axis=1) == count - 1):  # one entrant surely beats all the others
         return mix, mix, mix

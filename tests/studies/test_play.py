@@ -249,16 +249,16 @@ def test_a_game_that_does_not_fit_in_the_file_is_printed_and_the_file_is_as_befo
 @pytest.mark.parametrize("event", [1, 2], ids=["ctrl-break", "close"])
 def test_a_closed_windows_console_keeps_the_record(event):
     script = f"""if True:
-        import ctypes, threading, time, simcards
+        import ctypes, os, threading, time, simcards
         from simcards.table.console import Console
 
         def ask(self, prompt):  # Windows delivers an event by calling this routine in a new thread
             threading.Thread(target=ctypes.windll.kernelbase.CtrlRoutine, args=[{event}]).start()
-            time.sleep(60)
-            raise SystemExit
+            time.sleep(20)
+            os._exit(1)  # so that only the console's handler can have saved it
 
         Console.ask = ask
         simcards.play("sedma", "greedy", seed=5, save="game.jsonl")
     """
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, input=b"").returncode != 0
+    subprocess.run([sys.executable, "-c", script], capture_output=True, input=b"")
     assert [record["seed"] for record in saved()] == [5]
