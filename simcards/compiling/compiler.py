@@ -28,6 +28,7 @@ from numpy.typing import NDArray
 
 from simcards.compiling import bits, cache, native, native_vectors, vectors
 from simcards.compiling.addresses import Linked
+from simcards.compiling.checked import SNAPSHOT
 from simcards.compiling.native_structs import WORDS, BoxType, StructType
 from simcards.compiling.origins import is_ours
 from simcards.compiling.pipeline import Pipeline, explaining_failures
@@ -176,7 +177,8 @@ def _function(snapshot: Snapshot, key: str) -> FunctionType:
     code = snapshot.code
     code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
     cells = tuple(CellType() for _ in code.co_freevars)
-    function = FunctionType(code, {"__name__": __name__}, code.co_name, _build(snapshot.defaults), cells)
+    scope = {"__name__": __name__, SNAPSHOT: snapshot} if snapshot.is_checked else {"__name__": __name__}
+    function = FunctionType(code, scope, code.co_name, _build(snapshot.defaults), cells)
     # numba names symbols and cache files by this. Two functions that shared a name could run each other's code.
     function.__qualname__ = f"{code.co_name}_{key}"
     return function

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
 
-from numba import types
+from numba import njit, types
 from numba.core import ir
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
 from numba.core.ir_utils import raise_on_unsupported_feature
-from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+from numba.core.typed_passes import NativeLowering, NoPythonSupportedFeatureValidation
+from numba.core.untyped_passes import MakeFunctionToJitFunction
 
+from simcards.compiling.checked import SNAPSHOT, CheckedLower
 from simcards.compiling.native_structs import BoxType
 
 _compiling = threading.local()
@@ -57,6 +59,27 @@ class _Validation(NoPythonSupportedFeatureValidation):
         return False
 
 
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CheckedLowering(NativeLowering):
+    _name = "simcards_checked_lowering"
+    lowering_class = CheckedLower
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CheckedLambdas(MakeFunctionToJitFunction):
+    """numba compiles an inner function apart if it is passed on, as a sort's key is. It needs the checks too."""
+
+    _name = "simcards_checked_lambdas"
+
+    def run_pass(self, state: Any) -> bool:
+        assignments = [each for block in state.func_ir.blocks.values() for each in block.find_insts(ir.Assign)]
+        inner = [each for each in assignments if isinstance(each.value, ir.Expr) and each.value.op == "make_function"]
+        is_changed: bool = super().run_pass(state)
+        for made in (each.value for each in inner if isinstance(each.value, ir.Global)):
+            made.value = njit(pipeline_class=Pipeline)(made.value.py_func)
+        return is_changed
+
+
 class Pipeline(CompilerBase):
     def compile_extra(self, function: Any) -> Any:
         try:
@@ -68,10 +91,10 @@ class Pipeline(CompilerBase):
 
     def define_pipelines(self) -> list[Any]:
         manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        manager.passes = [
-            (_Validation if step is NoPythonSupportedFeatureValidation else step, about)
-            for step, about in manager.passes
-        ]
+        ours: dict[type, type] = {NoPythonSupportedFeatureValidation: _Validation}
+        if SNAPSHOT in self.state.func_id.func.__globals__:
+            ours |= {NativeLowering: _CheckedLowering, MakeFunctionToJitFunction: _CheckedLambdas}
+        manager.passes = [(ours.get(step, step), about) for step, about in manager.passes]
         manager.finalize()
         return [manager]
 

@@ -79,6 +79,7 @@ class Snapshot:
     members: dict[str, Any] = field(default_factory=dict)  # its globals and the variables that it closes over
     options: dict[str, Any] = field(default_factory=dict)  # for numba
     is_ours: bool = False
+    is_checked: bool = False  # whether its arithmetic must be Python's, as in a user's function without @njit
 
     def reachable(self, into_ours: bool = True) -> list["Snapshot"]:
         """Itself and every function that it may call."""
@@ -167,11 +168,12 @@ class _Freezer:
             return int(value)
         return _constant(value) or Opaque(value)
 
-    def function(self, key: object, function: Any, defaults: tuple[object, ...], options: Any = ()) -> Snapshot:
+    def function(self, key: object, function: Any, defaults: tuple[object, ...], options: Any = None) -> Snapshot:
+        """`options` are those of its @njit, if it has one."""
         if key not in self._functions:
-            snapshot = self._functions[key] = Snapshot(
-                function.__code__, options=dict(options), is_ours=is_ours(function)
-            )
+            snapshot = self._functions[key] = Snapshot(function.__code__, options=options or {})
+            snapshot.is_ours = is_ours(function)
+            snapshot.is_checked = options is None and not snapshot.is_ours
             snapshot.defaults = self.freeze(defaults)
             given = self._given if function.__module__ == self._module else {}
             scope = ChainMap(_closure_of(function), dict(given), function.__globals__)
@@ -285,7 +287,9 @@ def references(code: CodeType) -> tuple[tuple[str, ...], ...]:
 
 def _describe_all(functions: list[Snapshot]) -> list[object]:
     order = {function: index for index, function in enumerate(functions)}
-    return [_describe((each.code, each.defaults, each.members, each.options), order) for each in functions]
+    return [
+        _describe((each.code, each.defaults, each.members, each.options, each.is_checked), order) for each in functions
+    ]
 
 
 def _describe(value: Any, order: dict[Snapshot, int]) -> object:
