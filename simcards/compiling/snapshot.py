@@ -81,7 +81,7 @@ class Snapshot:
     is_ours: bool = False
     is_checked: bool = False  # whether its arithmetic must be Python's, as in a user's function without @njit
 
-    def reachable(self, into_ours: bool = True) -> list["Snapshot"]:
+    def reachable(self) -> list["Snapshot"]:
         """Itself and every function that it may call."""
         found: dict[Snapshot, None] = {}
 
@@ -89,7 +89,7 @@ class Snapshot:
             if function not in found:
                 found[function] = None
                 for part in function._parts():
-                    if isinstance(part, Snapshot) and (into_ours or not part.is_ours):
+                    if isinstance(part, Snapshot):
                         visit(part)
 
         visit(self)
@@ -108,11 +108,6 @@ class Snapshot:
     def fingerprint(self) -> str:
         """The same for two snapshots only if they are sure to compile to the same behaviour."""
         return digest(_describe_all(self.reachable()), [each.token for each in self.opaque])
-
-    @functools.cached_property
-    def own_fingerprint(self) -> str:
-        """Of the user's code alone. It knows simcards' functions by name, and what is opaque by type."""
-        return digest(self.code.co_name if self.is_ours else _describe_all(self.reachable(into_ours=False)))
 
     def _parts(self) -> Iterator[object]:
         return _leaves((self.defaults, *self.members.values()))
@@ -296,10 +291,7 @@ def _describe(value: Any, order: dict[Snapshot, int]) -> object:
     """What matters of a frozen value, in a form whose repr is the same in every process."""
     match value:
         case Snapshot():
-            return (
-                "function",
-                order[value] if value in order else (value.code.co_name, _describe(value.defaults, order)),
-            )
+            return ("function", order[value])
         case FrozenClass():
             return (value.name, repr(value.struct.fields), value.properties, _describe(value.members, order))
         case Namespace():
@@ -307,7 +299,7 @@ def _describe(value: Any, order: dict[Snapshot, int]) -> object:
         case Constant():
             return value.content
         case Opaque():
-            return ("opaque", type(value.value).__name__)
+            return "opaque"  # its token is in the fingerprint
         case CodeType():
             names = (value.co_names, value.co_varnames, value.co_freevars, value.co_cellvars)
             arguments = (value.co_argcount, value.co_kwonlyargcount, value.co_flags & ~inspect.CO_NESTED)
