@@ -13,7 +13,7 @@ from simcards.api.result import Interrupted, NotSaved, Result, save
 from simcards.compiling.snapshot import digest
 from simcards.core.game import Setup
 from simcards.core.inputs import Count, read_count, read_move_timeout
-from simcards.errors import RunError, unknown
+from simcards.errors import RunError, SimcardsError, unknown
 from simcards.players import remote
 from simcards.players.entrant import Entrant
 from simcards.players.failures import EntrantError, Status
@@ -139,8 +139,16 @@ class Run:
         try:
             findings = work.perform(self)
         except KeyboardInterrupt:
+            self._mention_resume()
             raise self.interrupted(work.so_far()) from None
+        except SimcardsError:
+            self._mention_resume()
+            raise
         return self.finish(findings)
+
+    def _mention_resume(self) -> None:
+        if self.folder and self.folder.has_work and not all(each.code.is_exact for each, _ in self._tried):
+            notices.info("With --resume, the same command would go on from what is saved in %s.", self.folder.path)
 
     def _open_folder(self, work: Work) -> None:
         out, self._identity = self._options.get("out"), work.identity
