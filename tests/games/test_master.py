@@ -1,9 +1,11 @@
 """`master`: its strength, its restrictions, and its weights."""
 
 import logging
+from collections import Counter
 from pathlib import Path
 
 import pytest
+from scipy.stats import chisquare
 
 import simcards
 from simcards import Rng, cards, maija, sedma
@@ -69,6 +71,10 @@ def never_plays_her_early(view, move):
     return not (view.stock_size and move & maija.MAIJA)
 
 
+def always_plays_her_early(view, move):
+    return not view.stock_size or plays_her_when_due(52)(view, move)
+
+
 def trumps_what_it_must(view, move):
     spare = view.hand & view.trumps & ~cards.suit_of(view.table)
     unbeaten = view.table & ~maija.MAIJA & ~maija.cheapest_defence(view.table, view.hand, cards.NONE)
@@ -95,6 +101,8 @@ def feeds_no_partner(view, move):
     [
         *(("maija", f"hide_until={stock}", plays_her_when_due(stock)) for stock in (52, 9, 0, -1)),
         ("maija", "never_early=true", never_plays_her_early),
+        ("maija", "always_early=true", always_plays_her_early),
+        ("maija", "always_early=true,never_early=true", never_plays_her_early),
         ("maija", "save_trumps=false", trumps_what_it_must),
         ("maija", "size_attacks=false", attacks_in_full),
         ("sedma", "save_sevens=false", takes_any_points),
@@ -104,6 +112,37 @@ def feeds_no_partner(view, move):
 def test_a_restriction_is_kept_and_without_it_is_not(game, setting, holds):
     assert all(holds(*turn) for turn in turns(game, f"master:{setting}", 4))
     assert not all(holds(*turn) for turn in turns(game, "master", 4))
+
+
+def test_always_early_binds_it_only_while_the_stock_lasts(policy_file):
+    policy_file("""
+        @maija.policy
+        def prompt(view, rng):
+            return maija.master(view, rng, 52 if view.stock_size > 0 else -2)
+    """)
+    result = simcards.compare(
+        "maija", "master:always_early=true", "bots.py:prompt", field="expert", players="2-6", games=600
+    )
+    assert result.tables["effects"].never_differed.all()
+
+
+def test_in_sedma_each_card_of_a_rank_is_as_likely_as_the_next():
+    places = {2: Counter(), 3: Counter()}
+    for view, move in turns("sedma", "master", 4, games=600):
+        equals = list(cards.each(view.legal & cards.rank_of(move)))
+        if len(equals) in places:
+            places[len(equals)][equals.index(move)] += 1
+    assert chisquare([places[2][place] for place in range(2)]).pvalue > 0.001
+    assert chisquare([places[3][place] for place in range(3)]).pvalue > 0.001
+
+
+def test_in_sedma_the_choice_of_suit_takes_nothing_from_the_luck_that_chooses_ranks():
+    for seed, (view, _) in enumerate(turns("sedma", "master", 4, games=3)):
+        used, expected = Rng(seed), Rng(seed)
+        sedma.master(view, used)
+        for _ in sedma.rated_moves(view):
+            expected.random()
+        assert used.random() == expected.random()
 
 
 def forget_maija(view):

@@ -18,6 +18,7 @@ from simcards.search.contract import FREE
 
 NETWORKS = ("2", "3", "4", "5-6", "house-2", "house-3", "house-4-6", "no-stock")
 _HOUSE, _NO_STOCK = NETWORKS.index("house-2"), NETWORKS.index("no-stock")
+_AT_ONCE = 52  # as hide_until
 
 _rate, _actors = make_rate(perception), link_actors("maija", perception, NETWORKS)
 
@@ -32,9 +33,11 @@ def master(
     save_trumps: Annotated[bool, "false: while the stock lasts, trumps whatever it can't beat in suit"] = True,
     size_attacks: Annotated[bool, "false: with no stock, leads as much of a suit as it may, Maija aside"] = True,
     count_cards: Annotated[bool, "false: knows neither the discards nor any card of another hand"] = True,
+    always_early: Annotated[bool, "true: plays Maija at the first chance while the stock lasts"] = False,
 ) -> int:
     """A neural network that has learned by playing itself."""
-    return trained(view, rng, hide_until, never_early, save_trumps, size_attacks, count_cards, _actor_for(view))
+    address = _actor_for(view)
+    return trained(view, rng, hide_until, never_early, save_trumps, size_attacks, count_cards, always_early, address)
 
 
 def trained(
@@ -45,8 +48,11 @@ def trained(
     save_trumps: bool,
     size_attacks: bool,
     count_cards: bool,
+    always_early: bool,
     address: int,
 ) -> int:
+    # To the network this is a habit that it was trained under, lifted once the stock is gone.
+    hide_until = select(always_early & (view.stock_size > 0), _AT_ONCE, hide_until)
     choices = scratch(Choices)
     _rate(view, Habits(hide_until, never_early, save_trumps, size_attacks, count_cards), address, choices)
     return pick(choices, rng)

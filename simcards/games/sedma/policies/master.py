@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
+from simcards import cards
 from simcards.compiling.structs import scratch
 from simcards.core.policy import costing
-from simcards.core.streams import Rng
+from simcards.core.streams import Rng, derive, key_of, restart
 from simcards.games.sedma import perception
 from simcards.games.sedma.habits import UNRESTRICTED, Habits
 from simcards.games.sedma.moves import policy
@@ -36,7 +37,15 @@ def trained(
 ) -> int:
     choices = scratch(Choices)
     _rate(view, Habits(save_sevens, feed_partner, count_cards, use_partner_hand), address, choices)
-    return pick(choices, rng)
+    return _in_any_suit(view, pick(choices, rng), rng)
+
+
+def _in_any_suit(view: View, move: int, rng: Rng) -> int:
+    """Any card of the move's rank will do, and a fixed order of suits would show which ones the hand lacks."""
+    # A stream of its own, so that the choice of suits has no bearing on the luck that chooses ranks.
+    suits = scratch(Rng)
+    restart(suits, derive(key_of(rng), 1))
+    return suits.card(view.legal & cards.rank_of(move))
 
 
 def network_for(view: View) -> int:
