@@ -1,6 +1,7 @@
 """Study files, and the answers put together from their verdicts."""
 
 import contextlib
+import functools
 import re
 from pathlib import Path
 
@@ -10,7 +11,10 @@ from hypothesis import strategies as st
 from tables import SAMPLES
 
 import simcards
-from simcards.studies.questions.file import built_in_questions, read_question
+from simcards import Rng
+from simcards.maija import MAIJA
+from simcards.players.loading import find_policy
+from simcards.studies.questions.file import built_in_questions, find_question, read_question
 
 SAMPLE = SAMPLES / "study-format-1.toml"
 MINE = """\
@@ -157,6 +161,7 @@ def test_tips_are_ranked_by_their_gain_over_following_the_others(game, players):
 
 def test_a_tip_that_hurts_against_other_opponents_says_so():
     result = simcards.ask("maija-tips", players=3, games=6_000)
+    assert result.lead.startswith("With 3 players, above all: ")
     assert "But that hurts against strong players." in result.lead
     assert "(Hurts against master.)" in " ".join(word for word in str(result).split() if not word.startswith("+"))
 
@@ -205,6 +210,91 @@ def test_a_rule_that_changes_nothing_is_not_mistaken_for_equal_policies():
     answer = ask(MINE + 'kind = "rule"\nchanges = "open_maija=true"', players=2).answer
     assert "The rule open_maija=true never changed the gain of hider over greedy in 20,000 deals" in answer
     assert "never differed" not in answer
+
+
+RULE = MINE + 'kind = "rule"\n'
+RULE_SWEEP = MINE.replace("baseline", "fields") + 'kind = "rule-sweep"\nvary_rule = "hand=4,5"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "reason"),
+    [
+        (RULE + 'changes = "stock=false"', "--rule stock=false", "stock=false changes nothing under stock=false"),
+        (RULE + 'changes = "hand=6"', "--variant six-card", "hand=6 changes nothing under"),
+        (RULE + 'changes = "hand=6"\nrules = { hand = 6 }', "", "hand=6 changes nothing under hand=6"),
+        (RULE + 'changes = "hand=5"', "", "hand=5 changes nothing under the default rules"),
+        (RULE_SWEEP, "--rule hand=5", "hand is both set and varied"),
+        (RULE_SWEEP, "--variant six-card", "hand is both set and varied"),
+        (RULE_SWEEP + "rules = { Hand = 6 }", "", "hand is both set and varied"),
+        (RULE_SWEEP + 'variants = "six-card"', "", "hand is both set and varied"),
+    ],
+    ids=range(8),
+)
+def test_a_rule_set_against_itself_is_left_out_or_refused_if_nothing_else_is_left(cli, text, options, reason):
+    Path("alone.toml").write_text(text)
+    refused = cli(f"ask alone.toml {options}")
+    assert refused.code == 2
+    assert reason in refused.err
+    Path("both.toml").write_text(f"{text}\n{MINE[MINE.index('[[section]]') :]}")
+    rest = cli(f"ask both.toml {options} --games 20 --no-plots --format json")
+    assert [row["section"] for row in rest.json["tables"]["sections"]] == ["Section 2"]
+    assert reason in rest.err
+
+
+def test_only_the_change_that_changes_nothing_is_left_out():
+    text = RULE + 'changes = ["hand=3", "hand=4"]\nvariants = ["three-card", "marriage"]'
+    result = ask(text, players=2, games=20, details=True)
+    assert result.tables["effects"].change.tolist() == ["hand=4", "hand=3", "hand=4"]
+    assert "across the 3 headline cells" in " ".join(str(result).split())
+
+
+def first_differences(section, games=30):
+    """The views at which a section's two arms first choose otherwise."""
+    for number in range(games):
+        records = [
+            simcards.replay("maija", [arm, "expert", "expert"], seed=number, rules=section.rules)[0]
+            for arm in (section.policies[0], section.baseline)
+        ]
+        histories = [[(t.view(), move) for t, move in simcards.Table.from_record(each).history()] for each in records]
+        yield from [one[0] for one, other in zip(*histories, strict=False) if one != other][:1]
+
+
+def sections_about(question, subject):
+    return [each for each in find_question(question).sections if subject in each.subject]
+
+
+@pytest.mark.parametrize("section", sections_about("hide-maija", "hold"), ids=lambda section: section.title)
+def test_holding_maija_is_set_against_the_same_play_once_the_stock_is_gone(section):
+    arms = [find_policy(section.game, each) for each in (section.policies[0], section.baseline)]
+    early, late = ([view for view in views_of_maija() if bool(view.stock_size) == each] for each in (True, False))
+    assert [view for view in late if arms[0](view, Rng(1)) != arms[1](view, Rng(1))] == []
+    assert {arms[0](view, Rng(1)) & MAIJA for view in early} == {0}
+    assert {arms[1](view, Rng(1)) & MAIJA for view in early} == {MAIJA}
+
+
+@functools.cache
+def views_of_maija():
+    """Of attackers who hold her."""
+    records = simcards.replay("maija", "hider", players=3, games=12)
+    views = [table.view() for record in records for table, _ in simcards.Table.from_record(record).history()]
+    return [view for view in views if view.hand & MAIJA and not view.table]
+
+
+@pytest.mark.parametrize(
+    "section",
+    [*sections_about("hide-maija", "last card"), *sections_about("hide-maija", "stock is gone")],
+    ids=lambda section: section.title,
+)
+def test_what_is_done_with_maija_late_is_set_against_the_same_play_while_the_stock_lasts(section):
+    assert {view.stock_size for view in first_differences(section)} == {0}
+
+
+@pytest.mark.parametrize("section", sections_about("save-trumps", "trumps"), ids=lambda section: section.title)
+def test_saving_trumps_is_set_against_the_same_play_once_the_stock_is_gone(section):
+    arms = [find_policy(section.game, each) for each in (section.policies[0], section.baseline)]
+    records = simcards.replay("maija", "expert", players=4, games=10)
+    views = [table.view() for record in records for table, _ in simcards.Table.from_record(record).history()]
+    assert [view for view in views if not view.stock_size and arms[0](view, Rng(1)) != arms[1](view, Rng(1))] == []
 
 
 def test_an_effect_is_given_as_a_share_of_a_yardstick():

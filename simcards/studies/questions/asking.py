@@ -41,7 +41,9 @@ class Asking:
         """With `games` None, each section plays as many as its file says."""
         question, sections = self._question, self.sections
         loaded = list(zip(sections, self._cells, strict=True))
-        verdicts = sum(len(each.setups) * len(cells) * each.verdicts_a_cell for each, cells in loaded if each.headline)
+        verdicts = sum(
+            len(cells) * each.verdicts_a_cell(setup) for each, cells in loaded if each.headline for setup in each.setups
+        )
         judge = Judge(margin, cells=max(verdicts, 1))
         seating = reading.PAIRING if any(each.rotates_seats for each in sections) else reading.FIXED_SEATS
         return Study(

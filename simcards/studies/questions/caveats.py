@@ -29,7 +29,7 @@ def turning_points(sections: Sequence[Section], tables: Tables) -> Iterator[str]
     for where, alike in grouped(steady, lambda each: each[1]).items():
         yield sentence(f"the answer is not reversed by {' or by '.join(cause for cause, _ in alike)} {where}")
     for topic in topics:
-        for told in list(for_others(topic).values())[:1]:
+        for told in for_others(topic).values():
             yield f"In {topic.rows[0].setup.game.title}, {told[0].lower()}{told[1:]}" if topics[1:] else told
     for topic in topics_of(sections, tables):
         if topics and topic.subject == topics[0].subject:
@@ -41,8 +41,7 @@ def for_others(topic: Topic) -> dict[str, str]:
     player, field_of_main, rules = topic.circumstances(topic.rows[0])
     own = [row for row in topic.rows if topic.circumstances(row)[PLAYER] == player]
     clauses: dict[str, list[str]] = {}
-    # A file lists the weakest player last.
-    for name, rows in reversed(grouped((row for row in topic.rows if row not in own), topic.player).items()):
+    for name, rows in grouped((row for row in topic.rows if row not in own), topic.player).items():
         split = [row for alike in by_size(rows).values() if is_split(alike) for row in alike]
         clauses[f"for {name}"] = _told(topic.against_main(row for row in rows if row not in split))
         for field, alike in grouped(topic.against_main(split), lambda row: row.field).items():

@@ -14,7 +14,8 @@ from simcards.studies.questions.caveats import for_others
 from simcards.studies.questions.file import Question
 from simcards.studies.questions.kinds.section import EffectSection, Section, effects_of, under
 from simcards.studies.questions.kinds.sweep import SweepSection
-from simcards.studies.questions.topics import OPPOSITE, RULES, Topic, topics_of
+from simcards.studies.questions.topics import OPPOSITE, RULES, Topic, mostly, topics_of
+from simcards.text import listed
 
 Versions = Sequence[str]
 
@@ -32,8 +33,11 @@ def lead(question: Question, sections: Sequence[Section], tables: Tables) -> str
         return _within_the_limit([others[0], *([*each, ""] for each in others[1:])]) or _TOO_MUCH
     extras = [[*each, ""] for each in others]
     if len(topics) == 1:
-        advice = [*_advice(question, topics[0], sections, tables), _share(topics[0], headline, tables)]
-        if text := _within_the_limit([*advice, *extras]):
+        [topic] = topics
+        is_shared = not topic.turns_on_the_player
+        advice = _advice(question, topic, sections, tables) if is_shared else _for_each_player(question, topic)
+        warnings = [[each, ""] for each in _warnings(sections, tables)]
+        if text := _within_the_limit([*advice, *warnings, _share(topic, headline, tables), *extras]):
             return text
     for count in range(len(topics), 0, -1):
         sentences = [_yes_or_no(question, topics)]
@@ -56,25 +60,55 @@ def _within_the_limit(sentences: Sequence[Versions]) -> str:
 
 
 def _yes_or_no(question: Question, topics: Sequence[Topic]) -> Versions:
-    """From the first section's choices, and the same subject in other games."""
+    """Speaks for every player and opponent of the first section's choices, and of the same subject in other games."""
     asked = [topic for topic in topics if topic.section is topics[0].section or topic.subject == topics[0].subject]
-    rows = [row for topic in asked for row in topic.main]
+    rows = [row for topic in asked for row in topic.rows]
     if not question.yes_if:
         return [""]
     yes = [row for row in rows if row.verdict == question.yes_if]
     no = [row for row in rows if row.verdict in (OPPOSITE[question.yes_if], "no-difference")]
+    if len(no) > len(rows) / 2:
+        return ["Mostly not." if yes else "No."]
     if not yes:
-        return ["No." if len(no) > len(rows) / 2 else "It is too close to call."]
-    if len(yes) <= len(rows) / 2 or not all(any(row in yes for row in topic.main) for topic in asked):
+        return ["It is too close to call."]
+    if any(mostly(own) != question.yes_if for topic in asked for own in topic.by_player.values()):
         return ["It depends." if no else "Sometimes."]
-    # A single topic's exceptions follow at once.
-    answer = "Yes" if len(yes) == len(rows) or len(topics) == 1 else "Mostly"
+    answer = "Mostly" if any(row.verdict == OPPOSITE[question.yes_if] for row in rows) else "Yes"
     is_little = max(abs(row.effect.value) for row in yes) < _A_LITTLE
     return [f"{answer}, a little." if is_little else f"{answer}."]
 
 
+def _for_each_player(question: Question, topic: Topic) -> Iterator[Versions]:
+    """Says what the choice does for each player, where no one piece of advice serves them all."""
+    yield _yes_or_no(question, [topic])
+    alike = grouped(topic.by_player, lambda player: _on_the_whole(topic.by_player[player]))
+    for index, (outcome, players) in enumerate(alike.items()):
+        claim = f"for {listed(players, 'or')}, {'it' if index else topic.subject} {outcome}"
+        row, is_uniform = sizes_default_first(topic.main)[0][0], not varies(row.verdict for row in topic.main)
+        if not index and is_uniform and row.verdict in OPPOSITE:
+            yield [sentence(f"{claim}: {topic.section.figure(row, True)}"), sentence(claim)]
+        else:
+            yield [sentence(claim)]
+
+
+def _on_the_whole(rows: Sequence[SectionEffect]) -> str:
+    """Such as "mostly hurts, but can help with 2 players"."""
+    by_verdict, usual = grouped(rows, lambda row: row.verdict), mostly(rows)
+    if len(by_verdict) == 1:
+        return f"{VERBS[rows[0].verdict]} with {sizes_of(rows)}"
+    clauses = [
+        f"{verdict.removesuffix('s')} with {sizes_of(by_verdict[verdict])}"
+        for verdict in OPPOSITE
+        if verdict in by_verdict and verdict != usual
+    ]
+    can = " and ".join([*clauses[:1], *(each.removesuffix(" players") for each in clauses[1:])])
+    if usual:
+        return f"mostly {usual}, but can {can}" if can else f"mostly {usual}"
+    return f"can {can}" if can else "makes no clear difference"
+
+
 def _advice(question: Question, topic: Topic, sections: Sequence[Section], tables: Tables) -> Iterator[Versions]:
-    """What to do at most tables, with a figure; then the other tables, who should do otherwise, and the warnings."""
+    """What to do at most tables, with a figure; then the other tables, and where to do otherwise."""
     advice = {"helps": question.if_helps, "hurts": question.if_hurts} if question.if_helps and question.if_hurts else {}
     better = _better_advice(topic, sections, tables)
 
@@ -105,8 +139,6 @@ def _advice(question: Question, topic: Topic, sections: Sequence[Section], table
         yield [sentence(f"with {sizes_of(own)}, {f'it {VERBS[what]}' if what in VERBS else what}")]
     for index, (who, told) in enumerate(for_others(topic).items()):
         yield [told, ""] if index else [told, sentence(f"{who}, it can be otherwise")]
-    for index, warning in enumerate(_warnings(sections, tables)):
-        yield [warning, ""] if index else [warning]
 
 
 def _better_advice(topic: Topic, sections: Sequence[Section], tables: Tables) -> dict[int, tuple[str, SectionBest]]:
@@ -122,9 +154,10 @@ def _better_advice(topic: Topic, sections: Sequence[Section], tables: Tables) ->
 
 
 def _warnings(sections: Sequence[Section], tables: Tables) -> Iterator[str]:
-    """A section's own advice, if it holds in every one of its cells."""
+    """A section's own advice, if it holds in every cell of every section with its subject."""
     for section in sections:
-        verdicts = {row.verdict for row in effects_of(section.title, tables)}
+        alike = [each for each in sections if each is section or (each.subject and each.subject == section.subject)]
+        verdicts = {row.verdict for each in alike for row in effects_of(each.title, tables)}
         for verdict, advice in (("helps", section.if_helps), ("hurts", section.if_hurts)):
             if advice and verdicts == {verdict}:
                 yield sentence(advice)

@@ -8,10 +8,12 @@ from simcards.core.game import SomeGame, Variant, variant_names
 from simcards.core.inputs import Rules
 from simcards.errors import InputError
 from simcards.players.loading import PolicyLike, find_policy
+from simcards.results.wording import sentence
 from simcards.studies.questions.kinds.section import Section
 from simcards.text import notices, plural
 
 Setting = TypeVar("Setting")
+Narrowed = tuple[Section, list[PolicyLike]]
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Narrowing:
     fields: Sequence[PolicyLike] = ()
     thorough: bool = False
 
-    def apply(self, sections: Sequence[Section]) -> list[tuple[Section, list[PolicyLike]]]:
+    def apply(self, sections: Sequence[Section]) -> list[Narrowed]:
         """The sections that are left, each with the fields that replace its own, if any do.
 
         A setting applies to the sections whose game knows it, and is an error only if none does.
@@ -39,7 +41,7 @@ class Narrowing:
         variants = _accepted(games, [merged] if merged else [], lambda game, name: game.setup(variant=name))
         fields = _accepted(games, self.fields, find_policy)
         listed = {name for each in sections for name in each.opponents}
-        narrowed: list[tuple[Section, list[PolicyLike]]] = []
+        narrowed: list[Narrowed] = []
         left_out = 0
         for section in sections:
             game, own = section.game, section.opponents
@@ -67,7 +69,18 @@ class Narrowing:
             raise InputError("no section of this question has both those table sizes and those fields.")
         if left_out:
             notices.info("Leaving out %s with none of those table sizes or fields.", plural(left_out, "section"))
-        return narrowed
+        return _without_clashes(narrowed)
+
+
+def _without_clashes(narrowed: Sequence[Narrowed]) -> list[Narrowed]:
+    """Leaves out whatever would set a rule against itself, and says so."""
+    clashes = [f'in "{section.title}", {clash}' for section, _ in narrowed for clash in section.clashes]
+    left = [(section, fields) for section, fields in narrowed if section.setups]
+    if not left:
+        raise InputError(f"nothing is left to measure: {'; '.join(clashes)}. Don't set the rule that is on trial.")
+    for clash in clashes:
+        notices.warning("%s Leaving that out.", sentence(clash))
+    return left
 
 
 def _measures_alike(one: Section, other: Section) -> bool:

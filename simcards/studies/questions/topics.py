@@ -38,6 +38,17 @@ class Topic:
             return f"{row.policy} instead of {row.baseline}"
         return section.player or row.policy
 
+    @functools.cached_property
+    def by_player(self) -> dict[str, list[SectionEffect]]:
+        """Each player's rows against all opponents, with the main player first."""
+        return grouped(self.rows, lambda row: self.circumstances(row)[PLAYER])
+
+    @property
+    def turns_on_the_player(self) -> bool:
+        """Whether advice from the main rows would mislead another player, or lacks the support of its rows."""
+        _, *others = self.by_player.values()
+        return any(self.against_main(own) or mostly(own) != mostly(self.main) for own in others)
+
     def circumstances(self, row: SectionEffect) -> tuple[str, str, str]:
         """In a section with one policy in every seat, the player is no other than the opponents."""
         return (self.player(row) if self.sections[row.section].rotates_seats else ""), row.field, row.rules
@@ -61,6 +72,11 @@ class Topic:
 
 
 PLAYER, FIELD, RULES = range(3)
+
+
+def mostly(rows: Sequence[Effect]) -> str | None:
+    """Either helps or hurts, if more than half of the rows say so."""
+    return next((each for each in OPPOSITE if sum(row.verdict == each for row in rows) > len(rows) / 2), None)
 
 
 def is_split(rows: Iterable[Effect]) -> bool:

@@ -68,8 +68,7 @@ class EndingsSection(_FixedSeats):
     kind = "endings"
     keys: ClassVar[Keys] = {"changes": TEXTS, "names": TABLE}
 
-    @property
-    def verdicts_a_cell(self) -> int:
+    def verdicts_a_cell(self, setup: Setup) -> int:
         return 0
 
     def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
@@ -82,9 +81,8 @@ class EndingsSection(_FixedSeats):
                     rate = Measure.of_rate(tally.unusual_rate(seating))
                     yield SectionEnding(tally.plan.setup, *names, rate, games=tally.deals, deals=tally.deals)
 
-        return Part(
-            [_plan(cells, each, games, seed) for each in self.changed(setup) or [setup]], read, (SectionEnding,)
-        )
+        setups = [self.changed(setup, change) if change else setup for change in changes]
+        return Part([_plan(cells, each, games, seed) for each in setups], read, (SectionEnding,))
 
     def rows(self, tables: Tables) -> list[SectionEnding]:
         return _endings_of(self.title, tables)

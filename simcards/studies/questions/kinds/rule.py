@@ -6,7 +6,7 @@ from typing import ClassVar
 from simcards.core.game import Setup
 from simcards.errors import InputError
 from simcards.players.entrant import Seating
-from simcards.results.rows import Row
+from simcards.results.rows import Row, distinct
 from simcards.results.showing import Line
 from simcards.results.tables.effects import Effect, gain_of
 from simcards.results.tables.question import SectionEffect
@@ -30,18 +30,35 @@ class RuleSection(EffectSection):
                 raise InputError("this rule section has nothing to set its policy against. Add fields, or a baseline.")
 
     @property
-    def verdicts_a_cell(self) -> int:
-        return len(self.changes)
+    def setups(self) -> list[Setup]:
+        return [setup for setup in self.all_setups if self._real_changes(setup)]
+
+    @property
+    def clashes(self) -> list[str]:
+        return distinct(
+            f"{change} changes nothing under {setup.rules_text or 'the default rules'}"
+            for setup in self.all_setups
+            for change in self.changes
+            if change not in self._real_changes(setup)
+        )
+
+    def _real_changes(self, setup: Setup) -> list[str]:
+        return [change for change in self.changes if self.changed(setup, change) != setup]
+
+    def verdicts_a_cell(self, setup: Setup) -> int:
+        return len(self._real_changes(setup))
 
     def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
+        changes = self._real_changes(setup)
+
         def read(tallies: Sequence[Tally]) -> Iterator[Row]:
-            for after, change in zip(tallies[1:], self.changes, strict=True):
+            for after, change in zip(tallies[1:], changes, strict=True):
                 for cell in cells:
                     effect = _shift(tallies[0], after, cell, judge)
                     yield SectionEffect(**vars(effect), section=self.title, headline=self.headline, change=change)
 
         # Where a change regroups the sides, the table with the fewest needs the most deals.
-        setups = [setup, *self.changed(setup)]
+        setups = [setup, *(self.changed(setup, change) for change in changes)]
         deals = -(-games // min(each.sides for each in setups))
         return Part([paired_plan(cells, each, deals * each.sides, seed) for each in setups], read, (SectionEffect,))
 

@@ -46,7 +46,17 @@ class RuleSweepSection(Section):
                 raise InputError("a rule-sweep section takes one policy and one variant. Give each other a section.")
 
     @property
-    def verdicts_a_cell(self) -> int:
+    def setups(self) -> list[Setup]:
+        return [] if self.clashes else self.all_setups
+
+    @property
+    def clashes(self) -> list[str]:
+        name, _ = read_rule_values(self.game, self.vary_rule)
+        written = [*self.game.variant_rules(self.variants), *self.rules]
+        is_set = name in (str(each).strip().lower().replace("-", "_") for each in written)
+        return [f"{name} is both set and varied"] if is_set else []
+
+    def verdicts_a_cell(self, setup: Setup) -> int:
         return 0
 
     def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:

@@ -92,11 +92,21 @@ class Section(abc.ABC):
 
     @property
     def setups(self) -> list[Setup]:
+        """The tables at which it has something to measure."""
+        return self.all_setups
+
+    @property
+    def clashes(self) -> list[str]:
+        """Says what it leaves out because that would set a rule against itself."""
+        return []
+
+    @property
+    def all_setups(self) -> list[Setup]:
         variants: Sequence[str | None] = self.variants or [None]
         return distinct(self.game.setup(size, self.rules, variant) for variant in variants for size in self.players)
 
-    def changed(self, setup: Setup) -> list[Setup]:
-        return [self.game.setup(setup.players, setup.rules | parse_settings(change, "rule")) for change in self.changes]
+    def changed(self, setup: Setup, change: str) -> Setup:
+        return self.game.setup(setup.players, setup.rules | parse_settings(change, "rule"))
 
     def load(self, source: Source, other_fields: Sequence[PolicyLike], venue: Venue) -> list[Cell]:
         def entrants(key: str, names: Sequence[str]) -> list[Entrant]:
@@ -113,8 +123,7 @@ class Section(abc.ABC):
     ) -> list[Cell]:
         return [Cell(each, baseline or field, field) for each in policies for field in fields or [baseline or each]]
 
-    @property
-    def verdicts_a_cell(self) -> int:
+    def verdicts_a_cell(self, setup: Setup) -> int:
         return 1
 
     @abc.abstractmethod

@@ -58,12 +58,12 @@ class TipsSection(Section):
     def lead(self, tables: Tables) -> list[Sequence[str]]:
         rows = sizes_default_first(effects_of(self.title, tables))[0]
         tips = [tip for tip in _tips(self.title, tables) if tip.players == rows[0].players]
-        first = "No rule clearly helps."
+        first = f"With {sizes_of(rows)}, no rule clearly helps."
         if tips:
-            first = f"Above all: {tips[0].tip[0].lower()}{tips[0].tip[1:].rstrip('.')}."
+            first = f"With {sizes_of(rows)}, above all: {tips[0].tip[0].lower()}{tips[0].tip[1:].rstrip('.')}."
             if hurt := _hurts_against(tips[0], tables):
                 first += f" But that hurts against {listed(map(self.name_of, hurt))}."
-        return [[first], [self._how_it_fares(rows), ""]]
+        return [[first], [sentence(f"with all these rules, {self._results(rows)}"), ""]]
 
     def summary(self, tables: Tables) -> str:
         return self._how_it_fares(sizes_default_first(effects_of(self.title, tables))[0]).removesuffix(".")
@@ -72,6 +72,9 @@ class TipsSection(Section):
         return " ".join(map(self._how_it_fares, by_size(effects_of(self.title, tables)).values()))
 
     def _how_it_fares(self, rows: Sequence[Effect]) -> str:
+        return sentence(f"with {sizes_of(rows)} and all these rules, {self._results(rows)}")
+
+    def _results(self, rows: Sequence[Effect]) -> str:
         first, *others = [own[0] for own in grouped(rows, lambda row: row.field).values()]
 
         def count(rate: float) -> int:
@@ -80,9 +83,7 @@ class TipsSection(Section):
         results = [f"{plural(count(first.policy_rate.value), 'game')} in 100 against {self.name_of(first.field)}"]
         results += [f"{count(row.policy_rate.value)} against {self.name_of(row.field)}" for row in others]
         verb = "lose" if counts_losses(rows) else "win"
-        return sentence(
-            f"with {sizes_of(rows)} and all these rules, you {verb} {listed(results)}; par is {count(first.par)}"
-        )
+        return f"you {verb} {listed(results)}; par is {count(first.par)}"
 
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
