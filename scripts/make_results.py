@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PIL import Image
@@ -21,7 +21,7 @@ INTRODUCTION = """\
 Each answer is put together from the games played, and holds for the policies and rules named on its page.
 Strong players are `master`, middling ones `expert`, and beginners `greedy`.
 `simcards ask NAME --thorough` repeats one, `simcards plot results/NAME` or `simcards.load` opens one, and
-`scripts/make_results.py` makes them all again with the same numbers.
+`scripts/make_results.py [NAME...]` makes them again with the same numbers.
 [tuning/](tuning) has the values that `scripts/tune_experts.py` found for `expert`.
 
 | question | answer |
@@ -43,7 +43,23 @@ def studies() -> dict[str, Callable[..., simcards.Result]]:
 
 
 def publish(result: simcards.Result, run: Path, folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
+    """Replaces the folder only once its successor is complete."""
+    new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
+    shutil.rmtree(new, ignore_errors=True)
+    try:
+        write_page(result, run, new)
+        if folder.exists():
+            shutil.rmtree(old, ignore_errors=True)
+            folder.rename(old)
+        new.rename(folder)
+    finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+        shutil.rmtree(new, ignore_errors=True)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def write_page(result: simcards.Result, run: Path, folder: Path) -> None:
     folder.mkdir(parents=True)
     for file in (*run.glob("*.csv"), run / "result.json"):
         shutil.copy(file, folder)
@@ -56,22 +72,35 @@ def publish(result: simcards.Result, run: Path, folder: Path) -> None:
     (folder / "README.md").write_text(page, encoding="utf-8")
 
 
+def write_index(names: Iterable[str], out: Path) -> None:
+    """Lists every published folder, whenever it was made."""
+    index = INTRODUCTION
+    for name in names:
+        if (out / name).exists():
+            findings = findings_of(simcards.load(out / name))
+            index += f"| [{escaped(findings.title)}]({name}/README.md) | {escaped(findings.lead)} |\n"
+    new = out / ".README.md.new"
+    new.write_text(index, encoding="utf-8")
+    new.replace(out / "README.md")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="the folders to make; by default, all")
     parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parent.parent / "results")
     parser.add_argument("--games", help="fewer than the published ones, for a trial")
     parser.add_argument("--runs", type=Path, help="a folder to keep the runs in, so that they can be resumed")
-    arguments, index = parser.parse_args(), INTRODUCTION
-    for name, study in studies().items():
+    arguments, known = parser.parse_args(), studies()
+    if strangers := [name for name in arguments.names if name not in known]:
+        parser.error(f"there is no {strangers[0]}. Choose from {', '.join(known)}.")
+    for name in arguments.names or known:
         started = time.monotonic()
         with tempfile.TemporaryDirectory() as scratch:
             run = Path(arguments.runs or scratch, name)
-            result = study(out=run, **({"games": arguments.games} if arguments.games else {}))
+            result = known[name](out=run, **({"games": arguments.games} if arguments.games else {}))
             publish(result, run, arguments.out / name)
-        findings = findings_of(result)
-        index += f"| [{escaped(findings.title)}]({name}/README.md) | {escaped(findings.lead)} |\n"
+        write_index(known, arguments.out)
         print(f"{name}: {result.games:,} games, {time.monotonic() - started:.0f} s", file=sys.stderr)
-    (arguments.out / "README.md").write_text(index, encoding="utf-8")
 
 
 if __name__ == "__main__":
