@@ -182,7 +182,9 @@ def test_rated_moves_are_legal_and_best_first_and_it_mostly_plays_the_first(face
         moves, scores = zip(*face.rated_moves(view), strict=True)
         assert all(face.is_legal(view, each) for each in moves)
         assert (scores[0], list(scores)) == (0, sorted(scores, reverse=True))
-        agreed.append(moves.index(move) == 0)
+        # In Sedma the lowest card of a rank stands for them all.
+        rated = cards.lowest(view.legal & cards.rank_of(move)) if face is sedma else move
+        agreed.append(moves.index(rated) == 0)
     assert sum(agreed) > 0.8 * len(agreed)
 
 

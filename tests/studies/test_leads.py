@@ -86,8 +86,9 @@ def test_advice_is_given_to_all_where_it_serves_all():
 
 
 def test_where_players_differ_each_has_a_sentence():
-    assert lead_of(strong="-+???", middling="-?--- ?-?-=", beginner="++?-- +----", strong_last="-----") == (
-        "Mostly not. For a strong player, holding Maija while the stock lasts can help with 3 players and hurt with 2. "
+    assert lead_of(strong="-+-??", middling="-?--- ?-?-=", beginner="++?-- +----", strong_last="-----") == (
+        "Mostly not. For a strong player, holding Maija while the stock lasts can help with 3 players, "
+        "but more often hurts. "
         "For a middling player, it mostly hurts. For a beginner, it mostly hurts, but can help with 2 or 3 players. "
         "Never keep her as your last card."
     )
@@ -96,6 +97,11 @@ def test_where_players_differ_each_has_a_sentence():
 def test_a_player_who_is_hurt_against_some_opponents_only_is_named():
     text = lead_of(strong="+++++", middling="+++++ --+++", beginner="+++++ --+++")
     assert text.endswith("For a middling player or a beginner, it mostly helps, but can hurt with 2 or 3 players.")
+
+
+def test_a_player_who_is_helped_as_often_as_hurt_has_both_table_sizes():
+    text = lead_of(strong="+++++", middling="-+???")
+    assert text.endswith("For a middling player, it can help with 3 players and can hurt with 2 players.")
 
 
 def test_a_player_who_gains_nothing_gets_no_advice():

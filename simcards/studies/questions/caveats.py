@@ -52,7 +52,8 @@ def for_others(topic: Topic) -> dict[str, str]:
             return f"under {row.setup.rules_label}"
         return f"against {topic.section.name_of(row.field)}" if row.field != field_of_main else f"in {row.section}"
 
-    clauses |= {place: _told(rows) for place, rows in grouped(topic.against_main(own), where).items()}
+    whose = f"for {player} " if clauses else ""
+    clauses |= {whose + place: _told(rows) for place, rows in grouped(topic.against_main(own), where).items()}
     return {who: sentence(f"{who}, it {listed(told)}") for who, told in clauses.items() if told}
 
 

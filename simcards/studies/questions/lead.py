@@ -93,18 +93,16 @@ def _for_each_player(question: Question, topic: Topic) -> Iterator[Versions]:
 
 def _on_the_whole(rows: Sequence[SectionEffect]) -> str:
     """Such as "mostly hurts, but can help with 2 players"."""
-    by_verdict, usual = grouped(rows, lambda row: row.verdict), mostly(rows)
+    by_verdict = grouped(rows, lambda row: row.verdict)
     if len(by_verdict) == 1:
         return f"{VERBS[rows[0].verdict]} with {sizes_of(rows)}"
-    clauses = [
-        f"{verdict.removesuffix('s')} with {sizes_of(by_verdict[verdict])}"
-        for verdict in OPPOSITE
-        if verdict in by_verdict and verdict != usual
-    ]
-    can = " and ".join([*clauses[:1], *(each.removesuffix(" players") for each in clauses[1:])])
-    if usual:
-        return f"mostly {usual}, but can {can}" if can else f"mostly {usual}"
-    return f"can {can}" if can else "makes no clear difference"
+    clear = sorted((each for each in OPPOSITE if each in by_verdict), key=lambda each: len(by_verdict[each]))
+    can = [f"can {verdict.removesuffix('s')} with {sizes_of(by_verdict[verdict])}" for verdict in clear]
+    if usual := mostly(rows):
+        return f"mostly {usual}, but {can[0]}" if can[1:] else f"mostly {usual}"
+    if can[1:] and len(by_verdict[clear[0]]) < len(by_verdict[clear[1]]):
+        return f"{can[0]}, but more often {clear[1]}"
+    return " and ".join(can) or "makes no clear difference"
 
 
 def _advice(question: Question, topic: Topic, sections: Sequence[Section], tables: Tables) -> Iterator[Versions]:
