@@ -179,7 +179,7 @@ def _read(folder: RunFolder) -> Findings:
             command = folder.read_plan()["command"]
             raise InputError(
                 f"the run in {folder.path} was cut off before it had results. Resume it: "
-                + with_options(command, out=folder.path)
+                + with_options(command, out=folder.path, resume=True)
             )
         raise InputError(f"there is no saved run in {folder.path}. Give the folder that holds its {RESULT_FILE}.")
     content = folder.read_json(RESULT_FILE)

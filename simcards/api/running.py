@@ -13,7 +13,7 @@ from simcards.api.result import Interrupted, NotSaved, Result, save
 from simcards.compiling.snapshot import digest
 from simcards.core.game import Setup
 from simcards.core.inputs import Count, read_count, read_move_timeout
-from simcards.errors import RunError, SimcardsError, unknown
+from simcards.errors import PolicyError, RunError, unknown
 from simcards.players import remote
 from simcards.players.entrant import Entrant
 from simcards.players.failures import EntrantError, Status
@@ -139,9 +139,8 @@ class Run:
         try:
             findings = work.perform(self)
         except KeyboardInterrupt:
-            self._mention_resume()
             raise self.interrupted(work.so_far()) from None
-        except SimcardsError:
+        except PolicyError:
             self._mention_resume()
             raise
         return self.finish(findings)

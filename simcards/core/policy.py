@@ -3,11 +3,14 @@
 import functools
 import inspect
 import io
+import linecache
+import marshal
 import pickle
 import pkgutil
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from types import CodeType
 from typing import TYPE_CHECKING, Any, cast, overload
 
 from simcards.compiling.origins import is_ours
@@ -125,24 +128,7 @@ class Policy(Preset):
         return (self.function,)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return pickle.loads, (self.pickled(),)
-
-    def pickled(self) -> bytes:
-        """Pickles it with a user's function by value: the name that pickle would look that up by is the policy's."""
-        import cloudpickle
-
-        class ByValue(cloudpickle.Pickler):
-            def reducer_override(self, value: Any) -> object:
-                if isinstance(value, Policy):
-                    return object.__new__, (Policy,), vars(value)
-                if isinstance(value, _CACHED) and not is_ours(value):
-                    return _cached, (value.__wrapped__, value.cache_parameters())
-                if inspect.isfunction(value) and is_ours(value) and isinstance(_named_as(value), Policy):
-                    return pkgutil.resolve_name, (f"{value.__module__}:{value.__name__}.function",)
-                return super().reducer_override(value)
-
-        ByValue(pickled := io.BytesIO()).dump(self)
-        return pickled.getvalue()
+        return pickle.loads, (pickled(self),)
 
     def __str__(self) -> str:
         """The policy as it is written on the command line."""
@@ -198,6 +184,34 @@ def _plain(value: Any) -> Any:
         items = [each if type(each) is int else _plain(each) for each in value]
         return getattr(value, "_make", tuple)(items)
     return value.item() if hasattr(value, "dtype") else value
+
+
+def pickled(whole: object) -> bytes:
+    """Pickles a user's functions by value, since the name that pickle would look one up by is its policy's."""
+    import cloudpickle
+
+    class ByValue(cloudpickle.Pickler):
+        def reducer_override(self, value: Any) -> object:
+            if isinstance(value, Policy):
+                return object.__new__, (Policy,), vars(value)
+            if isinstance(value, CodeType):  # cloudpickle would leave out its file, which errors point into
+                return _code, (marshal.dumps(value), linecache.getlines(value.co_filename))
+            if isinstance(value, _CACHED) and not is_ours(value):
+                return _cached, (value.__wrapped__, value.cache_parameters())
+            if inspect.isfunction(value) and is_ours(value) and isinstance(_named_as(value), Policy):
+                return pkgutil.resolve_name, (f"{value.__module__}:{value.__name__}.function",)
+            return super().reducer_override(value)
+
+    ByValue(content := io.BytesIO()).dump(whole)
+    return content.getvalue()
+
+
+def _code(marshalled: bytes, lines: list[str]) -> CodeType:
+    """Rebuilds code together with its source, which for a notebook's cell is in no file."""
+    code: CodeType = marshal.loads(marshalled)
+    if lines:
+        linecache.cache[code.co_filename] = (0, None, lines, code.co_filename)
+    return code
 
 
 def _named_as(function: Any) -> object:

@@ -131,7 +131,12 @@ def test_memory(fingerprint: str) -> bool:
 def _rule_out_memory(used: _Used) -> None:
     entrant, fresh, later = used.games[0].entrant, list[Answers](), list[Answers]()
     for done in range(1, _ROUNDS + 1):
-        with contextlib.closing(_new_copy(entrant)) as copy:
+        try:
+            copy = _new_copy(entrant)
+        except EntrantError:  # its file has been edited meanwhile, which is no reason to lose the games
+            return
+        with contextlib.closing(copy):
+            next(_answers(copy, used.games[0]), None)  # it may make its generator only now
             fresh.append(_ask_again(copy, used.games, with_fixed_luck=True))
         later.append(_ask_again(used.copy, used.games, backwards=True, with_fixed_luck=True))
         if fresh[-1] != fresh[0] or later.count(fresh[0]) > _ROUNDS - _CONVICTING_ROUNDS:

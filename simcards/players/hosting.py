@@ -15,10 +15,10 @@ from simcards.core.relay import DEAL_OVER, GAME_OVER, IN_PYTHON, NOBODY, TO_MOVE
 from simcards.core.streams import key_of, stream
 from simcards.players.board import Board
 from simcards.players.bots import Bot
+from simcards.players.compiled import CompiledPlayer
 from simcards.players.entrant import Entrant, with_copy_numbers
 from simcards.players.failures import Foul, illegal
 from simcards.players.guests import Guest
-from simcards.players.compiled import CompiledPlayer
 from simcards.players.player import player_for
 from simcards.players.views import view_words
 

@@ -26,6 +26,8 @@ from simcards.compiling.snapshot import digest
 from simcards.core.policy import Policy
 from simcards.text import read_source
 
+NEIGHBOURS = "_policy_folder_"  # begins the name of each such package
+
 _running = threading.RLock()
 _numbers = itertools.count()
 _staying: dict[str, str] = {}  # by file, the package that is left in sys.modules for it
@@ -90,7 +92,7 @@ def _leaving_no_trace() -> Iterator[None]:
 
 class _Neighbours(MetaPathFinder, Loader):
     def __init__(self, *folders: Path) -> None:
-        self.package = f"_policy_folder_{next(_numbers)}"
+        self.package = f"{NEIGHBOURS}{next(_numbers)}"
         self.sources: list[str] = []
         self.ran: list[ModuleType] = []
         self._own: dict[str, ModuleType] = {}  # what it has in sys.modules while it is importable

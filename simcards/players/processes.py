@@ -23,6 +23,8 @@ from typing import IO, NoReturn, cast
 
 import psutil
 
+from simcards.errors import RunError
+
 SHARED_BYTES = 1 << 18
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # the other cores have workers of their own
 PIPE_BYTES = 65_536
@@ -122,7 +124,10 @@ else:
         def __init__(self) -> None:
             (self._keeper, theirs), requests, replies, errors = socket.socketpair(), os.pipe(), os.pipe(), os.pipe()
             with theirs, tempfile.TemporaryFile() as file:
-                file.truncate(SHARED_BYTES)
+                try:
+                    file.truncate(SHARED_BYTES)
+                except OSError as error:
+                    raise RunError(f"a worker needs a file in {tempfile.gettempdir()}: {error.strerror}.") from None
                 self.memory = mmap.mmap(file.fileno(), 0)
                 streams = [requests[0], replies[1], errors[1]]
                 socket.send_fds(_fork_server(), [b"+"], [theirs.fileno(), file.fileno(), *streams])

@@ -21,12 +21,12 @@ import cloudpickle
 
 from simcards.compiling.origins import is_ours
 from simcards.compiling.snapshot import Snapshot, digest
-from simcards.core.policy import Policy
+from simcards.core.policy import Policy, pickled
 from simcards.errors import InputError
 from simcards.games import find_game
 from simcards.players.entrant import Entrant, built_in_snapshot, in_a_worker
 from simcards.players.failures import not_loaded
-from simcards.players.neighbours import builtins_beside
+from simcards.players.neighbours import NEIGHBOURS, builtins_beside
 from simcards.players.policy_files import policy_in
 
 
@@ -49,17 +49,17 @@ def packed(entrant: Entrant, is_named: bool, for_cluster: bool = False) -> tuple
     """Splits an entrant into one without its function, and the source from which a worker can get that."""
     if entrant.is_built_in or entrant.is_program:
         return entrant, None
-    policy, pickled, snapshot = entrant.policy, b"", b""
+    policy, content, snapshot = entrant.policy, b"", b""
     try:
-        snapshot = cloudpickle.dumps(entrant.frozen) if entrant.code.is_exact else b""
-        pickled = _by_value(policy) if for_cluster or not is_named else b""
+        snapshot = pickled(entrant.frozen) if entrant.code.is_exact else b""
+        content = _by_value(policy) if for_cluster or not is_named else b""
     except Exception as error:
         if not is_named:
             advice = "Put it in a policy file, and name that file instead of passing the object."
             raise not_loaded(entrant.label, f"It can't be sent to a worker process: {error}. {advice}") from None
     fingerprint = digest(policy.home, policy.source) if is_named and not entrant.code.is_exact else entrant.fingerprint
     bare = replace(entrant, fingerprint=fingerprint, policy=replace(policy, function=in_a_worker), frozen=None)
-    return bare, Source(is_named, pickled, snapshot)
+    return bare, Source(is_named, content, snapshot)
 
 
 def receive(fingerprint: str, source: Source | None, loaded: Policy | None = None) -> None:
@@ -104,6 +104,7 @@ _unpickled_snapshot: Callable[[bytes], Snapshot] = functools.cache(pickle.loads)
 
 def _load(entrant: Entrant, source: Source) -> Policy:
     home = entrant.policy.home
+    _forget_users_modules()
     if home and source.is_named:
         with contextlib.suppress(InputError):  # a cluster's worker may not have the file
             policy = policy_in(find_game(entrant.policy.game), Path(home[0]), home[1], is_copy=True)
@@ -119,12 +120,24 @@ def _load(entrant: Entrant, source: Source) -> Policy:
     return unpickled
 
 
+def _forget_users_modules() -> None:
+    """Makes the next copy import its own. A package with machine code stays, since that can't be loaded twice."""
+    by_package: dict[str, list[str]] = {}
+    for name in sys.modules:
+        by_package.setdefault(name.partition(".")[0], []).append(name)
+    for package, names in by_package.items():
+        modules = [sys.modules[name] for name in names if getattr(sys.modules[name], "__file__", None)]
+        if modules and all(map(_is_users, modules)) and not package.startswith(NEIGHBOURS):
+            for name in names:
+                del sys.modules[name]
+
+
 def _by_value(policy: Policy) -> bytes:
     """Pickles a policy with the user's own modules as they are now, or else with just their names."""
     with _pickling:
         with contextlib.suppress(Exception), _registered(list(filter(_is_users, sys.modules.copy().values()))):
-            return policy.pickled()
-        return policy.pickled()
+            return pickled(policy)
+        return pickled(policy)
 
 
 def _is_users(module: ModuleType) -> bool:
@@ -147,8 +160,8 @@ def _registered(modules: list[ModuleType]) -> Iterator[None]:
 class _Copier(pickle.Unpickler):
     """Makes new classes every time, where cloudpickle would reuse them, and lets functions import their neighbours."""
 
-    def __init__(self, pickled: bytes, file: Path | None) -> None:
-        super().__init__(io.BytesIO(pickled))
+    def __init__(self, content: bytes, file: Path | None) -> None:
+        super().__init__(io.BytesIO(content))
         self._builtins = builtins_beside(file) if file else None
         cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID.clear()
 

@@ -11,7 +11,7 @@ from simcards.results.rows import Played, Sampled, Tables, grouped
 from simcards.results.wording import basis, policy_name
 from simcards.text import plural
 
-PARTIAL_NOTE = "PARTIAL RESULTS: the run was interrupted. The same command finishes it."
+PARTIAL_NOTE = "PARTIAL RESULTS: the run was interrupted. The same command with --resume finishes it."
 _PAR = (
     "Not a player, but the mean result at a table: what each would get if all were equally good. Where one of four "
     "loses, that is 25 games lost in 100, or a win rate of 75%."

@@ -151,7 +151,7 @@ def leave_if_starting_as_a_worker() -> None:
 
 def _lost(error: BaseException) -> RunError:
     reason = str(error).partition("\n")[0] or type(error).__name__
-    return RunError(f"the cluster could not finish the run ({reason}). Run the same command to resume.")
+    return RunError(f"the cluster could not finish the run ({reason}). Run the same command with --resume.")
 
 
 def _version_check() -> Callable[[], str]:

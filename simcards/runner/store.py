@@ -113,7 +113,7 @@ class RunFolder:
             remedy = "close it wherever it is open" if isinstance(error, PermissionError) else "make room"
             raise RunError(
                 f"{error.filename} could not be written: {error.strerror}. What was saved before is whole: "
-                f"{remedy}, and run the same command to resume."
+                f"{remedy}, and run the same command with --resume."
             ) from None
 
     def write_json(self, name: str, content: Mapping[str, object]) -> None:

@@ -44,6 +44,24 @@ def test_each_seat_has_its_own_copy_of_a_policy(policy_file, place, as_object):
     assert simcards.replay("sedma", bot)[0]["moves"] == simcards.replay("sedma", "greedy")[0]["moves"]
 
 
+def test_a_seat_has_its_own_copy_of_a_users_library_too(policy_file, monkeypatch):
+    policy_file("seen = 0", "lib/helpers.py")
+    monkeypatch.syspath_prepend("lib")
+    assert simcards.simulate("sedma", policy_file(SHARING["global"], "club/bots.py"), games=10, jobs=1).games == 10
+
+
+def test_an_error_in_an_object_shows_its_line():
+    bot = sedma.policy(compiled=False)(lambda view, rng: 1 // 0)
+    with pytest.raises(PolicyError, match=r'test_isolation.py", line .*\n.*1 // 0'):
+        simcards.simulate("sedma", bot, games=1, jobs=1)
+
+
+def test_editing_a_lucky_bot_does_not_stop_its_study(policy_file):
+    source = bot_with("", ANY.format("random.randrange(12)"))
+    options = {"games": 50, "jobs": 1, "progress": lambda *_: policy_file(f"{source}# edited")}
+    assert simcards.simulate("sedma", [policy_file(source), "greedy"], **options).games == 50
+
+
 def test_two_loads_of_a_file_are_two_policies(policy_file):
     policy_file("""
         IS_GOOD = open("model").read() == "good"
@@ -119,6 +137,7 @@ def test_a_memory_of_other_games_stops_the_study_at_its_line(cli, policy_file, s
         ("", "random.randrange(12)"),
         ("own = random.Random(1)", "own.randrange(12)"),
         ("own = numpy.random.default_rng(1)", "own.integers(12)"),
+        ("own = functools.cache(lambda: random.Random(1))", "own().randrange(12)"),
         ("", "os.urandom(1)[0]"),
     ],
 )
