@@ -27,9 +27,9 @@ from simcards.core.policy import Policy
 from simcards.games import find_game
 from simcards.players.entrant import Entrant
 from simcards.players.weights import masters_weights
-from simcards.runner.plan import Plan
-from simcards.runner.program import Program
-from simcards.runner.trainer import Trainer
+from simcards.run.plan import Plan
+from simcards.run.runner import PlanRunner
+from simcards.run.trainer import Trainer
 
 GAMES = ("maija", "sedma")
 ROUNDS = 5
@@ -98,7 +98,7 @@ def strong_players(scratch: Path) -> None:
 
 def kernel_rate(setup: Setup, policy: Policy, games: int) -> Callable[[], float]:
     """Games a second with it in every seat, statistics aside."""
-    program = Program(Plan(setup, 1, games, ((Entrant.of(policy),) * setup.players,)))
+    program = PlanRunner(Plan(setup, 1, games, ((Entrant.of(policy),) * setup.players,)))
     return lambda: games / program.play(0, games).seconds
 
 

@@ -4,15 +4,15 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.compiling.structs import scratch
-from simcards.compiling.vectors import LANES, UNITS
+from simcards.ai.gradients import LEAK, Noted
+from simcards.ai.network import ONE, pick
+from simcards.ai.perception import OUTPUT_ROW, Choices
 from simcards.core.game import BaseView, Setup
 from simcards.core.policy import Policy
 from simcards.core.streams import Rng
 from simcards.games import perception_of
-from simcards.learning.contract import OUTPUT_ROW, Choices
-from simcards.learning.gradients import LEAK, Noted
-from simcards.learning.playing import ONE, pick
+from simcards.jit.structs import scratch
+from simcards.jit.vectors import LANES, UNITS
 from simcards.players.weights import masters_weights
 
 Floats = NDArray[np.float32]

@@ -12,7 +12,7 @@ from pathlib import Path
 from PIL import Image
 
 import simcards
-from simcards.api.result import findings_of
+from simcards.report.result import findings_of
 from simcards.report.text import as_markdown, escaped
 
 INTRODUCTION = """\

@@ -6,14 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from simcards.api.running import Run
-from simcards.api.training import carry_out
+from simcards.ai.weights_file import shipped_path
+from simcards.commands.train import Training, carry_out
 from simcards.games import find_game, learner_of
-from simcards.learning.files import shipped_path
 from simcards.players.loading import read_entrants
 from simcards.players.weights import Weights, read_weights
-from simcards.runner.store import PLAYER_FILE
-from simcards.studies.train import Training
+from simcards.report.folder import PLAYER_FILE
+from simcards.run.run import Run
 
 SEED = 20_000  # what the docs report is played on others
 RUNS = Path(__file__).resolve().parents[1] / "results" / "runs" / "master"

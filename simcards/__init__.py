@@ -11,15 +11,24 @@ from simcards.version import __version__
 
 if TYPE_CHECKING:
     from simcards import cards, maija, sedma
-    from simcards.api.advice import advise, play, review
-    from simcards.api.catalogue import load_policy, new_policy, policies, questions, rules
-    from simcards.api.games import check, narrate, positions, referee, replay
-    from simcards.api.result import Interrupted, Result, load, plot
-    from simcards.api.studies import ask, compare, simulate, sweep, tournament, tune
-    from simcards.api.training import train
+    from simcards.commands.advise import advise
+    from simcards.commands.ask import ask, questions
+    from simcards.commands.catalogue import load_policy, new_policy, policies, rules
+    from simcards.commands.check import check
+    from simcards.commands.compare import compare
+    from simcards.commands.play import play
+    from simcards.commands.plot import load, plot
+    from simcards.commands.replay import narrate, positions, referee, replay
+    from simcards.commands.review import review
+    from simcards.commands.simulate import simulate
+    from simcards.commands.sweep import sweep
+    from simcards.commands.tournament import tournament
+    from simcards.commands.train import train
+    from simcards.commands.tune import tune
     from simcards.core.parameters import Range
     from simcards.core.policy import Policy
     from simcards.core.streams import Rng
+    from simcards.report.result import Interrupted, Result
     from simcards.table.table import Table
 
 __all__ = [
@@ -31,12 +40,21 @@ __all__ = [
 
 # Imported on first use, so that `simcards --help` loads neither numba nor pandas.
 _HOMES = {
-    "api.advice": ("advise", "play", "review"),
-    "api.catalogue": ("load_policy", "new_policy", "policies", "questions", "rules"),
-    "api.games": ("check", "narrate", "positions", "referee", "replay"),
-    "api.result": ("Interrupted", "Result", "load", "plot"),
-    "api.studies": ("ask", "compare", "simulate", "sweep", "tournament", "tune"),
-    "api.training": ("train",),
+    "commands.advise": ("advise",),
+    "commands.ask": ("ask", "questions"),
+    "commands.catalogue": ("load_policy", "new_policy", "policies", "rules"),
+    "commands.check": ("check",),
+    "commands.compare": ("compare",),
+    "commands.play": ("play",),
+    "commands.plot": ("load", "plot"),
+    "commands.replay": ("narrate", "positions", "referee", "replay"),
+    "commands.review": ("review",),
+    "commands.simulate": ("simulate",),
+    "commands.sweep": ("sweep",),
+    "commands.tournament": ("tournament",),
+    "commands.train": ("train",),
+    "commands.tune": ("tune",),
+    "report.result": ("Interrupted", "Result"),
     "core.parameters": ("Range",),
     "core.policy": ("Policy",),
     "core.streams": ("Rng",),

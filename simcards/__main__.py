@@ -2,7 +2,7 @@ import sys
 from pathlib import Path
 
 from simcards.cli import main
-from simcards.compiling.origins import PackagesHere
+from simcards.jit.origins import PackagesHere
 
 if __name__ == "__main__":
     # `python -m` puts the working folder on the path, where its modules could stand in for a policy's or a library's.

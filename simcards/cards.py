@@ -9,8 +9,8 @@ import numbers
 import re
 from collections.abc import Iterable, Iterator
 
-from simcards.compiling.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select, widened
 from simcards.errors import InputError, brief
+from simcards.jit.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select, widened
 
 __all__ = [
     "ACES", "ALL", "CLUBS", "DIAMONDS", "HEARTS", "NONE", "SPADES", "SUITS",

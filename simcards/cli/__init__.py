@@ -56,7 +56,6 @@ def run(arguments: list[str]) -> int:
 def _dispatch(arguments: list[str]) -> int:
     import typer
 
-    from simcards.cli import commands, games  # noqa: F401 (they register themselves)
     from simcards.cli.app import app
 
     command = typer.main.get_command(app)
@@ -79,8 +78,9 @@ def _refuse_repeats(group: Any, context: Any, arguments: list[str]) -> None:
     import typer
 
     _, words, _ = group.make_parser(context).parse_args(list(arguments))
-    if not words or (command := group.commands.get(words[0])) is None:
+    if not words:
         return
+    command = group.get_command(context, words[0])
     lenient = typer.Context(command, parent=context, resilient_parsing=True)  # other mistakes are reported later
     _, _, given = command.make_parser(lenient).parse_args(words[1:])
     for option, times in Counter(given).items():

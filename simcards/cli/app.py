@@ -1,122 +1,176 @@
-"""The application, its grouped help, and how a command gets the shared options."""
+"""The commands of the command line, each made from the signature of the function that does its work."""
 
 import functools
 import inspect
-from collections.abc import Callable
-from typing import Annotated, Any
+import pkgutil
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, NamedTuple, Unpack, get_args, get_origin, get_type_hints
 
 import typer
-from typer import Option
 from typer.core import TyperGroup
 
-import simcards
-from simcards.cli import options as o
-from simcards.errors import PolicyError
+from simcards.core.arguments import Argument, MoreOptions, Option
+from simcards.errors import unknown
+from simcards.version import __version__
 
-_JOBS = {
-    "Ask, rank and chart": ("ask", "tournament", "plot"),
-    "Sit down at the table": ("play", "advise", "review", "replay", "rules"),
-    "Measure one thing": ("compare", "sweep", "simulate"),
-    "Make a bot": ("new-policy", "check", "tune", "train", "policies"),
+
+class _Listed(NamedTuple):
+    """What `--help` says of a command without importing it, which takes a while."""
+
+    function: str  # in `simcards.commands`
+    summary: str
+
+
+COMMANDS = {
+    "Ask, rank and chart": {
+        "ask": _Listed("ask:ask", "Answer a question in words; alone, list the questions."),
+        "tournament": _Listed("tournament:tournament", "Play each policy against a table of each other one."),
+        "plot": _Listed("plot:plot", "Draw a saved run's charts and page again, without playing."),
+    },
+    "Sit down at the table": {
+        "play": _Listed("play:play_at_terminal", "Play a game against the bots."),
+        "advise": _Listed("advise:advise", "Rank the moves of a position that you type."),
+        "review": _Listed("review:review", "Find the costliest moves in recorded games."),
+        "replay": _Listed("replay:replay_as_text", "Show deals move by move, or referee a file of records."),
+        "rules": _Listed("catalogue:rules", "Print the rules in force, and the options."),
+    },
+    "Measure one thing": {
+        "compare": _Listed("compare:compare", "Measure the effect of playing POLICY instead of BASELINE."),
+        "sweep": _Listed("sweep:sweep", "Vary one parameter of a policy, or one rule, and draw the curve."),
+        "simulate": _Listed("simulate:simulate", "Play one table with fixed seats, and describe the game."),
+    },
+    "Make a bot": {
+        "new-policy": _Listed("catalogue:new_policy_as_text", "Write a commented starter policy that runs as it is."),
+        "check": _Listed("check:check", "Try a policy, or a folder of them, on many positions."),
+        "tune": _Listed("tune:tune", "Optimise a policy's parameters against a field (greedy)."),
+        "train": _Listed("train:train", "Train a neural network to play, for any rules."),
+        "policies": _Listed("catalogue:policies", "List the built-in policies and their parameters."),
+    },
+}
+_BY_NAME = {name: listed for group in COMMANDS.values() for name, listed in group.items()}
+_SETTINGS: dict[str, Any] = {
+    "add_completion": False,
+    "rich_markup_mode": None,
+    "context_settings": {"help_option_names": ["-h", "--help"]},
 }
 
 
-class _ByJob(TyperGroup):
+class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_BY_NAME)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _BY_NAME:
+            ctx.fail(f"{unknown('command', cmd_name, _BY_NAME)}")
+        if cmd_name not in self.commands:
+            self.commands[cmd_name] = _command(cmd_name)
+        return self.commands[cmd_name]
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        widest = max(map(len, self.commands))
-        for job, names in _JOBS.items():
-            with formatter.section(job):
-                formatter.write_dl([(name.ljust(widest), self.commands[name].get_short_help_str(80)) for name in names])
+        widest = max(map(len, _BY_NAME))
+        for heading, group in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(widest), listed.summary) for name, listed in group.items()])
 
 
-app = typer.Typer(
-    cls=_ByJob, add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
-)
-
-Call = Callable[..., "simcards.Result"]
-Command = Callable[..., Call]
-
-
-def table_options(players: o.Players = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
-def one_table_options(players: o.OneSize = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
-def seated_options(players: o.SeatedPlayers = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
-def narrowing_options(players: o.NarrowedPlayers = None, rule: o.Rule = None, variant: o.Variant = None) -> None: ...
-def deal_options(games: o.Games = None, seed: o.Seed = "1") -> None: ...
-def run_options(
-    jobs: o.Jobs = None,
-    cluster: o.Cluster = None,
-    out: o.Out = None,
-    resume: o.Resume = False,
-    no_plots: o.NoPlots = False,
-) -> None: ...
-def local_run_options(
-    jobs: o.Jobs = None,
-    cluster: o.IdleCluster = None,
-    out: o.Out = None,
-    resume: o.Resume = False,
-    no_plots: o.NoPlots = False,
-) -> None: ...
-def policy_options(move_timeout: o.MoveTimeout = None) -> None: ...
-def _print_options(form: o.Format = o.Form.TABLE, table: o.Table = None, quiet: o.Quiet = False) -> None: ...
-
-
-def command(*groups: Callable[..., None]) -> Callable[[Command], object]:
-    """Registers a command that returns an API call, and gives it groups of shared options.
-
-    The shared options' values go to that call or to the printing of its result, not to the command.
-    """
-
-    def register(function: Command) -> object:
-        own = inspect.signature(function).parameters
-        shared = [each for group in (*groups, _print_options) for each in inspect.signature(group).parameters.values()]
-
-        @functools.wraps(function)
-        def run(**given: Any) -> None:
-            from simcards.api.running import Out
-            from simcards.cli import terminal
-
-            call = function(**{name: given.pop(name) for name in own})
-            printing = given.pop("form"), given.pop("table"), given.pop("quiet")
-            if "rule" in given:
-                given |= {"rules": read_rules(given.pop("rule")), "players": joined(given["players"])}
-            if "out" in given:
-                given |= {"out": given["out"] or Out.DEFAULT, "plots": not given.pop("no_plots")}
-            if terminal.show(functools.partial(call, **given), *printing, with_progress="out" in given).has_failure:
-                raise typer.Exit(PolicyError.exit_code)
-
-        run.__signature__ = inspect.Signature([*own.values(), *shared])  # type: ignore[attr-defined]
-        run.__annotations__ = {each.name: each.annotation for each in (*own.values(), *shared)}
-        return app.command()(run)
-
-    return register
-
-
-def read_rules(settings: list[str] | None) -> dict[str, str]:
-    from simcards.core.inputs import parse_settings
-
-    return parse_settings(",".join(settings or []), "rule")
-
-
-def joined(repeated: list[str] | None) -> str | None:
-    return ",".join(repeated) if repeated else None
-
-
-STUDY = (deal_options, policy_options, run_options)
+app = typer.Typer(cls=_Commands, **_SETTINGS)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"simcards {simcards.__version__}")
+        print(f"simcards {__version__}")
         raise typer.Exit
 
 
 @app.callback()
-def simcards_(
+def simcards(
     version: Annotated[
-        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Monte Carlo strategy simulator for Musta Maija (maija) and Sedma (sedma).
 
     Start with: simcards ask hide-maija
     """
+
+
+class _Declared(NamedTuple):
+    name: str
+    kind: Any
+    form: Argument | Option
+    default: Any
+
+    @property
+    def for_typer(self) -> inspect.Parameter:
+        """Text, a list of texts or a flag, with None for one that is left out."""
+        form, is_required = self.form, self.default is inspect.Parameter.empty
+        if isinstance(form, Argument):
+            is_required &= not form.is_list
+            metavar = form.metavar
+            kind: Any = list[str] if form.is_list else str
+            about = typer.Argument(metavar=metavar, help=form.help)
+        else:
+            flag = form.flag or f"--{self.name.replace('_', '-')}"
+            meaning = form.help.replace(".  [", ". Repeatable.  [") if form.gather else form.help
+            meaning += " Repeatable." if form.gather and "[" not in meaning else ""
+            about = typer.Option(
+                flag, metavar=form.metavar or None, help=meaning, hidden=not meaning, case_sensitive=False
+            )
+            kind = list[str] if form.gather else str if form.metavar else self.kind
+        default = self.default if is_required else False if kind is bool else None
+        return inspect.Parameter(
+            self.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, about]
+        )
+
+    def value(self, given: Any) -> Any:
+        if isinstance(self.form, Option) and self.form.gather:
+            return self.form.gather(given)
+        return not self.default if given is True else given  # a flag turns its default round
+
+
+def _declared(function: Callable[..., object]) -> Iterator[_Declared]:
+    for parameter in inspect.signature(function).parameters.values():
+        hint = parameter.annotation
+        if get_origin(hint) is Unpack:  # a TypedDict, whose flags are false unless they are written --no-NAME
+            for name, each in get_type_hints(get_args(hint)[0], include_extras=True).items():
+                for found in _declaration(name, each, None):
+                    yield found._replace(default=getattr(found.form, "flag", "").startswith("--no-"))
+        else:
+            yield from _declaration(parameter.name, hint, parameter.default)
+
+
+def _declaration(name: str, hint: Any, default: object) -> Iterator[_Declared]:
+    for form in getattr(hint, "__metadata__", ()):
+        if isinstance(form, MoreOptions):
+            for each in form.parameters():
+                yield from _declaration(each.name, each.annotation, None)
+        else:
+            yield _Declared(name, get_args(hint)[0], form, default)
+
+
+def _command(name: str) -> Any:
+    from simcards.cli import terminal
+
+    listed = _BY_NAME[name]
+    function = pkgutil.resolve_name(f"simcards.commands.{listed.function}")
+    own = {each.name: each for each in _declared(function)}
+    printing = {each.name: each for each in _declared(terminal.show)}
+    # So that a script can pass the same options to every command.
+    idle = [_Declared("jobs", str, Option("N", ""), None), _Declared("plots", bool, Option("", "", "--no-plots"), True)]
+    declared = own | {each.name: each for each in (*printing.values(), *idle) if each.name not in own}
+
+    def run(**given: Any) -> None:
+        values = {key: declared[key].value(value) for key, value in given.items() if value not in (None, False)}
+        arguments = {
+            key: values.get(key) for key in own if key in values or own[key].default is inspect.Parameter.empty
+        }
+        options = {key: value for key, value in values.items() if key in printing}
+        raise typer.Exit(terminal.show(functools.partial(function, **arguments), "out" in own, **options))
+
+    parameters = [each.for_typer for each in declared.values()]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    more = (inspect.getdoc(function) or "").partition("\n\n")[2]
+    single = typer.Typer(**_SETTINGS)
+    single.command(name, help=f"{listed.summary}\n\n{more}")(run)
+    return typer.main.get_command(single)

@@ -1,18 +1,22 @@
 """Results go to stdout; notices and the progress bar go to stderr."""
 
 import contextlib
+import functools
 import logging
-import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from typing import Annotated
 
-from simcards.api.result import PAGE_FILE, Interrupted, NotSaved, Result, findings_of
-from simcards.cli.options import Form
 from simcards.cli.streams import say
-from simcards.errors import unknown
+from simcards.commands import options as o
+from simcards.core.arguments import Option
+from simcards.errors import PolicyError, unknown
 from simcards.report import exports, text
-from simcards.results.findings import PARTIAL_NOTE, Findings
+from simcards.report.exports import Format
+from simcards.report.findings import PARTIAL_NOTE
+from simcards.report.result import PAGE_FILE, Interrupted, NotSaved, Result, findings_of
+from simcards.run.run import Out
 from simcards.text import can_show_symbols, encodable, notices
 
 _REDRAW_SECONDS = 0.1
@@ -22,20 +26,6 @@ def write(content: str) -> None:
     if not can_show_symbols(sys.stdout):
         content = content.replace(" ±", " ~")  # as wide, so that columns stay in line
     sys.stdout.write(encodable(content, sys.stdout))
-
-
-def policies_printing_to_stderr() -> contextlib.AbstractContextManager[object]:
-    return contextlib.redirect_stdout(sys.stderr)
-
-
-@contextlib.contextmanager
-def ending_as_ctrl_c() -> Iterator[None]:
-    """So that a closed window or a `kill` loses nothing either."""
-    endings = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
-    with contextlib.ExitStack() as stack:
-        for ending in (each for each in endings if signal.getsignal(each) == signal.SIG_DFL):
-            stack.callback(signal.signal, ending, signal.signal(ending, signal.default_int_handler))
-        yield
 
 
 class _Notices(logging.Handler):
@@ -101,21 +91,21 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
             bar.stop()
 
 
-def present(result: Result, form: Form, table: str | None = None) -> None:
+def present(result: Result, form: Format, table: str | None = None) -> None:
     findings = findings_of(result)
-    if form is Form.CSV:
+    if form is Format.CSV:
         tables = findings.tables.cells()
         if table is not None and table not in tables:
             raise unknown("table", table, tables)
         write(exports.as_csv(tables.get(table or next(iter(tables), ""), [])))
-    elif form is Form.TABLE:
+    elif form is Format.TABLE:
         write(str(result))
     else:
-        write(exports.as_json(findings) if form is Form.JSON else text.as_markdown(findings))
-    if findings.partial and form is Form.CSV:
+        write(exports.as_json(findings) if form is Format.JSON else text.as_markdown(findings))
+    if findings.partial and form is Format.CSV:
         print(PARTIAL_NOTE, file=sys.stderr)
     places = _places(result)
-    if places and form is Form.TABLE:
+    if places and form is Format.TABLE:
         write(f"\n{places}\n")
     elif places:
         notices.info("%s", places)
@@ -130,16 +120,26 @@ def _places(result: Result) -> str:
 
 
 def show(
-    call: Callable[..., Result], form: Form, table: str | None, quiet: bool, with_progress: bool = False
-) -> Findings:
-    """Makes an API call, and prints its result, or what it had found when Ctrl-C came."""
+    call: functools.partial[Result | Generator[str, None, None] | None],
+    is_study: bool,
+    form: o.Format = Format.TABLE,
+    table: o.TableName = None,
+    quiet: Annotated[bool, Option("", "Print no progress, and no notices but warnings.")] = False,
+) -> int:
+    """Makes a command's call and prints what comes of it, even if that is cut short. Returns the exit code."""
     with showing_notices(quiet):
         try:
-            with progress_bar(quiet) as progress, policies_printing_to_stderr():
-                result = call(progress=progress) if with_progress else call()
-        except (Interrupted, NotSaved) as interruption:
-            with contextlib.suppress(BrokenPipeError):  # the exit code must still tell of the interruption
-                present(interruption.result, form, table)
+            with progress_bar(quiet) as progress:
+                outcome = call(**{"out": Out.DEFAULT, "progress": progress} | call.keywords) if is_study else call()
+        except (Interrupted, NotSaved) as stop:
+            with contextlib.suppress(BrokenPipeError):  # the exit code must still tell what happened
+                present(stop.result, form, table)
             raise
-        present(result, form, table)
-    return findings_of(result)
+        if isinstance(outcome, Result):
+            present(outcome, form, table)
+            return PolicyError.exit_code if findings_of(outcome).has_failure else 0
+        if outcome:
+            with contextlib.closing(outcome):
+                for part in outcome:
+                    write(part)
+    return 0

@@ -9,7 +9,7 @@ from simcards.core.game import BaseView
 from simcards.core.positions import Draw
 
 
-class Typed(NamedTuple):
+class TypedPosition(NamedTuple):
     """A position as a person gave it."""
 
     fill: Callable[[Draw], BaseView]
@@ -24,7 +24,7 @@ class Dialogue(Protocol):
     HOW_TO_MOVE: str
 
     @property
-    def read_position(self) -> Callable[..., Typed]:
+    def read_position(self) -> Callable[..., TypedPosition]:
         """Takes `hand`, `players`, `rules`, and the game's own options of `advise`."""
 
     def shortlist(self, view: Any) -> list[int]:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar, cast, get_type_hints
 
-from simcards.compiling.structs import Struct
 from simcards.core.audience import Audience
-from simcards.core.options import Option, RuleValue
+from simcards.core.house_rules import HouseRule, RuleValue
 from simcards.core.policy import Policy
 from simcards.core.streams import Rng
 from simcards.errors import InputError, brief, unknown
+from simcards.jit.structs import Struct
 from simcards.text import listed, spell
 
 MAX_SEATS = 6
@@ -134,7 +134,8 @@ class Game(Generic[State, View]):
     policies: tuple[Policy, ...]  # with `random` and `greedy` among them, which `check` and `tune` play against
     default_players: int = 4
     counts_losses: bool = False  # where nearly everybody wins, people count the games that they lose
-    options: tuple[Option, ...] = ()
+    flags_unusual_end: bool = False  # it is scored by convention, so a figure that rests on many gets a mark
+    options: tuple[HouseRule, ...] = ()
     variants: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     count_sides: Callable[["Setup"], int] = lambda setup: setup.players
     open_partner: Callable[["Setup", int], int | None] = lambda setup, seat: None  # whose hand a seat may see

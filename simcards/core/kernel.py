@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from simcards.compiling.addresses import FAILED, as_integer, call_at, read_values
-from simcards.compiling.snapshot import Snapshot, take_snapshot
-from simcards.compiling.structs import Struct, Words, scratch, struct_at
 from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, BaseState, BaseView, Engine, SomeGame
 from simcards.core.streams import Rng, deck_key, game_key, restart, seat_key
+from simcards.jit.addresses import FAILED, as_integer, call_at, read_values
+from simcards.jit.snapshot import Snapshot, take_snapshot
+from simcards.jit.structs import Struct, Words, scratch, struct_at
 
 # Filled in for each game and policy by `specialised`.
 # ruff: noqa: F821

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field, replace
 from types import CodeType
 from typing import TYPE_CHECKING, Any, cast, overload
 
-from simcards.compiling.origins import is_ours
-from simcards.compiling.snapshot import Preset
-from simcards.compiling.structs import Struct
 from simcards.core.parameters import Parameter, Value, parameters_of
 from simcards.errors import PolicyError, brief, unknown
+from simcards.jit.origins import is_ours
+from simcards.jit.snapshot import Preset
+from simcards.jit.structs import Struct
 from simcards.text import spell
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ to Python, and keeps a journal of the moves. The kernel is the same, and other t
 from collections.abc import Callable
 from typing import Annotated
 
-from simcards.compiling.addresses import FAILED, call_at, call_python, write_values
-from simcards.compiling.structs import Struct, Words, copy_into, scratch, struct_at
 from simcards.core.game import LEGAL, PLAYING, BaseState, BaseView, Engine
 from simcards.core.kernel import Lineup, TurnContext
+from simcards.jit.addresses import FAILED, call_at, call_python, write_values
+from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
 # Filled in for each game by `specialised`.
 # ruff: noqa: F821

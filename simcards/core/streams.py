@@ -3,9 +3,9 @@
 import numbers
 
 from simcards import cards
-from simcards.compiling.bits import deposit, each_bit, multiply_add, multiply_high
-from simcards.compiling.structs import Struct, Words
 from simcards.errors import InputError, brief
+from simcards.jit.bits import deposit, each_bit, multiply_add, multiply_high
+from simcards.jit.structs import Struct, Words
 
 DEFAULT_SEED = 1
 MAX_SEED = 2**63 - 1

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Protocol, Self, TypeVar
 
-from simcards.compiling.structs import Box, copy_box, new_box
 from simcards.core.game import LEGAL, PLAYING, WIN, BaseView, Engine, State, View
 from simcards.core.streams import Rng
 from simcards.errors import InputError
+from simcards.jit.structs import Box, copy_box, new_box
 
 ShownView = TypeVar("ShownView", bound=BaseView, covariant=True)
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, cast
 from simcards.errors import InputError, unknown
 
 if TYPE_CHECKING:
+    from simcards.ai.lookahead import Lookahead
+    from simcards.ai.perception import Learner, SomePerception
     from simcards.core.dialogue import Dialogue
     from simcards.core.game import BaseState, BaseView, SomeGame
-    from simcards.learning.contract import Learner, SomePerception
-    from simcards.results.description import Description
-    from simcards.search.contract import Lookahead
+    from simcards.games.description import Description
 
 NAMES = ["maija", "sedma"]
 
@@ -31,6 +31,10 @@ def perception_of(game: "SomeGame") -> "SomePerception":
 def learner_of(game: "SomeGame") -> "Learner":
     perception_of(game)
     return cast("Learner", importlib.import_module(f"{__name__}.{game.name}.policies.master"))
+
+
+def has_dialogue(game: "SomeGame") -> bool:
+    return importlib.util.find_spec(f"{__name__}.{game.name}.dialogue") is not None
 
 
 def dialogue_of(game: "SomeGame") -> "Dialogue":

@@ -8,7 +8,7 @@ from simcards.players.entrant import Entrant
 
 
 class Bot(Protocol):
-    """One seat of one game. Its methods raise Foul."""
+    """One seat of one game. Its methods raise MoveFailure."""
 
     @property
     def is_listening(self) -> bool:

@@ -1,21 +1,25 @@
-"""Keeping built-in policies compiled when plain Python calls them."""
+"""Running a user's policy as plain Python, while the built-in ones that it calls stay compiled."""
 
 import functools
 import struct
+import sys
 from array import array
 from collections.abc import Callable
 from typing import Any
 
-from simcards.compiling.addresses import FAILED, value_words
-from simcards.compiling.compiler import Entry, compile_entry, words_of
-from simcards.compiling.pipeline import CompileError
-from simcards.compiling.snapshot import take_snapshot
+from simcards import jit
+from simcards.ai.perception import Choices
 from simcards.core import kernel
+from simcards.core.game import BaseView
 from simcards.core.parameters import Value
-from simcards.core.streams import Rng
+from simcards.core.policy import Policy, built_in_runner
+from simcards.core.streams import Rng, stream
 from simcards.games import all_games
-from simcards.learning.contract import Choices
+from simcards.jit.addresses import FAILED, value_words
+from simcards.jit.entries import Entry, words_of
+from simcards.jit.snapshot import take_snapshot
 from simcards.players.compiled import caller
+from simcards.players.tracebacks import LineTracer
 from simcards.players.views import ViewWords, view_words
 from simcards.players.worker import excused
 
@@ -30,7 +34,7 @@ def run_compiled(
     try:
         entry, parameters = _prepared(function, views, filled.__class__, arguments, examples)
         words = array("q", views.write(view) + parameters)
-    except (CompileError, TypeError, ValueError, OverflowError, struct.error):
+    except (jit.CompileError, TypeError, ValueError, OverflowError, struct.error):
         return None
     shared = words_of(filled)
     move = caller().call(entry.address, words.buffer_info()[0], shared.buffer_info()[0], 0)
@@ -63,4 +67,29 @@ def _compile(function: Callable[..., int], views: ViewWords, filled: type, kinds
         examples = (views.example, *(kind() for kind in kinds))
         snapshot = take_snapshot(kernel.answer_view, policy=take_snapshot(function), argument_examples=examples)
         caller()
-        return compile_entry(snapshot, (int, filled, int), f"{function.__name__} for calls from plain Python")
+        return jit.compile_entry(snapshot, (int, filled, int), f"{function.__name__} for calls from plain Python")
+
+
+def ask_plainly(policy: Policy, view: BaseView, key: int, tracer: LineTracer) -> object:
+    """Returns a policy's move as plain Python, or the exception that it raises. `key` starts its random stream."""
+
+    def ask() -> object:
+        with tracer:
+            return policy.function(view, stream(key), **policy.values)
+
+    token = built_in_runner.set(_run_untraced)
+    try:
+        return jit.call_plainly(ask)
+    except (Exception, SystemExit) as error:
+        return error
+    finally:
+        built_in_runner.reset(token)
+
+
+def _run_untraced(*call: Any) -> int | None:
+    tracer = sys.gettrace()
+    sys.settrace(None)
+    try:
+        return run_compiled(*call)
+    finally:
+        sys.settrace(tracer)

@@ -9,9 +9,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from simcards.compiling.snapshot import digest
 from simcards.core.policy import Policy
 from simcards.errors import InputError, brief
+from simcards.jit.snapshot import digest
 
 PREFIX = "cmd:"
 # Arguments whose content is part of what a program is. Any other may be a log that it writes.

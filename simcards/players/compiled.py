@@ -5,19 +5,27 @@ from array import array
 from dataclasses import replace
 from types import ModuleType
 
-from simcards.compiling.addresses import FAILED, value_words
-from simcards.compiling.checked import take_trap
-from simcards.compiling.compiler import Entry, address_of, compile_entry, words_of
-from simcards.compiling.pipeline import CompileError
-from simcards.compiling.snapshot import references, take_snapshot
-from simcards.compiling.structs import Words
-from simcards.compiling.vectors import aligned
+from simcards import jit
 from simcards.core import kernel
 from simcards.core.game import MAX_SEATS, BaseState, SomeGame
 from simcards.core.streams import Rng, restart
 from simcards.errors import brief
+from simcards.jit.addresses import FAILED, value_words
+from simcards.jit.entries import Entry, address_of, words_of
+from simcards.jit.snapshot import references, take_snapshot
+from simcards.jit.structs import Words
+from simcards.jit.vectors import aligned
 from simcards.players.entrant import Entrant
-from simcards.players.failures import Blame, EntrantError, Foul, Status, illegal, no_move, not_compiled, raised
+from simcards.players.failures import (
+    EntrantError,
+    FailureSummary,
+    MoveFailure,
+    Status,
+    illegal,
+    no_move,
+    not_compiled,
+    raised,
+)
 from simcards.players.hints import explain_compile_error
 from simcards.players.sources import snapshot_of, with_function
 from simcards.players.tracebacks import quoted_line
@@ -50,7 +58,7 @@ class CompiledPlayer:
         restart(rng, context[_STREAMS + state.seat])
         return context[_LAST_MOVE]
 
-    def explain(self, state: BaseState, move: int, rng: Rng) -> Foul:
+    def explain(self, state: BaseState, move: int, rng: Rng) -> MoveFailure:
         """Says why it gave no legal move. Compiled code keeps no traceback, so the plain function is asked again."""
         if move != FAILED:
             return illegal(self._game, state, move)
@@ -62,18 +70,18 @@ class CompiledPlayer:
             return raised(error)
         if returned in (None, FAILED):
             return no_move(returned)
-        return Foul(Status.DIFFERS, "failed when compiled", f"As plain Python it returns {brief(returned)}.")
+        return MoveFailure(Status.DIFFERS, "failed when compiled", f"As plain Python it returns {brief(returned)}.")
 
-    def trap(self) -> Foul | None:
+    def trap(self) -> MoveFailure | None:
         """Says where it last stopped rather than work out another value than Python would, if it has."""
-        if trap := take_trap(snapshot_of(self.entrant)):
-            return Foul(Status.DIFFERS, "was stopped", f"{quoted_line(trap.file, trap.line)}\n{trap.reason}")
+        if trap := jit.take_trap(snapshot_of(self.entrant)):
+            return MoveFailure(Status.DIFFERS, "was stopped", f"{quoted_line(trap.file, trap.line)}\n{trap.reason}")
         return None
 
 
 @functools.cache
 def caller() -> Entry:
-    return compile_entry(take_snapshot(kernel.call_for_python), (int, Words, Words, Words), "")
+    return jit.compile_entry(take_snapshot(kernel.call_for_python), (int, Words, Words, Words), "")
 
 
 def _compile(game: SomeGame, entrant: Entrant) -> Entry:
@@ -85,8 +93,8 @@ def _compile(game: SomeGame, entrant: Entrant) -> Entry:
         snapshot = kernel.specialised(kernel.play_turns, game, policy=snapshot_of(entrant), parameter_examples=examples)
         arguments = (game.state_class, kernel.Lineup, kernel.TurnContext)
         try:
-            _entries[key] = compile_entry(snapshot, arguments, f"the policy {entrant.label}")
-        except CompileError as error:
+            _entries[key] = jit.compile_entry(snapshot, arguments, f"the policy {entrant.label}")
+        except jit.CompileError as error:
             functions = [each.code for each in snapshot_of(entrant).reachable()]
             raise not_compiled(
                 entrant.label, game.name, explain_compile_error(error, functions, game.view_fields)
@@ -104,5 +112,5 @@ def _refuse_other_randomness(entrant: Entrant) -> None:
             if type(getattr(value, "__self__", None)).__name__ in ("Random", "RandomState"):
                 used = f"uses {'.'.join([name, *attributes])} in {function.code.co_name}"
                 reason = f"{used}, so its games would not repeat. Use rng.below(n) or rng.random()."
-                blame = Blame.of(entrant.label, Status.DOESNT_COMPILE, f"It {reason}")
+                blame = FailureSummary.of(entrant.label, Status.DOESNT_COMPILE, f"It {reason}")
                 raise EntrantError(f"the policy {entrant.label} {reason}", blame)

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from simcards.commands import as_argument
-from simcards.compiling.snapshot import Snapshot, digest, take_snapshot
 from simcards.core.parameters import Value
 from simcards.core.policy import Policy
+from simcards.core.shell import as_argument
 from simcards.games import find_game
+from simcards.jit.snapshot import Snapshot, digest, take_snapshot
 from simcards.players.command import Command
 from simcards.players.pool import Pool
 

@@ -24,7 +24,7 @@ class Status(enum.StrEnum):
     DIFFERS = "differs when compiled"
 
 
-class Blame(NamedTuple):
+class FailureSummary(NamedTuple):
     """Who failed and how, in short, for a row of a table."""
 
     label: str
@@ -34,7 +34,7 @@ class Blame(NamedTuple):
     replay: str = ""
 
     @classmethod
-    def of(cls, label: str, status: Status, detail: str, deed: str = "") -> "Blame":
+    def of(cls, label: str, status: Status, detail: str, deed: str = "") -> "FailureSummary":
         """Of a traceback it keeps the end."""
         lines = [line for line in detail.splitlines() if not re.fullmatch(r"[\s~^]*", line)][-_REASON_LINES:]
         told = " ".join([deed, *map(_inline, lines)]).strip()
@@ -50,7 +50,7 @@ def _inline(line: str) -> str:
 class EntrantError(PolicyError):
     """A failure for which one policy is to blame."""
 
-    def __init__(self, message: str, blame: Blame) -> None:
+    def __init__(self, message: str, blame: FailureSummary) -> None:
         super().__init__(message)
         self.blame = blame
 
@@ -62,7 +62,7 @@ class WorkerLost(EntrantError):
     """A policy failed in a way that cost its worker process: it hung, or it crashed."""
 
 
-class Foul(Exception):
+class MoveFailure(Exception):
     """What a policy did instead of making a legal move. Whoever catches it knows where that was."""
 
     def __init__(self, status: Status, deed: str, detail: str, evidence: str = "") -> None:
@@ -82,47 +82,47 @@ class Turn(NamedTuple):
     place: str
     view: BaseView | None
 
-    def error(self, foul: Foul, kind: type[EntrantError] = EntrantError) -> EntrantError:
+    def error(self, foul: MoveFailure, kind: type[EntrantError] = EntrantError) -> EntrantError:
         deed, evidence = f"{foul.deed} in {self.place}.", foul.evidence
         if self.view and not evidence:
             evidence = f"Its view: {self.view}"
         message = "\n".join(filter(None, [f"the policy {self.label} {deed}", foul.detail, evidence]))
-        return kind(message, Blame.of(self.label, foul.status, foul.detail, deed))
+        return kind(message, FailureSummary.of(self.label, foul.status, foul.detail, deed))
 
 
 def not_loaded(label: str, detail: str) -> EntrantError:
-    return EntrantError(f"{label} could not be loaded.\n{detail}", Blame.of(label, Status.DOESNT_LOAD, detail))
+    return EntrantError(f"{label} could not be loaded.\n{detail}", FailureSummary.of(label, Status.DOESNT_LOAD, detail))
 
 
 def not_compiled(label: str, game: str, detail: str) -> EntrantError:
     way_out = f"To run it as ordinary Python instead, write @{game}.policy(compiled=False)."
     message = f"the policy {label} doesn't compile.\n{detail}\n{way_out}"
-    blame = Blame.of(label, Status.DOESNT_COMPILE, detail)
+    blame = FailureSummary.of(label, Status.DOESNT_COMPILE, detail)
     return EntrantError(message, blame._replace(reason=f"{blame.reason} {way_out}"))
 
 
-def raised(error: BaseException) -> Foul:
-    return Foul(Status.CRASHED, "raised an exception", users_traceback(error))
+def raised(error: BaseException) -> MoveFailure:
+    return MoveFailure(Status.CRASHED, "raised an exception", users_traceback(error))
 
 
-def too_slow(seconds: float, detail: str = "") -> Foul:
+def too_slow(seconds: float, detail: str = "") -> MoveFailure:
     advice = f"{detail} If it is only slow, raise --move-timeout.".lstrip()
-    return Foul(Status.STUCK, f"made no move for {seconds:g} s", advice)
+    return MoveFailure(Status.STUCK, f"made no move for {seconds:g} s", advice)
 
 
-def no_move(returned: object) -> Foul:
+def no_move(returned: object) -> MoveFailure:
     if returned is None:
-        return Foul(
+        return MoveFailure(
             Status.ILLEGAL, "returned no move", "It returned None. Every path through it must return a set of cards."
         )
     hint = " cards.parse makes one of text." if isinstance(returned, str | list) else ""
-    return Foul(
+    return MoveFailure(
         Status.ILLEGAL, "made an illegal move", f"It returned {brief(returned)}, which is not a set of cards.{hint}"
     )
 
 
-def illegal(game: SomeGame, state: BaseState, move: int, evidence: str = "") -> Foul:
+def illegal(game: SomeGame, state: BaseState, move: int, evidence: str = "") -> MoveFailure:
     if move & ~cards.ALL:
         return no_move(move)
     detail = f"It played {cards.show(move) or 'no cards'}, but {game.notation.explain(state, move)}."
-    return Foul(Status.ILLEGAL, "made an illegal move", detail, evidence=evidence)
+    return MoveFailure(Status.ILLEGAL, "made an illegal move", detail, evidence=evidence)

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
-from simcards.compiling.pipeline import CompileError
+from simcards import jit
 from simcards.players.tracebacks import is_ours, quoted_line
 
 _NO_MEMORY = "It changes something outside itself. A policy keeps no memory, and its view is read-only."
@@ -65,7 +65,7 @@ _HINTS = (
 )
 
 
-def explain_compile_error(error: CompileError, functions: Sequence[CodeType], fields: Sequence[str]) -> str:
+def explain_compile_error(error: "jit.CompileError", functions: Sequence[CodeType], fields: Sequence[str]) -> str:
     """The user's line that is at fault, and a hint. `functions` are all that the policy reaches, itself first."""
     own = [code for code in functions if not is_ours(code.co_filename)] or functions
     # numba tries some calls in several ways, so only a failure that made it into the last message counts.

@@ -6,28 +6,33 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from simcards.compiling.addresses import FAILED
-from simcards.compiling.compiler import Entry, compile_entry
+from simcards import jit
 from simcards.core import relay
 from simcards.core.game import Setup, SomeGame
 from simcards.core.kernel import LINEUP_SIZE, Lineup, TurnContext, specialised
 from simcards.core.relay import DEAL_OVER, GAME_OVER, IN_PYTHON, NOBODY, TO_MOVE, Relay
 from simcards.core.streams import key_of, stream
-from simcards.players.board import Board
+from simcards.jit.addresses import FAILED
+from simcards.jit.entries import Entry
 from simcards.players.bots import Bot
 from simcards.players.compiled import CompiledPlayer
 from simcards.players.entrant import Entrant, with_copy_numbers
-from simcards.players.failures import Foul, illegal
-from simcards.players.guests import Guest
-from simcards.players.player import player_for
+from simcards.players.failures import MoveFailure, illegal
+from simcards.players.game_memory import GameMemory
+from simcards.players.python_player import PythonPlayer
 from simcards.players.views import view_words
 
-Player = CompiledPlayer | Guest
+Player = CompiledPlayer | PythonPlayer
 
 _HOST, _BUSY, _SEATING, _SEAT, _STREAM, _UNREAD, _VIEW, _MOVERS, _MOVES, _TRICK_ENDS = (
     field.offset for field in Relay.fields.values()
 )
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
+def player_for(setup: Setup, entrant: Entrant, copy: int = 0) -> Player:
+    """Compiles an entrant, or loads the copy of its code that has this number."""
+    return CompiledPlayer(setup.game, entrant) if entrant.policy.compiled else PythonPlayer(setup, entrant, copy)
 
 
 class Seats:
@@ -46,9 +51,11 @@ class Seats:
         self.game = game = setup.game
         self.tables = tables = [list(players_at(each)) for each in seatings]  # their addresses live as long as they do
         self.has_users_code = any(each and not each.entrant.is_built_in for players in tables for each in players)
-        self.guests: list[dict[int, Guest]] = []
+        self.guests: list[dict[int, PythonPlayer]] = []
         addresses = {player: _addresses(player) for player in {each for players in tables for each in players}}
-        guests: dict[Player | None, Guest] = {player: player for player in addresses if isinstance(player, Guest)}
+        guests: dict[Player | None, PythonPlayer] = {
+            player: player for player in addresses if isinstance(player, PythonPlayer)
+        }
         outer, inner = [], []
         for index, (players, lineup) in enumerate(zip(tables, lineups or [Lineup()], strict=True)):
             entries, parameters = zip(*(addresses[each] for each in players), strict=True)
@@ -63,20 +70,22 @@ class Seats:
 
 def _addresses(player: Player | None) -> tuple[int, int]:
     return (
-        (IN_PYTHON, 0) if player is None or isinstance(player, Guest) else (player.address, player.parameters_address)
+        (IN_PYTHON, 0)
+        if player is None or isinstance(player, PythonPlayer)
+        else (player.address, player.parameters_address)
     )
 
 
 @functools.cache
 def _compile_relay(game: SomeGame) -> Entry:
     snapshot = specialised(relay.relay_turn, game, State=game.state_class, STATE_SIZE=game.state_class.size)
-    return compile_entry(snapshot, (game.state_class, Lineup, TurnContext), "")
+    return jit.compile_entry(snapshot, (game.state_class, Lineup, TurnContext), "")
 
 
-class Host:
+class RelayHost:
     """Serves the games that one thread plays in this memory, for as long as it lives."""
 
-    def __init__(self, seats: Seats, board: Board, ends_with_the_deal: bool = False) -> None:
+    def __init__(self, seats: Seats, board: GameMemory, ends_with_the_deal: bool = False) -> None:
         """`ends_with_the_deal` is for a kernel that plays single deals even under a match rule."""
         self._seats, self._board, self._views = seats, board, view_words(seats.game)
         self._relay = board.memory[seats.game.state_class.size :].data
@@ -88,9 +97,9 @@ class Host:
         self._callback = _Callback(self._on_call)
         self._relay[_HOST] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
-    def foul(self) -> Foul | None:
+    def foul(self) -> MoveFailure | None:
         """After a game has failed: what a guest did, unless it was a compiled player."""
-        if isinstance(self._error, Foul):
+        if isinstance(self._error, MoveFailure):
             return self._error
         if self._error:
             raise self._error

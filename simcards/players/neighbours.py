@@ -22,8 +22,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from simcards.compiling.snapshot import digest
 from simcards.core.policy import Policy
+from simcards.jit.snapshot import digest
 from simcards.text import read_source
 
 NEIGHBOURS = "_policy_folder_"  # begins the name of each such package

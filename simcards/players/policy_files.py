@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from simcards.compiling.snapshot import digest
 from simcards.core.game import SomeGame
 from simcards.core.policy import Policy
 from simcards.errors import InputError, SimcardsError, unknown
+from simcards.jit.snapshot import digest
 from simcards.players.failures import not_loaded
 from simcards.players.neighbours import Loaded, run_file
 from simcards.players.tracebacks import users_traceback

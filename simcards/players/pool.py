@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar, cast
 
 from simcards.core.inputs import DEFAULT_MOVE_TIMEOUT
 from simcards.errors import RunError
-from simcards.players.failures import Foul, Status, too_slow
+from simcards.players.failures import MoveFailure, Status, too_slow
 from simcards.players.processes import Echo, Process, describe_exit
 from simcards.players.worker import EXCUSES, Notice, Prompt, Reply, Surroundings, rows_of
 from simcards.text import notices
@@ -47,13 +47,13 @@ class Worker:
     def wait_until_ready(self) -> None:
         try:
             self._process.adopt(self._reply(math.inf, lambda: None).value)
-        except Foul as foul:
+        except MoveFailure as foul:
             raise RunError(f"a worker process {foul.deed} as it started.") from None
 
     def call(
         self, task: Callable[[], Value], seconds: float = math.inf, on_delay: Callable[[], None] = lambda: None
     ) -> Value:
-        """Runs a task there. Raises what the task does, or a Foul if it crashes or makes no progress for so long."""
+        """Runs a task there. Raises what the task does, or a MoveFailure if it crashes or stalls for so long."""
         self._send(pickle.dumps(task))
         reply = self._reply(seconds, on_delay)
         if reply.is_error:
@@ -121,10 +121,10 @@ def _typed_line() -> str:
         return ""
 
 
-def _crash(deed: str) -> Foul:
+def _crash(deed: str) -> MoveFailure:
     if any(name in deed for name in _STACK_OVERFLOWS):
-        return Foul(Status.CRASHED, deed, "The usual cause is a recursion without end.")
-    return Foul(Status.CRASHED, deed, "That ended its worker process.")
+        return MoveFailure(Status.CRASHED, deed, "The usual cause is a recursion without end.")
+    return MoveFailure(Status.CRASHED, deed, "That ended its worker process.")
 
 
 class Pool:

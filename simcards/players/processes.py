@@ -29,6 +29,7 @@ SHARED_BYTES = 1 << 18
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # the other cores have workers of their own
 PIPE_BYTES = 65_536
 
+_WORKER = "simcards.players.worker"  # the module that a new process runs
 _TAIL_CHARACTERS = 2_000
 _WINDOWS_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow", 0xC0000409: "abort"}
 
@@ -67,9 +68,8 @@ def _python(statement: str, argument: object) -> list[str]:
 
 
 def _serve(memory: mmap.mmap) -> NoReturn:
-    from simcards.players.worker import serve
-
-    serve(memory)
+    importlib.import_module(_WORKER).serve(memory)
+    os._exit(0)
 
 
 if sys.platform == "win32":
@@ -166,7 +166,7 @@ else:
     def serve_forks(descriptor: int) -> NoReturn:
         """Forks a keeper and its worker for each request, until the process that asks has ended."""
         if sys.platform == "linux":  # on macOS, the system's own libraries don't survive a fork
-            importlib.import_module("simcards.players.worker").warm_up()
+            importlib.import_module(_WORKER).warm_up()
             gc.freeze()
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         requests = socket.socket(fileno=descriptor)

@@ -20,7 +20,7 @@ from simcards.errors import InputError
 from simcards.nesting import is_json_too_deep
 from simcards.players.command import Command
 from simcards.players.entrant import Entrant
-from simcards.players.failures import Foul, Status, too_slow
+from simcards.players.failures import MoveFailure, Status, too_slow
 from simcards.players.processes import PIPE_BYTES, Echo, describe_exit
 from simcards.players.worker import move_timeout
 
@@ -58,8 +58,8 @@ class _ProgramBot:
         self._request = f'{json.dumps(request)[:-1]}, "moves": [{", ".join(self._moves)}]}}'
         try:
             move, self._answer = self._program.ask(self._request)
-        except Foul as foul:
-            raise Foul(foul.status, foul.deed, foul.detail, f"It was sent: {self._request}") from None
+        except MoveFailure as foul:
+            raise MoveFailure(foul.status, foul.deed, foul.detail, f"It was sent: {self._request}") from None
         return move
 
     @property
@@ -96,7 +96,7 @@ class ProgramCopy:
             answer, _, rest = self._hear_a_line(process).lstrip().partition(b"\n")
             move = _read_answer(answer)
             _refuse_more(rest)
-        except Foul:
+        except MoveFailure:
             self.close(patience=0)
             raise
         return move, answer
@@ -123,7 +123,7 @@ class ProgramCopy:
                 cwd=folder if Path(folder).is_dir() else None,
             )
         except OSError as error:
-            raise Foul(Status.DOESNT_LOAD, "could not be started", f"{error.strerror or error}.") from None
+            raise MoveFailure(Status.DOESNT_LOAD, "could not be started", f"{error.strerror or error}.") from None
         self._input, output, errors = cast(tuple[IO[bytes], ...], (process.stdin, process.stdout, process.stderr))
         self._output, self._echo = queue.Queue[bytes](maxsize=4), Echo(errors)
         threading.Thread(target=_pump, args=(output, self._output), daemon=True).start()
@@ -140,7 +140,7 @@ class ProgramCopy:
         while b"\n" not in said.lstrip()[:MAX_ANSWER_BYTES]:
             if len(said) >= MAX_ANSWER_BYTES:
                 limit = f"An answer is one line of at most {MAX_ANSWER_BYTES:,} bytes."
-                raise Foul(Status.ILLEGAL, "flooded its output", f"{limit} {_said(said)}")
+                raise MoveFailure(Status.ILLEGAL, "flooded its output", f"{limit} {_said(said)}")
             if waited >= timeout:
                 raise too_slow(timeout, f"{_said(said)} Does it end each answer with a newline, and flush it?")
             started, has_left = time.monotonic(), process.poll() is not None
@@ -151,7 +151,7 @@ class ProgramCopy:
             said += more or b""
         return said
 
-    def _gone(self, process: subprocess.Popen[bytes], said: bytes) -> Foul:
+    def _gone(self, process: subprocess.Popen[bytes], said: bytes) -> MoveFailure:
         try:
             deed = describe_exit(process.wait(_LEAVING_SECONDS))
         except subprocess.TimeoutExpired:
@@ -159,7 +159,7 @@ class ProgramCopy:
         self._echo.join(_LEAVING_SECONDS)
         last_words = self._echo.tail.strip().splitlines()[-_QUOTED_LINES:]
         told = f" Its stderr ended with: {' / '.join(map(str.strip, last_words))}" if last_words else ""
-        return Foul(Status.CRASHED, deed, f"{_said(said)}{told}" if said or not told else told.lstrip())
+        return MoveFailure(Status.CRASHED, deed, f"{_said(said)}{told}" if said or not told else told.lstrip())
 
 
 def _pump(pipe: IO[bytes], received: queue.Queue[bytes]) -> None:
@@ -173,7 +173,7 @@ def _pump(pipe: IO[bytes], received: queue.Queue[bytes]) -> None:
 def _refuse_more(rest: bytes) -> None:
     if rest.strip():
         advice = "It must answer each request with one line, and write anything else to stderr."
-        raise Foul(Status.ILLEGAL, "flooded its output", f"{advice} After its answer, {_said(rest, 'it')}")
+        raise MoveFailure(Status.ILLEGAL, "flooded its output", f"{advice} After its answer, {_said(rest, 'it')}")
 
 
 def _read_answer(line: bytes) -> int:
@@ -188,7 +188,7 @@ def _read_answer(line: bytes) -> int:
             raise InputError(f"An answer looks like {_EXAMPLE}, and anything else belongs on stderr.")
         return cards.read(list(map(cards.parse_card, names)), "Its move")
     except InputError as error:
-        raise Foul(Status.ILLEGAL, "answered nonsense", f"{_said(line)} {error}") from None
+        raise MoveFailure(Status.ILLEGAL, "answered nonsense", f"{_said(line)} {error}") from None
 
 
 def _said(said: bytes, subject: str = "It") -> str:

@@ -10,10 +10,11 @@ from typing import Any, Generic, TypeVar
 
 from simcards.core.game import Setup
 from simcards.errors import RunError
-from simcards.players import guests, sources
+from simcards.players import python_player as guests
+from simcards.players import sources
 from simcards.players.entrant import Entrant
-from simcards.players.failures import EntrantError, Foul, Status, Turn, WorkerLost, not_compiled, not_loaded
-from simcards.players.player import player_for
+from simcards.players.failures import EntrantError, MoveFailure, Status, Turn, WorkerLost, not_compiled, not_loaded
+from simcards.players.hosting import player_for
 from simcards.players.pool import NOTICE_SECONDS, Pool, Worker
 from simcards.players.worker import Memory, board_words
 from simcards.text import listed, notices
@@ -52,14 +53,14 @@ class Remote(Generic[Thing]):
         if (pool := self._pool) is None:
             try:
                 return method(self._here, *arguments)
-            except Foul as foul:
+            except MoveFailure as foul:
                 raise turn(_NO_BOARDS).error(foul) from None
         with self._prepared(pool) as worker:
             grace = _PROGRAMS_GRACE * any(entrant.is_program for entrant, _ in self._copies)
             task = functools.partial(_call, self._token, method, arguments)
             try:
                 value = worker.call(task, pool.move_timeout + grace, lambda: _mention_delay(turn(worker.boards)))
-            except Foul as foul:
+            except MoveFailure as foul:
                 raise turn(worker.boards).error(foul, WorkerLost) from None
             if is_study:
                 self._note_use(pool, worker)
@@ -73,7 +74,7 @@ class Remote(Generic[Thing]):
                     prepare(pool, worker, self._setup, entrant, number)
                 try:
                     worker.call(functools.partial(_make, self._token, self._build, list(worker.objects.values())))
-                except Foul as foul:
+                except MoveFailure as foul:
                     raise RunError(f"a worker process {foul.deed} between games. {foul.detail}") from None
                 worker.objects[self] = self._token
             yield worker
@@ -104,7 +105,7 @@ def prepare(pool: Pool, worker: Worker, setup: Setup, entrant: Entrant, number: 
     if is_compiled:
         try:
             worker.call(functools.partial(_seat, setup, entrant, 0), max(pool.move_timeout, _COMPILING_SECONDS))
-        except Foul as foul:
+        except MoveFailure as foul:
             detail = "The compiler never finished." if foul.status is Status.STUCK else f"The compiler {foul.told}"
             raise not_compiled(entrant.label, entrant.policy.game, detail) from None
     worker.copies.add((fingerprint, 0 if is_compiled else number))
@@ -119,7 +120,7 @@ def blaming_load(label: str) -> Iterator[None]:
     """Blames whatever happens to a worker meanwhile on the loading of this file or policy."""
     try:
         yield
-    except Foul as foul:
+    except MoveFailure as foul:
         if foul.status is Status.STUCK:
             raise not_loaded(label, "Loading it took too long. If it is only slow, raise --move-timeout.") from None
         raise not_loaded(label, f"As it was loaded, its process {foul.told}") from None
@@ -138,7 +139,7 @@ def _test_memory(pool: Pool, worker: Worker, fingerprint: str) -> None:
     try:
         if worker.call(functools.partial(guests.test_memory, fingerprint), loading_limit(pool) + _PROGRAMS_GRACE):
             pool.lucky.add(label)
-    except Foul as foul:
+    except MoveFailure as foul:
         raise Turn(label, "an earlier game that it was asked about again", None).error(foul) from None
 
 

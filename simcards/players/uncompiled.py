@@ -12,8 +12,9 @@ from simcards import cards
 from simcards.core.game import BaseView, Setup
 from simcards.core.policy import built_in_runner
 from simcards.core.streams import Rng
+from simcards.players.built_ins import run_compiled
 from simcards.players.entrant import Entrant
-from simcards.players.failures import Foul, Status, no_move, raised
+from simcards.players.failures import MoveFailure, Status, no_move, raised
 from simcards.players.sources import fresh_function
 
 
@@ -21,9 +22,7 @@ class PythonCopy:
     """A policy's function or class, with globals and a working folder of its own."""
 
     def __init__(self, entrant: Entrant) -> None:
-        from simcards.players.built_ins import run_compiled  # numba is slow to import
-
-        self._function, self._runner = fresh_function(entrant), run_compiled
+        self._function = fresh_function(entrant)
         self.remembers_turns = inspect.isclass(self._function)
         self._home = self._folder = os.getcwd()  # noqa: PTH109 (it is called for every move, and a Path is slow)
 
@@ -38,14 +37,14 @@ class PythonCopy:
         """Does nothing, since it holds no process."""
 
     def guarded(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """Calls the user's code in its own working folder, and turns its exceptions into a Foul."""
-        token = built_in_runner.set(self._runner)
+        """Calls the user's code in its own working folder, and turns its exceptions into a MoveFailure."""
+        token = built_in_runner.set(run_compiled)
         try:
             if self._folder != self._home:
                 os.chdir(self._folder)
             return function(*arguments)
         except bdb.BdbQuit:
-            raise Foul(Status.CRASHED, "was stopped", "Its debugger was quit.") from None
+            raise MoveFailure(Status.CRASHED, "was stopped", "Its debugger was quit.") from None
         except (Exception, SystemExit) as error:
             raise raised(error) from None
         finally:

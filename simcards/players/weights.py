@@ -1,4 +1,4 @@
-"""A trained network as a player: a user's, or one of those that `master` ships with."""
+"""Telling the user that a network is playing at a table that it never learned."""
 
 import functools
 import hashlib
@@ -10,15 +10,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.compiling.vectors import aligned
+from simcards.ai import weights_file as files
+from simcards.ai.network import ONE
 from simcards.core.game import Setup, SomeGame
 from simcards.core.inputs import parse_settings
 from simcards.core.policy import Policy
+from simcards.core.shell import command
 from simcards.errors import InputError
 from simcards.games import learner_of, perception_of
-from simcards.learning import files
-from simcards.learning.playing import ONE
-from simcards.text import read_path
+from simcards.jit.vectors import aligned
+from simcards.players.entrant import Entrant
+from simcards.text import notices, read_path
 
 
 @dataclass(frozen=True)
@@ -76,3 +78,32 @@ def masters_weights(setup: Setup) -> Weights:
 @functools.cache
 def _shipped(game: SomeGame, name: str) -> Weights:
     return replace(read_weights(game, files.shipped_path(game.name, name)), name="master")
+
+
+def _notice(entrant: Entrant, setup: Setup) -> dict[str, str]:
+    """By the network's name. There is none for any other policy, or at a table that it knows."""
+    if entrant.policy.trained_for:
+        name, tables = entrant.policy.name, entrant.policy.trained_for
+    elif entrant.code.calls_master:
+        name, tables = "master", masters_weights(setup).setups
+    else:
+        return {}
+    essence = perception_of(setup.game).essence
+    if essence(setup) in map(essence, tables):
+        return {}
+    remedy = command("train", setup.game.name, start=name, players=setup.players, rule=setup.changed_rules)
+    table = f"{setup.players} players under {setup.rules_label}"
+    return {name: f"{name} wasn't trained for {table}. To train it: {remedy}"}
+
+
+def mention_untrained(tables: Iterable[tuple[Entrant, Setup]], already: Iterable[str] = ()) -> list[str]:
+    """Once for each network, at the first such table. Returns all that has been said."""
+    found: dict[str, str] = {}
+    for entrant, setup in tables:
+        found = _notice(entrant, setup) | found
+    said = list(already)
+    for notice in found.values():
+        if notice not in said:
+            said.append(notice)
+            notices.warning("%s", notice)
+    return said

@@ -24,9 +24,10 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.compiling.origins import PackagesHere
+from simcards import jit
 from simcards.errors import SimcardsError
-from simcards.players.failures import Foul, Status
+from simcards.jit.origins import PackagesHere
+from simcards.players.failures import MoveFailure, Status
 from simcards.players.processes import ONE_THREAD
 from simcards.players.tracebacks import users_traceback
 from simcards.text import notices
@@ -106,8 +107,8 @@ def excused() -> Iterator[None]:
 
 def warm_up() -> None:
     """Does the slow part of getting ready to play, which is numba's."""
-    importlib.import_module("simcards.compiling.compiler").warm_up()
-    importlib.import_module("simcards.runner.program")
+    jit.warm_up()
+    importlib.import_module("simcards.run.runner")
 
 
 def serve(memory: mmap.mmap) -> NoReturn:
@@ -187,10 +188,10 @@ def _answer(request: bytes) -> Reply:
     try:
         task: Callable[[], object] = pickle.loads(request)
         return Reply(task(), is_error=False)
-    except (SimcardsError, Foul) as error:
+    except (SimcardsError, MoveFailure) as error:
         return Reply(error, is_error=True)
     except BaseException as error:
-        return Reply(Foul(Status.CRASHED, "failed", users_traceback(error)), is_error=True)
+        return Reply(MoveFailure(Status.CRASHED, "failed", users_traceback(error)), is_error=True)
 
 
 def _refuse_to_debug(*arguments: object, **options: object) -> None:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from simcards.results.blocks import FLAG, FLAG_NOTE, Sheet
+from simcards.report.blocks import FLAG, FLAG_NOTE, TextTable
 from simcards.text import one_line
 
 _LEAST_COLUMN = 12  # to which text is wrapped, before a table is cut into parts
@@ -16,7 +16,7 @@ def wrapped(text: str, width: int) -> str:
     return textwrap.fill(text, width, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def text_sheet(sheet: Sheet, width: int) -> str:
+def text_sheet(sheet: TextTable, width: int) -> str:
     """Text is wrapped to fit. If that is not enough, the columns come in parts, each with those that name a row."""
     columns = [
         _Column(*each) for each in zip(sheet.is_number, sheet.headings, zip(*sheet.cells, strict=True), strict=True)

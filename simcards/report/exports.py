@@ -1,12 +1,13 @@
 """Findings for programs. Rates stay fractions."""
 
 import csv
+import enum
 import io
 import json
 from collections.abc import Sequence
 
-from simcards.results.findings import Findings
-from simcards.results.rows import Cells
+from simcards.report.findings import Findings
+from simcards.report.rows import Cells
 from simcards.text import one_line
 
 JSON_FORMAT = 1
@@ -41,3 +42,10 @@ def _inert(value: object) -> object:
         return value
     text = one_line(value)
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+class Format(enum.StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from simcards.errors import InputError, brief, unknown
-from simcards.results.charts import Chart
-from simcards.results.findings import Findings
-from simcards.results.wording import policy_name
+from simcards.report.findings import Findings
+from simcards.report.plots import Chart
+from simcards.report.wording import policy_name
 
 THEMES = ("light", "dark")
 PIXELS = range(200, 8001)

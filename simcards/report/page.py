@@ -7,12 +7,12 @@ from pathlib import Path
 
 import jinja2
 
+from simcards.report.blocks import FLAG_NOTE, Block, TextTable
 from simcards.report.charts.canvas import render
 from simcards.report.charts.drawing import draw_bare, footer_of, subtitle_of
+from simcards.report.findings import Findings
 from simcards.report.look import Look
-from simcards.results.blocks import FLAG_NOTE, Block, Sheet
-from simcards.results.charts import Chart
-from simcards.results.findings import Findings
+from simcards.report.plots import Chart
 from simcards.text import printable
 from simcards.version import __version__
 
@@ -26,7 +26,7 @@ def as_page(findings: Findings, look: Look) -> str:
 def as_fragment(findings: Findings, look: Look) -> str:
     """As far as the first table."""
     blocks = findings.outline
-    end = next((index + 1 for index, block in enumerate(blocks) if isinstance(block, Sheet)), None)
+    end = next((index + 1 for index, block in enumerate(blocks) if isinstance(block, TextTable)), None)
     return _filled(findings, blocks[:end], look, is_whole=False)
 
 

@@ -5,11 +5,11 @@ import shutil
 import textwrap
 from collections.abc import Sequence
 
-from simcards.commands import continued
+from simcards.core.shell import continued
+from simcards.report.blocks import FLAG_NOTE, Block, Caution, Command, Glossary, Heading, Paragraph, TextTable
 from simcards.report.columns import text_sheet, wrapped
-from simcards.results.blocks import FLAG_NOTE, Block, Caution, Command, Glossary, Heading, Paragraph, Sheet
-from simcards.results.charts import Chart
-from simcards.results.findings import Findings
+from simcards.report.findings import Findings
+from simcards.report.plots import Chart
 from simcards.text import printable
 
 _WIDEST = 110
@@ -35,7 +35,7 @@ def as_text(findings: Findings, in_short: bool = False) -> str:
 
 def _as_text(block: Block, width: int) -> str:
     match block:
-        case Sheet():
+        case TextTable():
             return text_sheet(block, width)
         case Heading(text):
             return f"{wrapped(text, width)}\n{'=' * min(len(text), width)}"
@@ -53,7 +53,7 @@ def as_markdown(findings: Findings, with_charts: bool = False) -> str:
     blocks = [f"# {escaped(findings.title)}", f"> The claim: {escaped(findings.claim)}" if findings.claim else ""]
     for block in (*findings.outline, Command(findings.command)):
         match block:
-            case Sheet():
+            case TextTable():
                 blocks += [escaped(block.title), _markdown_sheet(block), escaped(FLAG_NOTE if block.is_flagged else "")]
             case Heading(text):
                 blocks.append(f"## {escaped(text)}")
@@ -80,6 +80,6 @@ def markdown_row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(map(escaped, cells))} |"
 
 
-def _markdown_sheet(sheet: Sheet) -> str:
+def _markdown_sheet(sheet: TextTable) -> str:
     rule = ["---:" if is_number else "---" for is_number in sheet.is_number]
     return "\n".join(map(markdown_row, [sheet.headings, rule, *sheet.cells]))

@@ -6,25 +6,23 @@ import itertools
 from collections.abc import Iterator
 from numbers import Integral
 
-from simcards import cards
-from simcards.compiling import cache
-from simcards.compiling.addresses import FAILED
-from simcards.compiling.compiler import toolchain_digest
-from simcards.compiling.leaks import with_leaks
-from simcards.compiling.snapshot import digest
+from simcards import cards, jit
 from simcards.core.game import LEGAL, Setup
 from simcards.core.streams import stream
 from simcards.errors import brief
-from simcards.players.board import Board
+from simcards.jit import cache
+from simcards.jit.addresses import FAILED
+from simcards.jit.snapshot import digest
+from simcards.players.built_ins import ask_plainly
 from simcards.players.compiled import CompiledPlayer
 from simcards.players.entrant import Entrant
-from simcards.players.failures import Foul, Status, Turn
-from simcards.players.plain import ask_plainly
+from simcards.players.failures import MoveFailure, Status, Turn
+from simcards.players.game_memory import GameMemory
 from simcards.players.remote import Remote
 from simcards.players.sources import with_function
 from simcards.players.tracebacks import LineTracer, OutOfSteps, users_traceback
 from simcards.players.worker import Memory, board_words, excused
-from simcards.table.table import Table
+from simcards.table.playthrough import Playthrough
 from simcards.text import notices
 
 POSITIONS = 200
@@ -41,11 +39,11 @@ def compare_forms(entrant: Entrant, setup: Setup) -> list[str]:
         return []
 
     def turn(boards: Memory) -> Turn:
-        state, seat = Board(setup, boards[0]).running_seat()
+        state, seat = GameMemory(setup, boards[0]).running_seat()
         view = setup.game.view(state, seat) if state.players else None
         return Turn(entrant.label, "a position that it was tried on", view)
 
-    name = f"agreed_{digest(entrant.fingerprint, entrant.values, setup.players, setup.choices, toolchain_digest())}"
+    name = f"agreed_{digest(entrant.fingerprint, entrant.values, setup.players, setup.choices, jit.toolchain_digest())}"
     if remembered := cache.load(name):
         compared, warnings = int(remembered), list[str]()
     else:
@@ -68,8 +66,8 @@ class _Trial:
         self._tracer = LineTracer(_STEPS + _LAST_STEPS)
 
     def run(self) -> tuple[int, list[str]]:
-        """Returns how many positions were compared, and any warnings. Raises a Foul at a difference."""
-        self._board = Board(self._setup, board_words(is_watched=True))
+        """Returns how many positions were compared, and any warnings. Raises a MoveFailure at a difference."""
+        self._board = GameMemory(self._setup, board_words(is_watched=True))
         self._board.clear()
         # Another load of a file may have other constants, so both forms are taken from the same one.
         self._entrant = with_function(self._entrant)
@@ -80,7 +78,7 @@ class _Trial:
                 self._compare(table)
         return self._compared, self._warnings
 
-    def _chosen_positions(self) -> Iterator[Table]:
+    def _chosen_positions(self) -> Iterator[Playthrough]:
         positions = _positions(self._setup)
         while self._compared < POSITIONS and self._tracer.steps > _LAST_STEPS:
             yield next(positions)
@@ -90,7 +88,7 @@ class _Trial:
             self._tracer.steps = _LAST_STEPS
             yield next(positions)
 
-    def _compare(self, table: Table) -> None:
+    def _compare(self, table: Playthrough) -> None:
         """Moves the table on, unless the forms differ. A failure in both is for the games themselves to report."""
         self._board.show(table.state)
         move, leaked = self._ask_compiled(table)
@@ -101,24 +99,24 @@ class _Trial:
         if isinstance(plain, BaseException):
             if move != FAILED:
                 detail = f"Compiled it {compiled}.\n{users_traceback(plain)}"
-                raise Foul(Status.DIFFERS, "raised an exception as plain Python", detail)
+                raise MoveFailure(Status.DIFFERS, "raised an exception as plain Python", detail)
         elif move != (FAILED if plain is None else plain):
             detail = f"Compiled it {compiled}, and as plain Python {_shown(plain)}{self._tracer.last_line}"
-            raise Foul(Status.DIFFERS, "moves differently as plain Python", detail)
+            raise MoveFailure(Status.DIFFERS, "moves differently as plain Python", detail)
         is_legal = table.setup.game.engine.fault(table.state, move) == LEGAL
         if is_legal and leaked > 0 and not self._warnings:
             self._look_for_leak(table)
         table.play(move if is_legal else next(table.legal_moves()))
         self._compared += 1
 
-    def _ask_compiled(self, table: Table, times: int = 1) -> tuple[int, int]:
+    def _ask_compiled(self, table: Playthrough, times: int = 1) -> tuple[int, int]:
         """Returns its move, and the blocks of memory that it left behind."""
-        moves, leaked = with_leaks(
+        moves, leaked = jit.with_leaks(
             lambda: [self._player.choose(table.state, stream(table.stream_key)) for _ in range(times)]
         )
         return moves[0], leaked
 
-    def _look_for_leak(self, table: Table) -> None:
+    def _look_for_leak(self, table: Playthrough) -> None:
         if self._ask_compiled(table, _LEAK_REPEATS)[1] >= _LEAK_REPEATS:
             self._warnings.append(
                 f"the policy {self._entrant.policy.name} leaks memory when compiled, so a long run may use it all up. "
@@ -126,10 +124,10 @@ class _Trial:
             )
 
 
-def _positions(setup: Setup) -> Iterator[Table]:
+def _positions(setup: Setup) -> Iterator[Playthrough]:
     """Yields games in which every other seat is the caller's to play, and `random` or `greedy` has the rest."""
     for number in itertools.count():
-        table = Table.numbered(setup, _SEED, number)
+        table = Playthrough(setup, _SEED, number)
         other = setup.game.built_in("random" if number % 4 < 2 else "greedy")
         while not table.over:
             if (table.seat + number) % 2 == 0:

@@ -8,7 +8,7 @@ from typing import NamedTuple, NotRequired, TypedDict, TypeVar, cast
 
 from simcards import cards
 from simcards.core.game import Setup
-from simcards.core.options import RuleValue
+from simcards.core.house_rules import RuleValue
 from simcards.errors import InputError, brief
 from simcards.games import find_game
 from simcards.text import plural

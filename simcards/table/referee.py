@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeGuard
 
 from simcards.errors import InputError, brief
+from simcards.table.playthrough import Playthrough
 from simcards.table.record_files import records_in
-from simcards.table.table import Table
 from simcards.text import plural
 
 Records = str | os.PathLike[str] | Mapping[str, object] | Iterable[Mapping[str, object]]
@@ -16,12 +16,12 @@ Records = str | os.PathLike[str] | Mapping[str, object] | Iterable[Mapping[str, 
 
 def referee(
     records: Records, whole: bool = True, on_error: Callable[[InputError], None] | None = None
-) -> Iterator[tuple[int, Table]]:
+) -> Iterator[tuple[int, Playthrough]]:
     """Each record's table, with its line in the file or its place in the list.
 
     `whole` refuses unfinished ones. With `on_error`, a wrong record goes there, and the rest are still read.
     """
-    match: list[Table] = []  # the first and the latest deal of the match at hand
+    match: list[Playthrough] = []  # the first and the latest deal of the match at hand
     for line, where, record in _numbered(records, on_error is not None):
         try:
             table, match = _played(record, where, whole, match)
@@ -34,11 +34,11 @@ def referee(
             yield line, table
 
 
-def _played(record: object, where: str, whole: bool, match: list[Table]) -> tuple[Table, list[Table]]:
+def _played(record: object, where: str, whole: bool, match: list[Playthrough]) -> tuple[Playthrough, list[Playthrough]]:
     if isinstance(record, InputError):
         raise record
     try:
-        table = Table.from_record(record)  # type: ignore[arg-type]
+        table = Playthrough.from_record(record)  # type: ignore[arg-type]
         if whole and not table.over:
             made = plural(len(table.moves), "move")
             raise InputError(f"the moves stop before the end: after {made}, seat {table.seat} is to play.")
@@ -62,7 +62,7 @@ def _numbered(records: Records, keep_going: bool) -> Iterator[tuple[int, str, ob
     return ((place, f"record {place}", record) for place, record in enumerate(listed, 1))
 
 
-def _continues(table: Table, match: list[Table]) -> bool:
+def _continues(table: Playthrough, match: list[Playthrough]) -> bool:
     """Whether it is the next deal of that match. One that deals the first or the last again is the match repeated."""
     deal, last = table.deal, match[-1]
     return (
@@ -75,7 +75,7 @@ def _continues(table: Table, match: list[Table]) -> bool:
     )
 
 
-def _placed_in_its_match(table: Table, previous: Table | None) -> Table:
+def _placed_in_its_match(table: Playthrough, previous: Playthrough | None) -> Playthrough:
     """A record doesn't say how many deals of its match came before it, but the records before it do."""
     deal, matches = table.deal, table.setup.game.matches
     if deal.match_score is None or matches is None:
@@ -89,4 +89,4 @@ def _placed_in_its_match(table: Table, previous: Table | None) -> Table:
         if matches.is_opener_fixed(table.state) and (opener := previous.settled()[0].opener) != deal.opener:
             raise InputError(f"the opener is wrong: after the deal before it, seat {opener} opens, not {deal.opener}.")
         played = None if previous.deal.deals_played is None else previous.deal.deals_played + 1
-    return Table.of_deal(replace(deal, deals_played=played), table.moves)
+    return Playthrough.of_deal(replace(deal, deals_played=played), table.moves)

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import simcards
 from simcards import InputError, maija
-from simcards.commands import exact_percent, short_count
+from simcards.commands.sweep.values import read_vary
 from simcards.core import inputs
+from simcards.core.shell import exact_percent, short_count
 from simcards.games import find_game
 from simcards.players.loading import find_policy
-from simcards.players.varying import read_vary
 
 PATH_COMMANDS = [
     "simulate maija {}.py",

@@ -14,10 +14,13 @@ import pytest
 import typer
 
 import simcards
-from simcards.cli import commands, games, with_wildcards_expanded  # noqa: F401 (the commands register themselves)
+from simcards.cli import (
+    commands,  # noqa: F401 (the commands register themselves)
+    with_wildcards_expanded,
+)
 from simcards.cli.app import app
 from simcards.cli.streams import WindowsPipe
-from simcards.commands import command
+from simcards.core.shell import command
 
 SIMCARDS = f"{shlex.quote(sys.executable)} -m simcards"
 COMMANDS = typer.main.get_command(app).commands
@@ -125,7 +128,7 @@ def test_a_printed_command_keeps_a_dashed_file_a_file(cli):
 
 
 def test_commands_are_quoted_for_windows_shells(monkeypatch):
-    monkeypatch.setattr("simcards.commands.sys", type("Windows", (), {"platform": "win32"}))
+    monkeypatch.setattr("simcards.core.shell.sys", type("Windows", (), {"platform": "win32"}))
     line = command("compare", r"C:\bots\a.py:b", "my bots.py:a", players="2,4", out="a b\\")
     assert line == r'simcards compare C:\bots\a.py:b "my bots.py:a" --players "2,4" --out "a b\\"'
 

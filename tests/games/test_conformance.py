@@ -6,10 +6,10 @@ import pytest
 from tables import setup_id
 
 import simcards
+from simcards.commands.check import every_setup
 from simcards.core.game import LEGAL
 from simcards.core.streams import game_key, seat_key, stream
 from simcards.games import NAMES, all_games
-from simcards.studies.check import every_setup
 
 POLICIES = [
     policy.using(playouts=8) if policy.name == "search" else policy for game in all_games() for policy in game.policies

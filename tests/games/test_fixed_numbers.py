@@ -11,8 +11,8 @@ from tables import SAMPLES
 
 import simcards
 from simcards import sedma
+from simcards.commands.check import every_setup
 from simcards.games import NAMES, find_game
-from simcards.studies.check import every_setup
 
 SIGNATURES = {"maija": "492b776bff7e5d49", "sedma": "8a814cae323817e2"}
 # An option that those don't cover gets a signature of its own, at every table size and with what else it needs to show.

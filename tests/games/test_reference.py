@@ -17,8 +17,8 @@ from simcards.core.kernel import FINISHED_DEALS, MOVES, SCORES, UNUSUAL_DEALS
 from simcards.core.streams import stream
 from simcards.games.maija.engine import defence_fault
 from simcards.players.entrant import Entrant
-from simcards.runner.plan import Plan
-from simcards.runner.program import Program
+from simcards.run.plan import Plan
+from simcards.run.runner import PlanRunner
 
 MAIJA_POLICIES = [
     (maija.greedy, {}),
@@ -309,7 +309,7 @@ def test_sedma_under_every_combination_of_options(players):
 
 def compiled_tallies(table, policies, games):
     seating = tuple(Entrant.of(policy) for policy in policies)
-    played = Program(Plan(table.setup, 5, games, (seating,), rotate=False)).play(0, games)
+    played = PlanRunner(Plan(table.setup, 5, games, (seating,), rotate=False)).play(0, games)
     assert played.failure is None
     return played.counts[:, 0].tolist()
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import simcards
 from simcards import cards, sedma
-from simcards.players.failures import Foul
+from simcards.players.failures import MoveFailure
 from simcards.players.programs import _read_answer
 
 START = """\
@@ -173,7 +173,7 @@ def test_a_wrong_command_is_bad_input(cli, given, reason):
 def test_any_answer_is_a_set_of_cards_or_a_foul(line):
     try:
         move = _read_answer(line)
-    except Foul as foul:
+    except MoveFailure as foul:
         assert foul.deed == "answered nonsense"
     else:
         assert cards.count(move) == len(json.loads(line)["cards"])

@@ -182,7 +182,7 @@ def test_a_slow_move_gets_a_notice_and_a_timeout_loses_no_games(cli, policy_file
     """)
     monkeypatch.setattr("simcards.players.pool.NOTICE_SECONDS", 0.3)
     monkeypatch.setattr("simcards.players.remote.NOTICE_SECONDS", 0.3)
-    monkeypatch.setattr("simcards.runner.scheduler.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("simcards.run.scheduler.CHECKPOINT_SECONDS", 0)
     code, _, err = cli("simulate sedma greedy bots.py --games 1M --move-timeout 1 --jobs 1 --out run")
     assert code == 1
     assert "The policy bots.py:bot has made no move for 0.3 s in deal " in err

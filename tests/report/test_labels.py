@@ -2,14 +2,14 @@
 
 import pytest
 
+from simcards.commands.ask.rows import SectionText
+from simcards.commands.tournament.rows import Neighbour
+from simcards.commands.tune.rows import Generation, TunedEffect
 from simcards.games import find_game
+from simcards.report.findings import Findings
 from simcards.report.look import Look
-from simcards.results.findings import Findings
-from simcards.results.measure import Measure
-from simcards.results.rows import Tables
-from simcards.results.tables.question import SectionText
-from simcards.results.tables.tournament import Neighbour
-from simcards.results.tables.tuning import Generation, TunedEffect
+from simcards.report.measure import Measure
+from simcards.report.rows import Tables
 
 SETUP, RATE = find_game("sedma").setup(3), Measure(0.4, 0.3, 0.5)
 

@@ -7,17 +7,17 @@ from typing import Annotated, Self
 
 import numpy as np
 
-from simcards.compiling.bits import count_bits, select
-from simcards.compiling.structs import Struct, Words
 from simcards.core.game import MAX_SEATS, WIN
+from simcards.games.description import Sample
 from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.rules import MAIJA
-from simcards.results.blocks import Block
-from simcards.results.charts import Bar, Bars, Chart, HeatMap, Sense, Tile
-from simcards.results.description import Sample
-from simcards.results.measure import Measure
-from simcards.results.rows import Played, Row, Tables, by_size, sizes_default_first
-from simcards.results.showing import (
+from simcards.jit.bits import count_bits, select
+from simcards.jit.structs import Struct, Words
+from simcards.report.blocks import Block
+from simcards.report.measure import Measure
+from simcards.report.plots import Bar, Bars, Chart, HeatMap, Sense, Tile
+from simcards.report.rows import Played, Rated, Row, Tables, by_size, sizes_default_first
+from simcards.report.showing import (
     WHISKERS,
     Line,
     grid,
@@ -28,8 +28,7 @@ from simcards.results.showing import (
     rate_bar,
     rate_cells,
 )
-from simcards.results.tables.simulation import Seat
-from simcards.results.wording import basis, percent, results_in_words
+from simcards.report.wording import basis, percent, results_in_words
 
 LONGEST = 200  # attacks; longer games are counted here
 
@@ -105,11 +104,11 @@ class DealtMaija(Played):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        seats = by_size(tables[Seat])
+        seats = by_size(tables.like(Rated))
 
         def usual(row: DealtMaija) -> float:
             """That seat's loss rate in all deals, which has its skill and its place in it."""
-            own = [seat for seat in seats[row.players] if row.dealt_to in ("anybody", f"seat {seat.seat}")]
+            own = [each for seat, each in enumerate(seats[row.players]) if row.dealt_to in ("anybody", f"seat {seat}")]
             return 1 - fmean(seat.win_rate.value for seat in own)
 
         def line(row: DealtMaija) -> Line:

@@ -5,10 +5,12 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Annotated, Any
 
 from simcards import cards
-from simcards.core.dialogue import Typed, by_suit, words_in
+from simcards.ai.perception import Choices
+from simcards.core.arguments import Option, joined
+from simcards.core.dialogue import TypedPosition, by_suit, words_in
 from simcards.core.positions import Cards, as_numbers, plausibly, require
 from simcards.errors import InputError
 from simcards.games.maija import perception
@@ -18,7 +20,6 @@ from simcards.games.maija.notation import pairs
 from simcards.games.maija.position import with_gaps
 from simcards.games.maija.rules import MAIJA, Trump
 from simcards.games.maija.view import View
-from simcards.learning.contract import Choices
 from simcards.text import listed, plural
 
 HOW_TO_MOVE = (
@@ -31,17 +32,26 @@ _TAKING_NOTHING = re.compile(r"\b(?:take|pick[ -]?up) +(?:none|nothing)\b", re.I
 _LIKE_A_CARD = re.compile(r"[0-9]|^[tjqka][cdhs]$|[♣♦♥♠]")  # unlike "both" or "the rest"
 
 
+def _each_with_a_seat(given: list[str]) -> str:
+    return " ".join(each if "=" in each else f"1={each}" for each in given)
+
+
 def read_position(
     hand: Cards,
     players: int | None,
     rules: Mapping[str, object],
-    attack: Cards = cards.NONE,
-    trump: Cards | None = None,
-    stock: int | str | None = None,
-    sizes: Sequence[int] | str | None = None,
-    known: Any = (),
-    discards: Cards = cards.NONE,
-) -> Typed:
+    *,
+    attack: Annotated[
+        Cards, Option("CARDS", "Maija: the cards to beat. Without it, you attack.", gather=joined)
+    ] = cards.NONE,
+    trump: Annotated[Cards | None, Option("SUIT", "Maija: the suit, or the turned card.")] = None,
+    stock: Annotated[int | str | None, Option("N", "How many cards are left to draw.")] = None,
+    sizes: Annotated[Sequence[int] | str | None, Option("N,N", "Maija: of the hands, clockwise from yours.")] = None,
+    known: Annotated[
+        Any, Option("SEAT=CARDS", "Maija: cards that you saw picked up; seat 1 is next.", gather=_each_with_a_seat)
+    ] = (),
+    discards: Annotated[Cards, Option("CARDS", "Maija: cards that have left the game.", gather=joined)] = cards.NONE,
+) -> TypedPosition:
     stock_size, hand_sizes = as_numbers(stock, "--stock"), as_numbers(sizes, "--sizes")
     seen = _by_seat(known)
     fill = with_gaps(hand, attack, trump, stock_size, players, hand_sizes, seen, discards, 0, rules, None)
@@ -66,7 +76,7 @@ def read_position(
         (not named & MAIJA, "Maija may be wherever the rules allow"),
     ]
     is_guessed = is_trump_guessed or (sizes is None and not _are_sizes_forced(view, named, stock is not None))
-    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], is_guessed=is_guessed)
+    return TypedPosition(fill, [clause for is_assumed, clause in assumed if is_assumed], is_guessed=is_guessed)
 
 
 def _are_sizes_forced(view: View, named: int, is_stock_given: bool) -> bool:

@@ -8,12 +8,12 @@ from enum import IntEnum
 from typing import Annotated
 
 from simcards import cards
-from simcards.compiling.bits import count_bits, lowest_index, multiply_add, select
-from simcards.compiling.structs import Words
 from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, UNUSUAL, WIN, BaseState, Setup
 from simcards.core.streams import Rng, draw_below, shuffle_into
 from simcards.games.maija import rules
 from simcards.games.maija.rules import MAIJA, STALEMATE_AFTER, Rules, Trump, limit_for
+from simcards.jit.bits import count_bits, lowest_index, multiply_add, select
+from simcards.jit.structs import Words
 
 DECK_SIZE = 52
 _LARGEST_BALANCE = 7  # that three bits hold

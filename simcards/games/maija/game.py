@@ -43,6 +43,7 @@ GAME = Game(
     rules_in_words=rules.in_words,
     new_state=engine.new_state,
     unusual_end="stalemate",
+    flags_unusual_end=True,
     engine=engine,
     view=view.view_for,
     legal_moves=moves.each_legal_move,

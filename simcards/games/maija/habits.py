@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from simcards import cards
-from simcards.compiling.bits import select
+from simcards.ai.lookahead import FREE
+from simcards.ai.perception import Choices, happens, offer_if
 from simcards.core.streams import Rng, draw_below
 from simcards.games.maija.moves import cheapest_defence, is_time_for_maija
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
-from simcards.learning.contract import Choices, happens, offer_if
-from simcards.search.contract import FREE
+from simcards.jit.bits import select
 
 _SHORT_TABLE = 3  # cards, every part of which is tried
 _USUAL_HIDING = (52, 52, 52, 0, 0, -1)

@@ -1,7 +1,7 @@
 """What the search needs to know about Musta Maija. A constraint is a value of `hide_until`."""
 
 from simcards import cards
-from simcards.compiling.bits import select
+from simcards.ai.lookahead import FREE, HEAD_START, Candidates, add
 from simcards.core.streams import Rng
 from simcards.games.maija.engine import State
 from simcards.games.maija.moves import cheapest_defence, is_time_for_maija
@@ -10,8 +10,7 @@ from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.sampling import sample
 from simcards.games.maija.view import View, view_of
-from simcards.search.candidates import HEAD_START, Candidates, add
-from simcards.search.contract import FREE
+from simcards.jit.bits import select
 
 __all__ = ["State", "can_tie", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
 

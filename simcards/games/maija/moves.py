@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations, product
 
 from simcards import cards
-from simcards.compiling.bits import deposit, select, widened
 from simcards.core.game import LEGAL
 from simcards.core.policy import Decorator
 from simcards.games.maija.engine import attack_fault, defence_fault
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
+from simcards.jit.bits import deposit, select, widened
 
 _MOST_BEATERS_OF_A_SUIT = 6  # each has a card of the same suit under it, and a suit has 13
 

@@ -7,7 +7,8 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from simcards import cards
-from simcards.compiling.bits import lowest_index, select
+from simcards.ai.lookahead import FREE
+from simcards.ai.perception import Features, Rows
 from simcards.core.game import Setup
 from simcards.games.maija.engine import State
 from simcards.games.maija.habits import Habits, propose, random_habits, release_point
@@ -15,8 +16,7 @@ from simcards.games.maija.moves import cheapest_defence, unseen
 from simcards.games.maija.policies.expert_attack import count_suits
 from simcards.games.maija.rules import MAIJA, Trump, encode
 from simcards.games.maija.view import View
-from simcards.learning.contract import Features, Rows
-from simcards.search.contract import FREE
+from simcards.jit.bits import lowest_index, select
 
 __all__ = [
     "ACTOR_ROWS", "CRITIC_ROWS", "SIGNATURE",

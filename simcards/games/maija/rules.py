@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simcards import cards
 from simcards.core.game import Setup
-from simcards.core.options import Option
+from simcards.core.house_rules import HouseRule
 
 MAIJA = cards.parse("QS")
 STALEMATE_AFTER = 100
@@ -40,12 +40,12 @@ class Rules(NamedTuple):
 
 
 OPTIONS = (
-    Option("hand", 5, (3, 4, 5, 6), "cards in a hand"),
-    Option("stock", True, (True, False), "false: the undealt cards are set aside and nobody draws"),
-    Option("maija_dealt", False, (False, True), "true: only deals in which a player holds Maija"),
-    Option("trump", "turned", ("turned", "clubs", "diamonds", "hearts", "marriage"), "how trumps are chosen"),
-    Option("open_maija", False, (False, True), "true: everybody always knows who holds her"),
-    Option("attack_limit", "hand", ("hand", "defender"), "defender: only the defender's cards limit an attack"),
+    HouseRule("hand", 5, (3, 4, 5, 6), "cards in a hand"),
+    HouseRule("stock", True, (True, False), "false: the undealt cards are set aside and nobody draws"),
+    HouseRule("maija_dealt", False, (False, True), "true: only deals in which a player holds Maija"),
+    HouseRule("trump", "turned", ("turned", "clubs", "diamonds", "hearts", "marriage"), "how trumps are chosen"),
+    HouseRule("open_maija", False, (False, True), "true: everybody always knows who holds her"),
+    HouseRule("attack_limit", "hand", ("hand", "defender"), "defender: only the defender's cards limit an attack"),
 )
 
 VARIANTS: dict[str, dict[str, object]] = {

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 from simcards import cards
-from simcards.compiling.structs import Struct, Words
+from simcards.games.description import Sample
 from simcards.games.sedma.rules import PAIRS_BONUS, all_points, encode
 from simcards.games.sedma.scoring import sides, stake
 from simcards.games.sedma.state import SEATS, State
-from simcards.results.blocks import Block
-from simcards.results.charts import Chart, Columns
-from simcards.results.description import Sample
-from simcards.results.measure import Measure
-from simcards.results.rows import Played, Row, Tables, distinct, grouped
-from simcards.results.showing import WHISKERS, grid, named_by_size, plus_minus
-from simcards.results.wording import basis, percent
+from simcards.jit.structs import Struct, Words
+from simcards.report.blocks import Block
+from simcards.report.measure import Measure
+from simcards.report.plots import Chart, Columns
+from simcards.report.rows import Played, Row, Tables, distinct, grouped
+from simcards.report.showing import WHISKERS, grid, named_by_size, plus_minus
+from simcards.report.wording import basis, percent
 
 MOST_TRICKS = 16
 TOTALS_A_SIDE = 11  # each ten from 0 to 90, and then a pair's burn

@@ -1,9 +1,11 @@
 """Sedma positions and moves in a player's words."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 from simcards import cards
-from simcards.core.dialogue import Typed, by_suit, words_in
+from simcards.core.arguments import Option, joined
+from simcards.core.dialogue import TypedPosition, by_suit, words_in
 from simcards.core.positions import Cards, as_numbers, plausibly
 from simcards.errors import InputError
 from simcards.games.sedma.moves import STOP, legal_moves, partner, recent
@@ -27,12 +29,15 @@ def read_position(
     hand: Cards,
     players: int | None,
     rules: Mapping[str, object],
-    trick: Cards = cards.NONE,
-    stock: int | str | None = None,
-    played: Cards = cards.NONE,
-    points: Sequence[int] | str | None = None,
-    partner_hand: Cards = cards.NONE,
-) -> Typed:
+    *,
+    trick: Annotated[
+        Cards, Option("CARDS", "Sedma: in the order of play. Without it, you lead.", gather=joined)
+    ] = cards.NONE,
+    stock: Annotated[int | str | None, Option("N", "How many cards are left to draw.")] = None,
+    played: Annotated[Cards, Option("CARDS", "Sedma: cards of earlier tricks.", gather=joined)] = cards.NONE,
+    points: Annotated[Sequence[int] | str | None, Option("N,N", "Sedma: by side, yours first.")] = None,
+    partner_hand: Annotated[Cards, Option("CARDS", "Sedma: under open_partners.")] = cards.NONE,
+) -> TypedPosition:
     scores, stock_size = as_numbers(points, "--points"), as_numbers(stock, "--stock")
     fill = with_gaps(hand, trick, players, played, scores, stock_size, partner_hand, rules, random_points)
     view = fill(plausibly())
@@ -47,7 +52,7 @@ def read_position(
         (is_guessed, "the aces and tens of earlier tricks went to a side at random, afresh for each playout"),
     ]
     caveat = "That rests on a guess of the score: give --points." if is_guessed else ""
-    return Typed(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat, is_guessed)
+    return TypedPosition(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat, is_guessed)
 
 
 def name_move(view: View, move: int) -> str:

@@ -7,7 +7,6 @@ everybody play another round. Four of a rank in one trick burn the deal.
 from enum import IntEnum
 
 from simcards import cards
-from simcards.compiling.bits import select
 from simcards.core.game import FINISHED, LEGAL, PLAYING, UNUSUAL
 from simcards.core.streams import Rng, shuffle_into
 from simcards.games.sedma.rules import (
@@ -24,6 +23,7 @@ from simcards.games.sedma.rules import (
 )
 from simcards.games.sedma.scoring import begin_game, deal_score, score, settle
 from simcards.games.sedma.state import SEATS, State, recall, remember
+from simcards.jit.bits import select
 
 __all__ = ["begin_game", "deal", "deal_score", "fault", "score", "settle", "shuffle", "step"]
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from simcards import cards
-from simcards.compiling.bits import select
+from simcards.ai.perception import Choices, happens, offer_if
 from simcards.core.streams import Rng
 from simcards.games.sedma.moves import STOP, is_ours
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS
 from simcards.games.sedma.view import View
-from simcards.learning.contract import Choices, happens, offer_if
+from simcards.jit.bits import select
 
 
 class Habits(NamedTuple):

@@ -1,6 +1,7 @@
 """What the search needs to know about Sedma, in which there is no constraint."""
 
 from simcards import cards
+from simcards.ai.lookahead import HEAD_START, Candidates, add
 from simcards.core.streams import Rng
 from simcards.games.sedma.engine import playable
 from simcards.games.sedma.moves import STOP
@@ -10,7 +11,6 @@ from simcards.games.sedma.rules import LastTrick
 from simcards.games.sedma.sampling import sample
 from simcards.games.sedma.state import State
 from simcards.games.sedma.view import View, view_of
-from simcards.search.candidates import HEAD_START, Candidates, add
 
 __all__ = ["State", "can_tie", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
 

@@ -1,11 +1,11 @@
 """Building blocks for Sedma policies."""
 
 from simcards import cards
-from simcards.compiling.bits import select, widened
 from simcards.core.policy import Decorator
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, pack_for
 from simcards.games.sedma.state import recall, side_mask_for
 from simcards.games.sedma.view import View
+from simcards.jit.bits import select, widened
 
 STOP = cards.NONE
 

@@ -4,14 +4,14 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from simcards import cards
-from simcards.compiling.bits import select
+from simcards.ai.perception import Features, Rows
 from simcards.core.game import Setup
 from simcards.games.sedma.habits import Habits, propose, random_habits
 from simcards.games.sedma.moves import STOP, recent
 from simcards.games.sedma.rules import POINT_CARDS, SEVENS, Match, NextOpener, encode, pack_for
 from simcards.games.sedma.state import State
 from simcards.games.sedma.view import View
-from simcards.learning.contract import Features, Rows
+from simcards.jit.bits import select
 
 __all__ = [
     "ACTOR_ROWS", "CRITIC_ROWS", "SIGNATURE",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simcards import cards
 from simcards.core.game import Setup
-from simcards.core.options import Option
+from simcards.core.house_rules import HouseRule
 
 HAND_SIZE = 4
 PACK = cards.above(cards.parse("6S"))
@@ -78,13 +78,13 @@ class Rules(NamedTuple):
 
 
 OPTIONS = (
-    Option("pairs", True, (True, False), "with four players; false: each plays alone"),
-    Option("continuation", "always", ("always", "behind", "never"), "when the leader may go on with a trick"),
-    Option("burn", "player", ("player", "side", "in-a-row", "off"), "whose four cards of a rank end the deal"),
-    Option("match", "deal", ("deal", "deals:N", "points:N", "wins:N", "stakes:N"), "what one game is"),
-    Option("next_opener", "winner", ("winner", "rotate"), "who opens a match's next deal", (("match", "deals:2"),)),
-    Option("last_trick", "ten", ("ten", "off"), "off: the last trick is worth nothing, and a deal has 80 points"),
-    Option("open_partners", False, (False, True), "true: partners see each other's hands"),
+    HouseRule("pairs", True, (True, False), "with four players; false: each plays alone"),
+    HouseRule("continuation", "always", ("always", "behind", "never"), "when the leader may go on with a trick"),
+    HouseRule("burn", "player", ("player", "side", "in-a-row", "off"), "whose four cards of a rank end the deal"),
+    HouseRule("match", "deal", ("deal", "deals:N", "points:N", "wins:N", "stakes:N"), "what one game is"),
+    HouseRule("next_opener", "winner", ("winner", "rotate"), "who opens a match's next deal", (("match", "deals:2"),)),
+    HouseRule("last_trick", "ten", ("ten", "off"), "off: the last trick is worth nothing, and a deal has 80 points"),
+    HouseRule("open_partners", False, (False, True), "true: partners see each other's hands"),
 )
 
 

@@ -1,10 +1,10 @@
 """Who won a Sedma deal, at what stake, and how deals add up to a match."""
 
-from simcards.compiling.bits import count_bits
-from simcards.compiling.structs import Words
 from simcards.core.game import UNUSUAL, WIN
 from simcards.games.sedma.rules import Match, NextOpener, all_points
 from simcards.games.sedma.state import SEATS, State
+from simcards.jit.bits import count_bits
+from simcards.jit.structs import Words
 
 
 def sides(state: State) -> int:

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from simcards.compiling.bits import lowest_index, multiply_add
-from simcards.compiling.structs import Words
 from simcards.core.game import BaseState, Setup
 from simcards.games.sedma import rules
 from simcards.games.sedma.rules import Rules
+from simcards.jit.bits import lowest_index, multiply_add
+from simcards.jit.structs import Words
 
 SEATS = 4
 ORDER_BITS = 6

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from simcards import cards
-from simcards.compiling.bits import select
 from simcards.core.audience import describe_view
 from simcards.games.sedma.engine import can_stop, playable
 from simcards.games.sedma.rules import Rules
 from simcards.games.sedma.scoring import match_unit
 from simcards.games.sedma.state import State
+from simcards.jit.bits import select
 
 BySeat = tuple[int, int, int, int]
 CARD_FIELDS = ("hand", "legal", "trick", "led", "leads", "played", "partner_hand")

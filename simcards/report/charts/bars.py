@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from simcards.report.charts.canvas import Canvas, add_legend, finish_rows, fitted, new_figure
 from simcards.report.charts.themes import Theme
-from simcards.results.charts import Bar, Bars, Columns, Sense
-from simcards.results.measure import Measure
+from simcards.report.measure import Measure
+from simcards.report.plots import Bar, Bars, Columns, Sense
 
 _LINE_HEIGHT = 0.17
 

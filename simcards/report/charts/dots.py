@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from simcards.report.charts.canvas import Canvas, finish_rows, fitted, new_figure
-from simcards.results.charts import Dot, Dots
+from simcards.report.plots import Dot, Dots
 
 _LINE_HEIGHT = 0.175  # inches
 _PADDING = 0.45  # lines

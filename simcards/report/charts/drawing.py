@@ -2,16 +2,16 @@
 
 from matplotlib.figure import Figure
 
+from simcards.report.blocks import FLAG_NOTE
 from simcards.report.charts.bars import draw_bars, draw_columns
 from simcards.report.charts.canvas import NARROW, WIDE, Canvas
 from simcards.report.charts.dots import draw_dots
 from simcards.report.charts.heat_map import draw_heat_map
 from simcards.report.charts.lines import draw_lines
 from simcards.report.charts.themes import THEMES, styled
+from simcards.report.findings import Findings
 from simcards.report.look import Look
-from simcards.results.blocks import FLAG_NOTE
-from simcards.results.charts import Bars, Chart, Columns, Dots, HeatMap, Lines
-from simcards.results.findings import Findings
+from simcards.report.plots import Bars, Chart, Columns, Dots, HeatMap, Lines
 from simcards.text import plural
 
 _FEW_PIXELS = 800

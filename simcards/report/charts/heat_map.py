@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from simcards.report.blocks import FLAG
 from simcards.report.charts.canvas import Canvas, fitted, inches, new_figure
-from simcards.results.blocks import FLAG
-from simcards.results.charts import HeatMap
+from simcards.report.plots import HeatMap
 
 _LEAST_CELL = 0.41  # inches, for "100.0"
 _FURNITURE = 0.35

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from simcards.report.blocks import FLAG
 from simcards.report.charts.canvas import Canvas, add_legend, fitted, inches, new_figure
 from simcards.report.charts.themes import marker
-from simcards.results.blocks import FLAG
-from simcards.results.charts import Lines, Point
+from simcards.report.plots import Lines, Point
 from simcards.text import spell
 
 _WIDE_GAP = 0.3  # of the vertical axis

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import matplotlib.style
 
-from simcards.results.charts import Sense
+from simcards.report.plots import Sense
 
 _MARKERS = "osD^vPXh"
 

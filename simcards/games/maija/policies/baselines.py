@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from simcards import cards
-from simcards.compiling.bits import select
 from simcards.core.parameters import Range
 from simcards.core.streams import Rng
 from simcards.games.maija.moves import (
@@ -15,6 +14,7 @@ from simcards.games.maija.moves import (
     policy,
 )
 from simcards.games.maija.view import View
+from simcards.jit.bits import select
 
 HideUntil = Annotated[
     int, Range(-1, 52), "plays Maija once the stock has at most this many cards; -1: as its last card"

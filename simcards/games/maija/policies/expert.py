@@ -8,7 +8,6 @@ suits a hand has and who attacks next. This file has the defence; `expert_attack
 from typing import Annotated
 
 from simcards import cards
-from simcards.compiling.bits import select
 from simcards.core.parameters import Range
 from simcards.core.streams import Rng
 from simcards.games.maija.moves import cheapest_defence, is_time_for_maija, maija_attack, policy
@@ -22,6 +21,7 @@ from simcards.games.maija.policies.expert_attack import (
 )
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
+from simcards.jit.bits import select
 
 
 @policy

@@ -1,10 +1,10 @@
 """How `expert` attacks: it scores one attack in each suit, and makes the best."""
 
 from simcards import cards
-from simcards.compiling.bits import deposit, select
 from simcards.games.maija.moves import cheapest_defence, unseen
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
+from simcards.jit.bits import deposit, select
 
 # Scores are in ranks: an attack scores one less for each rank that it is higher.
 NEVER = -10_000

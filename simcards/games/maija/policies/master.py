@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from simcards.compiling.bits import select
-from simcards.compiling.structs import scratch
+from simcards.ai.lookahead import FREE
+from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick
+from simcards.ai.perception import Choices
 from simcards.core.policy import costing
 from simcards.core.streams import Rng
 from simcards.games.maija import perception
@@ -12,9 +13,8 @@ from simcards.games.maija.moves import policy
 from simcards.games.maija.policies.search import BoundToHide
 from simcards.games.maija.rules import Trump
 from simcards.games.maija.view import View
-from simcards.learning.contract import Choices
-from simcards.learning.playing import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick
-from simcards.search.contract import FREE
+from simcards.jit.bits import select
+from simcards.jit.structs import scratch
 
 NETWORKS = ("2", "3", "4", "5-6", "house-2", "house-3", "house-4-6", "no-stock")
 _HOUSE, _NO_STOCK = NETWORKS.index("house-2"), NETWORKS.index("no-stock")

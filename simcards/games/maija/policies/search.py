@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
+from simcards.ai.lookahead import FREE
+from simcards.ai.search import Playouts, make_choose, search_cost
 from simcards.core.parameters import Range
 from simcards.core.policy import costing
 from simcards.core.streams import Rng
 from simcards.games.maija import engine, lookahead
 from simcards.games.maija.moves import policy
 from simcards.games.maija.view import View
-from simcards.search.choice import Playouts, make_choose, search_cost
-from simcards.search.contract import FREE
 
 BoundToHide = Annotated[int, Range(-2, 52), "binds it to play Maija when greedy would; -2: it is free"]
 

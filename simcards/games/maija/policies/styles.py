@@ -1,12 +1,12 @@
 """Two ways to play that anybody who has sat at a Musta Maija table will know."""
 
 from simcards import cards
-from simcards.compiling.bits import select
 from simcards.core.streams import Rng
 from simcards.games.maija.moves import cheapest_attack, cheapest_defence, maija_attack, policy
 from simcards.games.maija.policies.baselines import SAVERS_PATIENCE
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
+from simcards.jit.bits import select
 
 HONOURS = cards.above(cards.parse("10S"))
 

@@ -1,11 +1,11 @@
 """The baseline policies, which never change."""
 
 from simcards import cards
-from simcards.compiling.bits import select
 from simcards.core.streams import Rng
 from simcards.games.sedma.moves import STOP, cheapest, cheapest_take, is_ours, policy
 from simcards.games.sedma.rules import POINT_CARDS, SEVENS
 from simcards.games.sedma.view import View
+from simcards.jit.bits import select
 
 
 @policy

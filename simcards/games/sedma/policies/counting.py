@@ -1,10 +1,10 @@
 """What the expert works out from the cards that it hasn't seen."""
 
 from simcards import cards
-from simcards.compiling.bits import select
 from simcards.games.sedma.moves import unseen
 from simcards.games.sedma.rules import Continuation, pack_for
 from simcards.games.sedma.view import BySeat, View
+from simcards.jit.bits import select
 
 
 def outstanding(view: View, count_cards: bool) -> int:

@@ -6,7 +6,6 @@ Most choices here are `select`s and not `if`s, because the processor can't predi
 from typing import Annotated
 
 from simcards import cards
-from simcards.compiling.bits import select
 from simcards.core.parameters import Range
 from simcards.core.streams import Rng
 from simcards.games.sedma.moves import STOP, cheapest, cheapest_take, is_ours, policy
@@ -22,6 +21,7 @@ from simcards.games.sedma.policies.counting import (
 from simcards.games.sedma.policies.signals import read, send
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, Continuation
 from simcards.games.sedma.view import View
+from simcards.jit.bits import select
 
 MAJORITY = 50  # of a deal's points
 

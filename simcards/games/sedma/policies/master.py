@@ -3,15 +3,15 @@
 from typing import Annotated
 
 from simcards import cards
-from simcards.compiling.structs import scratch
+from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick
+from simcards.ai.perception import Choices
 from simcards.core.policy import costing
 from simcards.core.streams import Rng, derive, key_of, restart
 from simcards.games.sedma import perception
 from simcards.games.sedma.habits import UNRESTRICTED, Habits
 from simcards.games.sedma.moves import policy
 from simcards.games.sedma.view import View
-from simcards.learning.contract import Choices
-from simcards.learning.playing import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick
+from simcards.jit.structs import scratch
 
 NETWORKS = ("2", "3", "4", "pairs")
 

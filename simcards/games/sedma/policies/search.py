@@ -1,12 +1,12 @@
 """The Sedma player that thinks ahead."""
 
+from simcards.ai.lookahead import FREE
+from simcards.ai.search import Playouts, make_choose, search_cost
 from simcards.core.policy import costing
 from simcards.core.streams import Rng
 from simcards.games.sedma import engine, lookahead
 from simcards.games.sedma.moves import policy
 from simcards.games.sedma.view import View
-from simcards.search.choice import Playouts, make_choose, search_cost
-from simcards.search.contract import FREE
 
 _choose = make_choose(engine, lookahead)
 

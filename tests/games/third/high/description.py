@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from simcards.compiling.structs import Struct, Words
-from simcards.results.charts import Bars, Chart
-from simcards.results.measure import Measure
-from simcards.results.rows import Played
-from simcards.results.showing import listing, panels, rate_bar, rate_cells
-from simcards.results.wording import basis
+from simcards.jit.structs import Struct, Words
+from simcards.report.measure import Measure
+from simcards.report.plots import Bars, Chart
+from simcards.report.rows import Played
+from simcards.report.showing import listing, panels, rate_bar, rate_cells
+from simcards.report.wording import basis
 
 
 class Counts(Struct):

@@ -4,10 +4,10 @@ import sys
 from typing import Annotated, NamedTuple
 
 from simcards import cards
-from simcards.compiling.structs import Words
 from simcards.core.game import FINISHED, LEGAL, PLAYING, UNUSUAL, WIN, BaseState, Game
 from simcards.core.policy import Policy
 from simcards.core.streams import shuffle_into
+from simcards.jit.structs import Words
 
 PACK = cards.above(cards.parse("QS"))
 

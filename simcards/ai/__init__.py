@@ -1,0 +1,1 @@
+"""Networks and their training, sampling search and exact endings, each written once for any game."""

@@ -1,0 +1,80 @@
+"""What moves are worth: by playing sampled deals out with real policies, or exactly. This runs only compiled."""
+
+from collections.abc import Callable
+
+from simcards.ai.lookahead import FREE
+from simcards.core.game import PLAYING, WIN, BaseState, BaseView, Engine
+from simcards.core.kernel import Lineup, TurnContext
+from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
+from simcards.core.streams import Rng, derive, restart, seat_key
+from simcards.jit.addresses import FAILED, call_at, read_values
+from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
+
+# Filled in for each game by `specialised`.
+# ruff: noqa: F821
+engine: Engine[BaseState]
+is_trick_over: Callable[[BaseState], bool]
+State: type[BaseState]
+STATE_SIZE: int
+view_example: tuple[BaseView]
+sample: Callable[[BaseView, Rng, BaseState], None]
+best_move: Callable[[BaseState, int, int], tuple[int, int]]
+
+
+class PlayoutBatch(Struct):
+    """Consecutive playouts. The i-th is tallied in group i % groups."""
+
+    key: int
+    first: int
+    end: int
+    groups: int
+    moves: int  # how many are tried
+    views: int  # the address of the view for playout 0
+    view_bytes: int  # from there to that of the next; 0 if all have the same
+    is_relayed: int
+    number: int  # of the playout at hand
+
+
+def play_batch(
+    state: BaseState, batch: PlayoutBatch, lineup: Lineup, context: TurnContext, moves: Words, totals: Words
+) -> int:
+    """Every move is tried on the same deals, with the same luck for the players."""
+    start, rng = scratch(State), scratch(Rng)
+    for number in range(batch.first, batch.end):
+        batch.number, key = number, derive(batch.key, number)
+        restart(rng, derive(key, 0))
+        sample(read_values(batch.views + number * batch.view_bytes, view_example)[0], rng, start)
+        for index in range(batch.moves):
+            copy_into(state, start)
+            for seat in range(state.players):
+                context.streams[seat] = seat_key(key, seat)
+            if _play_on(state, moves[index], batch, lineup, context) == FAILED:
+                return FAILED
+            totals[number % batch.groups * batch.moves + index] += engine.deal_score(state, start.seat)
+    return 0
+
+
+def _play_on(state: BaseState, move: int, batch: PlayoutBatch, lineup: Lineup, context: TurnContext) -> int:
+    mover = state.seat
+    engine.step(state, move)
+    news = MOVED if state.end == PLAYING else GAME_OVER
+    if (
+        batch.is_relayed
+        and tell(struct_at(Relay, state, STATE_SIZE), mover, move, is_trick_over(state), news) == FAILED
+    ):
+        return FAILED
+    while state.end == PLAYING:
+        context.last_move = FAILED
+        if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED:
+            return FAILED
+    return 0
+
+
+def solve_move(state: BaseState, move: int) -> int:
+    """The mover's score if both players play perfectly after this move."""
+    mover = state.seat
+    engine.step(state, move)
+    if state.end != PLAYING:
+        return engine.deal_score(state, mover)
+    _, score = best_move(state, mover, int(FREE))
+    return score if state.seat == mover else WIN - score

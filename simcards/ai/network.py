@@ -1,0 +1,120 @@
+"""Choosing a move with a network of 16-bit integers, which gives the same game on any processor.
+
+A move's features and the view's pick rows, whose sum goes through ReLU, a layer of leaky units, and one output.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+from simcards.ai.perception import Choices, Habits, Layout, Perception, Sight
+from simcards.core.game import State, View
+from simcards.core.policy import StaysCompiled
+from simcards.core.streams import Rng, draw_below
+from simcards.jit.addresses import Linked
+from simcards.jit.bits import select
+from simcards.jit.structs import Struct, Words, scratch
+from simcards.jit.vectors import (
+    LANES,
+    Memory,
+    Vector,
+    keep_shorts,
+    leaky_layer,
+    load,
+    shorts_at,
+    shorts_in,
+    where_positive,
+    zeros,
+)
+
+ONE_BITS = 8
+ONE = 1 << ONE_BITS  # as a weight
+LEAK_BITS = 4  # a unit below zero passes on 1/16 of itself
+ROW_BYTES = 2 * LANES
+
+# The best of scores plus this noise is a draw from their softmax, four times as sharp as in training. Some chance
+# keeps a player from going round in circles, and from being read.
+_NOISE = tuple(round(-math.log(-math.log((step + 0.5) / 64)) * ONE**3 / 4) for step in range(64))
+
+
+class Sum(Struct):
+    """Adds rows up as they are noted. Compiled, it lives in registers."""
+
+    address: int  # of the network
+    total: Annotated[Words, ROW_BYTES // 8]
+
+    def note(self, row: int) -> None:
+        keep_shorts(self.total, shorts_in(self.total) + load(shorts_at(self.address), row))
+
+
+def score(weights: Memory, total: Vector) -> int:
+    """In units of 1 / ONE**3."""
+    return leaky_layer(where_positive(total, total), weights, ONE_BITS, LEAK_BITS)
+
+
+def make_rate(perception: Perception[State, View, Habits, Sight]) -> Callable[[View, Habits, int, Choices], None]:
+    def rate(view: View, habits: Habits, address: int, choices: Choices) -> None:
+        """Fills in the moves and their scores. An only move scores 0."""
+        choices.count = choices.scores[0] = 0
+        perception.propose(view, habits, choices)
+        if choices.count == 1:
+            return
+        sight, features, weights = perception.look(view, habits), scratch(Sum), shorts_at(address)
+        features.address = address
+        keep_shorts(features.total, zeros(weights))
+        perception.describe_view(view, sight, features)
+        seen = shorts_in(features.total)
+        for index in range(choices.count):
+            keep_shorts(features.total, seen)
+            perception.describe_move(view, sight, choices.moves[index], features)
+            choices.scores[index] = score(weights, shorts_in(features.total))
+
+    return rate
+
+
+def pick(choices: Choices, rng: Rng) -> int:
+    best, best_score = 0, -(1 << 62)
+    for index in range(choices.count):
+        noisy = choices.scores[index] + _NOISE[draw_below(rng, len(_NOISE))]
+        best, best_score = select(noisy > best_score, index, best), max(noisy, best_score)
+    return choices.moves[best]
+
+
+def make_rated_moves(
+    rate: Callable[[View, Habits, int, Choices], None], unrestricted: Habits, actor_for: Callable[[View], int]
+) -> Callable[[View], list[tuple[int, float]]]:
+    @StaysCompiled
+    def rate_freely(view: View, choices: Choices) -> int:
+        rate(view, unrestricted, actor_for(view), choices)
+        return choices.count
+
+    def rated_moves(view: View) -> list[tuple[int, float]]:
+        """`master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
+        choices = scratch(Choices)
+        rate_freely(view, choices)
+        return _ranked(choices)
+
+    return rated_moves
+
+
+def _ranked(choices: Choices) -> list[tuple[int, float]]:
+    """The moves, best first, each with its score less the best's."""
+    highest = max([choices.scores[index] for index in range(max(choices.count, 1))])
+    rated = [(choices.moves[index], (choices.scores[index] - highest) / ONE**3) for index in range(choices.count)]
+    for index in range(1, len(rated)):  # numba's own sort takes seconds to compile
+        while index and rated[index - 1][1] < rated[index][1]:
+            rated[index - 1], rated[index] = rated[index], rated[index - 1]
+            index -= 1
+    return rated
+
+
+def link_actors(game: str, layout: Layout, names: Sequence[str]) -> Linked:
+    """The address of the actors that ship with a game. They are read when it is first asked for."""
+    return Linked(f"simcards_{game}_actors", functools.partial(_actors_address, game, layout, names))
+
+
+def _actors_address(game: str, layout: Layout, names: Sequence[str]) -> int:
+    from simcards.ai.weights_file import shipped_actors  # imports NumPy
+
+    return int(shipped_actors(game, layout, names).ctypes.data)

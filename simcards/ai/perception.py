@@ -1,0 +1,98 @@
+"""What a game adds to its engine in order to be learned."""
+
+from collections.abc import Callable, Hashable
+from typing import Annotated, Protocol, TypeVar
+
+from simcards.core import game
+from simcards.core.policy import Policy
+from simcards.core.streams import Rng, draw_below
+from simcards.jit.structs import Struct, Words
+from simcards.jit.vectors import UNITS
+
+# A network's first rows are the weights of its second layer's units. Then come their biases, their weights in the
+# output, and its bias.
+OUTPUT_ROW = UNITS
+MOST_CHOICES = 80
+
+Habits = TypeVar("Habits")  # a tuple of the restrictions that a player is under: its parameters' values
+Sight = TypeVar("Sight")  # a tuple of what it makes of a view under them, worked out once for all its moves
+
+
+class Features(Protocol):
+    """Takes note of the rows of a network that something picks."""
+
+    def note(self, row: int) -> None: ...
+
+
+class Choices(Struct):
+    """The moves that a network scores."""
+
+    count: int
+    moves: Annotated[Words, MOST_CHOICES]
+    scores: Annotated[Words, MOST_CHOICES]
+
+
+def offer_if(condition: int, choices: Choices, move: int) -> None:
+    """Without a branch."""
+    choices.moves[choices.count] = move
+    choices.count += condition != 0
+
+
+def happens(rng: Rng, percent: int) -> bool:
+    return draw_below(rng, 100) < percent
+
+
+class Rows:
+    """Hands out a network's rows to groups of features."""
+
+    def __init__(self) -> None:
+        self.count = OUTPUT_ROW + 1
+
+    def take(self, count: int) -> int:
+        """The first of them."""
+        self.count += count
+        return self.count - count
+
+
+class Layout(Protocol):
+    """What a file of weights has to fit."""
+
+    SIGNATURE: str  # a digest of the features of a fixed set of positions, which a test keeps true
+    ACTOR_ROWS: int
+    CRITIC_ROWS: int  # the actor's, and then those for hidden cards
+
+
+class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight]):
+    """A module of functions that run compiled as well as in Python."""
+
+    def random_habits(self, rng: Rng) -> Habits:
+        """For one side in one deal of training. Most often there is no restriction."""
+
+    def look(self, view: game.GivenView, habits: Habits) -> Sight: ...
+
+    def propose(self, view: game.GivenView, habits: Habits, choices: Choices) -> None:
+        """Offers the legal moves that are worth scoring and that the habits allow: at least one, and none twice."""
+
+    def describe_view(self, view: game.GivenView, sight: Sight, features: Features) -> None: ...
+
+    def describe_move(self, view: game.GivenView, sight: Sight, move: int, features: Features) -> None: ...
+
+    def describe_hidden(self, state: game.GivenState, view: game.GivenView, sight: Sight, features: Features) -> None:
+        """For the critic, which only training has."""
+
+    def essence(self, setup: game.Setup) -> Hashable:
+        """The same for tables at which a network has the same to learn. Plain Python."""
+
+
+SomePerception = Perception[game.BaseState, game.BaseView, object, object]
+
+
+class Learner(Protocol):
+    """The module with a game's `master`."""
+
+    NETWORKS: tuple[str, ...]  # the names of its files
+    master: Policy
+    trained: Callable[..., int]  # takes what `master` does, and then the `address` of an actor
+
+    def network_for(self, view: game.BaseView) -> int:
+        """Which of them plays at this table."""

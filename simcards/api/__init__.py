@@ -1,1 +1,0 @@
-"""The public functions: run a study, save it, draw it."""

@@ -1,0 +1,155 @@
+"""`policies`, `rules` and `new-policy`: what there is to choose from, and a start for one's own."""
+
+import keyword
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Self
+
+from simcards.commands import options as o
+from simcards.core import inputs
+from simcards.core.arguments import Argument
+from simcards.core.policy import Policy
+from simcards.core.shell import as_argument, command
+from simcards.core.streams import DEFAULT_SEED
+from simcards.errors import InputError
+from simcards.files import replace_file
+from simcards.games import NAMES, all_games, find_game
+from simcards.players.loading import find_policy
+from simcards.report.blocks import Block, TextTable
+from simcards.report.findings import Findings
+from simcards.report.result import Result
+from simcards.report.rows import Played, Row, Tables, grouped
+from simcards.report.showing import listing
+from simcards.text import one_line, read_path, spell
+
+
+def catalogue(study: str, title: str, tables: Tables, *details: str) -> Result:
+    return Result(Findings(study, title, DEFAULT_SEED, 0, "", tables, details=list(details)))
+
+
+def policies(
+    game: o.AnyGame = None,
+) -> Result:
+    """The built-in policies and their parameters."""
+    rows: list[Row] = []
+    for policy in (policy for each in (all_games() if game is None else [find_game(game)]) for policy in each.policies):
+        rows.append(PolicyListing(policy.game, policy.name, policy.summary))
+        for each in policy.parameters.values():
+            values = each.kind.__name__, spell(each.default), str(each.range or "")
+            rows.append(ParameterListing(policy.game, policy.name, each.name, *values, each.meaning))
+    hint = "Set parameters like this: greedy:hide_until=10,save_trumps=true"
+    return catalogue("policies", "Built-in policies", Tables(rows, listed=(PolicyListing, ParameterListing)), hint)
+
+
+def rules(
+    game: o.Game,
+    *,
+    players: o.OneSize = None,
+    rules: o.Rules = None,
+    variant: o.Variant = None,
+) -> Result:
+    """The rules in force, in words, with the options and named variants."""
+    setups = inputs.read_setups(find_game(game), players, rules, variant)
+    setup = inputs.one_setup(setups, "rules shows one table size at a time. Give --players one number.")
+    rows: list[Row] = [
+        VariantListing(setup.game.setup(setup.players, variant=name), name) for name in setup.game.variants
+    ]
+    for each in setup.game.options:
+        values = spell(setup.rules[each.name]), spell(each.default), ", ".join(map(spell, each.choices))
+        rows.append(OptionListing(setup, each.name, *values, each.meaning))
+    words = [f"{number}. {rule}" for number, rule in enumerate(setup.game.rules_in_words(setup), 1)]
+    tables = Tables(rows, listed=(OptionListing, VariantListing))
+    return catalogue("rules", f"{setup.game.title}, {setup.rules_label}", tables, *words)
+
+
+def load_policy(game: str, policy: str | Path) -> Policy:
+    """The policy that is written so on the command line, to call or to set other values of."""
+    return find_policy(find_game(game), policy)
+
+
+def new_policy(game: str, file: str | Path) -> str:
+    """Writes a commented starter policy to a new file, and returns how to name it as a policy."""
+    found, path = find_game(game), read_path(file)
+    if not found.starter:
+        raise InputError(f"{found.title} has no starter policy.")
+    if path.suffix.lower() != ".py":
+        raise InputError(f"a policy file's name ends in .py, and {path} doesn't. Try bots.py.")
+    name = re.sub(r"\W", "_", path.stem, flags=re.ASCII)
+    if not name.isidentifier() or keyword.iskeyword(name) or name in ("Annotated", "Range", "cards", *NAMES):
+        name = "mine"
+    try:
+        if os.path.lexists(path):
+            raise FileExistsError
+        replace_file(path, found.starter.format(name=name))
+    except OSError as error:
+        reason = "it exists already, and won't be overwritten" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"{path} can't be written: {reason}. Choose another name.") from None
+    return as_argument(f"{path}:{name}")
+
+
+def new_policy_as_text(
+    game: o.Game, file: Annotated[str, Argument("FILE", "A new file, such as bots.py.")]
+) -> Iterator[str]:
+    """Writes a starter, and yields what the command line says of it."""
+    spec = new_policy(game, file)
+    yield f"Wrote {one_line(file)}. Try it:\n"
+    yield f"  {command('check', game, spec)}\n  {command('compare', game, spec, 'greedy')}\n"
+
+
+@dataclass(frozen=True)
+class PolicyListing(Row):
+    table = "policies"
+    game: str
+    policy: str
+    summary: str
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        parameters = grouped(tables[ParameterListing], lambda row: (row.game, row.policy))
+        for game, own in grouped(rows, lambda row: row.game).items():
+            cells = []
+            for policy in own:
+                cells.append([policy.policy, "", policy.summary])
+                for each in parameters.get((game, policy.policy), []):
+                    cells.append([f"  {each.parameter}={each.default}", each.range or each.type, each.meaning])
+            yield TextTable(f"Policies for {game}", ["policy and defaults", "range", "meaning"], cells)
+
+
+@dataclass(frozen=True)
+class ParameterListing(Row):
+    table = "parameters"
+    game: str
+    policy: str
+    parameter: str
+    type: str
+    default: str
+    range: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class OptionListing(Played):
+    table = "options"
+    option: str
+    value: str
+    default: str
+    allowed: str
+    meaning: str
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        cells = [[row.option, row.value, row.allowed, row.meaning] for row in rows]
+        yield TextTable("Options (--rule name=value)", ["option", "in force", "allowed", "meaning"], cells)
+
+
+@dataclass(frozen=True)
+class VariantListing(Played):
+    table = "variants"
+    variant: str
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield listing("Variants (--variant name)", rows, lambda row: {"variant": row.variant})

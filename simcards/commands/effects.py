@@ -1,0 +1,234 @@
+"""The paired effect of playing one policy instead of another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from simcards.commands.rates import ending_rates, games_a_rate
+from simcards.core.estimate import Estimate
+from simcards.core.game import Setup
+from simcards.core.shell import exact_percent
+from simcards.core.verdicts import Judge
+from simcards.players.entrant import Entrant, Seating
+from simcards.report.blocks import TextTable
+from simcards.report.measure import Measure
+from simcards.report.plots import Chart, Dot, Dots, Sense
+from simcards.report.rows import Endings, Scored, by_size, distinct, grouped, varies
+from simcards.report.showing import Line, flagged, interval, listing, plus_minus
+from simcards.report.wording import (
+    basis,
+    counts_losses,
+    gain_unit,
+    gains_in_words,
+    in_hundred,
+    percent,
+    setting,
+    sizes_of,
+    table_sizes,
+)
+from simcards.run.plan import Plan, among
+from simcards.run.study import rotated_plan
+from simcards.run.tally import Tally
+from simcards.text import listed, plural
+
+VERBS = {
+    "helps": "helps",
+    "hurts": "hurts",
+    "no-difference": "makes no difference",
+    "undecided": "is too close to call",
+}
+SHORT_VERDICTS = {"helps": "helps", "hurts": "hurts", "no-difference": "no difference", "undecided": "too close"}
+DOTS = "Lines through the dots are 95% intervals."
+_SENSES = {"helps": Sense.GOOD, "hurts": Sense.BAD}
+
+
+@dataclass(frozen=True)
+class Effect(Scored):
+    table = "effects"
+    field: str
+    policy: str
+    baseline: str
+    effect: Measure
+    verdict: str
+    verdict_low: float
+    verdict_high: float
+    never_differed: bool
+    policy_rate: Measure
+    baseline_rate: Measure
+    par: float
+    endings: Endings
+    games: int
+    deals: int
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.verdict == "undecided"
+
+    @property
+    def choice(self) -> str:
+        return f"playing {self.policy} instead of {self.baseline}"
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """What can tell it from another effect at the same table size."""
+        rules = self.rule_change or self.setup.rules_label
+        return {"policy": self.policy, "field": f"against {self.field}", "rules": rules, "baseline": self.baseline}
+
+
+def effects_plan(setup: Setup, policies: Sequence[Entrant], fields: Sequence[Entrant], games: int, seed: int) -> Plan:
+    return rotated_plan(setup, seed, games, [among(setup, policy, field) for field in fields for policy in policies])
+
+
+def effect_row(
+    tally: Tally,
+    names: tuple[str, str, str],
+    difference: Estimate,
+    judge: Judge,
+    rates: Sequence[Estimate],
+    tables: Sequence[Seating],
+) -> Effect:
+    """`names` are the field, the policy and the baseline. `rates` are the last two's, measured at these `tables`."""
+    low, high = judge.interval(difference)
+    return Effect(
+        tally.plan.setup,
+        *names,
+        effect=Measure.of_difference(difference),
+        verdict=judge.verdict(low, high),
+        verdict_low=low,
+        verdict_high=high,
+        never_differed=not difference.has_spread and abs(difference.value) < 1e-15,
+        policy_rate=Measure.of_rate(rates[0]),
+        baseline_rate=Measure.of_rate(rates[1]),
+        par=tally.par(tables[-1]),
+        endings=ending_rates(tally.plan.setup, max(tally.unusual_rate(table).value for table in tables)),
+        games=games_a_rate(tally),
+        deals=tally.deals,
+    )
+
+
+def paired_effect(tally: Tally, policy: Entrant, baseline: Entrant, field: Entrant, judge: Judge) -> Effect:
+    tables = [among(tally.plan.setup, entrant, field) for entrant in (policy, baseline)]
+    rates = [tally.win_rate(table) for table in tables]
+    return effect_row(tally, (field.label, policy.label, baseline.label), rates[0] - rates[1], judge, rates, tables)
+
+
+def judging(judge: Judge) -> str:
+    margin = exact_percent(judge.margin).removesuffix("%")
+    text = f"A gain that is surely within {margin} games in 100 of zero is no difference."
+    if judge.cells > 1:
+        text += f" Verdicts allow for multiple comparisons across the {judge.cells} headline cells (Bonferroni)."
+    if judge.sequential:
+        text += " Verdicts use a wider interval that allows for repeated looks (asymptotically, since its "
+        text += "variance is estimated); the one shown is pointwise."
+    return text
+
+
+def label_by(rows: Sequence[Effect], *keys: str) -> list[str]:
+    """For each row, those of these labels that vary."""
+    varying = [key for key in keys if varies(row.labels[key] for row in rows)]
+    return [", ".join(row.labels[key] for key in varying) for row in rows]
+
+
+def gain_title(rows: Sequence[Effect]) -> str:
+    return f"The gain, as {gain_unit(rows)}"
+
+
+def effects_sheet(title: str, rows: Sequence[Effect]) -> TextTable:
+    policies_vary, baselines_vary = varies(row.policy for row in rows), varies(row.baseline for row in rows)
+    is_lost = counts_losses(rows)
+    outcome = "loses" if is_lost else "wins"
+
+    def counted(row: Effect, rate: Measure) -> str:
+        return plus_minus(Measure(*(1 - end for end in (rate.value, rate.high, rate.low))) if is_lost else rate, row)
+
+    def line(row: Effect) -> Line:
+        return {
+            "players": str(row.players),
+            "field": row.field,
+            **({"policy": row.policy} if policies_vary else {}),
+            **({"baseline": row.baseline} if baselines_vary else {}),
+            "gain": flagged(in_hundred(row.effect.value), row),
+            **interval(row.effect, in_hundred),
+            "verdict": f"{row.verdict} (never differed)" if row.never_differed else row.verdict,
+            outcome: counted(row, row.policy_rate),
+            f"baseline {outcome}": counted(row, row.baseline_rate),
+            "par": percent(1 - row.par if is_lost else row.par, 1),
+        }
+
+    return listing(title, rows, line)
+
+
+def effect_dot(series: str, row: Effect) -> Dot:
+    note = f"{flagged(in_hundred(row.effect.value), row)}  {SHORT_VERDICTS[row.verdict]}"
+    return Dot(series, row.effect.in_percent, note, _SENSES.get(row.verdict, Sense.NEITHER))
+
+
+def effects_chart(name: str, title: str, about: str, rows: Sequence[Effect]) -> Chart:
+    is_told_by_setting = len({(row.field, row.setup) for row in rows}) == len(rows)
+    games_vary, groups = varies(row.setup.game for row in rows), dict[str, list[Dot]]()
+    series = label_by(rows, *([] if is_told_by_setting else ["policy"]), "field", "rules")
+    for row, label in zip(rows, series, strict=True):
+        game = f"{row.setup.game.title}, " if games_vary else ""
+        groups.setdefault(f"{game}{row.players} players", []).append(effect_dot(label, row))
+    fields = distinct(row.field for row in rows)
+    subtitle = f"{about} {'' if fields[1:] else f'The opponents are {fields[0]}.'} {DOTS}"
+    if any(row.verdict == "no-difference" and row.effect.low * row.effect.high > 0 for row in rows):
+        subtitle += " No difference means too small to matter."
+    return Chart(name, title, subtitle, basis(rows), Dots(gain_unit(rows), groups))
+
+
+def gain_of(rows: Sequence[Effect]) -> str:
+    """For rows that all help, or all hurt."""
+    return gains_in_words(rows[0], [row.effect.value for row in rows])
+
+
+def verdicts_by_size(rows: Sequence[Effect]) -> str:
+    """Such as "helps with 2 players (4.7 fewer losses in 100 games) and makes no difference with 5 or 6 players"."""
+    by_verdict = grouped(rows, lambda row: row.verdict)
+    return listed(
+        f"{verb} with {sizes_of(own)}{f' ({gain_of(own)})' if verdict in _SENSES else ''}"
+        for verdict, verb in VERBS.items()
+        if (own := by_verdict.get(verdict))
+    )
+
+
+def overall_verdicts(rows: Sequence[Effect]) -> dict[str, list[int]]:
+    """Table sizes by what all their rows add up to. Besides the verdicts: can-help, can-hurt and depends."""
+    overall: dict[str, list[int]] = {}
+    for players, own in by_size(rows).items():
+        verdicts = {row.verdict for row in own}
+        if len(verdicts) == 1:
+            kind = verdicts.pop()
+        elif {"helps", "hurts"} <= verdicts:
+            kind = "depends"
+        else:
+            kind = "can-help" if "helps" in verdicts else "can-hurt" if "hurts" in verdicts else "undecided"
+        overall.setdefault(kind, []).append(players)
+    for sure, leaning in (("helps", "can-help"), ("hurts", "can-hurt")):
+        if leaning in overall:  # the weaker claim is true of both, and shorter
+            overall[leaning] += overall.pop(sure, [])
+    return overall
+
+
+def overall(rows: Sequence[Effect]) -> str:
+    """One predicate for rows that may span fields and rules, such as "helps with 2 players and hurts with 6"."""
+    games = grouped(rows, lambda row: row.setup.game)
+    if len(games) > 1:
+        return "; ".join(f"in {game.title} {overall(own)}" for game, own in games.items())
+    if len({(row.field, row.players) for row in rows}) == len(rows):
+        cause = "the opponents"
+    else:
+        cause = "the rules" if varies(row.rules for row in rows) else "the player"
+    verbs = {**VERBS, "can-help": "can help", "can-hurt": "can hurt", "depends": f"depends on {cause}"}
+    return listed(f"{verbs[kind]} with {table_sizes(sizes)}" for kind, sizes in overall_verdicts(rows).items())
+
+
+def never_differed(rows: Sequence[Effect]) -> list[str]:
+    same = [row for row in rows if row.never_differed and row.policy != row.baseline]
+    sentences = []
+    for (policy, baseline, _), own in grouped(same, lambda row: (row.policy, row.baseline, row.rules)).items():
+        if change := own[0].rule_change:
+            claim = f"The rule {change} never changed the gain of {policy} over {baseline}"
+        else:
+            claim = f"{policy} and {baseline} never differed"
+        sentences.append(f"{claim} in {plural(min(row.deals for row in own), 'deal')} ({setting(own)}).")
+    return sentences

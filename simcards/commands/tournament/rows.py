@@ -1,0 +1,334 @@
+"""The tables of `tournament`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import ClassVar, Self
+
+from simcards.report.blocks import Block, TextTable
+from simcards.report.measure import Measure
+from simcards.report.plots import Bar, Bars, Chart, HeatMap, Tile
+from simcards.report.rows import Endings, Played, Rated, Tables, by_size, distinct, grouped
+from simcards.report.showing import (
+    WHISKERS,
+    Line,
+    grid,
+    interval,
+    listing,
+    named_by_size,
+    panels,
+    plus_minus,
+    win_rate_cells,
+    win_rate_chart,
+)
+from simcards.report.wording import (
+    basis,
+    gain_unit,
+    gains_in_words,
+    in_hundred,
+    percent,
+    results_in_words,
+    sentence,
+    table_sizes,
+)
+from simcards.text import listed
+
+_WIDEST_GRID = 7
+_MOST_NAMED = 3
+
+
+class Ranked(Rated):
+    is_a_sum = True
+    rank: int
+    rank_worst: int
+
+    @property
+    def line(self) -> Line:
+        ranks = str(self.rank) if self.rank == self.rank_worst else f"{self.rank}-{self.rank_worst}"
+        return {"rank": ranks, "policy": self.policy, **win_rate_cells(self)}
+
+
+def winner(standings: Sequence[Ranked], tables: Tables) -> str:
+    """Says who leads at one table size. Nobody is called strongest whom another beats."""
+    leaders, upset = _leaders(standings), upsets(standings, tables)
+    if len(leaders) == len(standings):
+        claim = "no policy is clearly ahead"
+    elif len(leaders) > 1:
+        claim = f"{_few(leaders)} are tied at the top"
+    else:
+        return f"{leaders[0]} has the best average, but {upset}" if upset else f"{leaders[0]} is strongest"
+    return f"{claim} on average, but {upset}" if upset else claim
+
+
+def upsets(standings: Sequence[Ranked], tables: Tables) -> str:
+    """Says whom those beat who beat a leader, as in "head to head hider beats saver and greedy". It may be empty."""
+    leaders = _leaders(standings)
+    wins = [row for row in tables[Edge] if row.players == standings[0].players and row.verdict == "beats"]
+    beaten = {policy: [row.opponent for row in own] for policy, own in grouped(wins, lambda row: row.policy).items()}
+    rivals = [row.policy for row in standings if set(beaten.get(row.policy, ())) & set(leaders)]
+    if not rivals:
+        return ""
+
+    def victims(rival: str) -> str:
+        own = [row.policy for row in standings if row.policy in beaten[rival]]
+        if len(own) == len(standings) - 1 > _MOST_NAMED:
+            return "all the others"
+        return _few([each for each in own if each in leaders] if own[_MOST_NAMED:] or rivals[1:] else own)
+
+    groups = list(grouped(rivals, victims).items())
+    clauses = [f"{_few(own)} {'beat' if own[1:] else 'beats'} {whom}" for whom, own in groups[:_MOST_NAMED]]
+    return f"head to head {', '.join(clauses)}{', and so on' if groups[_MOST_NAMED:] else ''}"
+
+
+def _leaders(standings: Sequence[Ranked]) -> list[str]:
+    return [row.policy for row in standings if row.rank == 1]
+
+
+def _few(policies: Sequence[str]) -> str:
+    return f"{len(policies)} policies" if policies[_MOST_NAMED:] else listed(policies)
+
+
+def head_to_head(players: int, tables: Tables) -> "Matchup | None":
+    """The first of the standings at a table of the second. A standing itself has the weakest entrants in it."""
+    top = tuple(row.policy for row in tables[Standing] if row.players == players)[:2]
+    return next((row for row in tables[Matchup] if (row.players, row.policy, row.field) == (players, *top)), None)
+
+
+def _leader(rows: Sequence[Ranked], tables: Tables) -> str:
+    if len(by_size(rows)) == 1:
+        return winner(rows, tables)
+    claims: dict[str, list[int]] = {}
+    for size, own in by_size(rows).items():
+        claims.setdefault("the top is tied" if _leaders(own)[1:] else winner(own, tables), []).append(size)
+    return "; ".join(f"with {table_sizes(sizes)} {claim}" for claim, sizes in claims.items())
+
+
+@dataclass(frozen=True)
+class Standing(Ranked):
+    table = "standings"
+    policy: str
+    win_rate: Measure
+    par: float
+    rank: int
+    rank_worst: int
+    rating: Measure
+    endings: Endings
+    games: int
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield listing("Standings", rows, lambda row: {**row.line, "rating": _rating(row.rating)})
+        title = f"In {rows[0].setup.game.title}, {_leader(rows, tables)}"
+        yield win_rate_chart(title, "Mean win rate at a table of each other policy.", rows, lambda row: row.policy)
+        if rated := [row for row in rows if math.isfinite(row.rating.value)]:
+            best = max(rated, key=lambda row: row.rating.value)
+            highest = "highest rating" if len(rated) == len(rows) else "highest rating that can be measured"
+            title = f"The {highest} is {best.rating.value:+.0f}, for {best.policy} with {best.players} players"
+            subtitle = f"Fitted to the log odds of every matchup; the mean is zero. {WHISKERS}"
+            if len(rated) < len(rows):
+                subtitle += " A policy that won all its games, or none, has only a bound."
+            bars = panels(rows, lambda row: Bar(row.policy, row.rating, _rating(row.rating, with_interval=False)))
+            yield Chart("ratings", title, subtitle, basis(rows), Bars("rating (Elo)", bars))
+
+
+def _rating(rating: Measure, with_interval: bool = True) -> str:
+    if math.isfinite(rating.value):
+        return (
+            f"{rating.value:+.0f} ±{rating.reach:.1f}"
+            if rating.has_interval and with_interval
+            else f"{rating.value:+.0f}"
+        )
+    if math.isfinite(rating.low):
+        return f"above {rating.low:+.0f}"
+    return f"below {rating.high:+.0f}" if math.isfinite(rating.high) else "open-ended"
+
+
+@dataclass(frozen=True)
+class MixedStanding(Ranked):
+    table = "mixed_standings"
+    policy: str
+    win_rate: Measure
+    par: float
+    endings: Endings
+    games: int
+    rank: int
+    rank_worst: int
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        larger = [row for row in rows if row.players > 2]  # every table of two is a matchup
+        if larger:
+            yield listing("Standings at mixed tables", larger, lambda row: row.line)
+        about, rows = "Different policies at one table, in every seat order.", larger or rows
+        chart = win_rate_chart(f"At mixed tables, {_leader(rows, tables)}", about, rows, lambda row: row.policy)
+        yield replace(chart, is_a_copy=not larger)
+
+
+class Pairing(Rated):
+    """A policy's win rate by who else is at the table, shown as a square."""
+
+    other_column: ClassVar[str]
+    caption: ClassVar[str]
+    axis: ClassVar[str]
+    about: ClassVar[str] = ""
+
+    @property
+    def other(self) -> str:
+        return str(getattr(self, self.other_column))
+
+    @classmethod
+    def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
+        """For one table size."""
+        raise NotImplementedError
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        for name, own in named_by_size(cls.table, rows).items():
+            size = own[0].players
+            is_a_copy = size == 2 and cls is not Matchup
+            # An interrupted run may have these rows and no standings yet.
+            ranked = [row.policy for row in tables[Standing] if row.players == size]
+            order = distinct([*ranked, *(row.policy for row in own)])
+            if not is_a_copy:
+                yield cls._sheet(own, as_grid=len(order) <= _WIDEST_GRID)
+            tiles = [
+                Tile(order.index(row.policy), order.index(row.other), row.win_rate.in_percent, row.is_flagged)
+                for row in own
+            ]
+            plot = HeatMap(order, order, cls.axis, "win rate (%)", 100 * fmean(row.par for row in own), tiles)
+            yield Chart(name, cls.finding(own, tables), cls.about, basis(own), plot, is_a_copy)
+
+    @classmethod
+    def _sheet(cls, rows: Sequence[Self], as_grid: bool) -> TextTable:
+        size = rows[0].players
+        if as_grid:
+            title = f"Win rate of each policy (rows) {cls.caption} (columns), {size} players"
+            return grid(
+                title, "policy", rows, lambda row: (row.policy, row.other), lambda row: plus_minus(row.win_rate, row)
+            )
+        title = f"{cls.table.capitalize()}, {size} players"
+        return listing(
+            title, rows, lambda row: {"policy": row.policy, cls.other_column: row.other, **win_rate_cells(row)}
+        )
+
+
+@dataclass(frozen=True)
+class Matchup(Pairing):
+    table, other_column, caption, axis = "matchups", "field", "at a table of each other", "at a table of"
+    policy: str
+    field: str
+    win_rate: Measure
+    par: float
+    endings: Endings
+    games: int
+    deals: int
+
+    @classmethod
+    def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
+        top = head_to_head(rows[0].players, tables)
+        if top is None:
+            return "Each policy at a table of each other one"
+        standings = [row for row in tables[Standing] if row.players == top.players]
+        if upset := upsets(standings, tables):
+            return sentence(upset).removesuffix(".")
+        return (
+            f"In a tie at the top, {top.policy} {top.in_words}"
+            if standings[1].rank == 1
+            else f"{top.policy} {top.in_words}"
+        )
+
+    @property
+    def in_words(self) -> str:
+        verb, result, par = results_in_words(self, self.win_rate.value, self.par)
+        return f"{verb}s {result} against the runner-up, {self.field}, where par is {par}"
+
+
+@dataclass(frozen=True)
+class Neighbour(Pairing):
+    table, other_column, caption, axis = "neighbours", "previous", "by who plays just before it", "playing just after"
+    about = "A weak policy raises every win rate at its table. The title counts only the seat."
+    policy: str
+    previous: str
+    win_rate: Measure
+    par: float
+    endings: Endings
+    games: int
+
+    @classmethod
+    def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
+        seats = [row for row in tables[SeatAfter] if row.players == rows[0].players]
+        best = max(seats, key=lambda row: row.effect.value, default=None)
+        if best is None:
+            return "Win rates by who plays just before"
+        if best.effect.low <= 0:
+            return "No seat just after another policy is clearly better than the rest"
+        return f"The best seat is just after {best.previous}: {gains_in_words(best, [best.effect.value])}"
+
+
+@dataclass(frozen=True)
+class SeatAfter(Played):
+    """What playing just after a policy gains over the other seats at the same table."""
+
+    table = "seat_after"
+    previous: str
+    effect: Measure
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        def line(row: SeatAfter) -> Line:
+            return {
+                "just after": row.previous,
+                "gain": in_hundred(row.effect.value),
+                **interval(row.effect, in_hundred),
+            }
+
+        yield listing(f"The worth of a seat over the others at the same table, as {gain_unit(rows)}", rows, line)
+
+
+@dataclass(frozen=True)
+class Partnership(Pairing):
+    table, other_column, caption, axis = "partners", "partner", "with each partner", "with the partner"
+    about = "Every pair meets the same opponents: a pair of each policy in turn."
+    policy: str
+    partner: str
+    win_rate: Measure
+    par: float
+    endings: Endings
+    games: int
+
+    @classmethod
+    def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
+        best = max(rows, key=lambda row: row.win_rate.value)
+        pair = f"two of {best.policy}" if best.policy == best.partner else f"{best.policy} with {best.partner}"
+        return f"The best pair is {pair}, winning {percent(best.win_rate.value, 1)}"
+
+
+@dataclass(frozen=True)
+class Edge(Played):
+    table = "edges"
+    policy: str
+    opponent: str
+    edge: Measure
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Cycle(Played):
+    table = "cycles"
+    cycle: str
+
+
+@dataclass(frozen=True)
+class EquilibriumShare(Played):
+    table = "equilibrium"
+    policy: str
+    share: Measure
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        def line(row: EquilibriumShare) -> Line:
+            ends = interval(row.share, lambda end: percent(end, 1))
+            return {"policy": row.policy, "share": percent(row.share.value, 1), **ends}
+
+        yield listing("Equilibrium mix", rows, line)

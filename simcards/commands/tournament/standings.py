@@ -1,0 +1,186 @@
+"""Each policy against a table of each other one."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from simcards.commands.entries import Disqualified
+from simcards.commands.rates import PAIRING, ending_rates, score_of
+from simcards.commands.scope import Scope
+from simcards.commands.tournament import ranking
+from simcards.commands.tournament.mixed import mixed_part, partners_part
+from simcards.commands.tournament.rows import (
+    Cycle,
+    Edge,
+    EquilibriumShare,
+    Matchup,
+    MixedStanding,
+    Standing,
+    head_to_head,
+    upsets,
+    winner,
+)
+from simcards.core.estimate import mean
+from simcards.core.game import Setup
+from simcards.errors import InputError
+from simcards.players.entrant import Entrant
+from simcards.players.failures import FailureSummary
+from simcards.report.findings import Findings
+from simcards.report.measure import Measure
+from simcards.report.rows import Row, Tables, by_size, grouped, sizes_default_first
+from simcards.report.wording import percent
+from simcards.run.plan import among
+from simcards.run.study import Conclusion, Part, Study, refuse_if_too_large, rotated_plan
+from simcards.run.tally import Tally
+from simcards.text import listed, notices, plural
+
+_METHOD = (
+    "A matchup is one player, or pair, of a policy at a table of another, and a standing is the mean of its matchups. "
+    "Ranks, and who beats whom, allow for all the pairs compared (Bonferroni)."
+)
+_VAGUE_SHARE = 0.5  # the width of an interval
+
+
+def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool) -> Study:
+    if len(entrants) < 2:
+        raise InputError("a tournament needs at least two different policies. Name none to enter the built-in ones.")
+    refuse_if_too_large(0, lineups=len(entrants) * (len(entrants) - 1) * sum(setup.sides for setup in scope.setups))
+    read, extras = functools.partial(_read, entrants), functools.partial(_equilibrium, entrants)
+    parts = []
+    for setup in scope.setups:
+        plan = rotated_plan(setup, scope.seed, scope.games, [among(setup, *pair) for pair in permutations(entrants, 2)])
+        parts.append(Part([plan], read, (Matchup,), extras))
+    parts += [mixed_part(setup, entrants, scope.games, scope.seed) for setup in scope.setups if mixed]
+    pairs = [setup for setup in scope.setups if mixed and setup.sides < setup.players]
+    parts += [partners_part(setup, entrants, scope.games, scope.seed) for setup in pairs]
+    return Study(
+        name="tournament",
+        subject=scope.game.name,
+        title=f"{scope.game.title}: a tournament of {len(entrants)} policies",
+        seed=scope.seed,
+        command=scope.command("tournament", *entrants, mixed=bool(mixed)),
+        parts=parts,
+        conclude=_conclude,
+        stopping=scope.stopping,
+        method=[PAIRING, _METHOD],
+        settings=[each.label for each in entrants],
+        tabulate=lambda rows: Tables(rows, listed=(Standing, Matchup, Edge, Cycle)),
+    )
+
+
+def _matrix(entrants: Sequence[Entrant], tally: Tally) -> ranking.Matrix:
+    """The diagonal is never played: it cancels out of every edge, so any rate can stand there."""
+    setup, filler = tally.plan.setup, tally.win_rate(tally.plan.wanted[0])
+    return [
+        [filler if one is other else tally.win_rate(among(setup, one, other)) for other in entrants] for one in entrants
+    ]
+
+
+def _read(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[Row]:
+    [tally] = tallies
+    setup, rates, count = tally.plan.setup, _matrix(entrants, tally), len(entrants)
+    matchups, beats = [], np.zeros((count, count), bool)
+    for one, other in permutations(range(count), 2):
+        policy, field, edge = entrants[one], entrants[other], ranking.edge(rates, one, other)
+        matchups.append(Matchup(setup, policy.label, field.label, *score_of(tally, among(setup, policy, field))))
+        low, high = edge.effect_interval(ranking.pair_alpha(count))
+        beats[one, other] = low > 0
+        verdict = "beats" if low > 0 else "loses" if high < 0 else "tied"
+        yield Edge(setup, policy.label, field.label, Measure.of_difference(edge), verdict)
+    yield from matchups
+    yield from sorted(_standings(setup, rates, matchups), key=lambda row: -row.win_rate.value)
+    if cycle := [entrants[index].label for index in ranking.shortest_cycle(beats)]:
+        yield Cycle(setup, " beats ".join([*cycle, cycle[0]]))
+
+
+def _standings(setup: Setup, rates: ranking.Matrix, matchups: Sequence[Matchup]) -> Iterator[Standing]:
+    standings = [mean([rate for other, rate in enumerate(row) if other != one]) for one, row in enumerate(rates)]
+    ranks, ratings = ranking.rank_ranges(standings), ranking.ratings(rates)
+    for index, (policy, own) in enumerate(grouped(matchups, lambda row: row.policy).items()):
+        yield Standing(
+            setup,
+            policy,
+            Measure.of_rate(standings[index]),
+            float(np.mean([row.par for row in own])),
+            *ranks[index],
+            rating=Measure(*ratings[index]),
+            endings=ending_rates(setup, float(np.mean([row.endings[setup.game.unusual_end] for row in own]))),
+            games=sum(row.games for row in own),
+        )
+
+
+def _equilibrium(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[EquilibriumShare]:
+    [tally] = tallies
+    if tally.plan.setup.sides != 2:
+        return
+    try:
+        shares = np.array(ranking.equilibrium_with_intervals(_matrix(entrants, tally))).T.tolist()
+    except ArithmeticError as error:
+        notices.warning("The equilibrium with %s players is left out: %s", tally.plan.setup.players, error)
+        return
+    for entrant, share in zip(entrants, shares, strict=True):
+        yield EquilibriumShare(tally.plan.setup, entrant.label, Measure(*share))
+
+
+def _conclude(tables: Tables) -> Conclusion:
+    lead = [_outcome(own, tables) for own in sizes_default_first(tables[Standing])]
+    mixed = by_size(tables[MixedStanding]).items()
+    details = [f"At mixed tables of {size} players, {winner(own, tables)}." for size, own in mixed if size > 2]
+    details += [f"With {row.players} players there is a cycle: {row.cycle}." for row in tables[Cycle]]
+    for size, shares in by_size(tables[EquilibriumShare]).items():
+        mix = listed(f"{row.policy} {percent(row.share.value, 0)}" for row in shares if row.share.value > 0.0005)
+        is_vague = any(row.share.high - row.share.low > _VAGUE_SHARE for row in shares)
+        told = "is still unclear: see its intervals" if is_vague else f"is {mix}"
+        details.append(f"With {size} players, the equilibrium mix, over which no entrant has an edge, {told}.")
+    return Conclusion.of(lead or ["No matchup was finished."], details)
+
+
+def _outcome(standings: Sequence[Standing], tables: Tables) -> str:
+    size, top = standings[0].players, head_to_head(standings[0].players, tables)
+    claim = f"With {size} players, {winner(standings, tables)}"
+    if top is None or upsets(standings, tables):
+        return f"{claim}."
+    if standings[1].rank == 1:
+        return f"{claim}: {top.policy} {top.in_words}."
+    if top.win_rate.value < top.par:
+        return f"{claim} overall, but it {top.in_words}."
+    return f"{claim}: it {top.in_words}."
+
+
+def with_disqualified(study: Study, scope: Scope, out: Sequence[FailureSummary]) -> Study:
+    """The same tournament, which also lists those who were put out of it."""
+
+    def tabulate(rows: list[Row]) -> Tables:
+        tables = study.tabulate(rows)
+        return Tables([*rows, *_rows_of(scope, out)], listed=[*tables, Disqualified])
+
+    def conclude(tables: Tables) -> Conclusion:
+        lead, details, _ = study.conclude(tables)
+        return Conclusion.of([lead, _put_out(out)] if out else [lead], details)
+
+    return replace(study, tabulate=tabulate, conclude=conclude)
+
+
+def without_a_contest(scope: Scope, left: Sequence[Entrant], out: Sequence[FailureSummary], command: str) -> Findings:
+    return Findings(
+        study="tournament",
+        title=f"{scope.game.title}: a tournament with too few policies",
+        seed=scope.seed,
+        games=0,
+        command=command,
+        tables=Tables(_rows_of(scope, out), listed=(Standing, Matchup, Edge, Cycle, Disqualified)),
+        lead=f"{_put_out(out)} That leaves {f'only {left[0].label}' if left else 'none'}, so there are no standings.",
+    )
+
+
+def _rows_of(scope: Scope, out: Sequence[FailureSummary]) -> list[Disqualified]:
+    return [
+        Disqualified(*scope.span, each.label, str(each.status), each.reason, each.deal, each.replay) for each in out
+    ]
+
+
+def _put_out(out: Sequence[FailureSummary]) -> str:
+    return f"{plural(len(out), 'entrant')} {'was' if len(out) == 1 else 'were'} disqualified."

@@ -1,0 +1,64 @@
+"""Calling compiled code, and reading its arguments, by address. This is what lets one kernel run any lineup."""
+
+import operator
+import struct
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from simcards.jit.bits import primitive
+
+FAILED = -1
+
+
+@primitive
+def call_at(address: int, first: Any, second: Any, third: Any) -> int:
+    """Calls the `Entry` at this address with three structs. FAILED if it raises."""
+    raise TypeError("only compiled code can call an address")
+
+
+@primitive
+def read_values(address: int, examples: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The words at this address, as numbers and tuples of the examples' types."""
+    raise TypeError("only compiled code can read an address")
+
+
+@primitive
+def write_values(words: list[int], values: Any) -> None:
+    """Lays a tuple of numbers and tuples out as `read_values` finds it."""
+    raise TypeError("only compiled code can write to memory")
+
+
+@primitive
+def call_python(address: int, argument: int) -> int:
+    """Calls a C function of one integer, such as ctypes makes of a Python function."""
+    raise TypeError("only compiled code can call an address")
+
+
+def value_words(values: Iterable[Any], examples: Iterable[object]) -> list[int]:
+    """`write_values` for Python. Raises TypeError or ValueError for values that are not like the examples."""
+    words = []
+    for value, example in zip(values, examples, strict=True):
+        if isinstance(example, tuple):
+            words += value_words(value, example)
+        elif isinstance(example, float):
+            words += struct.unpack("q", struct.pack("d", float(value)))
+        else:
+            words.append(int(bool(value)) if isinstance(example, bool) else operator.index(value))
+    return words
+
+
+@primitive
+def as_integer(returned: int | None) -> int:
+    """None becomes FAILED. Any type but an integer fails to compile."""
+    return FAILED if returned is None else returned
+
+
+class Linked:
+    """Called, it gives the address of some data. Compiled code gets that by name as it is loaded, so the code can be
+    cached, and other data needs no compile. `find` must always give the same address, and keep the data alive."""
+
+    def __init__(self, name: str, find: Callable[[], int]) -> None:
+        self.name, self._find = name, find
+
+    def __call__(self) -> int:
+        return self._find()

@@ -1,0 +1,114 @@
+"""numba's compiler, with the passes that simcards changes."""
+
+import contextlib
+import re
+import threading
+import traceback
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any, NamedTuple
+
+from numba import njit, types
+from numba.core import ir
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import register_pass
+from numba.core.ir_utils import raise_on_unsupported_feature
+from numba.core.typed_passes import NativeLowering, NoPythonSupportedFeatureValidation
+from numba.core.untyped_passes import MakeFunctionToJitFunction
+
+from simcards.jit.checked import SNAPSHOT, CheckedLower
+from simcards.jit.native_structs import BoxType
+
+_compiling = threading.local()
+
+
+class Stumble(NamedTuple):
+    """A function that numba failed on."""
+
+    code: CodeType
+    line: int | None
+    message: str
+
+
+class CompileError(Exception):
+    """numba's whole message, and the functions that it failed on, innermost first."""
+
+    def __init__(self, message: str, stumbles: list[Stumble]) -> None:
+        super().__init__(message, stumbles)
+        self.message, self.stumbles = message, stumbles
+
+
+@contextlib.contextmanager
+def explaining_failures() -> Iterator[None]:
+    _compiling.stumbles = []
+    try:
+        yield
+    except Exception as error:  # numba reports some mistakes as its own errors and some as Python's
+        raise CompileError(str(error) or repr(error), _compiling.stumbles) from error
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _Validation(NoPythonSupportedFeatureValidation):
+    """numba lets only arrays have a method called `view`, so it is shown boxes as arrays."""
+
+    _name = "simcards_validation"
+
+    def run_pass(self, state: Any) -> bool:
+        kinds = {name: types.int64[:] if isinstance(kind, BoxType) else kind for name, kind in state.typemap.items()}
+        raise_on_unsupported_feature(state.func_ir, kinds)
+        return False
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CheckedLowering(NativeLowering):
+    _name = "simcards_checked_lowering"
+    lowering_class = CheckedLower
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CheckedLambdas(MakeFunctionToJitFunction):
+    """numba compiles an inner function apart if it is passed on, as a sort's key is. It needs the checks too."""
+
+    _name = "simcards_checked_lambdas"
+
+    def run_pass(self, state: Any) -> bool:
+        assignments = [each for block in state.func_ir.blocks.values() for each in block.find_insts(ir.Assign)]
+        inner = [each for each in assignments if isinstance(each.value, ir.Expr) and each.value.op == "make_function"]
+        is_changed: bool = super().run_pass(state)
+        for made in (each.value for each in inner if isinstance(each.value, ir.Global)):
+            made.value = njit(pipeline_class=Pipeline)(made.value.py_func)
+        return is_changed
+
+
+class Pipeline(CompilerBase):
+    def compile_extra(self, function: Any) -> Any:
+        try:
+            return super().compile_extra(function)
+        except Exception as error:  # by the time that it reaches a caller, only the caller's line is sure to be in it
+            stumble = Stumble(function.__code__, _line_of(error, function.__code__), str(error) or repr(error))
+            getattr(_compiling, "stumbles", []).append(stumble)
+            raise
+
+    def define_pipelines(self) -> list[Any]:
+        manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        ours: dict[type, type] = {NoPythonSupportedFeatureValidation: _Validation}
+        if SNAPSHOT in self.state.func_id.func.__globals__:
+            ours |= {NativeLowering: _CheckedLowering, MakeFunctionToJitFunction: _CheckedLambdas}
+        manager.passes = [(ours.get(step, step), about) for step, about in manager.passes]
+        manager.finalize()
+        return [manager]
+
+
+def _line_of(error: Exception, code: CodeType) -> int | None:
+    """The error's own, or else that of the statement that numba was working on."""
+    if told := re.search(rf"Raised from {re.escape(code.co_filename)} \((\d+)", str(error)):
+        return int(told[1])
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    statements = [
+        value for frame in reversed(frames) for value in frame.f_locals.values() if isinstance(value, ir.Inst)
+    ]
+    places = [getattr(each, "loc", None) for each in (error, *statements)]
+    lines = {line for _, _, line in code.co_lines()} - {code.co_firstlineno}
+    return next(
+        (each.line for each in places if each and each.filename == code.co_filename and each.line in lines), None
+    )

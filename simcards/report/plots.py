@@ -1,0 +1,132 @@
+"""Charts as data: what to plot, in the units that are shown. `report` draws them."""
+
+import enum
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from simcards.report.measure import Measure
+
+
+class Sense(enum.IntEnum):
+    """What more of something is, for the player that it is about."""
+
+    BAD = -1
+    NEITHER = 0
+    GOOD = 1
+
+
+class Bar(NamedTuple):
+    label: str
+    measure: Measure
+    note: str  # printed at its right
+    base: float = 0  # where it starts
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Labelled rows, in panels that share a scale."""
+
+    axis: str
+    panels: Mapping[str, Sequence[Bar]]
+    base_name: str = ""
+    sense: Sense = Sense.GOOD
+
+    @property
+    def is_empty(self) -> bool:
+        return all(bar.measure.value == bar.base for bars in self.panels.values() for bar in bars)
+
+
+class Dot(NamedTuple):
+    series: str  # empty where a group has one dot
+    measure: Measure
+    note: str
+    sense: Sense
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Differences around a zero line, in labelled groups."""
+
+    axis: str
+    groups: Mapping[str, Sequence[Dot]]
+
+    @property
+    def is_empty(self) -> bool:
+        return all(dot.measure.value == 0 for dots in self.groups.values() for dot in dots)
+
+
+class Point(NamedTuple):
+    x: float
+    y: Measure  # its interval is drawn as a band
+    is_flagged: bool = False
+    stem_to: float | None = None
+
+
+@dataclass(frozen=True)
+class Lines:
+    x_axis: str
+    y_axis: str
+    lines: Mapping[str, Sequence[Point]]
+    levels: Sequence[float] = ()  # horizontal lines: solid at zero, and otherwise dashed
+    y_limits: tuple[float, float | None] | None = None
+    is_sweep: bool = False  # each x is a setting that gets its own tick, and outliers get a panel of their own
+    x_names: Sequence[str] = ()  # where x counts settings that are no numbers
+
+    @property
+    def is_empty(self) -> bool:
+        return all(point.y.value == 0 for line in self.lines.values() for point in line)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """For each category, a column of each series."""
+
+    x_axis: str
+    y_axis: str
+    categories: Sequence[str]
+    series: Mapping[str, Sequence[Measure]]
+    is_empty = False
+
+
+class Tile(NamedTuple):
+    down: int
+    across: int
+    measure: Measure
+    is_flagged: bool
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """A square of percentages around a par."""
+
+    down: Sequence[str]
+    across: Sequence[str]
+    axis: str
+    unit: str
+    par: float
+    tiles: Sequence[Tile]
+    sense: Sense = Sense.GOOD
+    is_empty = False
+
+
+class Basis(NamedTuple):
+    """What was played, for a footer."""
+
+    setting: str
+    games: str = ""
+    is_flagged: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # of its file
+    title: str
+    subtitle: str
+    basis: Basis
+    plot: Bars | Dots | Lines | Columns | HeatMap
+    is_a_copy: bool = False  # of what another chart shows
+
+    @property
+    def is_worth_showing(self) -> bool:
+        return not (self.is_a_copy or self.plot.is_empty)

@@ -1,0 +1,105 @@
+"""The sheets and charts that several tables are shown by."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
+from typing import TypeVar
+
+from simcards.report.blocks import FLAG, TextTable
+from simcards.report.measure import Measure
+from simcards.report.plots import Bar, Bars, Chart
+from simcards.report.rows import Played, PlayedRow, Rated, Scored, by_size, distinct, grouped, varies
+from simcards.report.wording import basis, percent
+from simcards.text import spell
+
+Line = dict[str, str]  # a row of a sheet, by heading
+RatedRow = TypeVar("RatedRow", bound=Rated)
+Place = str | float
+
+_SAME_PAR = 0.05  # measured pars differ a little where everybody can win, and far more where the sides do
+_NAMING = ("game", "what", "rules", "players", "rank", "seat", "field", "policy", "line", "move")
+
+WHISKERS = "Whiskers are 95% intervals."
+FROM_PAR = "Bars run from par to the win rate; whiskers are 95% intervals."
+
+
+def flagged(text: str, row: Played) -> str:
+    return text + FLAG if row.is_flagged else text
+
+
+def interval(measure: Measure, show: Callable[[float], str] = percent) -> Line:
+    return {"95% interval": f"{show(measure.low)} to {show(measure.high)}" if measure.has_interval else ""}
+
+
+def plus_minus(measure: Measure, row: Played, show: Callable[[float], str] = percent) -> str:
+    return flagged(f"{show(measure.value)} ±{math.ceil(measure.reach * 10_000 - 1e-9) / 100:.2f}", row)
+
+
+def rate_cells(rate: Measure) -> Line:
+    return {"rate": percent(rate.value), **interval(rate)}
+
+
+def win_rate_cells(row: Rated) -> Line:
+    return {"win rate": flagged(percent(row.win_rate.value), row), **interval(row.win_rate), "par": percent(row.par)}
+
+
+def sheet(title: str, lines: Sequence[Line], is_flagged: bool = False) -> TextTable:
+    keys = max(len(list(takewhile(_NAMING.__contains__, lines[0]))), 1)
+    return TextTable(
+        title, list(lines[0]), [[line.get(key, "") for key in lines[0]] for line in lines], is_flagged, keys
+    )
+
+
+def listing(
+    title: str, rows: Sequence[PlayedRow], line: Callable[[PlayedRow], Line], with_endings: bool = True
+) -> TextTable:
+    """The game, rules and table size get a column where they vary, and so do unusual endings where there were any."""
+    settings = [
+        {"game": row.setup.game.name, "rules": row.rule_change or row.rules or "default", "players": str(row.players)}
+        for row in rows
+    ]
+    varying = [key for key in settings[0] if varies(each[key] for each in settings)]
+    endings = [row.endings if isinstance(row, Scored) and with_endings else {} for row in rows]
+    seen = [end for end in endings[0] if any(each[end] for each in endings)]
+    lines = [
+        {key: setting[key] for key in varying} | line(row) | {f"{end}s": percent(rates[end]) for end in seen}
+        for row, setting, rates in zip(rows, settings, endings, strict=True)
+    ]
+    return sheet(title, lines, any(row.is_flagged for row in rows))
+
+
+def grid(
+    title: str,
+    corner: str,
+    rows: Sequence[PlayedRow],
+    place: Callable[[PlayedRow], tuple[Place, Place]],
+    cell: Callable[[PlayedRow], str],
+) -> TextTable:
+    """`place` gives a row's line and column. Where lines and columns are named alike, they come in the same order."""
+    cells = {place(row): cell(row) for row in rows}
+    lines, columns = distinct(down for down, _ in cells), grouped(rows, lambda row: place(row)[1])
+    across = sorted(columns, key=lambda key: lines.index(key) if isinstance(key, str) else key)
+    body = [[spell(down), *(cells.get((down, key), "") for key in across)] for down in lines]
+    pars = [[row.par for row in columns[key] if isinstance(row, Rated)] for key in across]
+    if all(each and max(each) - min(each) < _SAME_PAR for each in pars):
+        body.append(["par", *(percent(sum(each) / len(each)) for each in pars)])
+    return TextTable(title, [corner, *map(spell, across)], body, any(row.is_flagged for row in rows))
+
+
+def named_by_size(table: str, rows: Sequence[PlayedRow]) -> Mapping[str, list[PlayedRow]]:
+    """For charts of one table size each: their names and rows."""
+    sizes = by_size(rows)
+    return {table if len(sizes) == 1 else f"{table}-{size}p": own for size, own in sizes.items()}
+
+
+def rate_bar(label: str, rate: Measure, row: Played, base: float = 0) -> Bar:
+    return Bar(label, rate.in_percent, flagged(percent(rate.value, 1), row), 100 * base)
+
+
+def panels(rows: Sequence[PlayedRow], bar: Callable[[PlayedRow], Bar]) -> dict[str, list[Bar]]:
+    return {f"{size} players": list(map(bar, own)) for size, own in by_size(rows).items()}
+
+
+def win_rate_chart(title: str, about: str, rows: Sequence[RatedRow], label: Callable[[RatedRow], str]) -> Chart:
+    bars = Bars("win rate (%)", panels(rows, lambda row: rate_bar(label(row), row.win_rate, row, row.par)), "par")
+    return Chart(rows[0].table, title, f"{about} {FROM_PAR}", basis(rows), bars)

@@ -1,0 +1,87 @@
+"""What to play: a setup, a seed, a number of deals, and the seatings that meet every one of them."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from simcards.core.game import Setup
+from simcards.core.kernel import SCORES
+from simcards.games import description_of
+from simcards.players.entrant import Entrant, Seating
+
+# Deal k is tallied in group k % GROUPS. This is part of the saved format.
+GROUPS = 256
+
+
+def among(setup: Setup, policy: Entrant, field: Entrant) -> Seating:
+    """One side of `policy`, at position 0, at a table of `field`."""
+    return tuple(field if seat % setup.sides else policy for seat in range(setup.players))
+
+
+def turned(seating: Seating, by: int) -> Seating:
+    """The same neighbours, everybody `by` seats further clockwise."""
+    return tuple(seating[(seat - by) % len(seating)] for seat in range(len(seating)))
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    setup: Setup
+    seed: int
+    deals: int
+    wanted: tuple[Seating, ...]
+    rotate: bool = True
+    describe: bool = False
+
+    def turns(self, seating: Seating) -> int:
+        """In how many different ways the seating is played on each deal."""
+        if not self.rotate:
+            return 1
+        return next(by for by in range(1, len(seating) + 1) if turned(seating, by) == seating)
+
+    @functools.cached_property
+    def _layout(self) -> tuple[list[Seating], dict[Seating, tuple[int, int]]]:
+        seatings: list[Seating] = []
+        places: dict[Seating, tuple[int, int]] = {}
+        for seating in self.wanted:
+            if seating not in places:
+                places |= {turned(seating, by): (len(seatings), by) for by in range(self.turns(seating))}
+                seatings.append(seating)
+        return seatings, places
+
+    @property
+    def seatings(self) -> list[Seating]:
+        """Those that get a row of tallies: one for all that are the same but for rotation."""
+        return self._layout[0]
+
+    def locate(self, seating: Seating) -> tuple[int, int]:
+        """The row that tallies this seating, and by how much the row's own seating must turn to match it."""
+        return self._layout[1][seating]
+
+    @property
+    def lineups(self) -> dict[Seating, tuple[int, int]]:
+        """Every table that is played on each deal, with its `locate`."""
+        return self._layout[1]
+
+    @property
+    def entrants(self) -> Iterable[Entrant]:
+        return dict.fromkeys(entrant for seating in self.seatings for entrant in seating)
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """Of its tallies: groups, rows and columns."""
+        described = description_of(self.setup.game).Counts.size if self.describe else 0
+        return GROUPS, len(self.seatings), SCORES + self.setup.players + described
+
+
+def describe_plan(plan: Plan) -> dict[str, object]:
+    """Returns all of a plan but its number of deals."""
+    return {
+        "game": plan.setup.game.name,
+        "players": plan.setup.players,
+        "rules": plan.setup.changed_rules,
+        "seed": plan.seed,
+        "rotate": plan.rotate,
+        "describe": plan.describe,
+        "policies": {each.label: each.identity for each in plan.entrants},
+        "seatings": [[each.label for each in seating] for seating in plan.seatings],
+    }

@@ -1,0 +1,156 @@
+"""Cuts plans into chunks, hands them to workers, and adds up what comes back, in order.
+
+Adding in order means that a tally always covers deals 0 to n - 1. A checkpoint is then just the tallies, and the first
+failing deal and every early stop are the same however the work was shared out.
+"""
+
+import functools
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from simcards.run.executors import Executor, finish, in_background
+from simcards.run.plan import GROUPS, Plan
+from simcards.run.replaying import explain_failure
+from simcards.run.runner import ChunkResult, Failure
+from simcards.run.tally import Tally
+
+CHECKPOINT_SECONDS = 2.0
+_CHUNKS_A_SLOT = 3  # out at once, finished or not, so that a stuck chunk can't make the others pile up
+_GROWTH = 16
+
+Progress = Callable[[int, int], None]  # games played, games planned
+
+
+def looks() -> Iterator[int]:
+    """The numbers of deals at which a run may stop early: multiples of GROUPS, about a tenth apart."""
+    multiple = 1
+    while True:
+        yield multiple * GROUPS
+        multiple += math.ceil(multiple / 10)
+
+
+@dataclass(eq=False)
+class Job:
+    """Tallies that advance together, until their plans end or `is_enough` says so at a look."""
+
+    tallies: Sequence[Tally]
+    is_enough: Callable[[Sequence[Tally]], bool] | None = None
+
+    def next_goal(self) -> int:
+        """The deals to play before the next look; no more than have been played, if the job is done."""
+        cap, least = self.tallies[0].plan.deals, min(tally.deals for tally in self.tallies)
+        if self.is_enough is None:
+            return cap
+        upcoming = (look for look in looks() if look >= least)
+        look = next(upcoming)
+        if look == least and not (all(tally.deals == look for tally in self.tallies) and self.is_enough(self.tallies)):
+            look = next(upcoming)
+        return min(look, cap)
+
+
+@dataclass(eq=False)
+class _Track:
+    """One plan's chunks."""
+
+    job: Job
+    tally: Tally
+    goal: int
+    sent: int
+    chunk: int = 1
+    waiting: dict[int, tuple[int, ChunkResult]] = field(default_factory=dict)  # by first deal
+
+
+class Scheduler:
+    _workers: Executor
+
+    def __init__(self, jobs: Sequence[Job], checkpoint: Callable[[], None], progress: Progress) -> None:
+        self._checkpoint, self._progress = checkpoint, progress
+        goals = {job: job.next_goal() for job in jobs}
+        self._tracks = [_Track(job, tally, goals[job], tally.deals) for job in jobs for tally in job.tallies]
+        self._returns: queue.SimpleQueue[tuple[_Track, int, int, ChunkResult | Exception]] = queue.SimpleQueue()
+        self._out = 0
+        self._stop = threading.Event()
+
+    @property
+    def unfinished(self) -> list[Plan]:
+        return [track.tally.plan for track in self._tracks if track.tally.deals < track.goal]
+
+    def run(self, workers: Executor) -> None:
+        """On Ctrl-C, raises KeyboardInterrupt at once, and leaves the tallies whole."""
+        self._workers = workers
+        # Signals reach the main thread only, so with the work in another they can't split an addition.
+        future = in_background(self._coordinate)
+        try:
+            failure = finish(future)
+        except KeyboardInterrupt:
+            self._stop.set()
+            finish(future)
+            raise
+        if failure:
+            track, failed_game = failure
+            raise explain_failure(track.tally.plan, failed_game)
+
+    def _coordinate(self) -> tuple[_Track, Failure] | None:
+        saved = time.monotonic()
+        self._report_progress()
+        while not self._stop.is_set() and self._send():
+            try:
+                track, first, deals, played = self._returns.get(timeout=0.05)
+            except queue.Empty:
+                self._workers.check()
+            else:
+                if isinstance(played, Exception):
+                    raise played
+                if failure := self._receive(track, first, deals, played):
+                    return track, failure
+            if time.monotonic() - saved > CHECKPOINT_SECONDS:
+                self._checkpoint()
+                saved = time.monotonic()
+        return None
+
+    def _send(self) -> bool:
+        """Keeps the workers busy, on the plan that is furthest behind. False once there is nothing to wait for."""
+        while self._out < _CHUNKS_A_SLOT * self._workers.slots:
+            unsent = [track for track in self._tracks if track.sent < track.goal]
+            if not unsent:
+                break
+            track = min(unsent, key=lambda each: each.sent / each.tally.plan.deals)
+            share = math.ceil((track.goal - track.tally.deals) / self._workers.slots)
+            deals = min(track.chunk, share, track.goal - track.sent)
+            report = functools.partial(self._on_return, track, track.sent, deals)
+            self._workers.submit(track.tally.plan, track.sent, deals, report)
+            track.sent += deals
+            self._out += 1
+        return self._out > 0
+
+    def _on_return(self, track: _Track, first: int, deals: int, played: ChunkResult | Exception) -> None:
+        self._returns.put((track, first, deals, played))
+
+    def _receive(self, track: _Track, first: int, deals: int, played: ChunkResult) -> Failure | None:
+        fitting = int(deals * self._workers.chunk_seconds / max(played.seconds, 1e-9))
+        track.chunk = max(1, min(fitting, max(track.chunk, deals * _GROWTH)))
+        track.waiting[first] = deals, played
+        while track.tally.deals in track.waiting:
+            deals, played = track.waiting.pop(track.tally.deals)
+            if played.failure:
+                return played.failure
+            track.tally.add(played.counts, deals)
+            self._out -= 1
+        if all(tally.deals == track.goal for tally in track.job.tallies):
+            goal = track.job.next_goal()
+            for each in self._tracks:
+                each.goal = goal if each.job is track.job else each.goal
+        self._report_progress()
+        return None
+
+    def _report_progress(self) -> None:
+        played = planned = 0
+        for track in self._tracks:
+            tally, stopped = track.tally, all(each.deals == track.goal for each in track.job.tallies)
+            played += tally.games
+            planned += tally.games if stopped else tally.plan.deals * len(tally.plan.lineups)
+        self._progress(played, planned)

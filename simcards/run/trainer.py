@@ -1,0 +1,169 @@
+"""Two networks in training, and the threads that improve them a step at a time."""
+
+import functools
+import math
+import time
+from array import array
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards import jit
+from simcards.ai import training as kernel
+from simcards.ai.gradients import MOMENTUM, SMOOTHING
+from simcards.ai.network import ONE
+from simcards.ai.perception import OUTPUT_ROW
+from simcards.core.game import Setup, SomeGame
+from simcards.core.kernel import Lineup, TurnContext, specialised
+from simcards.core.streams import derive, game_key
+from simcards.games import perception_of
+from simcards.jit.entries import Entry
+from simcards.jit.snapshot import take_snapshot
+from simcards.jit.structs import Words
+from simcards.jit.vectors import LANES, UNITS, aligned
+from simcards.players.deal_runner import DealRunner, DealSeating
+from simcards.players.entrant import Entrant
+from simcards.players.weights import Weights
+
+GAMES_A_STEP = 64
+_RATE = 1e-3  # at twice this, one move may soon have all the chance, and learning stops
+_TRACE = 0.55
+_STRETCH_SECONDS = 0.2
+_ENTROPY_BONUS, _EVENING = 1e-3, 1.5e-3  # at first; both fade to a fifth
+
+Floats = NDArray[np.float32]
+Arrays = dict[str, Floats]
+
+
+class Trainer:
+    """The same steps give the same weights on any number of threads."""
+
+    def __init__(
+        self, setups: Sequence[Setup], seed: int, start: Weights | None, opponent: Entrant | None, threads: int
+    ) -> None:
+        """The steps go round the setups."""
+        game = setups[0].game
+        # A player that is trained on with the same seed gets other deals.
+        self._setups, self._key = setups, derive(game_key(seed, -2), int(start.digest[:15], 16) if start else 0)
+        self.arrays = first_arrays(game, seed, start)
+        sizes = {name: len(self.arrays[name]) for name in ("actor", "critic")}
+        # Python plays one game at a time, and a policy need not be safe for threads.
+        self._threads = min(threads, GAMES_A_STEP // 4) if opponent is None or opponent.policy.compiled else 1
+        self._gradients = {
+            name: aligned(np.zeros((self._threads, rows, LANES), np.int32)) for name, rows in sizes.items()
+        }
+        self._opponent = opponent
+        self._learn, self._improve = _compile(game)
+        self._desks = {
+            setup: [_LessonRunner(seated_for(setup, opponent), thread) for thread in range(self._threads)]
+            for setup in setups
+        }
+        self._pool = ThreadPoolExecutor(self._threads)
+        self.moves = 0
+
+    def stretch(self, arrays: Arrays, step: int, limit: int, steps: int) -> tuple[Arrays, int]:
+        """Goes on from these arrays for a moment, and returns new ones with the step reached."""
+        self.arrays, deadline = (
+            {name: aligned(each) for name, each in arrays.items()},
+            time.monotonic() + _STRETCH_SECONDS,
+        )
+        while True:
+            self.step(step, steps)
+            step += 1
+            if step == limit or time.monotonic() > deadline:
+                return self.arrays, step
+
+    def step(self, number: int, steps: int) -> None:
+        """Plays and learns from the games of this step, counted from 0, of so many in all."""
+        done, threads, setup = number / steps, range(self._threads), self._setups[number % len(self._setups)]
+        fading = 1 - 0.8 * done
+        settings = array("d", [_TRACE, _ENTROPY_BONUS * fading, _EVENING * fading])
+        self.moves += sum(self._pool.map(functools.partial(self._play, setup, number, settings), threads))
+        unbiased = math.sqrt(1 - SMOOTHING ** (number + 1)) / (1 - MOMENTUM ** (number + 1))
+        rate = array("d", [_RATE * min(1, 1.5 * (1.02 - done)) * unbiased])
+        list(self._pool.map(functools.partial(self._update, rate), threads))
+
+    def _play(self, setup: Setup, step: int, settings: "array[float]", thread: int) -> int:
+        first, end = (GAMES_A_STEP * step + GAMES_A_STEP * part // self._threads for part in (thread, thread + 1))
+        desk = self._desks[setup][thread]
+        lesson = kernel.Lesson(
+            key=self._key,
+            first=first,
+            count=end - first,
+            sides=setup.sides,
+            has_opponent=self._opponent is not None,
+            is_relayed=desk.is_relayed,
+            actor=self.arrays["actor"].ctypes.data,
+            critic=self.arrays["critic"].ctypes.data,
+            actor_gradients=self._gradients["actor"][thread].ctypes.data,
+            critic_gradients=self._gradients["critic"][thread].ctypes.data,
+            work=desk.work.ctypes.data,
+            settings=settings.buffer_info()[0],
+        )
+        return desk.run(self._learn, lesson, desk.decisions)
+
+    def _update(self, rate: "array[float]", thread: int) -> None:
+        for name, gradients in self._gradients.items():
+            rows = gradients.shape[1]
+            first, end = (rows * part // self._threads for part in (thread, thread + 1))
+            weights, averages = self.arrays[name].ctypes.data, self.arrays[f"{name}_averages"].ctypes.data
+            self._improve(
+                weights, averages, gradients.ctypes.data, self._threads, rows, first, end, rate.buffer_info()[0]
+            )
+
+
+class _LessonRunner(DealRunner):
+    """A desk with room for one thread's lessons."""
+
+    def __init__(self, seated: DealSeating, thread: int) -> None:
+        super().__init__(seated, thread)
+        self.decisions = np.zeros((kernel.MOST_DECISIONS + 1, seated.setup.game.state_class.size + 1), np.int64)
+        self.work = np.zeros(kernel.WORK_FLOATS, np.float32)
+
+
+def seated_for(setup: Setup, opponent: Entrant | None) -> DealSeating:
+    entrants = [opponent if seat % setup.sides else None for seat in range(setup.players)]
+    return DealSeating(setup, entrants, kernel.Lesson, "game {} of the training")
+
+
+def first_arrays(game: SomeGame, seed: int, start: Weights | None) -> Arrays:
+    """Returns all that a checkpoint needs, before the first step: each network, and Adam's averages for it."""
+    arrays = {}
+    for name, fresh in _fresh_networks(game, seed).items():
+        arrays[name] = aligned(getattr(start, name) / np.float32(ONE) if start else fresh)
+        arrays[f"{name}_averages"] = aligned(np.zeros((2 * len(fresh), LANES), np.float32))
+    return arrays
+
+
+def weights_of(name: str, setups: Sequence[Setup], seed: int, arrays: Mapping[str, Floats]) -> Weights:
+    """Features that never came up lose their random rows, which would be noise at another table."""
+    networks = [
+        np.where((arrays[part] == fresh).all(axis=1, keepdims=True), np.float32(0), arrays[part])
+        for part, fresh in _fresh_networks(setups[0].game, seed).items()
+    ]
+    return Weights.rounded(name, setups, *networks)
+
+
+def _fresh_networks(game: SomeGame, seed: int) -> dict[str, Floats]:
+    perception, chance = perception_of(game), np.random.default_rng(seed)
+    return {"actor": _fresh(perception.ACTOR_ROWS, chance), "critic": _fresh(perception.CRITIC_ROWS, chance)}
+
+
+def _fresh(rows: int, chance: np.random.Generator) -> Floats:
+    network = chance.normal(0, 0.06, (rows, LANES)).astype(np.float32)
+    network[:UNITS] = chance.normal(0, math.sqrt(2 / LANES), (UNITS, LANES))
+    network[OUTPUT_ROW] = 0
+    network[OUTPUT_ROW, UNITS : 2 * UNITS] = chance.normal(0, 0.05, UNITS)
+    return network
+
+
+@functools.cache
+def _compile(game: SomeGame) -> tuple[Entry, Entry]:
+    parts = {"perception": perception_of(game), "State": game.state_class, "DECISION_SIZE": game.state_class.size + 1}
+    arguments = (game.state_class, kernel.Lesson, Lineup, TurnContext, Words)
+    learn = jit.compile_entry(
+        specialised(kernel.learn_from_games, game, **parts), arguments, f"the {game.title} trainer"
+    )
+    return learn, jit.compile_entry(take_snapshot(kernel.improve), [int] * 8, "")

@@ -1,1 +1,0 @@
-"""From counts to estimates, intervals, verdicts and ratings. Nothing here knows a game."""

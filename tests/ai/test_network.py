@@ -1,0 +1,120 @@
+"""The network: its features, its gradient, and its two forms."""
+
+import importlib.util
+
+import numpy as np
+import pytest
+
+import simcards
+from simcards.ai import gradients
+from simcards.ai import network as playing
+from simcards.ai.perception import OUTPUT_ROW, Choices, Rows
+from simcards.commands.check import every_setup
+from simcards.games import find_game, perception_of
+from simcards.jit.snapshot import digest
+from simcards.jit.vectors import LANES
+from simcards.players.weights import Weights
+from simcards.table.playthrough import Table
+
+GAMES = ["maija", "sedma"]
+
+
+def positions(setups):
+    """Of games between random players, whose moves never change."""
+    for setup in setups:
+        table = Table.numbered(setup, 1, 0)
+        while not table.over:
+            yield table
+            table.play(table.ask("random"))
+
+
+def rows_of(describe, *arguments):
+    features = gradients.Noted()
+    describe(*arguments, features)
+    return features.rows[: features.count]
+
+
+def perceived(table, perception=None):
+    """Under habits that are drawn as in training."""
+    perception, view, choices = perception or perception_of(table.setup.game), table.view(), Choices()
+    habits = perception.random_habits(simcards.Rng(view.hand))
+    perception.propose(view, habits, choices)
+    seen = view, perception.look(view, habits)
+    moves = {move: rows_of(perception.describe_move, *seen, move) for move in choices.moves[: choices.count]}
+    assert len(moves) == choices.count
+    return rows_of(perception.describe_view, *seen), moves, rows_of(perception.describe_hidden, table.state, *seen)
+
+
+@pytest.mark.parametrize(("game", "rule"), [("maija", {"trump": "marriage"}), ("sedma", {"open_partners": True})])
+def test_the_signature_in_weights_files_is_that_of_the_features(game, rule):
+    game = find_game(game)
+    setups = [*map(game.setup, game.table_sizes), game.setup(4, rule)]
+    assert digest([perceived(table) for table in positions(setups)]) == perception_of(game).SIGNATURE
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_under_every_rule_candidates_are_legal_and_features_are_rows_of_their_network(game):
+    perception = perception_of(find_game(game))
+    for table in positions(every_setup(find_game(game))):
+        seen, moves, hidden = perceived(table)
+        for move, rows in moves.items():
+            table.copy().play(move)
+            assert all(OUTPUT_ROW < row < perception.ACTOR_ROWS for row in seen + rows)
+        assert moves
+        assert all(perception.ACTOR_ROWS <= row < perception.CRITIC_ROWS for row in hidden)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_no_feature_runs_into_the_rows_of_the_next_group(game, monkeypatch):
+    """With the groups set far apart, each row shows which group it was meant for."""
+    sizes, apart = {}, 10_000
+
+    def take(rows, count):
+        rows.count += apart
+        sizes[rows.count // apart] = count
+        return rows.count // apart * apart
+
+    monkeypatch.setattr(Rows, "take", take)
+    spec = perception_of(find_game(game)).__spec__
+    spec.loader.exec_module(spaced := importlib.util.module_from_spec(spec))
+    used = set()
+    for table in positions(every_setup(find_game(game))):
+        seen, moves, hidden = perceived(table, spaced)
+        used.update(seen, hidden, *moves.values())
+    assert [row for row in used if row % apart >= sizes[row // apart]] == []
+    assert {row // apart for row in used} == set(sizes)
+
+
+def test_the_gradient_is_the_outputs_slope():
+    weights, features = np.random.default_rng(1).normal(0, 0.3, 24 * LANES), gradients.Noted()
+    features.count, features.rows[:3] = 3, [18, 21, 21]
+
+    def total():
+        return gradients.summed(weights, features, np.zeros(LANES))
+
+    found = np.zeros(len(weights), np.int32)
+    gradients.spread(found, features, gradients.backward(weights, found, total(), 2.0))
+    slopes, before = [], gradients.output(weights, total())
+    for index in range(len(weights)):
+        weights[index] += 1e-6
+        slopes.append(2 * (gradients.output(weights, total()) - before) / 1e-6)
+        weights[index] -= 1e-6
+    assert np.count_nonzero(found) > 500
+    assert found / gradients.GRADIENT_ONE == pytest.approx(slopes, abs=1e-4)
+
+
+def test_integers_score_as_floats_do():
+    rounded, features = np.random.default_rng(1).integers(-80, 80, 24 * LANES).astype(np.int16), gradients.Noted()
+    features.count, features.rows[:2], exact = 2, [18, 21], rounded / playing.ONE
+    score = playing.score(rounded, gradients.summed(rounded, features, np.zeros(LANES, np.int16))) / playing.ONE**3
+    output = gradients.output(exact, gradients.summed(exact, features, np.zeros(LANES)))
+    assert score + exact[gradients.OUTPUT_BIAS] == pytest.approx(output, abs=1e-3)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_network_moves_the_same_compiled_as_in_plain_python(game):
+    setup, perception = find_game(game).setup(), perception_of(find_game(game))
+    network = np.random.default_rng(1).normal(0, 0.2, (perception.CRITIC_ROWS, LANES)).astype(np.float32)
+    policy = Weights.rounded("net", [setup], network[: perception.ACTOR_ROWS], network).as_policy()
+    for table in positions([setup]):
+        assert table.ask(policy) == policy(table.view(), simcards.Rng.unpack([table.stream_key]))

@@ -1,0 +1,70 @@
+"""Cached code is checked before it runs, and the cache stays small."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from simcards.jit import cache, compiler
+from simcards.jit.snapshot import take_snapshot
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
+    monkeypatch.setattr(compiler, "_entries", {})
+
+
+def files():
+    return sorted(Path("cache").rglob("*.nbc"))
+
+
+def double(number):
+    return 2 * number
+
+
+@pytest.mark.parametrize("place", [0, 0.3, 0.6, 0.999])
+def test_a_flipped_bit_means_compiling_again(place, caplog):
+    def compiles():
+        caplog.clear()
+        compiler._entries.clear()
+        assert compiler.compile_entry(take_snapshot(double), (int,), "a test")(21) == 42
+        return "Compiling" in caplog.text
+
+    caplog.set_level("INFO", "simcards")
+    assert [compiles(), compiles()] == [True, False]
+    [file] = files()
+    content = bytearray(file.read_bytes())
+    content[int(place * len(content))] ^= 1
+    file.write_bytes(content)
+    assert [compiles(), compiles()] == [True, False]
+
+
+def test_a_file_under_another_name_is_not_used():
+    cache.store("one", b"code")
+    files()[0].rename(files()[0].with_stem("other"))
+    assert (cache.load("one"), cache.load("other")) == (None, None)
+
+
+def test_the_key_has_the_processor_and_numbas_version(monkeypatch):
+    digests = {compiler.toolchain_digest.__wrapped__()}
+    monkeypatch.setattr("numba.__version__", "0.1")
+    digests.add(compiler.toolchain_digest.__wrapped__())
+    monkeypatch.setattr(type(compiler.cpu_target.target_context.codegen()), "magic_tuple", lambda _: "other")
+    assert len(digests | {compiler.toolchain_digest.__wrapped__()}) == 3
+
+
+@pytest.mark.parametrize("limit", [{"MAX_FILES": 3}, {"MAX_BYTES": 400}])
+def test_the_files_that_were_used_longest_ago_are_pruned(monkeypatch, limit):
+    monkeypatch.setattr(cache, *limit.popitem())
+    for age, name in enumerate("abc"):
+        cache.store(name, bytes(100))
+        os.utime(files()[-1], (age, age))
+    cache.load("a")
+    cache.store("d", bytes(100))
+    assert [file.stem for file in files()] == ["a", "c", "d"]
+
+
+def test_a_cache_that_cannot_be_written_stops_nothing():
+    Path("cache").write_text("a file")
+    assert compiler.compile_entry(take_snapshot(double), (int,), "a test")(4) == 8

@@ -1,0 +1,121 @@
+"""Compiled code means what the plain Python does."""
+
+from typing import Annotated, NamedTuple
+
+import numba
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simcards.jit import bits
+from simcards.jit.compiler import _helpers, compile_entry
+from simcards.jit.entries import words_of
+from simcards.jit.snapshot import take_snapshot
+from simcards.jit.structs import Box, Struct, Words, copy_box, copy_into, new_box, scratch
+
+SETS, WORDS = st.integers(0, 2**52 - 1), st.integers(-(2**63), 2**63 - 1)
+
+
+def compiled(function, *arguments):
+    return compile_entry(take_snapshot(function), arguments, "a test")
+
+
+def every_primitive(which, one, other):
+    total = 0
+    for bit in bits.each_bit(one):
+        total = total // 2 + bit
+    counts = (bits.count_bits(one), bits.lowest_index(one), bits.bit_length(one))
+    return (*counts, bits.deposit(one, other), bits.select(one & 1, one, other), total)[which]
+
+
+def products(high, one, other):
+    return bits.multiply_high(one, other) if high else bits.multiply_add(one, other, one)
+
+
+@given(st.integers(0, 5), SETS, SETS)
+def test_bit_primitives_are_their_python_bodies(which, one, other):
+    assert compiled(every_primitive, int, int, int)(which, one, other) == every_primitive(which, one, other)
+
+
+@given(st.integers(0, 1), WORDS, WORDS)
+def test_products_wrap_as_their_python_bodies_do(high, one, other):
+    assert compiled(products, int, int, int)(high, one, other) == products(high, one, other)
+
+
+class Pair(NamedTuple):
+    first: int
+    second: int
+
+
+class Ledger(Struct):
+    total: int
+    entries: Annotated[Words, 3]
+    pair: Pair
+
+    def add(self, amount, times=1):
+        self.total += amount * times
+
+
+class Safe(Box):
+    holds = Ledger
+
+    @property
+    def total(self):
+        return self.content.total
+
+    def paid(self, amount):
+        after = copy_box(self)
+        after.content.add(amount)
+        return after
+
+
+def book(ledger, amount):
+    draft = scratch(Ledger)
+    copy_into(draft, ledger)
+    draft.add(amount, times=ledger.pair.second)
+    ledger.entries[1], ledger.pair = draft.total, Pair(amount, 7)
+    return ledger.total
+
+
+def test_a_struct_has_the_same_fields_and_methods_compiled():
+    ledger = Ledger(total=5, entries=[1, 2, 3], pair=Pair(0, 3))
+    words = words_of(ledger)
+    assert compiled(book, Ledger, int)(words, 10) == book(ledger, 10) == 5
+    assert words.tolist() == ledger.pack() == [5, 1, 35, 3, 10, 7]
+
+
+def running_totals(count):
+    safes = [new_box(Safe)]
+    for amount in range(count):
+        safes.append(safes[-1].paid(amount))
+    return sum([safe.total for safe in safes])
+
+
+def test_boxes_start_empty_and_stay_apart():
+    assert compiled(running_totals, int)(5) == running_totals(5) == 0 + 0 + 1 + 3 + 6 + 10
+
+
+@pytest.mark.parametrize("offset", [1, 2])
+def test_functions_of_one_name_do_not_share_machine_code(offset):
+    def helper(number):
+        return number + offset
+
+    def entry(number):
+        return helper(number)
+
+    assert compiled(entry, int)(10) == 10 + offset
+
+
+def test_a_users_numba_options_are_kept_and_do_not_spread():
+    def inverse(number):
+        return 1 / number
+
+    lenient, narrow = numba.njit(error_model="numpy")(lambda number: 1 / number), numba.njit("int8(int64)")(lambda n: n)
+    hasty = numba.njit(fastmath=True)(lambda number: inverse(number))
+
+    def entry(number):
+        return (lenient(number) > 1e300) + narrow(number + 266) + int(hasty(2))
+
+    assert compiled(entry, int)(0) == 11
+    flags = [_helpers[each.fingerprint].targetoptions["fastmath"] for each in take_snapshot(entry).reachable()[1:]]
+    assert sorted(flags) == [False, False, False, True]
