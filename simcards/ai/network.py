@@ -54,10 +54,24 @@ def score(weights: Memory, total: Vector) -> int:
 
 
 def make_rate(perception: Perception[State, View, Habits, Sight]) -> Callable[[View, Habits, int, Choices], None]:
+    """Returns a function that fills in a network's candidates and their scores."""
+    score_moves = make_score_moves(perception)
+
     def rate(view: View, habits: Habits, address: int, choices: Choices) -> None:
-        """Fills in the moves and their scores. An only move scores 0."""
-        choices.count = choices.scores[0] = 0
+        choices.count = 0
         perception.propose(view, habits, choices)
+        score_moves(view, habits, address, choices)
+
+    return rate
+
+
+def make_score_moves(
+    perception: Perception[State, View, Habits, Sight],
+) -> Callable[[View, Habits, int, Choices], None]:
+    """Returns a function that fills in the scores of any legal moves. An only move scores 0."""
+
+    def score_moves(view: View, habits: Habits, address: int, choices: Choices) -> None:
+        choices.scores[0] = 0
         if choices.count == 1:
             return
         sight, features, weights = perception.look(view, habits), scratch(Sum), shorts_at(address)
@@ -70,7 +84,7 @@ def make_rate(perception: Perception[State, View, Habits, Sight]) -> Callable[[V
             perception.describe_move(view, sight, choices.moves[index], features)
             choices.scores[index] = score(weights, shorts_in(features.total))
 
-    return rate
+    return score_moves
 
 
 def pick(choices: Choices, rng: Rng) -> int:
@@ -111,7 +125,12 @@ def _ranked(choices: Choices) -> list[tuple[int, float]]:
 
 def link_actors(game: str, layout: Layout, names: Sequence[str]) -> Linked:
     """The address of the actors that ship with a game. They are read when it is first asked for."""
-    return Linked(f"simcards_{game}_actors", functools.partial(_actors_address, game, layout, names))
+    return Linked(actors_link(game), functools.partial(_actors_address, game, layout, names))
+
+
+def actors_link(game: str) -> str:
+    """Returns the name by which compiled code finds those actors."""
+    return f"simcards_{game}_actors"
 
 
 def _actors_address(game: str, layout: Layout, names: Sequence[str]) -> int:

@@ -94,5 +94,11 @@ class Learner(Protocol):
     master: Policy
     trained: Callable[..., int]  # takes what `master` does, and then the `address` of an actor
 
+    def habits_of(self, view: game.BaseView, *values: object) -> object:
+        """Returns the habits that these values of `master`'s parameters make."""
+
+    def actor_for(self, view: game.BaseView) -> int:
+        """Returns the address of the actor that plays at this table."""
+
     def network_for(self, view: game.BaseView) -> int:
         """Which of them plays at this table."""

@@ -66,7 +66,9 @@ def enter(setup: Setup, given: Sequence[PolicyLike], pool: Pool, jobs: int, is_l
     advice = f"has no {setup.game.name} policy. Is @{setup.game.name}.policy missing?"
     warnings = [f"{file} {advice}" for file in unused if file.suffix.lower() == ".py" and file in idle]
     if skipped := [file for file in unused if file.suffix.lower() != ".py" or file not in idle]:
-        warnings.append(f"only policy files and trained players enter, so this leaves out {listed(skipped)}.")
+        warnings.append(
+            f"only policy files, strategies and trained players enter, so this leaves out {listed(skipped)}."
+        )
     return Entries(list(by_label.values()), warnings)
 
 
@@ -81,7 +83,8 @@ def _load(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) -> _Found:
         return [loading.read_entrant(setup.game, source, pool)], []
     if source.path.suffix.lower() == ".py":
         return loading.read_file_entrants(setup.game, source.path, pool)
-    return [loading.read_entrant(setup.game, source.path, pool)] if is_a_player(source.path) else [], []
+    is_data = source.path.suffix.lower() == ".npz" and not is_a_player(source.path)
+    return [] if is_data else [loading.read_entrant(setup.game, source.path, pool)], []
 
 
 def _load_leniently(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) -> _Found:

@@ -20,7 +20,9 @@ parameter_examples: tuple[float, ...]
 argument_examples: tuple[object, ...]
 
 # A row of tallies has these columns, then a score for each position, then the game's own counts, if it is described.
+# A plan with references has the number of games that differed from theirs instead.
 FINISHED_DEALS, UNUSUAL_DEALS, MOVES, SCORES = range(4)
+_TRACE_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Lineup(Struct):
@@ -45,6 +47,7 @@ class Chunk(Struct):
     groups: int
     group_size: int
     describe: int
+    references: int  # the first so many lineups, whose moves those of the others are compared with
     number: int  # of the game being played
     lineup: int
 
@@ -55,6 +58,13 @@ class TurnContext(Struct):
     streams: Annotated[Words, MAX_SEATS]
     one_at_a_time: int
     last_move: int
+    trace: int  # a hash of the game's moves so far
+
+
+class Traces(Struct):
+    """Those of one deal's reference lineups."""
+
+    by_lineup: Annotated[Words, MAX_SEATS]
 
 
 def specialised(function: Callable[..., int], game: SomeGame, **given: object) -> Snapshot:
@@ -82,10 +92,16 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
             context.last_move = move
             return FAILED
         engine.step(state, move)
+        note_move(context, move)
         moves += 1
         if state.end != PLAYING or lineup.entries[state.seat] != own:
             context.last_move = move
             return moves
+
+
+def note_move(context: TurnContext, move: int) -> None:
+    """Adds a move to the trace. The shift brings the high cards down, where the product spreads them."""
+    context.trace = (context.trace ^ context.trace >> 32) * _TRACE_FACTOR + move
 
 
 def call_for_python(address: int, first: Words, second: Words, third: Words) -> int:
@@ -101,7 +117,7 @@ def answer_view(arguments: int, rng: Struct, unused: int) -> int:
 
 def play_chunk(state: BaseState, chunk: Chunk, lineups: Words, tallies: Words) -> int:
     """Plays every lineup on every deal. The i-th deal is tallied in group i % chunk.groups."""
-    context = scratch(TurnContext)
+    context, traces = scratch(TurnContext), scratch(Traces)
     context.one_at_a_time = False
     group = 0
     for number in range(chunk.first, chunk.first + chunk.count):
@@ -127,12 +143,17 @@ def play_chunk(state: BaseState, chunk: Chunk, lineups: Words, tallies: Words) -
                 deal, over = deal + 1, engine.settle(state)
             for seat in range(state.players):
                 tallies[row + SCORES + lineup.positions[seat]] += engine.score(state, seat)
+            if index < chunk.references:
+                traces.by_lineup[index] = context.trace
+            elif chunk.references:
+                tallies[row + SCORES + state.players] += context.trace != traces.by_lineup[index % chunk.references]
         group = 0 if group + 1 == chunk.groups else group + 1
     return 0
 
 
 def _begin_game(state: BaseState, context: TurnContext, key: int) -> None:
     engine.begin_game(state)
+    context.trace = 1
     for seat in range(state.players):
         context.streams[seat] = seat_key(key, seat)
 

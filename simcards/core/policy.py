@@ -11,9 +11,10 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from types import CodeType
-from typing import TYPE_CHECKING, Any, cast, overload
+from typing import TYPE_CHECKING, Any, Protocol, cast, overload
 
 from simcards.core.parameters import Parameter, Value, parameters_of
+from simcards.core.vocabulary import Sentence
 from simcards.errors import PolicyError, brief, unknown
 from simcards.jit.origins import is_ours
 from simcards.jit.snapshot import Preset
@@ -34,6 +35,16 @@ Runner = Callable[[Callable[..., int], object, object, tuple[Value, ...], tuple[
 built_in_runner: ContextVar[Runner | None] = ContextVar("built_in_runner", default=None)
 
 
+class Sentences(Protocol):
+    """What a policy obeys, if it is a strategy."""
+
+    @property
+    def sentences(self) -> tuple[Sentence, ...]: ...
+
+    def ask(self, base: "Policy", view: object, rng: object, arguments: tuple[Value, ...]) -> int:
+        """Returns the move that the base makes under these sentences."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Policy(Preset):
     """A way to play one game. Made by `@maija.policy` or `@sedma.policy`, and callable like its function."""
@@ -52,6 +63,7 @@ class Policy(Preset):
     # A network's. Their address follows the function's other arguments, so new weights need no compile.
     weights: "NDArray[np.int16] | None" = None
     trained_for: "tuple[Setup, ...]" = ()
+    strategy: Sentences | None = None  # then all the other fields but the name and the summary are its base's
 
     @classmethod
     def define(cls, game: str, function: Callable[..., Any], compiled: bool = True) -> "Policy":
@@ -87,6 +99,14 @@ class Policy(Preset):
     def is_built_in(self) -> bool:
         return self.compiled and is_ours(self.function)
 
+    @property
+    def is_whole(self) -> bool:
+        return self.strategy is None
+
+    @property
+    def sentences(self) -> tuple[Sentence, ...]:
+        return self.strategy.sentences if self.strategy else ()
+
     @functools.cached_property
     def defaults(self) -> tuple[Value, ...]:
         return tuple(self.values.values())
@@ -97,6 +117,8 @@ class Policy(Preset):
         return self.defaults if self.weights is None else (*self.defaults, self.weights.ctypes.data)
 
     def __call__(self, view: object, rng: object, *values: Value, **settings: Value) -> int:
+        if self.strategy:
+            return self.strategy.ask(replace(self, strategy=None), _plain(view), rng, self._in_order(values, settings))
         if self.is_built_in and (run := built_in_runner.get()):
             arguments = self._in_order(values, settings) if values or settings else self.arguments
             if (move := run(self.function, view, rng, arguments, self.arguments)) is not None:

@@ -8,9 +8,11 @@ from simcards.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from simcards.ai.lookahead import Lookahead
+    from simcards.ai.obeying import Measures
     from simcards.ai.perception import Learner, SomePerception
     from simcards.core.dialogue import Dialogue
     from simcards.core.game import BaseState, BaseView, SomeGame
+    from simcards.core.vocabulary import Vocabulary
     from simcards.games.description import Description
 
 NAMES = ["maija", "sedma"]
@@ -39,6 +41,14 @@ def has_dialogue(game: "SomeGame") -> bool:
 
 def dialogue_of(game: "SomeGame") -> "Dialogue":
     return cast("Dialogue", _optional_module(game, "dialogue", "player to advise on its moves"))
+
+
+def vocabulary_of(game: "SomeGame") -> "Vocabulary":
+    return cast("Vocabulary", vars(_optional_module(game, "vocabulary", "words for strategies"))["VOCABULARY"])
+
+
+def measures_of(game: "SomeGame") -> "Measures":
+    return cast("Measures", _optional_module(game, "measures", "words for strategies"))
 
 
 def lookahead_of(game: "SomeGame") -> "Lookahead[BaseState, BaseView]":

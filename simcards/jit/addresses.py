@@ -1,9 +1,10 @@
 """Calling compiled code, and reading its arguments, by address. This is what lets one kernel run any lineup."""
 
+import ctypes
 import operator
 import struct
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, cast
 
 from simcards.jit.bits import primitive
 
@@ -20,6 +21,12 @@ def call_at(address: int, first: Any, second: Any, third: Any) -> int:
 def read_values(address: int, examples: tuple[Any, ...]) -> tuple[Any, ...]:
     """The words at this address, as numbers and tuples of the examples' types."""
     raise TypeError("only compiled code can read an address")
+
+
+@primitive
+def words_at(address: int) -> Sequence[int]:
+    """Returns the 64-bit words from this address on, whose bounds nobody checks."""
+    return cast(Sequence[int], ctypes.cast(address, ctypes.POINTER(ctypes.c_int64)))
 
 
 @primitive

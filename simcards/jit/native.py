@@ -207,6 +207,14 @@ def read_values(typing: Any, address: Any, examples: Any) -> Any:
 
 
 @intrinsic
+def words_at(typing: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], WORD.as_pointer())
+
+    return types.CPointer(types.int64)(types.int64), emit
+
+
+@intrinsic
 def write_values(typing: Any, words: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         places = itertools.count()

@@ -38,6 +38,11 @@ class Preset(abc.ABC):
     @abc.abstractmethod
     def defaults(self) -> tuple[object, ...]: ...
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether its function is all that it does. If not, compiled code can't call it."""
+        return True
+
 
 @dataclass(eq=False)
 class Namespace:
@@ -100,9 +105,9 @@ class Snapshot:
         return [part for function in self.reachable() for part in function._parts() if isinstance(part, Opaque)]
 
     @functools.cached_property
-    def has_links(self) -> bool:
+    def links(self) -> set[str]:
         parts = (part for function in self.reachable() for part in function._parts())
-        return any(isinstance(part, Constant) and isinstance(part.value, Linked) for part in parts)
+        return {part.value.name for part in parts if isinstance(part, Constant) and isinstance(part.value, Linked)}
 
     @functools.cached_property
     def fingerprint(self) -> str:
@@ -145,7 +150,7 @@ class _Freezer:
             return value
         if isinstance(value, Linked):
             return Constant(value, value.name)
-        if isinstance(value, Preset) and inspect.isfunction(value.function):
+        if isinstance(value, Preset) and value.is_whole and inspect.isfunction(value.function):
             return self.function(value, value.function, value.defaults)
         if type(value).__name__ == "CPUDispatcher" and not is_standard(value):
             return self.function(value, value.py_func, _defaults_of(value.py_func), _jit_options(value))

@@ -8,6 +8,7 @@ from types import ModuleType
 from simcards import jit
 from simcards.core import kernel
 from simcards.core.game import MAX_SEATS, BaseState, SomeGame
+from simcards.core.parameters import Value
 from simcards.core.streams import Rng, restart
 from simcards.errors import brief
 from simcards.jit.addresses import FAILED, value_words
@@ -28,6 +29,7 @@ from simcards.players.failures import (
 )
 from simcards.players.hints import explain_compile_error
 from simcards.players.sources import snapshot_of, with_function
+from simcards.players.strategy import strategy_of
 from simcards.players.tracebacks import quoted_line
 
 _STREAMS, _LAST_MOVE = (kernel.TurnContext.fields[name].offset for name in ("streams", "last_move"))
@@ -41,7 +43,7 @@ class CompiledPlayer:
     def __init__(self, game: SomeGame, entrant: Entrant) -> None:
         if entrant.policy.weights is not None:  # which lose their alignment on the way to another process
             entrant = replace(entrant, policy=replace(entrant.policy, weights=aligned(entrant.policy.weights)))
-        self._parameters = array("q", value_words(entrant.policy.arguments, entrant.policy.arguments))
+        self._parameters = array("q", value_words(_arguments(entrant), _arguments(entrant)))
         self.entrant, self._game = entrant, game
         self.address = _compile(game, entrant).address
         self.parameters_address = address_of(self._parameters)
@@ -65,7 +67,7 @@ class CompiledPlayer:
         if trap := self.trap():
             return trap
         try:
-            returned = with_function(self.entrant).policy(self._game.view(state, state.seat), rng)
+            returned = with_function(self.entrant.bare).policy(self._game.view(state, state.seat), rng)
         except (Exception, SystemExit) as error:
             return raised(error)
         if returned in (None, FAILED):
@@ -84,13 +86,22 @@ def caller() -> Entry:
     return jit.compile_entry(take_snapshot(kernel.call_for_python), (int, Words, Words, Words), "")
 
 
+def _arguments(entrant: Entrant) -> tuple[Value, ...]:
+    """Returns its values, and then the address of any sentences, which are data and so need no compile."""
+    strategy = strategy_of(entrant.policy)
+    return (*entrant.policy.arguments, strategy.address) if strategy else entrant.policy.arguments
+
+
 def _compile(game: SomeGame, entrant: Entrant) -> Entry:
-    kinds = tuple(map(type, entrant.policy.arguments))
+    kinds = tuple(map(type, _arguments(entrant)))
     key = (game, entrant.fingerprint, kinds)
     if key not in _entries:
         _refuse_other_randomness(entrant)
         examples = tuple(kind() for kind in kinds)
-        snapshot = kernel.specialised(kernel.play_turns, game, policy=snapshot_of(entrant), parameter_examples=examples)
+        policy = snapshot_of(entrant)
+        if strategy := strategy_of(entrant.policy):
+            policy = take_snapshot(strategy.around(entrant.policy, policy))
+        snapshot = kernel.specialised(kernel.play_turns, game, policy=policy, parameter_examples=examples)
         arguments = (game.state_class, kernel.Lineup, kernel.TurnContext)
         try:
             _entries[key] = jit.compile_entry(snapshot, arguments, f"the policy {entrant.label}")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from simcards.ai.network import actors_link
 from simcards.core.parameters import Value
 from simcards.core.policy import Policy
 from simcards.core.shell import as_argument
@@ -52,13 +53,23 @@ class Entrant:
         snapshot = built_in_snapshot(policy.function) if policy.is_built_in else take_snapshot(policy.function)
         identity = digest(policy.source or _source_of(policy)) if snapshot.opaque else snapshot.fingerprint
         cost = _cost_of_calls(policy.game, snapshot)
-        code = Code(identity, not snapshot.opaque, policy.is_built_in, _file_of(policy), snapshot.has_links, cost)
+        calls_master = actors_link(policy.game) in snapshot.links
+        code = Code(identity, not snapshot.opaque, policy.is_built_in, _file_of(policy), calls_master, cost)
         frozen = None if policy.is_built_in else snapshot
         return cls(snapshot.fingerprint, _spelled(policy), str(policy), policy, code, frozen)
 
     def using(self, /, **settings: object) -> "Entrant":
-        policy = self.policy.using(**settings)
+        """Returns the same entrant with other values of its parameters."""
+        return self.playing(self.policy.using(**settings))
+
+    def playing(self, policy: Policy) -> "Entrant":
+        """Returns the entrant for a policy that has the same function."""
         return replace(self, spelled_values=_spelled(policy), label=str(policy), policy=policy)
+
+    @property
+    def bare(self) -> "Entrant":
+        """The same entrant without any sentences."""
+        return replace(self.playing(replace(self.policy, strategy=None)), label=self.label)
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -90,7 +101,7 @@ class Entrant:
     @property
     def spec(self) -> str:
         """How to name it on the command line, as far as that can be done."""
-        if self.policy.source or self.is_built_in:
+        if self.policy.source or self.policy.strategy or self.is_built_in:
             return as_argument(str(self.policy))
         return f"{self.code.file or 'FILE.py'}:{self.policy}"
 
@@ -104,7 +115,8 @@ def in_a_worker(*arguments: object) -> int:
 
 
 def _spelled(policy: Policy) -> str:
-    return repr(policy.defaults) + ("" if policy.weights is None else hashlib.sha256(policy.weights.data).hexdigest())
+    weights = "" if policy.weights is None else hashlib.sha256(policy.weights.data).hexdigest()
+    return ";".join([f"{policy.defaults!r}{weights}", *map(str, policy.sentences)])
 
 
 def _file_of(policy: Policy) -> str:

@@ -1,4 +1,4 @@
-"""Finding a policy from how it is written: `greedy`, `greedy:hide_until=10` or `bots.py:timid:keep=2`."""
+"""Finding a policy from how it is written: `greedy`, `greedy:hide_until=10`, `grandma.txt` or `bots.py:timid:keep=2`."""
 
 import functools
 import os
@@ -18,6 +18,7 @@ from simcards.players.entrant import Entrant, with_distinct_labels
 from simcards.players.policy_files import of_game, policies_in, policy_in
 from simcards.players.pool import Pool
 from simcards.players.remote import blaming_load, loading_limit
+from simcards.players.strategy import is_a_strategy, obeying, read_strategy
 from simcards.players.weights import read_weights
 from simcards.text import read_path
 
@@ -26,8 +27,10 @@ PolicyLike = str | Path | Policy
 Policies = PolicyLike | Sequence[PolicyLike]
 
 MAX_FOLDER_FILES = 500
+_MOST_BASES = 8  # strategy files, each of which plays like the next
 
 _FROM_WEIGHTS = re.compile(r"(?P<file>.+\.npz)(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
+_FROM_SENTENCES = re.compile(r"(?P<file>.+?\.txt)(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
 _FROM_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^:=]*))?(?::(?P<settings>.*))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -47,6 +50,10 @@ def read_entrants(game: SomeGame, given: Sequence[PolicyLike], pool: Pool, folde
 
 def read_entrant(game: SomeGame, given: PolicyLike, pool: Pool, folder: Path | None = None) -> Entrant:
     """Returns an entrant that plays in the pool's workers, unless it is built in. No file is run in this process."""
+    if _strategy_named(given):
+        base, bases_folder, build = _unravelled(game, str(given), folder)
+        entrant = read_entrant(game, base, pool, bases_folder)
+        return entrant.playing(build(entrant.policy))
     if file := file_named(given):
         [entrant], _ = _load_in_worker(functools.partial(_one_policy, game, given, folder), str(file), pool)
         return entrant
@@ -97,6 +104,9 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
         raise InputError(f"{name} is not a policy. Give a policy's name, or a function under @{game.name}.policy.")
     if is_command(given):
         return program_policy(game.name, given, folder or Path())
+    if _strategy_named(given):
+        base, bases_folder, build = _unravelled(game, given, folder)
+        return build(find_policy(game, base, bases_folder))
     if match := _FROM_WEIGHTS.fullmatch(given.strip()):
         policy, settings = read_weights(game, (folder or Path()) / match["file"]).as_policy(), match["settings"]
     elif match := _FROM_FILE.fullmatch(given.strip()):
@@ -107,16 +117,38 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
         if name.strip().lower() not in built_in:
             if is_folder(game, given):
                 raise InputError(f"{given} is a folder. Only `tournament` and `check` take one: name a file in it.")
-            own = 'FILE.py:NAME, DIR/player.npz or "cmd:PROGRAM"'
+            own = 'FILE.txt, FILE.py:NAME, DIR/player.npz or "cmd:PROGRAM"'
             raise InputError(f"{unknown(f'{game.name} policy', name, built_in)} Or give your own: {own}.")
         policy = built_in[name.strip().lower()]
     return policy.using(**parse_settings(settings or "", "parameter"))
 
 
+def _unravelled(
+    game: SomeGame, given: str, folder: Path | None, depth: int = 0
+) -> tuple[str, Path | None, Callable[[Policy], Policy]]:
+    """Returns a strategy's base that is no strategy, the folder which that counts from, and what builds on it."""
+    if not (match := _strategy_named(given)):
+        return given, folder, lambda policy: policy
+    path = (folder or Path()) / match["file"]
+    if depth == _MOST_BASES:
+        raise InputError(f"{path} plays like itself, or is in a chain of more than {_MOST_BASES} strategy files.")
+    written, settings = read_strategy(game, path), parse_settings(match["settings"] or "", "parameter")
+    base, bases_folder, build = _unravelled(game, written.base, path.parent, depth + 1)
+    return base, bases_folder, lambda policy: obeying(build(policy), written.sentences, str(path)).using(**settings)
+
+
+def _as_path(given: object) -> str:
+    return str(given).strip() if isinstance(given, str | Path) and not is_command(given) else ""
+
+
+def _strategy_named(given: object) -> re.Match[str] | None:
+    return _FROM_SENTENCES.fullmatch(_as_path(given))
+
+
 def file_named(given: object) -> Path | None:
-    """The policy file, if this is a policy of one."""
-    text = str(given).strip() if isinstance(given, str | Path) and not is_command(given) else ""
-    match = None if _FROM_WEIGHTS.fullmatch(text) else _FROM_FILE.fullmatch(text)
+    """Returns the policy file or strategy file, if this is a policy of one."""
+    text = _as_path(given)
+    match = None if _FROM_WEIGHTS.fullmatch(text) else _strategy_named(text) or _FROM_FILE.fullmatch(text)
     return Path(match["file"]) if match else None
 
 
@@ -134,9 +166,14 @@ def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
     except OSError as error:
         raise InputError(f"the folder {folder} can't be read: {error.strerror}.") from None
     paths = [folder / name for name in names]
-    files = [each for each in paths if each.suffix.lower() in (".py", ".npz") and not read_path(each).is_dir()]
+    files = [each for each in paths if _may_hold_a_policy(each)]
     if not files:
-        raise InputError(f"the folder {folder} has no .py file directly in it.")
+        raise InputError(f"the folder {folder} has no .py file and no strategy directly in it.")
     if len(files) > MAX_FOLDER_FILES:
         raise InputError(f"the folder {folder} has {len(files):,} policy files, and the limit is {MAX_FOLDER_FILES}.")
     return files, [each for each in paths if each not in files]
+
+
+def _may_hold_a_policy(path: Path) -> bool:
+    suffix = "" if read_path(path).is_dir() else path.suffix.lower()
+    return is_a_strategy(path) if suffix == ".txt" else suffix in (".py", ".npz")

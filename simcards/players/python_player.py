@@ -21,6 +21,7 @@ from simcards.players.bots import Bot, Copy
 from simcards.players.entrant import Entrant
 from simcards.players.failures import EntrantError, MoveFailure, Status, Turn
 from simcards.players.programs import ProgramCopy
+from simcards.players.strategy import Strategy, strategy_of
 from simcards.players.tracebacks import LineTracer
 from simcards.players.uncompiled import PythonCopy
 from simcards.players.worker import show_progress
@@ -70,6 +71,7 @@ class PythonPlayer:
 
     def __init__(self, setup: Setup, entrant: Entrant, number: int) -> None:
         self.entrant, self._setup = entrant, setup
+        self._base, self._strategy = entrant.bare, strategy_of(entrant.policy)
         if entrant.is_callers_own:
             self._used = _Used(_new_copy(entrant), is_noting=False)
         else:
@@ -78,19 +80,38 @@ class PythonPlayer:
         self.remembers_turns = self._used.copy.remembers_turns
 
     def new_bot(self) -> Bot:
+        """Returns its player for one game."""
         used = self._used
-        bot = used.copy.new_bot(self._setup, self.entrant)
+        bot = used.copy.new_bot(self._setup, self._base)
         if used.is_noting:
             # The first game may include a slow start.
             seconds = sum(game.seconds for game in used.games[1:])
             used.is_noting = len(used.games) + 1 < _NOTED_GAMES and seconds < _NOTING_SECONDS
-            used.games.append(_NotedGame(self._setup, self.entrant))
-            return _NotingBot(bot, used.games[-1])
-        return bot
+            used.games.append(_NotedGame(self._setup, self._base))
+            bot = _NotingBot(bot, used.games[-1])
+        return _ObeyingBot(bot, self._strategy) if self._strategy else bot
 
 
 def _new_copy(entrant: Entrant) -> Copy:
     return ProgramCopy(entrant) if entrant.is_program else PythonCopy(entrant)
+
+
+class _ObeyingBot:
+    def __init__(self, bot: Bot, strategy: Strategy) -> None:
+        self._bot, self._strategy, self.is_listening = bot, strategy, bot.is_listening
+
+    @property
+    def evidence(self) -> str:
+        return self._bot.evidence
+
+    def observe(self, seat: int, move: int, ends_trick: bool) -> None:
+        self._bot.observe(seat, move, ends_trick)
+
+    def end_deal(self) -> None:
+        self._bot.end_deal()
+
+    def choose(self, view: BaseView, rng: Rng) -> int:
+        return self._strategy.corrected(view, self._bot.choose(view, rng))
 
 
 class _NotingBot:

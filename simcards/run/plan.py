@@ -31,6 +31,7 @@ class Plan:
     wanted: tuple[Seating, ...]
     rotate: bool = True
     describe: bool = False
+    is_twinned: bool = False  # it has two seatings, and counts the games in which they ever move differently
 
     def turns(self, seating: Seating) -> int:
         """In how many different ways the seating is played on each deal."""
@@ -42,7 +43,7 @@ class Plan:
     def _layout(self) -> tuple[list[Seating], dict[Seating, tuple[int, int]]]:
         seatings: list[Seating] = []
         places: dict[Seating, tuple[int, int]] = {}
-        for seating in self.wanted:
+        for seating in sorted(self.wanted, key=self.turns) if self.is_twinned else self.wanted:
             if seating not in places:
                 places |= {turned(seating, by): (len(seatings), by) for by in range(self.turns(seating))}
                 seatings.append(seating)
@@ -70,7 +71,7 @@ class Plan:
     def shape(self) -> tuple[int, int, int]:
         """Of its tallies: groups, rows and columns."""
         described = description_of(self.setup.game).Counts.size if self.describe else 0
-        return GROUPS, len(self.seatings), SCORES + self.setup.players + described
+        return GROUPS, len(self.seatings), SCORES + self.setup.players + described + self.is_twinned
 
 
 def describe_plan(plan: Plan) -> dict[str, object]:

@@ -87,6 +87,7 @@ class _Kernel:
                 groups=min(deals, GROUPS),
                 group_size=rows * columns,
                 describe=plan.describe,
+                references=plan.turns(plan.seatings[0]) * plan.is_twinned,
             )
         )
         counts = np.zeros((min(deals, GROUPS), rows, columns), np.int64)

@@ -80,6 +80,12 @@ class Tally:
         columns = self.row(seating)[:, SCORES + self.plan.setup.players :]
         return description_of(self.plan.setup.game).Counts.unpack(list(columns.T))
 
+    @property
+    def changed(self) -> Estimate:
+        """The share of a twinned plan's games in which its two seatings ever moved differently."""
+        second = self.plan.seatings[-1]
+        return self.ratio(self.row(second)[:, -1], self.group_sizes * self.plan.turns(second))
+
     def ratio(self, events: Counts, trials: Counts) -> Estimate:
         return Estimate.of_ratio(events, trials, self.group_sizes)
 

@@ -37,6 +37,7 @@ def compare_forms(entrant: Entrant, setup: Setup) -> list[str]:
     """Raises EntrantError if the two forms move differently, and returns any warnings. A pass is remembered on disk."""
     if entrant.is_built_in or not entrant.policy.compiled:
         return []
+    entrant = entrant.bare
 
     def turn(boards: Memory) -> Turn:
         state, seat = GameMemory(setup, boards[0]).running_seat()

@@ -36,7 +36,9 @@ class TunedFile:
             raise self._refusal("it exists already, and won't be overwritten")
         if not os.access(next(each for each in path.absolute().parents if each.is_dir()), os.W_OK):
             raise self._refusal("its folder is read-only")
-        if policy.home or policy.weights is not None:
+        if policy.strategy:
+            file, name = policy.name, ""
+        elif policy.home or policy.weights is not None:
             file, name = policy.home or (policy.name, "")
         elif start.is_built_in:
             self._template, self._spec = _BUILT_IN, policy.name

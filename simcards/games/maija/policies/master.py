@@ -36,7 +36,7 @@ def master(
     always_early: Annotated[bool, "true: plays Maija at the first chance while the stock lasts"] = False,
 ) -> int:
     """A neural network that has learned by playing itself."""
-    address = _actor_for(view)
+    address = actor_for(view)
     return trained(view, rng, hide_until, never_early, save_trumps, size_attacks, count_cards, always_early, address)
 
 
@@ -51,11 +51,24 @@ def trained(
     always_early: bool,
     address: int,
 ) -> int:
+    choices = scratch(Choices)
+    habits = habits_of(view, hide_until, never_early, save_trumps, size_attacks, count_cards, always_early)
+    _rate(view, habits, address, choices)
+    return pick(choices, rng)
+
+
+def habits_of(
+    view: View,
+    hide_until: int,
+    never_early: bool,
+    save_trumps: bool,
+    size_attacks: bool,
+    count_cards: bool,
+    always_early: bool,
+) -> Habits:
     # To the network this is a habit that it was trained under, lifted once the stock is gone.
     hide_until = select(always_early & (view.stock_size > 0), _AT_ONCE, hide_until)
-    choices = scratch(Choices)
-    _rate(view, Habits(hide_until, never_early, save_trumps, size_attacks, count_cards), address, choices)
-    return pick(choices, rng)
+    return Habits(hide_until, never_early, save_trumps, size_attacks, count_cards)
 
 
 def network_for(view: View) -> int:
@@ -65,8 +78,8 @@ def network_for(view: View) -> int:
     return select(rules.stock, with_stock, _NO_STOCK)
 
 
-def _actor_for(view: View) -> int:
+def actor_for(view: View) -> int:
     return _actors() + network_for(view) * perception.ACTOR_ROWS * ROW_BYTES
 
 
-rated_moves = make_rated_moves(_rate, UNRESTRICTED, _actor_for)
+rated_moves = make_rated_moves(_rate, UNRESTRICTED, actor_for)

@@ -29,7 +29,7 @@ def master(
     use_partner_hand: Annotated[bool, "false: doesn't look at its partner's hand under open_partners"] = True,
 ) -> int:
     """A neural network that has learned by playing itself."""
-    return trained(view, rng, save_sevens, feed_partner, count_cards, use_partner_hand, _actor_for(view))
+    return trained(view, rng, save_sevens, feed_partner, count_cards, use_partner_hand, actor_for(view))
 
 
 def trained(
@@ -38,6 +38,10 @@ def trained(
     choices = scratch(Choices)
     _rate(view, Habits(save_sevens, feed_partner, count_cards, use_partner_hand), address, choices)
     return _in_any_suit(view, pick(choices, rng), rng)
+
+
+def habits_of(view: View, save_sevens: bool, feed_partner: bool, count_cards: bool, use_partner_hand: bool) -> Habits:
+    return Habits(save_sevens, feed_partner, count_cards, use_partner_hand)
 
 
 def _in_any_suit(view: View, move: int, rng: Rng) -> int:
@@ -52,8 +56,8 @@ def network_for(view: View) -> int:
     return view.players - 2 + view.rules.pairs
 
 
-def _actor_for(view: View) -> int:
+def actor_for(view: View) -> int:
     return _actors() + network_for(view) * perception.ACTOR_ROWS * ROW_BYTES
 
 
-rated_moves = make_rated_moves(_rate, UNRESTRICTED, _actor_for)
+rated_moves = make_rated_moves(_rate, UNRESTRICTED, actor_for)

@@ -1,0 +1,223 @@
+"""Making a policy obey sentences, written once for every game. The sentences are data, at an address.
+
+Narrowing the moves by each sentence in turn, and passing over one that would leave none, keeps just the moves with the
+highest obedience: a number with a bit for each sentence that the move obeys, the first sentence's being the highest.
+"""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, Protocol
+
+from simcards.ai.network import make_score_moves, pick
+from simcards.ai.perception import MOST_CHOICES, Choices, Learner, SomePerception, offer_if
+from simcards.core.streams import Rng
+from simcards.core.vocabulary import MOST_CONDITIONS, MOST_SENTENCES, Sentence
+from simcards.jit.addresses import as_integer, words_at
+from simcards.jit.structs import Struct, Words, scratch
+
+NOT_NOW = -1  # the measure of an action at a turn of another kind, such as that of a lead while defending
+
+# The words of a clause. A sentence is a heading, its action, and its conditions; a list is a count, and its sentences.
+_MEASURE, _CARDS, _LOW, _HIGH, _IS_OUTSIDE, _CLAUSE_SIZE = range(6)
+_IS_UNLESS, _CONDITIONS, _ACTION = range(3)
+_SENTENCE_SIZE = _ACTION + (1 + MOST_CONDITIONS) * _CLAUSE_SIZE
+LIST_SIZE = 1 + MOST_SENTENCES * _SENTENCE_SIZE
+_FIRST_BIT = 1 << MOST_SENTENCES
+
+
+class Allowed(Struct):
+    """The most obedient moves that have been found, as many as there is room for."""
+
+    address: int  # of the sentences
+    applying: int  # a bit for each sentence whose conditions hold
+    best: int  # the obedience of these moves
+    count: int
+    moves: Annotated[Words, MOST_CHOICES]
+
+
+class Measures(Protocol):
+    """A game's module of functions that run compiled as well as in Python. They see only the view."""
+
+    def of_position(self, view: Any, measure: int, cards: int) -> int:
+        """Returns the number that a condition is about."""
+
+    def of_move(self, view: Any, move: int, measure: int, cards: int) -> int:
+        """Returns the number that an action is about, or NOT_NOW."""
+
+    def ceiling(self, view: Any, measure: int, cards: int) -> int:
+        """Returns a number that no legal move's measure is above."""
+
+    def is_legal(self, view: Any, move: int) -> bool: ...
+
+    def is_going_round(self, view: Any) -> bool:
+        """Returns whether the sentences must give way, or the game might never end."""
+
+    def propose(self, view: Any, choices: Choices) -> None:
+        """Lists the sensible moves."""
+
+    def next_move(self, view: Any, move: int) -> int:
+        """Returns the legal move after this one, in some order that starts after NOT_NOW and ends with it."""
+
+    def distance(self, view: Any, one: int, other: int) -> int:
+        """Returns how unlike two moves are."""
+
+    def with_hand(self, view: Any, hand: int) -> Any:
+        """Returns the view of a player who has only these of its cards to play."""
+
+
+def encoded(sentences: Iterable[Sentence]) -> "array[int]":
+    """Returns the words that compiled code reads a list of sentences from."""
+    words = array("q", [0])
+    for sentence in sentences:
+        words[0] += 1
+        words.extend([sentence.is_unless, len(sentence.conditions)])
+        for place, clause in enumerate((sentence.action, *sentence.conditions)):
+            low, high, is_outside = clause.amount
+            is_denied = place == 0 and not sentence.is_always
+            words.extend([clause.measure, clause.cards, low, high, is_outside != is_denied])
+        words.extend([0] * _CLAUSE_SIZE * (MOST_CONDITIONS - len(sentence.conditions)))
+    return words
+
+
+def _fits(words: Sequence[int], clause: int, value: int) -> bool:
+    return (words[clause + _LOW] <= value <= words[clause + _HIGH]) != (words[clause + _IS_OUTSIDE] != 0)
+
+
+class Obedience:
+    """The functions with which a game's policies obey sentences."""
+
+    def __init__(self, measures: Measures) -> None:
+        def applying(view: Any, own: int, address: int) -> int:
+            """Returns the bits of the sentences that bear on this turn, less those that surely no move can obey."""
+            words, bits = words_at(address), 0
+            for index in range(words[0]):
+                start = 1 + index * _SENTENCE_SIZE
+                action = start + _ACTION
+                measure, cards = words[action + _MEASURE], words[action + _CARDS]
+                value = measures.of_move(view, own, measure, cards)
+                holds = value != NOT_NOW
+                for place in range(1, 1 + words[start + _CONDITIONS] * holds):
+                    clause = action + place * _CLAUSE_SIZE
+                    found = measures.of_position(view, words[clause + _MEASURE], words[clause + _CARDS])
+                    holds &= _fits(words, clause, found)
+                if value != NOT_NOW and holds != (words[start + _IS_UNLESS] != 0):
+                    needs = 0 if words[action + _IS_OUTSIDE] else words[action + _LOW]
+                    if value >= needs or measures.ceiling(view, measure, cards) >= needs:
+                        bits |= _FIRST_BIT >> index
+            return bits
+
+        def obedience(view: Any, move: int, allowed: Allowed) -> int:
+            words, bits = words_at(allowed.address), 0
+            for index in range(words[0]):
+                if allowed.applying & _FIRST_BIT >> index:
+                    action = 1 + index * _SENTENCE_SIZE + _ACTION
+                    value = measures.of_move(view, move, words[action + _MEASURE], words[action + _CARDS])
+                    bits |= (_FIRST_BIT >> index) * _fits(words, action, value)
+            return bits
+
+        def overrules(view: Any, own: int, address: int, allowed: Allowed) -> bool:
+            """Returns whether the sentences bar the policy's own move, and then fills in those that they allow."""
+            # An illegal move is left for the engine to report.
+            if measures.is_going_round(view) or not measures.is_legal(view, own):
+                return False
+            allowed.address, allowed.applying = address, applying(view, own, address)
+            allowed.best = own_obedience = obedience(view, own, allowed)
+            if own_obedience == allowed.applying:
+                return False
+            choices, allowed.count = scratch(Choices), 0
+            choices.count = 0
+            measures.propose(view, choices)
+            # The sensible moves go first. All the others are gone through only in case they obey more.
+            index, move, sensible_best = 0, NOT_NOW, own_obedience
+            while True:
+                is_sensible = index < choices.count
+                if is_sensible:
+                    tried = choices.moves[index]
+                    index += 1
+                else:
+                    tried = move = NOT_NOW if sensible_best == allowed.applying else measures.next_move(view, move)
+                    if move == NOT_NOW:
+                        return allowed.best > own_obedience
+                found = obedience(view, tried, allowed)
+                if found > allowed.best:
+                    allowed.best, allowed.count = found, 0
+                if found == allowed.best and (is_sensible or found > sensible_best) and allowed.count < MOST_CHOICES:
+                    allowed.moves[allowed.count] = tried
+                    allowed.count += 1
+                sensible_best = allowed.best if is_sensible else sensible_best
+
+        def nearest(view: Any, own: int, allowed: Allowed) -> int:
+            best, least = own, 1 << 62
+            for index in range(allowed.count):
+                distance = measures.distance(view, own, allowed.moves[index])
+                if distance < least:
+                    best, least = allowed.moves[index], distance
+            return best
+
+        self._measures, self._obedience, self.overrules, self.nearest = measures, obedience, overrules, nearest
+
+    def by_nearest(self, base: Any) -> Callable[..., int]:
+        """Returns a policy's function that plays the allowed move nearest to the base's. Its last value is an address."""
+        overrules, nearest = self.overrules, self.nearest
+
+        def obeying(view: Any, rng: Rng, *values: Any) -> int:
+            own, allowed = as_integer(base(view, rng, *values[:-1])), scratch(Allowed)
+            return nearest(view, own, allowed) if overrules(view, own, values[-1], allowed) else own
+
+        return obeying
+
+    def by_asking_again(self, base: Any) -> Callable[..., int]:
+        """Returns one that first asks the base again, without the cards that no allowed move has."""
+        measures, obedience, overrules, nearest = self._measures, self._obedience, self.overrules, self.nearest
+
+        def obeying(view: Any, rng: Rng, *values: Any) -> int:
+            own, allowed = base(view, rng, *values[:-1]), scratch(Allowed)
+            if not overrules(view, own, values[-1], allowed):
+                return int(own)
+            usable = 0
+            for index in range(allowed.count):
+                usable |= allowed.moves[index] & view.hand
+            if allowed.count > 1 and usable != view.hand:
+                own = base(measures.with_hand(view, usable), rng, *values[:-1])
+                if measures.is_legal(view, own) and obedience(view, own, allowed) == allowed.best:
+                    return int(own)
+            return nearest(view, own, allowed)
+
+        return obeying
+
+    def by_scores(self, base: Any, perception: SomePerception, learner: Learner, is_master: bool) -> Callable[..., int]:
+        """Returns one in which a network scores the allowed moves. Any other than `master` is at the value before last."""
+        measures, overrules, score_moves = self._measures, self.overrules, make_score_moves(perception)
+        parameters = len(learner.master.parameters)
+
+        def keep_habitual(view: Any, habits: object, allowed: Allowed, choices: Choices) -> None:
+            """Lists the allowed moves that the network's habits allow too, or else all of them."""
+            habitual = scratch(Choices)
+            habitual.count = choices.count = 0
+            perception.propose(view, habits, habitual)
+            for index in range(allowed.count):
+                is_habitual = False
+                for other in range(habitual.count):
+                    is_habitual |= measures.distance(view, habitual.moves[other], allowed.moves[index]) == 0
+                offer_if(is_habitual, choices, allowed.moves[index])
+            for index in range(0 if choices.count else allowed.count):
+                offer_if(True, choices, allowed.moves[index])
+
+        def obeying(view: Any, rng: Rng, *values: Any) -> int:
+            own, allowed, choices = base(view, rng, *values[:-1]), scratch(Allowed), scratch(Choices)
+            if not overrules(view, own, values[-1], allowed):
+                return int(own)
+            habits = learner.habits_of(view, *values[:parameters])
+            keep_habitual(view, habits, allowed, choices)
+            score_moves(view, habits, learner.actor_for(view) if is_master else int(values[-2]), choices)
+            return pick(choices, rng)
+
+        return obeying
+
+    def deciding(self, view: Any, own: int, played: int, address: int) -> int | None:
+        """Returns the index of the first sentence that the played move obeys and the base's own doesn't."""
+        allowed = Allowed()
+        if not self.overrules(view, own, address, allowed):
+            return None
+        gained = self._obedience(view, played, allowed) & ~self._obedience(view, own, allowed)
+        return _FIRST_BIT.bit_length() - gained.bit_length()
