@@ -38,12 +38,15 @@ TRAINING_STEPS = 80
 
 
 def best_rates(*rivals: Callable[[], float]) -> list[float]:
+    """Returns each rival's best rate over some rounds, in which they take turns."""
     rounds = [[rival() for rival in rivals] for _ in range(ROUNDS)]
     return [max(rates) for rates in zip(*rounds, strict=True)]
 
 
-def ours(game: str, policies: str | list[Any], games: int = ROUND_GAMES, **options: Any) -> Callable[[], float]:
-    """Games a second of a whole `simulate` call: dealing, checking every move, tallies and statistics."""
+def simulate_rate(
+    game: str, policies: str | list[Any], games: int = ROUND_GAMES, **options: Any
+) -> Callable[[], float]:
+    """Returns a function that measures the games a second of a whole `simulate` call, statistics included."""
 
     def rate() -> float:
         started = time.perf_counter()
@@ -55,6 +58,7 @@ def ours(game: str, policies: str | list[Any], games: int = ROUND_GAMES, **optio
 
 
 def baseline(program: Path, game: str, policy: str) -> Callable[[], float]:
+    """Returns a function that measures the games a second of baseline.c."""
     command = [str(program), game, policy, "4", str(ROUND_GAMES)]
     return lambda: float(json.loads(subprocess.check_output(command))["games_per_second"])
 
@@ -73,7 +77,11 @@ def against_c(scratch: Path) -> None:
                 scratch / f"{game}_copy.py",
             )
             for policy in ("random", "greedy"):
-                rivals = ours(game, policy), ours(game, f"{copy}:{policy}"), ours(game, policy, 2 * ROUND_GAMES, jobs=2)
+                rivals = (
+                    simulate_rate(game, policy),
+                    simulate_rate(game, f"{copy}:{policy}"),
+                    simulate_rate(game, policy, 2 * ROUND_GAMES, jobs=2),
+                )
                 c, one, copied, two = best_rates(baseline(program, game, policy), *rivals)
                 ratios = [f"{ratio:.2f}" for ratio in (one / c, copied / one, two / one)]
                 yield [game, policy, f"{c:,.0f}", f"{one:,.0f}", *ratios]
@@ -88,8 +96,8 @@ def strong_players(scratch: Path) -> None:
             for players in (2, 4):
                 # In pairs, the searching side has two seats.
                 seats = ["search", "greedy"] * 2 if game == "sedma" else ["search", "greedy", "greedy", "greedy"]
-                tables = [ours(game, policy, 500_000, players=players) for policy in ("greedy", "expert")]
-                greedy, expert, search = best_rates(*tables, ours(game, seats[:players], 100))
+                tables = [simulate_rate(game, policy, 500_000, players=players) for policy in ("greedy", "expert")]
+                greedy, expert, search = best_rates(*tables, simulate_rate(game, seats[:players], 100))
                 yield [game, str(players), f"{expert:,.0f}", f"{expert / greedy:.2f}", f"{search:,.0f}"]
 
     headings = ["game", "players", "expert in every seat", "expert / greedy", "search against greedy"]
@@ -97,13 +105,13 @@ def strong_players(scratch: Path) -> None:
 
 
 def kernel_rate(setup: Setup, policy: Policy, games: int) -> Callable[[], float]:
-    """Games a second with it in every seat, statistics aside."""
-    program = PlanRunner(Plan(setup, 1, games, ((Entrant.of(policy),) * setup.players,)))
-    return lambda: games / program.play(0, games).seconds
+    """Returns a function that measures the games a second with the policy in every seat, statistics aside."""
+    runner = PlanRunner(Plan(setup, 1, games, ((Entrant.of(policy),) * setup.players,)))
+    return lambda: games / runner.play(0, games).seconds
 
 
 def training_rate(setup: Setup) -> float:
-    """Moves a second, from `master` on."""
+    """Returns the moves a second of training that starts from `master`."""
     trainer = Trainer([setup], 1, masters_weights(setup), None, threads=1)
     started = time.perf_counter()
     for step in range(TRAINING_STEPS):
@@ -127,8 +135,9 @@ def master(scratch: Path) -> None:
 
 
 def uncompiled(scratch: Path) -> None:
-    page = (Path(__file__).parent.parent / "docs" / "any-bot.md").read_text(encoding="utf-8")
-    (scratch / "bot.js").write_text(page.partition("```js\n")[2].partition("```")[0], encoding="utf-8")
+    pages = sorted((Path(__file__).parent.parent / "docs").glob("*.md"))
+    docs = "".join(page.read_text(encoding="utf-8") for page in pages)
+    (scratch / "bot.js").write_text(docs.partition("```js\n")[2].partition("```")[0], encoding="utf-8")
 
     def rows() -> Iterator[Row]:
         for game in GAMES:
@@ -141,7 +150,7 @@ def uncompiled(scratch: Path) -> None:
                 seated["the docs' JavaScript bot"] = f"cmd:node '{scratch / 'bot.js'}'"
             for name, policy in seated.items():
                 games = 2_000 if isinstance(policy, str) else 10_000
-                [rate] = best_rates(ours(game, [policy, "greedy", "greedy", "greedy"], games))
+                [rate] = best_rates(simulate_rate(game, [policy, "greedy", "greedy", "greedy"], games))
                 yield [game, name, f"{rate:,.0f}"]
 
     print_table("Games a second on one core, against three of greedy", ["game", "in seat 0", "games"], rows())
@@ -174,7 +183,7 @@ def against_open_spiel(scratch: Path) -> None:
 
     def decisions(game: str) -> Callable[[], float]:
         moves = simcards.simulate(game, "random", games=100_000).tables["averages"].set_index("measure")["mean"]
-        games = ours(game, "random")
+        games = simulate_rate(game, "random")
         return lambda: games() * float(moves["moves a deal"])
 
     rivals = {f"OpenSpiel | {name}": open_spiel(name) for name in ("euchre", "crazy_eights")}
@@ -184,7 +193,7 @@ def against_open_spiel(scratch: Path) -> None:
 
 
 def run_command(scratch: Path, command: str) -> tuple[float, float]:
-    """Seconds and peak megabytes of a new process, with the scratch folder's own cache of compiled code."""
+    """Returns the seconds and peak megabytes of a new process, which keeps compiled code in the scratch folder."""
     shutil.rmtree(scratch / "results", ignore_errors=True)
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(scratch / "cache")}
     # A child's peak memory counts from its parent's, so a small process stands between.
@@ -199,6 +208,8 @@ def run_command(scratch: Path, command: str) -> tuple[float, float]:
 
 
 def whole_commands(scratch: Path, steps: Sequence[tuple[str, str]], title: str) -> None:
+    """Prints a row for each command and state. A step without a state only warms the cache."""
+
     def rows() -> Iterator[Row]:
         for command, state in steps:
             seconds, megabytes = run_command(scratch, command)

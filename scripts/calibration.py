@@ -23,7 +23,7 @@ class Trial(NamedTuple):
 
 
 def typed(table: simcards.Table, played: Sequence[str]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What the mover sees on the table, and what else it could remember."""
+    """Returns the options of `advise` for what the mover sees, and for what else it could remember."""
     view: Any = table.view()
     seats = [(view.seat + step) % view.players for step in range(view.players)]
     seen = {"hand": view.hand, "players": view.players, "stock": view.stock_size}
@@ -37,6 +37,7 @@ def typed(table: simcards.Table, played: Sequence[str]) -> tuple[dict[str, Any],
 
 
 def result_after(table: simcards.Table, move: str) -> float:
+    """Returns the mover's share of the win when masters play on after this move."""
     seat, table = table.seat, table.copy()
     table.play(cards.parse(move))
     while table.wins is None:
@@ -45,7 +46,7 @@ def result_after(table: simcards.Table, move: str) -> float:
 
 
 def moments(game: str, players: int) -> Iterator[tuple[Any, int]]:
-    """Records, each with the number of a move. That is chosen blindly, since a deal's length hints at its result."""
+    """Yields records, each with the number of a move. It is chosen blindly, as a deal's length hints at the result."""
     chance = random.Random(SEED)
     for deal in itertools.count():
         record: Any = simcards.replay(game, "master", players=players, seed=SEED, deal=deal)[0]
@@ -54,7 +55,7 @@ def moments(game: str, players: int) -> Iterator[tuple[Any, int]]:
 
 
 def trials(record: Any, number: int) -> list[Trial]:
-    """From what is seen, and from all that could be remembered."""
+    """Returns two trials of one position: from what is seen, and from all that could be remembered."""
     table = simcards.Table.from_record(record, moves=number)
     seen, remembered = typed(table, [card for move in record["moves"][:number] for card in move["cards"]])
     own = cards.show(cards.parse(" ".join(record["moves"][number]["cards"])))

@@ -14,7 +14,7 @@ OLDEST_PYTHON = (3, 11)
 
 
 def prepared_python(extras: str = "") -> Path:
-    """The environment's interpreter. Packages are installed on first use, and again when pyproject.toml changes."""
+    """Returns the environment's interpreter. It installs packages on first use, and when pyproject.toml changes."""
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"simcards needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     python = FOLDER / ("Scripts/python.exe" if os.name == "nt" else "bin/python")

@@ -43,6 +43,7 @@ def score(weights: Floats, shared: Floats, total: Floats, features: Noted) -> fl
 
 
 def float_master(setup: Setup, habits: object) -> Policy:
+    """Returns a policy that scores its moves as `master` does, but in floats."""
     perception, weights = perception_of(setup.game), masters_weights(setup).actor / np.float32(ONE)
 
     def in_floats(view: BaseView, rng: Rng) -> int:

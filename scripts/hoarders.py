@@ -5,7 +5,7 @@ from simcards import Rng, cards, maija
 
 @maija.policy
 def hoarder(view: maija.View, rng: Rng) -> int:
-    """Until the stock is down to two cards, picks up and leads its lowest card. Then beats, and leads long suits."""
+    """Picks up and leads its lowest card until the stock is down to two. It then beats, and leads long suits."""
     is_early, plain = view.stock_size > 2, view.hand & ~view.trumps
     if view.table:
         return cards.NONE if is_early else maija.cheapest_defence(view.table, view.hand, view.trumps)

@@ -1,4 +1,4 @@
-"""Runs a simcards command, setting everything up first if need be. With no arguments: `ask hide-maija`."""
+"""Runs a simcards command, by default `ask hide-maija`, and sets everything up first if need be."""
 
 import sys
 

@@ -47,7 +47,7 @@ def gain(row: Any) -> str:
 
 
 def against(game: str, players: int, policy: str, field: str, games: str, **options: Any) -> Any:
-    """With itself as the baseline, so that no table of the field alone is played."""
+    """Returns the policy's row against the field. It is its own baseline, so the field never plays alone."""
     return effect(game, players, policy, policy, games, field=field, **options)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simcards.ai.weights_file import shipped_path
-from simcards.commands.train import Training, carry_out
+from simcards.commands.train import Training
 from simcards.games import find_game, learner_of
 from simcards.players.loading import read_entrants
 from simcards.players.weights import Weights, read_weights
@@ -58,15 +58,18 @@ STAGES = (
 
 
 def trained(game: str, name: str) -> Weights:
+    """Returns the weights that a stage has left in its run's folder."""
     return read_weights(find_game(game), RUNS / f"{game}-{name}" / PLAYER_FILE)
 
 
 def run_stage(stage: Stage, jobs: int | None) -> None:
+    """Trains one stage, and puts its network in the package if `master` uses it."""
     game = find_game(stage.game)
     setups = [game.setup(players, rules) for rules in stage.rules for players in stage.sizes]
-    run, start = Run({"out": RUNS / stage.label, "jobs": jobs}), stage.start and trained(stage.game, stage.start)
-    [expert] = read_entrants(game, ["expert"], run.pool)
-    result = carry_out(Training(setups, SEED, stage.games, expert, False, start or None), run)
+    start = trained(stage.game, stage.start) if stage.start else None
+    with Run({"out": RUNS / stage.label, "jobs": jobs}) as run:
+        [expert] = read_entrants(game, ["expert"], run.pool)
+        result = run.carry_out(Training(setups, SEED, stage.games, expert, is_response=False, start=start))
     print(f"{stage.label}: {result.answer}", flush=True)
     if stage.name in learner_of(game).NETWORKS:
         weights = trained(stage.game, stage.name)

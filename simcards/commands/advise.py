@@ -17,6 +17,7 @@ from simcards.core.dialogue import TypedPosition
 from simcards.core.estimate import ALPHA, Estimate
 from simcards.core.game import BaseView, Setup, SomeGame, Variant
 from simcards.core.inputs import Count, Players, Rules
+from simcards.core.policy import Policy
 from simcards.core.positions import Cards, Draw, plausibly
 from simcards.core.streams import DEFAULT_SEED, game_key
 from simcards.errors import InputError
@@ -35,14 +36,12 @@ from simcards.run.playouts import Playouts, imagined_state, solve
 from simcards.run.run import Jobs, MoveTimeout, Run
 from simcards.text import listed, notices, plural
 
-_MAX_ADVICE_PLAYOUTS = 100_000  # each has a view of its own
-
+_MAX_PLAYOUTS = 100_000  # each has a view of its own
 _MOST_MOVES = 40  # of more, only a shortlist is weighed
 # By default the moves share about so many playouts, which `master` takes half a second over.
 _BUDGET, _FEWEST, _MOST = 16_000, 500, 4_000
 _SLOW_PLAYOUTS = 200
 _SAMENESS_TRIES = 200
-
 _MOST_SHOWN = 10
 
 
@@ -74,7 +73,7 @@ def advise(
 ) -> Result:
     """Ranks the moves of a position by playing it out. The game declares the keywords that describe the position."""
     found, seed = find_game(game), inputs.read_seed(seed)
-    count = None if playouts is None else inputs.read_count(playouts, "--playouts", 10, _MAX_ADVICE_PLAYOUTS)
+    count = None if playouts is None else inputs.read_count(playouts, "--playouts", 10, _MAX_PLAYOUTS)
     setup = one_table(found, players, rules, variant)
     typed = _read_position(setup, hand, None if players is None else setup.players, position)
     setup = found.setup(typed.fill(plausibly()).players, setup.rules)
@@ -82,13 +81,177 @@ def advise(
         playing = playing_on(found, field, own, run)
         run.try_policies((each, setup) for each in playing)
         adviser = Adviser(setup, *playing, run.jobs)
-        findings = interruptibly(lambda: advise_on(adviser, typed, count, seed))
+        findings = interruptibly(lambda: _advise_on(adviser, typed, count, seed))
         run.test_memories()
         return run.finish(findings)
 
 
+def one_table(game: SomeGame, players: Players | None, rules: Rules | None, variant: Variant | None) -> Setup:
+    """Returns the setup that the options name, and refuses more than one table size."""
+    setups = inputs.read_setups(game, players, rules, variant)
+    return inputs.one_setup(setups, "a table has one size. Give --players one number.")
+
+
+def playing_on(game: SomeGame, field: Policies | None, own: PolicyLike | None, run: Run) -> tuple[Entrant, Entrant]:
+    """Returns who plays a deal out: the policy of the other seats, and then the mover's."""
+    dialogue_of(game)  # refuses a game without one, before its lack of a master would
+    named = policy_list(field)
+    if not named and _master(game) is None:
+        raise InputError(f"{game.title} has no master. Name a policy to play the deal out with --field.")
+    others, *more = named or ["master"]
+    if more:
+        raise InputError("a position is played out against one --field. Keep one.")
+    first, second = read_entrants(game, [others, others if own is None else own], run.pool)
+    return first, second
+
+
+def _master(game: SomeGame) -> Policy | None:
+    return next((policy for policy in game.policies if policy.name == "master"), None)
+
+
+def _read_position(setup: Setup, hand: Cards, players: int | None, options: dict[str, object]) -> TypedPosition:
+    """Returns the position that the game's own options describe, and refuses another game's options."""
+    read = dialogue_of(setup.game).read_position
+    given = {name: each for name, each in options.items() if each is not None}
+    known = [each.name for each in _position_parameters(setup.game)]
+    if wrong := [name for name in given if name not in known]:
+        flags = [f"--{name.replace('_', '-')}" for name in (wrong[0], *known)]
+        raise InputError(f"{setup.game.title} has no {flags[0]}. Its position is --hand, {listed(flags[1:])}.")
+    return read(hand, players, setup.rules, **given)
+
+
+class Adviser:
+    """An adviser ranks the moves of positions at one table. It compiles nothing until that is needed."""
+
+    def __init__(self, setup: Setup, field: Entrant, own: Entrant, threads: int) -> None:
+        self.setup, self.dialogue = setup, dialogue_of(setup.game)
+        self.field, self.own = field, own
+        self.threads = threads
+
+    @functools.cached_property
+    def playouts(self) -> Playouts:
+        return Playouts(self.setup, self.field, self.own)
+
+    @property
+    def who_plays_on(self) -> str:
+        if self.own.label == self.field.label:
+            return f"{self.field.label} in every seat"
+        return f"{self.own.label} in the mover's seat, and {self.field.label} in the others"
+
+    def moves(self, view: BaseView) -> list[int]:
+        """Returns the moves to weigh: all the legal ones, or a shortlist of very many."""
+        if self.has_too_many_moves(view):
+            return self.dialogue.shortlist(view)
+        return list(self.setup.game.legal_moves(view))
+
+    def has_too_many_moves(self, view: BaseView) -> bool:
+        if lookahead_of(self.setup.game).is_solvable(view):
+            return False
+        first_moves = itertools.islice(self.setup.game.legal_moves(view), _MOST_MOVES + 1)
+        return len(list(first_moves)) > _MOST_MOVES
+
+    def rank(
+        self, sample_view: Callable[[], BaseView], playouts: int | None, key: int, is_guessed: bool = False
+    ) -> list["Advice"]:
+        """Returns a row for each move, the best first.
+
+        Moves that are alike share their figures. A guessed position is never solved exactly.
+        """
+        view = sample_view()
+        alike = list(grouped(self.moves(view), self.dialogue.likeness).values())
+        moves = [first for first, *_ in alike]
+        is_exact = not is_guessed and self._is_solvable(view, sample_view)
+        if is_exact:
+            shares, playouts = solve(self.setup.game, view, moves), 0
+            figures = [(Measure(share, share, share), share == max(shares)) for share in shares]
+        else:
+            playouts = playouts or self._usual_playouts(len(moves))
+            views = [sample_view() for _ in range(playouts)]
+            chances = self.playouts.chances(views, moves, playouts, key, self.threads)
+            figures = list(zip(map(Measure.of_rate, chances), _could_be_best(chances), strict=True))
+        rows = [
+            Advice(self.setup, cards.show(move), self.dialogue.name_move(view, move), *figure, is_exact, playouts)
+            for group, figure in zip(alike, figures, strict=True)
+            for move in group
+        ]
+        return sorted(rows, key=lambda row: -row.chance.value)
+
+    def verdict(self, rows: Sequence["Advice"]) -> str:
+        """Returns the advice in a sentence or two, from the rows that `rank` gave."""
+        alike = grouped(rows, lambda row: self.dialogue.likeness(cards.parse(row.move)))
+        return _verdict([first for first, *_ in alike.values()])
+
+    def _usual_playouts(self, moves: int) -> int:
+        """Returns the playouts for each move when none are asked for, which are fewer for a slow policy."""
+        master = _master(self.setup.game)
+        usual_cost = master.cost(master.values) if master and master.cost else 0
+        if slow := [each for each in (self.field, self.own) if not each.policy.compiled or each.cost > usual_cost]:
+            deals = f"{moves * _SLOW_PLAYOUTS:,}"
+            notices.info(
+                "Playing %s deals out with %s, which may be slow. Choose with --playouts.", deals, slow[0].label
+            )
+            return _SLOW_PLAYOUTS
+        return min(max(round(_BUDGET // moves, -2), _FEWEST), _MOST)
+
+    def _is_solvable(self, view: BaseView, sample_view: Callable[[], BaseView]) -> bool:
+        """Returns whether the ending can be solved, and is the same however the unnamed cards fall."""
+        game = self.setup.game
+
+        def hands(view: BaseView) -> list[int]:
+            state = imagined_state(game, view)
+            return [game.view(state, seat).hand for seat in range(view.players)]
+
+        if not lookahead_of(game).is_solvable(view):
+            return False
+        first = hands(view)
+        return all((other := sample_view()) == view or hands(other) == first for _ in range(_SAMENESS_TRIES))
+
+
+def _could_be_best(chances: Sequence[Estimate]) -> list[bool]:
+    """Returns for each move whether it is level with the leader, allowing for the number of comparisons."""
+    leader, alpha = max(chances, key=lambda each: each.value), ALPHA / max(len(chances) - 1, 1)
+    return [(leader - each).effect_interval(alpha)[0] <= 0 for each in chances]
+
+
+def _advise_on(adviser: Adviser, position: TypedPosition, playouts: int | None, seed: int) -> Findings:
+    view, draw = position.fill(plausibly()), _at_random(seed)
+    rows = adviser.rank(lambda: position.fill(draw), playouts, game_key(seed, 0), position.is_guessed)
+    how = "Every card is known, so these results are exact for perfect play."
+    if not rows[0].exact:
+        how = (
+            f"A chance is your share of {plural(rows[0].playouts, 'playout')} of this deal, with "
+            f"{adviser.who_plays_on}. The cards that you didn't give are dealt afresh for each, and the intervals "
+            "cover only that luck. Nothing is inferred from earlier play, so a chance may be some points off."
+        )
+    shortlisted = []
+    if adviser.has_too_many_moves(view):
+        which = "that master considers" if _master(adviser.setup.game) else "likeliest"
+        shortlisted.append(f"Of many legal moves, these are the {len(rows)} {which}.")
+    assumed = [f"Assumed: {'; '.join(position.assumed)}."] if position.assumed else []
+    return Findings(
+        study="advise",
+        title=f"{adviser.setup.game.title}: hand {cards.show(view.hand)}, {adviser.dialogue.name_position(view)}",
+        seed=seed,
+        games=rows[0].playouts * len({adviser.dialogue.likeness(cards.parse(row.move)) for row in rows}),
+        command="",
+        tables=Tables(rows),
+        lead=f"{adviser.verdict(rows)} {position.caveat}".strip(),
+        details=[*assumed, " ".join([how, *shortlisted])],
+        method=[how],
+    )
+
+
+def _at_random(seed: int) -> Draw:
+    """Returns a function that draws the unnamed cards evenly."""
+    chance = np.random.default_rng(seed)
+    listing = functools.lru_cache(maxsize=8)(lambda among: np.array(list(cards.each(among)), np.int64))
+    return lambda among, count: int(chance.permutation(listing(among))[:count].sum()) if count else cards.NONE
+
+
 @dataclass(frozen=True)
 class Advice(Played):
+    """One move of the position, with the mover's chance of winning after it."""
+
     table = "advice"
     move: str
     action: str  # the move in words
@@ -109,160 +272,24 @@ class Advice(Played):
         yield sheet(title, [row.line for row in rows[:_MOST_SHOWN]])
 
 
-def one_table(game: SomeGame, players: Players | None, rules: Rules | None, variant: Variant | None) -> Setup:
-    setups = inputs.read_setups(game, players, rules, variant)
-    return inputs.one_setup(setups, "a table has one size. Give --players one number.")
-
-
-def playing_on(game: SomeGame, field: Policies | None, own: PolicyLike | None, run: Run) -> tuple[Entrant, Entrant]:
-    dialogue_of(game)  # refuses a game without one, before its lack of a master would
-    others, *more = policy_list(field) or ["master"]
-    if more:
-        raise InputError("a position is played out against one --field. Keep one.")
-    first, second = read_entrants(game, [others, others if own is None else own], run.pool)
-    return first, second
-
-
-def _read_position(setup: Setup, hand: Cards, players: int | None, options: dict[str, object]) -> TypedPosition:
-    read = dialogue_of(setup.game).read_position
-    given = {name: each for name, each in options.items() if each is not None}
-    known = [each.name for each in _position_parameters(setup.game)]
-    if wrong := [name for name in given if name not in known]:
-        flags = [f"--{name.replace('_', '-')}" for name in (wrong[0], *known)]
-        raise InputError(f"{setup.game.title} has no {flags[0]}. Its position is --hand, {listed(flags[1:])}.")
-    return read(hand, players, setup.rules, **given)
-
-
-class Adviser:
-    """Nothing is compiled until it is needed."""
-
-    def __init__(self, setup: Setup, field: Entrant, own: Entrant, threads: int) -> None:
-        self.setup, self.dialogue = setup, dialogue_of(setup.game)
-        self._field, self._own = field, own
-        self.threads = threads
-
-    @functools.cached_property
-    def playouts(self) -> Playouts:
-        return Playouts(self.setup, self._field, self._own)
-
-    @property
-    def who_plays_on(self) -> str:
-        if self._own.label == self._field.label:
-            return f"{self._field.label} in every seat"
-        return f"{self._own.label} in the mover's seat, and {self._field.label} in the others"
-
-    def moves(self, view: BaseView) -> tuple[list[int], bool]:
-        """Those to weigh, and whether they are all that there are."""
-        if lookahead_of(self.setup.game).is_solvable(view):
-            return list(self.setup.game.legal_moves(view)), True
-        legal = list(itertools.islice(self.setup.game.legal_moves(view), _MOST_MOVES + 1))
-        return (self.dialogue.shortlist(view), False) if legal[_MOST_MOVES:] else (legal, True)
-
-    def rank(
-        self, sample_view: Callable[[], BaseView], playouts: int | None, key: int, is_guessed: bool = False
-    ) -> list[Advice]:
-        """Best first. Moves that are alike share one set of figures. A guessed position is never solved exactly."""
-        view = sample_view()
-        alike = list(grouped(self.moves(view)[0], self.dialogue.likeness).values())
-        moves = [first for first, *_ in alike]
-        if is_exact := not is_guessed and self._is_solvable(view, sample_view):
-            shares, playouts = solve(self.setup.game, view, moves), 0
-            figures = [(Measure(share, share, share), share == max(shares)) for share in shares]
-        else:
-            playouts = playouts or self._usual_playouts(len(moves))
-            views = [sample_view() for _ in range(playouts)]
-            chances = self.playouts.chances(views, moves, playouts, key, self.threads)
-            figures = list(zip(map(Measure.of_rate, chances), _could_be_best(chances), strict=True))
-        rows = [
-            Advice(self.setup, cards.show(move), self.dialogue.name_move(view, move), *figure, is_exact, playouts)
-            for own, figure in zip(alike, figures, strict=True)
-            for move in own
-        ]
-        return sorted(rows, key=lambda row: -row.chance.value)
-
-    def verdict(self, rows: Sequence[Advice]) -> str:
-        best, *rivals = (
-            own[0] for own in grouped(rows, lambda row: self.dialogue.likeness(cards.parse(row.move))).values()
+def _verdict(rows: Sequence[Advice]) -> str:
+    """Returns the advice in words, from one row for each kind of move, the best first."""
+    best, *rivals = rows
+    close = [row for row in rivals if row.could_be_best]
+    chance = f"{best.chance.value:.0%}"
+    order = sentence(best.action).removesuffix(".")
+    if not rivals:
+        return f"You have no real choice: {best.action}, for a chance of {chance}."
+    if best.exact:
+        outcome = {0.0: "loses", 1.0: "wins"}.get(best.chance.value, "draws")
+        if len(close) == len(rivals):
+            return f"Every move {outcome} against perfect play."
+        others = {0: "", 1: ", as does 1 other move"}.get(len(close), f", as do {len(close)} others")
+        return f"{order}: it {outcome} against perfect play{others}."
+    if close:
+        named = "; or ".join(row.action for row in (best, *close))
+        return fitting(
+            f"Too close to call, at about {chance}: {named}.",
+            f"The top {len(close) + 1} moves are too close to call, at about {chance}.",
         )
-        close, chance = [best, *(row for row in rivals if row.could_be_best)], f"{best.chance.value:.0%}"
-        order = sentence(best.action).removesuffix(".")
-        if not rivals:
-            return f"You have no real choice: {best.action}, for a chance of {chance}."
-        if best.exact:
-            outcome = {0.0: "loses", 1.0: "wins"}.get(best.chance.value, "draws")
-            if len(close) > len(rivals):
-                return f"Every move {outcome} against perfect play."
-            others = (
-                f", as {'does 1 other move' if len(close) == 2 else f'do {len(close) - 1} others'}" if close[1:] else ""
-            )
-            return f"{order}: it {outcome} against perfect play{others}."
-        if close[1:]:
-            named = "; or ".join(row.action for row in close)
-            return fitting(
-                f"Too close to call, at about {chance}: {named}.",
-                f"The top {len(close)} moves are too close to call, at about {chance}.",
-            )
-        return f"{order}, for a chance of {chance}. The next best move has {rivals[0].chance.value:.0%}."
-
-    def _usual_playouts(self, moves: int) -> int:
-        master = self.setup.game.built_in("master")
-        usual_cost = master.cost(master.values) if master.cost else 0
-        if slow := [each for each in (self._field, self._own) if not each.policy.compiled or each.cost > usual_cost]:
-            deals = f"{moves * _SLOW_PLAYOUTS:,}"
-            notices.info(
-                "Playing %s deals out with %s, which may be slow. Choose with --playouts.", deals, slow[0].label
-            )
-            return _SLOW_PLAYOUTS
-        return min(max(round(_BUDGET // moves, -2), _FEWEST), _MOST)
-
-    def _is_solvable(self, view: BaseView, sample_view: Callable[[], BaseView]) -> bool:
-        """Not if the cards that were made up decide what the other player holds."""
-        game = self.setup.game
-
-        def hands(view: BaseView) -> list[int]:
-            state = imagined_state(game, view)
-            return [game.view(state, seat).hand for seat in range(view.players)]
-
-        if not lookahead_of(game).is_solvable(view):
-            return False
-        first = hands(view)
-        return all((other := sample_view()) == view or hands(other) == first for _ in range(_SAMENESS_TRIES))
-
-
-def _could_be_best(chances: Sequence[Estimate]) -> list[bool]:
-    """By the paired difference from the leader, allowing for every move that it is compared with."""
-    leader, alpha = max(chances, key=lambda each: each.value), ALPHA / max(len(chances) - 1, 1)
-    return [(leader - each).effect_interval(alpha)[0] <= 0 for each in chances]
-
-
-def advise_on(adviser: Adviser, position: TypedPosition, playouts: int | None, seed: int) -> Findings:
-    view, draw = position.fill(plausibly()), _at_random(seed)
-    rows = adviser.rank(lambda: position.fill(draw), playouts, game_key(seed, 0), position.is_guessed)
-    how = "Every card is known, so these results are exact for perfect play."
-    if not rows[0].exact:
-        how = (
-            f"A chance is your share of {plural(rows[0].playouts, 'playout')} of this deal, with "
-            f"{adviser.who_plays_on}. The cards that you didn't give are dealt afresh for each, and the intervals "
-            "cover only that luck. Nothing is inferred from earlier play, so a chance may be some points off."
-        )
-    shortlisted = (
-        [] if adviser.moves(view)[1] else [f"Of many legal moves, these are the {len(rows)} that master considers."]
-    )
-    assumed = [f"Assumed: {'; '.join(position.assumed)}."] if position.assumed else []
-    return Findings(
-        study="advise",
-        title=f"{adviser.setup.game.title}: hand {cards.show(view.hand)}, {adviser.dialogue.name_position(view)}",
-        seed=seed,
-        games=rows[0].playouts * len({adviser.dialogue.likeness(cards.parse(row.move)) for row in rows}),
-        command="",
-        tables=Tables(rows),
-        lead=f"{adviser.verdict(rows)} {position.caveat}".strip(),
-        details=[*assumed, " ".join([how, *shortlisted])],
-        method=[how],
-    )
-
-
-def _at_random(seed: int) -> Draw:
-    chance = np.random.default_rng(seed)
-    listing = functools.lru_cache(maxsize=8)(lambda among: np.array(list(cards.each(among)), np.int64))
-    return lambda among, count: int(chance.permutation(listing(among))[:count].sum()) if count else cards.NONE
+    return f"{order}, for a chance of {chance}. The next best move has {rivals[0].chance.value:.0%}."

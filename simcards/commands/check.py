@@ -3,10 +3,10 @@
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from simcards.commands import options as o
-from simcards.commands.entries import Disqualified, _reasons, enter, with_replay
+from simcards.commands.entries import Disqualified, enter, reason_blocks, with_replay
 from simcards.core import inputs
 from simcards.core.arguments import Option
 from simcards.core.game import Setup, SomeGame
@@ -35,10 +35,6 @@ from simcards.run.study import rotated_plan
 from simcards.table.agreement import compare_forms
 from simcards.text import notices
 
-if TYPE_CHECKING:
-    pass
-
-
 DEFAULT_GAMES = 10_000  # at each table size under each set of rules
 _BUDGET_SECONDS, _FOLDER_BUDGET_SECONDS = 20, 10  # for one policy
 _TIMING_SECONDS = 0.1
@@ -64,46 +60,16 @@ def check(
     found, seed = find_game(game), inputs.read_seed(seed)
     is_narrowed = players is not None or rules or variant
     setups = inputs.read_setups(found, players, rules, variant) if is_narrowed else every_setup(found)
-    count, is_many = None if games is None else inputs.read_count(games), is_folder(found, policy)
+    count = None if games is None else inputs.read_count(games)
+    is_many = is_folder(found, policy)
     with Run({"jobs": jobs, "move_timeout": move_timeout}, outlives_failures=is_many) as run:
         if is_many:
-            return Result(check_folder(setups, policy, count, seed, run.pool, run.jobs))
-        return Result(check_policy(setups, read_entrants(found, [policy], run.pool)[0], count, seed))
-
-
-@dataclass(frozen=True)
-class Speed(Played):
-    table = "speed"
-    policy: str
-    games_per_second: float
-    relative_to_greedy: float
-
-
-@dataclass(frozen=True)
-class Tried(Played):
-    table = "tried"
-    games: int
-    moves: int
-
-
-@dataclass(frozen=True)
-class Checked(Disqualified):
-    table = "policies"
-    games: int
-
-    @property
-    def is_failure(self) -> bool:
-        return bool(self.reason)
-
-    @classmethod
-    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        cells = [[row.policy, row.status, f"{row.games:,}" if row.games else ""] for row in rows]
-        yield TextTable("", ["policy", "status", "games"], cells)
-        yield from _reasons([row for row in rows if row.reason])
+            return Result(_check_folder(setups, policy, count, seed, run.pool, run.jobs))
+        return Result(_check_policy(setups, read_entrants(found, [policy], run.pool)[0], count, seed))
 
 
 def every_setup(game: SomeGame) -> list[Setup]:
-    """Every table size under the default rules, and each other value of each option at the default size."""
+    """Returns every table size under the default rules, and each other value of each rule at the default size."""
     changes = [
         {option.name: choice.replace(":N", ":2") if isinstance(choice, str) else choice} | dict(option.shows_under)
         for option in game.options
@@ -113,7 +79,8 @@ def every_setup(game: SomeGame) -> list[Setup]:
     return [game.setup(size) for size in game.table_sizes] + [game.setup(None, change) for change in changes]
 
 
-def check_policy(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int) -> Findings:
+def _check_policy(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int) -> Findings:
+    """Returns the findings on one policy, or raises its first failure."""
     mention_untrained((policy, setup) for setup in setups)
     tried = _try(setups, policy, games, seed, _BUDGET_SECONDS)
     warnings = interruptibly(functools.partial(_test_further, setups, policy))
@@ -139,25 +106,28 @@ def check_policy(setups: Sequence[Setup], policy: Entrant, games: int | None, se
     )
 
 
-def check_folder(
+def _check_folder(
     setups: Sequence[Setup], folder: PolicyLike, games: int | None, seed: int, pool: Pool, jobs: int
 ) -> Findings:
-    """A policy is fine if a cup would keep it. Other doubts about it are warnings."""
-    game, entries = setups[0].game, enter(setups[0], [folder], pool, jobs, is_lenient=True)
-    if not entries.outcomes:
+    """Returns a row for each policy of the folder. It is fine if a cup would keep it, and doubts are warnings."""
+    game = setups[0].game
+    roster = enter(setups[0], [folder], pool, jobs, is_lenient=True)
+    if not roster.entries:
         raise InputError(f"no file in {folder} has a {game.name} policy. Put @{game.name}.policy above each one.")
     sizes = ",".join(map(str, sorted({setup.players for setup in setups})))
     where = game.name, int(sizes) if sizes.isdigit() else sizes, setups[0].rules_text
 
-    def check(entry: Entrant | FailureSummary) -> tuple[Checked, list[str]]:
-        blame, played, warnings = (
-            _check_entrant(setups, entry, games, seed) if isinstance(entry, Entrant) else (entry, 0, [])
-        )
+    def check_entry(entry: Entrant | FailureSummary) -> tuple[Checked, list[str]]:
+        if isinstance(entry, Entrant):
+            blame, played, warnings = _check_entrant(setups, entry, games, seed)
+        else:
+            blame, played, warnings = entry, 0, []
         notices.info("%s: %s", entry.label, blame.status)
         return Checked(*where, entry.label, str(blame.status), blame.reason, blame.deal, blame.replay, played), warnings
 
-    checked = list(map_in_order([functools.partial(check, each) for each in entries.outcomes], jobs))
-    rows, failed = [row for row, _ in checked], sum(row.is_failure for row, _ in checked)
+    checked = list(map_in_order([functools.partial(check_entry, each) for each in roster.entries], jobs))
+    rows = [row for row, _ in checked]
+    failed = sum(row.is_failure for row in rows)
     return Findings(
         study="check",
         title=f"{game.title}: a check of {folder}",
@@ -165,7 +135,7 @@ def check_folder(
         games=sum(row.games for row in rows),
         command="",
         tables=Tables(rows),
-        warnings=[*(warning for _, warnings in checked for warning in warnings), *entries.warnings],
+        warnings=[*(warning for _, warnings in checked for warning in warnings), *roster.warnings],
         lead=f"{len(rows) - failed} of {len(rows)} passed, and {failed or 'none'} failed.",
     )
 
@@ -173,7 +143,7 @@ def check_folder(
 def _check_entrant(
     setups: Sequence[Setup], entrant: Entrant, games: int | None, seed: int
 ) -> tuple[FailureSummary, int, list[str]]:
-    """How it did, in how many games, and with what warnings."""
+    """Returns the entrant's status, the games that it played, and any warnings."""
     try:
         played = sum(row.games for row in _try(setups, entrant, games, seed, _FOLDER_BUDGET_SECONDS))
         warnings = _test_further([_usual(setups)], entrant)
@@ -183,6 +153,7 @@ def _check_entrant(
 
 
 def _usual(setups: Sequence[Setup]) -> Setup:
+    """Returns the first setup of the default table size, or else the very first."""
     return next((setup for setup in setups if setup.players == setup.game.default_players), setups[0])
 
 
@@ -190,7 +161,8 @@ def _built_in(setup: Setup, name: str) -> Entrant:
     return Entrant.of(setup.game.built_in(name))
 
 
-def _try(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int, seconds: float) -> list[Tried]:
+def _try(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int, seconds: float) -> list["Tried"]:
+    """Plays the policy among random, greedy and itself, and returns a row for each setup."""
     fields = [_built_in(setups[0], "random"), _built_in(setups[0], "greedy"), policy]
 
     def plans(games: int) -> list[Plan]:
@@ -207,28 +179,65 @@ def _test_further(setups: Sequence[Setup], policy: Entrant) -> list[str]:
     return distinct(warning for setup in setups for warning in compare_forms(policy, setup))
 
 
-def _play(program: PlanRunner, deals: int) -> ChunkResult:
-    played = program.play(0, deals)
+def _play(runner: PlanRunner, deals: int) -> ChunkResult:
+    played = runner.play(0, deals)
     if played.failure:
-        raise explain_failure(program.plan, played.failure)
+        raise explain_failure(runner.plan, played.failure)
     return played
 
 
-def _try_plan(plan: Plan) -> Tried:
+def _try_plan(plan: Plan) -> "Tried":
     tally = play_at_once(plan)
     return Tried(plan.setup, tally.games, sum(int(tally.moves(each).sum()) for each in plan.seatings))
 
 
 def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]:
-    """Games a second. The entrants take turns, and each keeps its best: a busy machine only ever slows one."""
-    programs = [PlanRunner(Plan(setup, seed, 0, ((each,) * setup.players,))) for each in entrants]
+    """Returns each entrant's games a second. They take turns and keep their best, since noise only ever slows one."""
+    runners = [PlanRunner(Plan(setup, seed, 0, ((each,) * setup.players,))) for each in entrants]
     sizes = []
-    for program in programs:
+    for runner in runners:
         deals = 1
-        while min(_play(program, deals).seconds for _ in range(2)) < _TIMING_SECONDS / 2:
+        while min(_play(runner, deals).seconds for _ in range(2)) < _TIMING_SECONDS / 2:
             deals *= 2
         sizes.append(deals)
     rounds = [
-        [size / _play(each, size).seconds for each, size in zip(programs, sizes, strict=True)] for _ in range(_TIMINGS)
+        [size / _play(each, size).seconds for each, size in zip(runners, sizes, strict=True)] for _ in range(_TIMINGS)
     ]
     return [max(speeds) for speeds in zip(*rounds, strict=True)]
+
+
+@dataclass(frozen=True)
+class Speed(Played):
+    """The games a second that one core plays with the policy in every seat."""
+
+    table = "speed"
+    policy: str
+    games_per_second: float
+    relative_to_greedy: float
+
+
+@dataclass(frozen=True)
+class Tried(Played):
+    """The games and moves in which a policy was tried at one table."""
+
+    table = "tried"
+    games: int
+    moves: int
+
+
+@dataclass(frozen=True)
+class Checked(Disqualified):
+    """The status of one policy of a folder."""
+
+    table = "policies"
+    games: int
+
+    @property
+    def is_failure(self) -> bool:
+        return bool(self.reason)
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        cells = [[row.policy, row.status, f"{row.games:,}" if row.games else ""] for row in rows]
+        yield TextTable("", ["policy", "status", "games"], cells)
+        yield from reason_blocks([row for row in rows if row.reason])

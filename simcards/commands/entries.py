@@ -22,29 +22,33 @@ from simcards.report.rows import Spanning, Tables
 from simcards.run.executors import map_in_order
 from simcards.text import listed, read_path
 
-_Found = tuple[Sequence[Entrant | FailureSummary], Sequence[str]]  # with the files that they imported
+_Loaded = tuple[Sequence[Entrant | FailureSummary], Sequence[str]]  # with the files that they imported
 
 
 @dataclass
-class Entries:
-    outcomes: list[Entrant | FailureSummary]  # in the order given, and a folder's files by name
+class Roster:
+    """All that was entered: each policy that loaded, and the failure of each that didn't."""
+
+    entries: list[Entrant | FailureSummary]  # in the order given, and a folder's files by name
     warnings: list[str]  # of what a folder holds that neither enters nor is imported
 
     @property
     def entrants(self) -> list[Entrant]:
-        return [each for each in self.outcomes if isinstance(each, Entrant)]
+        return [each for each in self.entries if isinstance(each, Entrant)]
 
 
 @dataclass(frozen=True)
 class _FolderFile:
+    """A file that was found in a folder, and so enters all its policies."""
+
     path: Path
 
     def __str__(self) -> str:
         return str(self.path)
 
 
-def enter(setup: Setup, given: Sequence[PolicyLike], pool: Pool, jobs: int, is_lenient: bool) -> Entries:
-    """Loads the entrants. One that doesn't load or compile raises an error, unless `is_lenient`."""
+def enter(setup: Setup, given: Sequence[PolicyLike], pool: Pool, jobs: int, is_lenient: bool) -> Roster:
+    """Returns the loaded entrants. One that doesn't load or compile raises an error, unless `is_lenient` is set."""
     sources: dict[object, PolicyLike | _FolderFile] = {}
     others: list[Path] = []
     for each in given:
@@ -56,27 +60,40 @@ def enter(setup: Setup, given: Sequence[PolicyLike], pool: Pool, jobs: int, is_l
             sources[each if isinstance(each, str | Path) else id(each)] = each
     load = _load_leniently if is_lenient else _load
     found = list(map_in_order([functools.partial(load, setup, each, pool) for each in sources.values()], jobs))
-    outcomes = [each for own, _ in found for each in own]
-    labelled = iter(with_distinct_labels(each for each in outcomes if isinstance(each, Entrant)))
-    by_label = {each.label: each for each in (next(labelled) if isinstance(one, Entrant) else one for one in outcomes)}
+    entries = [entry for loaded, _ in found for entry in loaded]
+    imported = [file for _, files in found for file in files]
+    empty = [Path(str(source)) for source, (loaded, _) in zip(sources.values(), found, strict=True) if not loaded]
+    return Roster(_labelled(entries), _unused_file_warnings(setup, empty, others, imported))
 
-    imported = {place for _, files in found for file in files for place in (Path(file), *Path(file).parents)}
-    idle = [Path(str(each)) for each, (own, _) in zip(sources.values(), found, strict=True) if not own]
-    unused = [each for each in (*idle, *others) if read_path(each).absolute() not in imported]
-    advice = f"has no {setup.game.name} policy. Is @{setup.game.name}.policy missing?"
-    warnings = [f"{file} {advice}" for file in unused if file.suffix.lower() == ".py" and file in idle]
-    if skipped := [file for file in unused if file.suffix.lower() != ".py" or file not in idle]:
+
+def _labelled(entries: Sequence[Entrant | FailureSummary]) -> list[Entrant | FailureSummary]:
+    """Returns the entries without repeats, and with a different label for each entrant."""
+    entrants = iter(with_distinct_labels(each for each in entries if isinstance(each, Entrant)))
+    relabelled = [next(entrants) if isinstance(each, Entrant) else each for each in entries]
+    return list({each.label: each for each in relabelled}.values())
+
+
+def _unused_file_warnings(
+    setup: Setup, empty: Sequence[Path], others: Sequence[Path], imported: Sequence[str]
+) -> list[str]:
+    """Returns warnings of the files without a policy, and of a folder's other contents, unless they were imported."""
+    used = {place for file in imported for place in (Path(file), *Path(file).parents)}
+    unused = [each for each in (*empty, *others) if read_path(each).absolute() not in used]
+    python_files = [file for file in unused if file in empty and file.suffix.lower() == ".py"]
+    game = setup.game.name
+    warnings = [f"{file} has no {game} policy. Is @{game}.policy missing?" for file in python_files]
+    if skipped := [file for file in unused if file not in python_files]:
         warnings.append(f"only policy files and trained players enter, so this leaves out {listed(skipped)}.")
-    return Entries(list(by_label.values()), warnings)
+    return warnings
 
 
 def with_replay(blame: FailureSummary, setup: Setup, spec: str) -> FailureSummary:
-    """Adds a command that shows the failure. One that failed before any deal fails in any replay."""
+    """Returns the failure with a command that shows it. One that came before any deal shows in any replay."""
     again = command("replay", setup.game.name, spec, players=setup.players, rule=setup.changed_rules)
     return blame._replace(replay=blame.replay or again)
 
 
-def _load(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) -> _Found:
+def _load(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) -> _Loaded:
     if not isinstance(source, _FolderFile):
         return [loading.read_entrant(setup.game, source, pool)], []
     if source.path.suffix.lower() == ".py":
@@ -84,7 +101,8 @@ def _load(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) -> _Found:
     return [loading.read_entrant(setup.game, source.path, pool)] if is_a_player(source.path) else [], []
 
 
-def _load_leniently(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) -> _Found:
+def _load_leniently(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) -> _Loaded:
+    """Returns what `_load` does, but with a failure in place of each policy that is broken."""
     name, file = str(source).strip(), loading.file_named(source)
     try:
         loaded, imported = _load(setup, source, pool)
@@ -99,6 +117,7 @@ def _load_leniently(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) 
 
 
 def _compiled(setup: Setup, entrant: Entrant) -> Entrant | FailureSummary:
+    """Returns the entrant if it compiles, or else its failure."""
     try:
         if entrant.pool and entrant.policy.compiled:
             with entrant.pool.borrowed() as worker:
@@ -110,6 +129,8 @@ def _compiled(setup: Setup, entrant: Entrant) -> Entrant | FailureSummary:
 
 @dataclass(frozen=True)
 class Disqualified(Spanning):
+    """An entrant that was put out, and why."""
+
     table = "disqualified"
     policy: str
     status: str
@@ -120,10 +141,11 @@ class Disqualified(Spanning):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         yield TextTable("Disqualified", ["policy", "why"], [[row.policy, row.status] for row in rows])
-        yield from _reasons(rows)
+        yield from reason_blocks(rows)
 
 
-def _reasons(rows: Sequence[Disqualified]) -> Iterator[Block]:
+def reason_blocks(rows: Sequence[Disqualified]) -> Iterator[Block]:
+    """Yields each row's reason, and the command that shows it."""
     for row in rows:
         yield Paragraph(f"{row.policy} - {row.reason}")
         yield Command(row.replay)

@@ -29,6 +29,7 @@ from simcards.players.loading import Policies, policy_list, read_entrants
 from simcards.players.remote import Remote
 from simcards.report.exports import Format
 from simcards.report.findings import Findings
+from simcards.report.folder import RunFolder
 from simcards.report.result import Interrupted, Result
 from simcards.report.rows import Played, Tables, distinct
 from simcards.report.wording import sentence
@@ -90,11 +91,11 @@ def play_at_terminal(
     form: o.Format = Format.TABLE,
     table: o.TableName = None,
 ) -> Result | None:
-    """Is `play` for the command line. It returns nothing for a person, who has been told the result at the table.
+    """Runs `play` for the command line, and returns nothing for a person, who was told the result at the table.
 
     Type cards, or hint, auto, undo, rules or quit.
     """
-    tables = [kind.table for kind in (Outcome, ReviewedMove, CostlyMove)]
+    tables = [kind.table for kind in (SeatResult, ReviewedMove, CostlyMove)]
     if table not in (None, *tables):  # now, not after the whole game
         raise unknown("table", table, tables)
     is_for_people = form is Format.TABLE
@@ -104,7 +105,7 @@ def play_at_terminal(
         with _ending_as_ctrl_c():
             result = _play_at(console, game, against, players, rules, variant, seed, save, running)
     except Interrupted:
-        if is_for_people:
+        if is_for_people:  # who have seen the game, and need no partial result
             raise KeyboardInterrupt from None
         raise
     return None if is_for_people else result
@@ -112,7 +113,7 @@ def play_at_terminal(
 
 @contextlib.contextmanager
 def _ending_as_ctrl_c() -> Iterator[None]:
-    """So that a closed window or a `kill` loses nothing either."""
+    """Treats a closed window or a `kill` as Ctrl-C, so that they lose nothing either."""
     endings = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
     with contextlib.ExitStack() as stack:
         for ending in (each for each in endings if signal.getsignal(each) == signal.SIG_DFL):
@@ -131,8 +132,11 @@ def _play_at(
     save: str | Path | None,
     running: Running,
 ) -> Result:
-    found, named = find_game(game), policy_list(against) or ["master"]
-    setup = one_table(found, len(named) + 1 if players is None and named[1:] else players, rules, variant)
+    found = find_game(game)
+    named = policy_list(against) or ["master"]
+    if players is None and len(named) > 1:
+        players = len(named) + 1
+    setup = one_table(found, players, rules, variant)
     if len(named) not in (1, setup.players - 1):
         raise InputError(f"a table of {setup.players} needs --against once, or once for each of the other seats.")
     number = secrets.randbelow(_FRESH_SEEDS) if seed is None else inputs.read_seed(seed)
@@ -140,56 +144,76 @@ def _play_at(
         master, *bots = read_entrants(found, ["master", *named], run.pool)
         run.try_policies((each, setup) for each in (master, *bots))
         adviser = Adviser(setup, master, master, run.jobs)
-        sitting = InteractiveGame(adviser, master, bots if bots[1:] else bots * (setup.players - 1), number, console)
+        if len(bots) == 1:
+            bots *= setup.players - 1
         file = None if save is None else RecordFile(read_path(save))
-        try:
-            with _saving(sitting, file):
-                sitting.play()
-            console.say("", sitting.result)
-            findings = sitting.findings(reviewing=True)
-        except KeyboardInterrupt:
-            console.say("")
-            raise run.interrupted(replace(sitting.findings(reviewing=False), partial=True)) from None
-        if findings.details:
-            console.say(*findings.details)
-        return run.finish(findings)
+        return run.carry_out(InteractiveGame(adviser, master, bots, number, console, file))
 
 
-@contextlib.contextmanager
-def _saving(sitting: "InteractiveGame", file: RecordFile | None) -> Iterator[None]:
-    def save() -> None:
-        if file:
-            file.add(sitting.table.records())
-            notices.info("The game is saved in %s.", file.path)
+class _UndoPoint(NamedTuple):
+    """The game as it stood before one of the person's moves."""
 
-    with at_the_end(save):
-        yield
-
-
-class _Choice(NamedTuple):
     before: Playthrough
-    is_own: bool  # not master's
+    is_own: bool  # the person chose the move, and didn't leave it to master
 
 
 class InteractiveGame:
-    def __init__(self, adviser: Adviser, master: Entrant, bots: Sequence[Entrant], seed: int, console: Console) -> None:
-        """`bots` are those of seat 1 on."""
-        self._adviser, self._dialogue, self._console, self._seed = adviser, adviser.dialogue, console, seed
-        self._entrants, setup = [master, *bots], adviser.setup
+    """The work of `play`. It has no folder to resume from, and adds its record to the file however it ends."""
+
+    name = identity = "play"
+
+    def __init__(
+        self,
+        adviser: Adviser,
+        master: Entrant,
+        bots: Sequence[Entrant],
+        seed: int,
+        console: Console,
+        file: RecordFile | None,
+    ) -> None:
+        setup = adviser.setup
+        self._adviser, self._dialogue = adviser, adviser.dialogue
+        self._console, self._file = console, file
+        self._seed = seed
+        self._entrants = [master, *bots]  # by seat; master makes the person's `auto` moves
         self._labels = [YOU, *(each.label for each in bots)]
         self._opponents = listed(distinct(self._labels[1:]))
         self.table = Playthrough(setup, seed, 0, self._labels)
         self._audience = Audience(0, False, setup.game.open_partner(setup, 0), hears_hands=False)
-        self._choices: list[_Choice] = []
+        self._undo_points: list[_UndoPoint] = []
         self._news: list[str] = []
 
-    def play(self) -> None:
-        """Until the game is over, the player quits, or the input ends."""
+    def restore(self, folder: RunFolder) -> list[Entrant]:
+        return []
+
+    def perform(self, run: Run) -> Findings:
+        with at_the_end(self._add_record):
+            self._play()
+        self._console.say("", self.result)
+        if not self.table.over:
+            return self._findings()
+        findings = self._reviewed_findings()
+        self._console.say(*findings.details)
+        return findings
+
+    def save(self, run: Run, cause: BaseException) -> None:
+        """Does nothing, since `perform` has added the record already."""
+
+    def so_far(self) -> Findings:
+        self._console.say("")  # ends the line of the prompt
+        return replace(self._findings(), partial=True)
+
+    def _add_record(self) -> None:
+        if self._file:
+            self._file.add(self.table.records())
+            notices.info("The game is saved in %s.", self._file.path)
+
+    def _play(self) -> None:
+        """Plays until the game is over, the person quits, or the input ends."""
         setup = self.table.setup
         for seat, bot in enumerate(self._entrants[1:], 1):  # so that a broken one is found before the game begins
-            interruptibly(
-                functools.partial(Remote, functools.partial(player_for, setup, bot, seat), setup, [(bot, seat)])
-            )
+            build = functools.partial(player_for, setup, bot, seat)
+            interruptibly(functools.partial(Remote, build, setup, [(bot, seat)]))
         self._news = [
             f"{setup.game.title}, {setup.players} players, {setup.rules_label}. Seed {self._seed}.",
             f"You are seat 0, with {self._opponents} in the others.",
@@ -204,7 +228,7 @@ class InteractiveGame:
         self._tell(room=_LAST_LINES + 2 * setup.players)
 
     def _take_turn(self) -> bool:
-        """False to quit."""
+        """Shows the table and asks until the position changes. Returns False if the person leaves."""
         view = self.table.view()
         names = [label if len(label) <= _LONGEST_NAME else f"...{label[3 - _LONGEST_NAME :]}" for label in self._labels]
         board = ["", *self._dialogue.show_table(view, names), f"Your hand: {by_suit(view.hand)}"]
@@ -226,7 +250,7 @@ class InteractiveGame:
                 return True
         return False
 
-    # Each of these says whether the position has changed.
+    # Each of the next five methods returns whether the position has changed.
 
     def _answer(self, *lines: str) -> bool:
         self._console.say(*lines)
@@ -243,23 +267,23 @@ class InteractiveGame:
         if game.engine.fault(state, move) != LEGAL:
             reason = game.notation.explain(state, move).replace("seat 0's", "your")
             return self._answer(f"You can't play that: {reason}.")
-        self._choices.append(_Choice(self.table.copy(), is_own=True))
+        self._undo_points.append(_UndoPoint(self.table.copy(), is_own=True))
         self._step(functools.partial(self.table.play, move))
         return True
 
     def _auto(self) -> bool:
-        self._choices.append(_Choice(self.table.copy(), is_own=False))
+        self._undo_points.append(_UndoPoint(self.table.copy(), is_own=False))
         self._let_play(self._entrants[0])
         return True
 
     def _undo(self) -> bool:
-        if not self._choices:
+        if not self._undo_points:
             return self._answer("You have made no move to take back.")
-        self.table, self._news = self._choices.pop().before, ["Your last move is taken back."]
+        self.table, self._news = self._undo_points.pop().before, ["Your last move is taken back."]
         return True
 
     def _hint(self) -> bool:
-        view, key = self.table.view(), derive(game_key(self._seed, 1), len(self._choices))
+        view, key = self.table.view(), derive(game_key(self._seed, 1), len(self._undo_points))
         rows = interruptibly(lambda: self._adviser.rank(lambda: view, None, key))
         spans = ["exact" if row.exact else f"{row.chance.low:.0%} to {row.chance.high:.0%}" for row in rows]
         lines = [f"  {row.chance.value:4.0%} ({span}): {row.action}" for row, span in zip(rows, spans, strict=True)]
@@ -275,47 +299,49 @@ class InteractiveGame:
         self._news += table.tell_last_move(before, self._audience)
 
     def _tell(self, room: int) -> None:
-        """What has happened since the player last looked, or the end of that."""
+        """Tells what has happened since the person last looked, or as much of its end as there is room for."""
         news, self._news = self._news, []
         kept = len(news)
         while kept > 1 and len(self._console.laid_out(news[-kept:])) + (kept < len(news)) > room:
             kept = min(kept - 1, max(room, 1))
         self._console.say("", *(["..."] if kept < len(news) else []), *news[-kept:])
 
-    def findings(self, reviewing: bool) -> Findings:
-        """The player's own moves are reviewed only if the game was played to its end."""
+    def _findings(self) -> Findings:
         table, setup = self.table, self.table.setup
         shares: Sequence[float | None] = table.wins or [None] * setup.players
-        rows = [Outcome(setup, seat, label, shares[seat]) for seat, label in enumerate(self._labels)]
+        rows = [SeatResult(setup, seat, label, shares[seat]) for seat, label in enumerate(self._labels)]
         title = f"{setup.game.title}: you against {self._opponents}"
-        findings = Findings("play", title, self._seed, int(table.over), "", Tables(rows), lead=self.result)
-        if not (reviewing and table.over):
-            return findings
-        reviewed = self._review()
+        return Findings("play", title, self._seed, int(table.over), "", Tables(rows), lead=self.result)
+
+    def _reviewed_findings(self) -> Findings:
+        """Returns the findings of a finished game, with a review of the person's own moves."""
+        findings, reviewed = self._findings(), self._review()
         costliest = reviewed.tables[CostlyMove]
-        tables = Tables([*rows, *reviewed.tables[ReviewedMove], *costliest], listed=(Outcome, ReviewedMove, CostlyMove))
+        rows = [*findings.tables[SeatResult], *reviewed.tables[ReviewedMove], *costliest]
+        tables = Tables(rows, listed=(SeatResult, ReviewedMove, CostlyMove))
         return replace(findings, tables=tables, details=self._lessons(costliest), method=reviewed.method)
 
     @property
     def result(self) -> str:
+        """The sentences that tell how the game ended."""
         table, wins = self.table, self.table.wins
         if wins is None:
-            return f"You left after {plural(len(self._choices), 'move')} of yours. The seed was {self._seed}."
+            return f"You left after {plural(len(self._undo_points), 'move')} of yours. The seed was {self._seed}."
         ending = f"{tell_match_end(table.setup, table.settled()[0], wins)} " if table.deal.match_score else ""
         result = {0.0: "You lose.", 1.0: "You win."}.get(wins[0], f"You get {wins[0]:.2g} of a win.")
         return f"{ending}{result} The seed was {self._seed}."
 
     def _review(self) -> Findings:
-        own = {(len(each.before.deals()), len(each.before.moves) + 1) for each in self._choices if each.is_own}
-        review = Review(
-            list(enumerate(self.table.deals(), 1)), lambda setup: self._adviser, DEFAULT_PLAYOUTS, self._seed
-        )
-        if own:
-            review.run(lambda record, number, seat: (record, number) in own, lambda done, planned: None)
-        return review.findings(_MOST_COSTLY, "")
+        positions = [each.before for each in self._undo_points if each.is_own]
+        own_moves = {(len(each.deals()), len(each.moves) + 1) for each in positions}
+        deals = list(enumerate(self.table.deals(), 1))
+        review = Review(deals, {self.table.setup: self._adviser}, DEFAULT_PLAYOUTS, self._seed, _MOST_COSTLY)
+        if own_moves:
+            review.weigh(lambda record, number, seat: (record, number) in own_moves, lambda done, planned: None)
+        return review.findings()
 
     def _lessons(self, costliest: Sequence[CostlyMove]) -> list[str]:
-        if not any(each.is_own for each in self._choices):
+        if not any(each.is_own for each in self._undo_points):
             return ["Your costliest moves: none, since master made them all."]
         if not costliest:
             return ["Your costliest moves: none was clearly worse than the best one found."]
@@ -325,7 +351,9 @@ class InteractiveGame:
 
 
 @dataclass(frozen=True)
-class Outcome(Played):
+class SeatResult(Played):
+    """One seat's share of the win."""
+
     table = "outcome"
     seat: int
     policy: str

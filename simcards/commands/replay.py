@@ -35,7 +35,7 @@ from simcards.report.text import markdown_row, terminal_width
 from simcards.run.executors import interruptibly
 from simcards.run.pace import affordable_games
 from simcards.run.plan import Plan
-from simcards.run.replaying import FailedMove, play_again, scan
+from simcards.run.replaying import ReplayableError, play_again, scan
 from simcards.run.run import MoveTimeout
 from simcards.run.tally import Counts
 from simcards.table import referee as refereeing
@@ -67,32 +67,9 @@ def replay(
     seed: Count = DEFAULT_SEED,
     move_timeout: float | str | None = None,
 ) -> list[Record]:
-    """The records of games from number `deal` on; with `find`, of those that end in that way."""
+    """Returns the records of games from number `deal` on, or with `find`, of those that end in that way."""
     played = _replayed(game, policies, deal, games, find, players, rules, variant, seed, move_timeout)
     return [record for table in played for record in table.records()]
-
-
-def _replayed(
-    game: str,
-    policies: Policies | None,
-    deal: Count,
-    games: Count,
-    find: str | None,
-    players: Players | None,
-    rules: Rules | None,
-    variant: Variant | None,
-    seed: Count,
-    move_timeout: float | str | None,
-) -> Generator[Playthrough, None, None]:
-    found = find_game(game)
-    with Pool(inputs.read_move_timeout(move_timeout)) as pool:
-        entrants = read_entrants(found, policy_list(policies), pool)
-        setups = fixed_setups(found, entrants, players, rules, variant)
-        setup = inputs.one_setup(setups, "replay shows one table size at a time. Give --players one number.")
-        first = inputs.read_count(deal, "--deal", least=0)
-        yield from _replay_games(
-            setup, fixed_seating(setup, entrants), inputs.read_seed(seed), first, inputs.read_count(games), find
-        )
 
 
 def referee(file: Records, *, keep_going: bool = False) -> Iterator[Record]:
@@ -108,12 +85,12 @@ def referee(file: Records, *, keep_going: bool = False) -> Iterator[Record]:
 
 
 def narrate(record: Mapping[str, object], symbols: bool = True) -> str:
-    """A record in words, move by move."""
+    """Returns a record in words, move by move."""
     return Playthrough.from_record(record).narrate(symbols=symbols)
 
 
 def positions(records: Records) -> "pd.DataFrame":
-    """A row for each move of one game's records: what the mover saw, the move, and the mover's share of the deal."""
+    """Returns a row for each move of one game's records: the mover's view, its move, and its share of the deal."""
     import pandas as pd
 
     rows, game = [], None
@@ -124,36 +101,6 @@ def positions(records: Records) -> "pd.DataFrame":
         for number, (table, move) in enumerate(played.history(), 1):
             rows.append((record, number, *table.view(), move, float(wins[table.seat])))
     return pd.DataFrame(rows, columns=["record", "move_number", *(game.view_fields if game else ()), "move", "win"])
-
-
-def _replay_games(
-    setup: Setup, seating: Seating, seed: int, first: int, games: int, find: str | None
-) -> Iterator[Playthrough]:
-    mention_untrained((entrant, setup) for entrant in seating)
-    numbers = range(first, first + games) if find is None else _find(setup, seating, seed, first, games, find)
-    for number in numbers:
-        yield interruptibly(functools.partial(play_again, setup, seating, seed, number))
-
-
-def _find(setup: Setup, seating: Seating, seed: int, first: int, games: int, find: str) -> list[int]:
-    kind = str(find).strip().lower()
-    if kind not in (setup.game.unusual_end, "loss"):
-        raise unknown(f"{setup.game.name} outcome to find", find, (setup.game.unusual_end, "loss"))
-
-    def is_wanted(counts: Counts) -> NDArray[np.bool_]:
-        return np.asarray(counts[:, :, SCORES] == 0 if kind == "loss" else counts[:, :, UNUSUAL_DEALS] > 0)
-
-    def plans(deals: int) -> list[Plan]:
-        return [Plan(setup, seed, deals, (seating,), rotate=False)]
-
-    searched = affordable_games(plans, MAX_SEARCHED, _SEARCH_SECONDS)
-    numbers = [number for number, _ in islice(scan(plans(searched)[0], first, is_wanted), games)]
-    where = f"in the {plural(searched, 'deal')} from deal {first} on"
-    if not numbers:
-        raise RunError(f"there is no {kind} {where}. Try other policies or rules, or look further with --deal.")
-    if len(numbers) < games:
-        notices.info("Found only %s %s.", len(numbers), where)
-    return numbers
 
 
 def replay_as_text(
@@ -176,7 +123,7 @@ def replay_as_text(
     move_timeout: MoveTimeout = None,
     form: o.Format = Format.TABLE,
 ) -> Iterator[str]:
-    """Is `replay` and `referee` for the command line. It yields the text of one game at a time."""
+    """Runs `replay` or `referee` for the command line, and yields the text of one game at a time."""
     if file:
         if game or find or players or rules or variant or (deal, games) != ("0", "1"):
             raise InputError("a record carries its own game, rules and deal. With --file, leave the others out.")
@@ -191,6 +138,61 @@ def replay_as_text(
             yield from _replayed_as_text(played, form, ascii_only)
 
 
+def _replayed(
+    game: str,
+    policies: Policies | None,
+    deal: Count,
+    games: Count,
+    find: str | None,
+    players: Players | None,
+    rules: Rules | None,
+    variant: Variant | None,
+    seed: Count,
+    move_timeout: float | str | None,
+) -> Generator[Playthrough, None, None]:
+    """Yields the games that the options of `replay` name, each played to its end."""
+    found = find_game(game)
+    with Pool(inputs.read_move_timeout(move_timeout)) as pool:
+        entrants = read_entrants(found, policy_list(policies), pool)
+        setups = fixed_setups(found, entrants, players, rules, variant)
+        setup = inputs.one_setup(setups, "replay shows one table size at a time. Give --players one number.")
+        first = inputs.read_count(deal, "--deal", least=0)
+        yield from _replay_games(
+            setup, fixed_seating(setup, entrants), inputs.read_seed(seed), first, inputs.read_count(games), find
+        )
+
+
+def _replay_games(
+    setup: Setup, seating: Seating, seed: int, first: int, games: int, find: str | None
+) -> Iterator[Playthrough]:
+    mention_untrained((entrant, setup) for entrant in seating)
+    numbers = range(first, first + games) if find is None else _find(setup, seating, seed, first, games, find)
+    for number in numbers:
+        yield interruptibly(functools.partial(play_again, setup, seating, seed, number))
+
+
+def _find(setup: Setup, seating: Seating, seed: int, first: int, games: int, find: str) -> list[int]:
+    """Returns the numbers of the first games that end in the wanted way."""
+    kind = str(find).strip().lower()
+    if kind not in (setup.game.unusual_end, "loss"):
+        raise unknown(f"{setup.game.name} outcome to find", find, (setup.game.unusual_end, "loss"))
+
+    def is_wanted(counts: Counts) -> NDArray[np.bool_]:
+        return np.asarray(counts[:, :, SCORES] == 0 if kind == "loss" else counts[:, :, UNUSUAL_DEALS] > 0)
+
+    def plans(deals: int) -> list[Plan]:
+        return [Plan(setup, seed, deals, (seating,), rotate=False)]
+
+    searched = affordable_games(plans, MAX_SEARCHED, _SEARCH_SECONDS)
+    numbers = [number for number, _ in islice(scan(plans(searched)[0], first, is_wanted), games)]
+    where = f"in the {plural(searched, 'deal')} from deal {first} on"
+    if not numbers:
+        raise RunError(f"there is no {kind} {where}. Try other policies or rules, or look further with --deal.")
+    if len(numbers) < games:
+        notices.info("Found only %s %s.", len(numbers), where)
+    return numbers
+
+
 def _replayed_as_text(games: Iterator[Playthrough], form: Format, ascii_only: bool) -> Iterator[str]:
     try:
         for count, game in enumerate(games):
@@ -199,9 +201,9 @@ def _replayed_as_text(games: Iterator[Playthrough], form: Format, ascii_only: bo
             else:
                 for index, table in enumerate(game.deals()):
                     yield _record_line(table, form, {"number": table.deal.number}, is_first=count == index == 0)
-    except FailedMove as failure:
+    except ReplayableError as failure:
         try:
-            if form is Format.TABLE:
+            if failure.table and form is Format.TABLE:
                 yield _story(failure.table, ascii_only)
         finally:  # the failure counts even if nobody reads the story
             raise failure
@@ -238,11 +240,13 @@ def _refereed_as_text(
 
 
 def _story(table: Playthrough, ascii_only: bool) -> str:
+    """Returns the game in words, wrapped for the terminal."""
     story, width = table.narrate(symbols=can_show_symbols(sys.stdout) and not ascii_only), terminal_width()
     return "\n".join(wrapped(line, width) for line in story.split("\n")) + "\n\n"
 
 
 def _record_line(table: Playthrough, form: Format, place: Cells, is_first: bool) -> str:
+    """Returns a deal's line in this format. The first one comes with the heading."""
     if form is Format.JSON:
         return json.dumps(table.record()) + "\n"
     outcome = table.outcome or {}
@@ -258,6 +262,7 @@ def _record_line(table: Playthrough, form: Format, place: Cells, is_first: bool)
 def _refereed(
     paths: Sequence[Path], on_error: Callable[[InputError], None] | None
 ) -> Iterator[tuple[Path, int, Playthrough]]:
+    """Yields each good record of these files, with its file and its line."""
     for path in paths:
         try:
             yield from ((path, line, table) for line, table in refereeing.referee(path, on_error=on_error))

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Annotated, NamedTuple, Self, Unpack
@@ -38,9 +38,8 @@ from simcards.table.referee import Records, is_file, referee
 from simcards.text import plural
 
 MAX_RECORDS = 2_000
-_MAX_REVIEW_PLAYOUTS = 1_000_000
-
 DEFAULT_PLAYOUTS = 1_000
+_MAX_PLAYOUTS = 1_000_000
 _METHOD = (
     "A chance is the mover's share of playouts won, with {}, over deals that fit the mover's view. The best move is "
     "chosen on one set of deals and measured on another; if it then does no better, the played move stands as the "
@@ -64,15 +63,15 @@ def review(
     """Gives the mover's chance of winning for each move of some records, beside that of the best move found."""
     with Run(running) as run:
         seed, top = inputs.read_seed(seed), inputs.read_count(top, "--top")
-        playouts = inputs.read_count(playouts, "--playouts", least=10, most=_MAX_REVIEW_PLAYOUTS)
+        playouts = inputs.read_count(playouts, "--playouts", least=10, most=_MAX_PLAYOUTS)
         if running.get("cluster") is not None:
             raise InputError("review runs on this machine only. Leave out the cluster.")
         seat = None if seat is None else inputs.read_count(seat, "--seat", least=0)
         tables = _read_records(file, seat)
         setups = distinct(table.setup for _, table in tables)
         playing = {game: playing_on(game, field, own, run) for game in distinct(setup.game for setup in setups)}
-        reviewing = Review(tables, lambda setup: Adviser(setup, *playing[setup.game], run.jobs), playouts, seed)
-        (first_field, first_own), *_ = playing.values()
+        advisers = {setup: Adviser(setup, *playing[setup.game], run.jobs) for setup in setups}
+        first_field, first_own = playing[setups[0].game]
         again = command(
             "review",
             file=file if is_file(file) else "FILE.jsonl",
@@ -83,15 +82,178 @@ def review(
             top=top,
             seed=seed,
         )
-        identities = [each.identity for pair in playing.values() for each in pair]
-        records = [(line, table.record()) for line, table in tables]
-        identity = digest("review", seat, playouts, top, seed, identities, records)
         run.try_policies((each, setup) for setup in setups for each in playing[setup.game])
-        return run.carry_out(_ReviewWork(reviewing, identity, seat, top, again))
+        return run.carry_out(Review(tables, advisers, playouts, seed, top, seat, again))
+
+
+def _read_records(records: Records, seat: int | None) -> list[tuple[int, Playthrough]]:
+    """Returns each record's line in the file, and its game."""
+    tables = list(islice(referee(records, whole=False), MAX_RECORDS + 1))
+    if not tables:
+        raise InputError("there are no records to review.")
+    if len(tables) > MAX_RECORDS:
+        raise InputError(f"review is limited to {MAX_RECORDS:,} records at a time. Split the file.")
+    if seat is not None and not any(seat in range(table.setup.players) for _, table in tables):
+        raise InputError(f"no record has a seat {seat}. Seats count from 0.")
+    return tables
+
+
+class _Decision(NamedTuple):
+    """A recorded move, and what the mover saw."""
+
+    setup: Setup
+    record: int
+    line: int
+    number: int
+    policy: str
+    view: BaseView
+    move: int
+
+
+class Review:
+    """The work of `review`. It keeps no checkpoint, and so always starts afresh."""
+
+    def __init__(
+        self,
+        tables: Sequence[tuple[int, Playthrough]],  # each with its line in the file
+        advisers: Mapping[Setup, Adviser],
+        playouts: int,
+        seed: int,
+        top: int,
+        seat: int | None = None,
+        command: str = "",
+    ) -> None:
+        self._tables, self._advisers = tables, advisers
+        self._playouts, self._seed = playouts, seed
+        self._top, self._seat = top, seat
+        self._command = command
+        self._moves: list[ReviewedMove] = []
+
+    @property
+    def name(self) -> str:
+        return folder_name("review", "", self.identity)
+
+    @functools.cached_property
+    def identity(self) -> str:
+        policies = [(each.field.identity, each.own.identity) for each in self._advisers.values()]
+        records = [(line, table.record()) for line, table in self._tables]
+        return digest("review", self._seat, self._playouts, self._top, self._seed, policies, records)
+
+    def restore(self, folder: RunFolder) -> list[Entrant]:
+        return []
+
+    def perform(self, run: Run) -> Findings:
+        run.write_plan("review", self._command)
+        self.weigh(lambda record, number, mover: self._seat in (None, mover), run.progress)
+        run.test_memories()
+        return self.findings()
+
+    def save(self, run: Run, cause: BaseException) -> None:
+        pass
+
+    def so_far(self) -> Findings:
+        return replace(self.findings(), partial=True)
+
+    def weigh(self, is_wanted: Wanted, progress: Progress) -> None:
+        """Reviews the wanted moves, and keeps a row for each."""
+        interruptibly(lambda: [adviser.playouts for adviser in self._advisers.values()])
+        threads = min(adviser.threads for adviser in self._advisers.values())
+        tasks = (functools.partial(self._review, each) for each in self._decisions(is_wanted))
+        for row in map_in_order(tasks, threads):
+            self._moves.append(row)
+            progress(row.record - 1, len(self._tables))
+        progress(len(self._tables), len(self._tables))
+
+    def _decisions(self, is_wanted: Wanted) -> Iterator[_Decision]:
+        for record, (line, played) in enumerate(self._tables, 1):
+            for number, (table, move) in enumerate(played.history(), 1):
+                if is_wanted(record, number, table.seat):
+                    policy = played.deal.policies[table.seat] if played.deal.policies else ""
+                    yield _Decision(played.setup, record, line, number, policy, table.view(), move)
+
+    def _review(self, decision: _Decision) -> "ReviewedMove":
+        setup, record, line, number, policy, view, move = decision
+        dialogue = self._advisers[setup].dialogue
+        is_exact = lookahead_of(setup.game).is_solvable(view)
+        best, chance, cost = self._solved(decision) if is_exact else self._sampled(decision)
+        if cost.value <= 0:
+            best, cost = move, Measure(0.0, 0.0, 0.0)
+        return ReviewedMove(
+            setup,
+            record,
+            line,
+            move=number,
+            seat=view.seat,
+            policy=policy,
+            hand=cards.show(view.hand),
+            played=cards.show(move) or "none",
+            chance=chance,
+            best=cards.show(best) or "none",
+            best_chance=min(chance + cost.value, 1.0),
+            cost=cost,
+            exact=is_exact,
+            position=dialogue.name_position(view),
+            played_action=dialogue.name_move(view, move),
+            best_action=dialogue.name_move(view, best),
+        )
+
+    def _candidates(self, decision: _Decision) -> list[int]:
+        """Returns the played move, and then one move of each other kind."""
+        adviser = self._advisers[decision.setup]
+        moves = [decision.move, *adviser.moves(decision.view)]
+        return [first for first, *_ in grouped(moves, adviser.dialogue.likeness).values()]
+
+    def _solved(self, decision: _Decision) -> tuple[int, float, Measure]:
+        """Returns the best move, and the played one's exact chance and cost."""
+        moves = self._candidates(decision)
+        shares = solve(decision.setup.game, decision.view, moves)
+        cost = max(shares) - shares[0]
+        return moves[shares.index(max(shares))], shares[0], Measure(cost, cost, cost)
+
+    def _sampled(self, decision: _Decision) -> tuple[int, float, Measure]:
+        """Returns the best move by successive halving, and the played one's chance and cost.
+
+        Those are measured on fresh deals, since a race flatters its winner.
+        """
+        playouts = self._advisers[decision.setup].playouts
+        key = derive(game_key(self._seed, 0), decision.number)
+        totals = dict.fromkeys(self._candidates(decision), 0.0)
+        rounds = math.ceil(math.log2(len(totals)))
+        for stage in range(1, rounds + 1):  # each has an equal share of twice the playouts, and drops the worse half
+            count = max(2 * self._playouts // (rounds * len(totals)), 1)
+            chances = playouts.chances([decision.view], list(totals), count, derive(key, stage))
+            totals = {
+                move: total + count * each.value for (move, total), each in zip(totals.items(), chances, strict=True)
+            }
+            totals = dict(sorted(totals.items(), key=lambda item: -item[1])[: math.ceil(len(totals) / 2)])
+        moves = distinct([decision.move, *totals])
+        chances = playouts.chances([decision.view], moves, self._playouts, derive(key, 0))
+        return moves[-1], chances[0].value, Measure.of_difference(chances[-1] - chances[0])
+
+    def findings(self) -> Findings:
+        """Returns the findings on the moves that have been weighed."""
+        listed = set(sorted(self._moves, key=lambda row: row.by_cost)[: self._top])
+        rows = [replace(row, listed=row in listed) for row in self._moves]
+        costly = sorted((row for row in rows if row.is_costly), key=lambda row: row.by_cost)
+        return Findings(
+            study="review",
+            title=f"A review of {plural(len(self._tables), 'recorded deal')}",
+            seed=self._seed,
+            games=len({row.record for row in rows}),
+            command=self._command,
+            tables=Tables(
+                [*rows, *(CostlyMove(**vars(row)) for row in costly[: self._top])], listed=(ReviewedMove, CostlyMove)
+            ),
+            lead=_lead(costly, len(rows)),
+            method=[_METHOD.format(next(iter(self._advisers.values())).who_plays_on)],
+            rules=rules_in_words(table.setup for _, table in self._tables),
+        )
 
 
 @dataclass(frozen=True)
 class ReviewedMove(Played):
+    """A recorded move beside the best one that was found."""
+
     table = "moves"
     record: int
     line: int
@@ -116,12 +278,12 @@ class ReviewedMove(Played):
 
     @property
     def by_cost(self) -> tuple[bool, float]:
-        """Sorts the clearly costly ones first."""
+        """A sort key that puts the clearly costly moves first."""
         return not self.is_costly, -self.cost.value
 
     @property
     def in_words(self) -> str:
-        """What the mover held and faced, and what it did."""
+        """What the mover held, faced and did, in a few sentences."""
         held = ", ".join(filter(None, [f"hand {self.hand}", self.position]))
         done = f"{sentence(held)} Chosen: {self.played_action or self.played} ({self.chance:.0%})"
         if self.best_chance <= self.chance:
@@ -143,157 +305,13 @@ class ReviewedMove(Played):
 
 
 class CostlyMove(ReviewedMove):
+    """One of the costliest moves that were clearly worse than the best."""
+
     table = "costliest"
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         yield from ()
-
-
-class _Decision(NamedTuple):
-    setup: Setup
-    record: int
-    line: int
-    number: int
-    policy: str
-    view: BaseView
-    move: int
-
-
-class Review:
-    def __init__(
-        self, tables: Sequence[tuple[int, Playthrough]], advisers: Callable[[Setup], Adviser], playouts: int, seed: int
-    ) -> None:
-        """`tables` come with their lines."""
-        self._tables, self._playouts, self._seed = tables, playouts, seed
-        self._advisers = {setup: advisers(setup) for setup in distinct(table.setup for _, table in tables)}
-        self._moves: list[ReviewedMove] = []
-
-    def run(self, is_wanted: Wanted, progress: Progress) -> None:
-        interruptibly(lambda: [adviser.playouts for adviser in self._advisers.values()])
-        threads = min(adviser.threads for adviser in self._advisers.values())
-        for row in map_in_order(
-            (functools.partial(self._review, each) for each in self._decisions(is_wanted)), threads
-        ):
-            self._moves.append(row)
-            progress(row.record - 1, len(self._tables))
-        progress(len(self._tables), len(self._tables))
-
-    def _decisions(self, is_wanted: Wanted) -> Iterator[_Decision]:
-        for record, (line, played) in enumerate(self._tables, 1):
-            for number, (table, move) in enumerate(played.history(), 1):
-                if is_wanted(record, number, table.seat):
-                    policy = played.deal.policies[table.seat] if played.deal.policies else ""
-                    yield _Decision(played.setup, record, line, number, policy, table.view(), move)
-
-    def _review(self, decision: _Decision) -> ReviewedMove:
-        setup, record, line, number, policy, view, move = decision
-        dialogue, is_exact = self._advisers[setup].dialogue, lookahead_of(setup.game).is_solvable(view)
-        best, chance, cost = self._solved(decision) if is_exact else self._sampled(decision)
-        if cost.value <= 0:
-            best, cost = move, Measure(0.0, 0.0, 0.0)
-        return ReviewedMove(
-            setup,
-            record,
-            line,
-            move=number,
-            seat=view.seat,
-            policy=policy,
-            hand=cards.show(view.hand),
-            played=cards.show(move) or "none",
-            chance=chance,
-            best=cards.show(best) or "none",
-            best_chance=min(chance + cost.value, 1.0),
-            cost=cost,
-            exact=is_exact,
-            position=dialogue.name_position(view),
-            played_action=dialogue.name_move(view, move),
-            best_action=dialogue.name_move(view, best),
-        )
-
-    def _candidates(self, decision: _Decision) -> list[int]:
-        """The played move, and then one of each other kind."""
-        adviser = self._advisers[decision.setup]
-        moves = [decision.move, *adviser.moves(decision.view)[0]]
-        return [first for first, *_ in grouped(moves, adviser.dialogue.likeness).values()]
-
-    def _solved(self, decision: _Decision) -> tuple[int, float, Measure]:
-        moves = self._candidates(decision)
-        shares = solve(decision.setup.game, decision.view, moves)
-        cost = max(shares) - shares[0]
-        return moves[shares.index(max(shares))], shares[0], Measure(cost, cost, cost)
-
-    def _sampled(self, decision: _Decision) -> tuple[int, float, Measure]:
-        """The best move, and the played one's chance and cost on fresh deals, since a race flatters its winner."""
-        playouts, key = self._advisers[decision.setup].playouts, derive(game_key(self._seed, 0), decision.number)
-        totals = dict.fromkeys(self._candidates(decision), 0.0)
-        rounds = math.ceil(math.log2(len(totals)))
-        for stage in range(1, rounds + 1):  # each has an equal share of twice the playouts, and drops the worse half
-            count = max(2 * self._playouts // (rounds * len(totals)), 1)
-            chances = playouts.chances([decision.view], list(totals), count, derive(key, stage))
-            totals = {
-                move: total + count * each.value for (move, total), each in zip(totals.items(), chances, strict=True)
-            }
-            totals = dict(sorted(totals.items(), key=lambda item: -item[1])[: math.ceil(len(totals) / 2)])
-        moves = distinct([decision.move, *totals])
-        chances = playouts.chances([decision.view], moves, self._playouts, derive(key, 0))
-        return moves[-1], chances[0].value, Measure.of_difference(chances[-1] - chances[0])
-
-    def findings(self, top: int, command: str, partial: bool = False) -> Findings:
-        listed = set(sorted(self._moves, key=lambda row: row.by_cost)[:top])
-        rows = [replace(row, listed=row in listed) for row in self._moves]
-        costly = sorted((row for row in rows if row.is_costly), key=lambda row: row.by_cost)
-        return Findings(
-            study="review",
-            title=f"A review of {plural(len(self._tables), 'recorded deal')}",
-            seed=self._seed,
-            games=len({row.record for row in rows}),
-            command=command,
-            tables=Tables(
-                [*rows, *(CostlyMove(**vars(row)) for row in costly[:top])], listed=(ReviewedMove, CostlyMove)
-            ),
-            lead=_lead(costly, len(rows)),
-            method=[_METHOD.format(next(iter(self._advisers.values())).who_plays_on)],
-            rules=rules_in_words(table.setup for _, table in self._tables),
-            partial=partial,
-        )
-
-
-@dataclass
-class _ReviewWork:
-    review: Review
-    identity: str
-    seat: int | None
-    top: int
-    command: str
-
-    @property
-    def name(self) -> str:
-        return folder_name("review", "", self.identity)
-
-    def restore(self, folder: RunFolder) -> list[Entrant]:
-        """Takes up nothing, since a review always starts afresh."""
-        return []
-
-    def perform(self, run: Run) -> Findings:
-        run.write_plan("review", self.command)
-        self.review.run(lambda record, number, mover: self.seat in (None, mover), run.progress)
-        run.test_memories()
-        return self.review.findings(self.top, self.command)
-
-    def so_far(self) -> Findings:
-        return self.review.findings(self.top, self.command, partial=True)
-
-
-def _read_records(records: Records, seat: int | None) -> list[tuple[int, Playthrough]]:
-    tables = list(islice(referee(records, whole=False), MAX_RECORDS + 1))
-    if not tables:
-        raise InputError("there are no records to review.")
-    if len(tables) > MAX_RECORDS:
-        raise InputError(f"review is limited to {MAX_RECORDS:,} records at a time. Split the file.")
-    if seat is not None and not any(seat in range(table.setup.players) for _, table in tables):
-        raise InputError(f"no record has a seat {seat}. Seats count from 0.")
-    return tables
 
 
 def _lead(costly: Sequence[ReviewedMove], moves: int) -> str:
@@ -311,6 +329,7 @@ def _lead(costly: Sequence[ReviewedMove], moves: int) -> str:
 
 
 def _chances(rows: Sequence[ReviewedMove], worst: ReviewedMove | None) -> Chart:
+    """Returns the chart of one record's chances, move by move."""
     title = "No move was clearly worse than the best one found"
     if worst:
         loss = f"{plural(round(100 * worst.cost.value), 'win')} in 100"

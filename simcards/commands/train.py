@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Self, Unpack, cast
+from typing import Annotated, Self, Unpack
 
 import numpy as np
 
@@ -37,15 +37,12 @@ from simcards.report.rows import Played, Tables
 from simcards.report.wording import percent, setting
 from simcards.run.executors import interruptibly
 from simcards.run.plan import among
-from simcards.run.replaying import SEE_AGAIN, play_at_once
-from simcards.run.run import Run, Running, folder_name, identify
-from simcards.run.scheduler import Progress
-from simcards.run.study import Conclusion, Part, Study, rotated_plan
-from simcards.run.study_work import StudyWork
-from simcards.run.trainer import GAMES_A_STEP, Floats, Trainer, first_arrays, seated_for, weights_of
+from simcards.run.replaying import ReplayableError, play_at_once
+from simcards.run.run import Run, Running, identify
+from simcards.run.search_work import SearchWork, as_confirmation
+from simcards.run.study import Conclusion, Study, rotated_plan
+from simcards.run.trainer import GAMES_A_STEP, Trainer, first_arrays, seated_for, weights_of
 from simcards.text import notices
-
-_TRAINING_ON = "To train a player for more --games, name it with --start."
 
 DEFAULT_GAMES = 1_000_000
 _TESTS = 20
@@ -71,42 +68,35 @@ def train(
         [field] = read_entrants(setup.game, ["expert" if against is None else against], run.pool)
         length = DEFAULT_GAMES if games is None else inputs.read_count(games)
         weights = None if start is None else _read_start(setup, start)
-        return carry_out(Training([setup], inputs.read_seed(seed), length, field, against is not None, weights), run)
+        training = Training([setup], inputs.read_seed(seed), length, field, against is not None, weights)
+        try:
+            return run.carry_out(training)
+        except OtherRun as error:
+            raise OtherRun(f"{error} To train a player for more --games, name it with --start.") from None
+        except PolicyError as error:
+            if run.folder and run.folder.has(PLAYER_FILE):
+                raise PolicyError(f"{error}\nThe player so far is in {run.folder.path / PLAYER_FILE}.") from None
+            if isinstance(error, ReplayableError):
+                raise error.cause from None  # its command would need the player's file
+            raise
 
 
-class TrainedEffect(Effect):
-    @classmethod
-    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(gain_title(rows), rows)
+def _read_start(setup: Setup, start: str | Path) -> Weights:
+    """Returns the weights that --start names."""
+    if str(start).strip().lower() == "master":
+        return masters_weights(setup)
+    if not (str(start).lower().endswith(".npz") or os.path.lexists(start)):
+        raise InputError(f"--start takes master, a player.npz or its folder, not {brief(str(start))}.")
+    return read_weights(setup.game, Path(start, PLAYER_FILE) if os.path.isdir(start) else start)  # noqa: PTH112 (never raises)
 
 
-@dataclass(frozen=True)
-class Milestone(Played):
-    table, is_shown_first = "progress", True
-    field: str
-    games: int  # of training, so far
-    win_rate: Measure
-    par: float
-    test_games: int
-
-    @classmethod
-    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        first, last = rows[0], rows[-1]
-        rates = f"from {percent(first.win_rate.value, 0)} to {percent(last.win_rate.value, 0)}"
-        title = f"In {last.games:,} games of training, its win rate against {last.field} went {rates}"
-        subtitle = "Tested on deals that it never trained on. The band is the 95% interval, and the dashed line is par."
-        points = [Point(row.games / 1000, row.win_rate.in_percent) for row in rows]
-        plot = Lines("thousands of games of training", "win rate (%)", {"trained": points}, levels=[100 * last.par])
-        yield Chart(cls.table, title, subtitle, Basis(setting(rows), f"{last.test_games:,} games for each test"), plot)
-
-
-class Training:
-    """By self-play, or as a best response to the field, which in either case is what it is tested against."""
+class Training(SearchWork):
+    """The work of `train`. The player learns by self-play or as a response to the field, which also tests it."""
 
     def __init__(
         self, setups: Sequence[Setup], seed: int, games: int, field: Entrant, is_response: bool, start: Weights | None
     ) -> None:
-        """It learns at all the setups in turn, and is tested at the first."""
+        """Plans a training that learns at all the setups in turn, and is tested at the first."""
         self.setup, self.field = setups[0], field
         self._setups, self._seed, self._start = setups, seed, start
         self._opponent = field if is_response else None
@@ -116,7 +106,7 @@ class Training:
         # What a checkpoint holds.
         self._step, self._arrays = 0, first_arrays(self.setup.game, seed, start)
         self._curve: list[tuple[float, ...]] = []  # of each test: the win rate, its interval, and par
-        self.command = command(
+        again = command(
             "train",
             self.setup.game.name,
             against=field.spec if is_response else None,
@@ -126,63 +116,60 @@ class Training:
             games=short_count(games),
             seed=seed,
         )
+        tables = [(setup.players, setup.changed_rules) for setup in setups]
+        # The games are part of it, since the learning rate depends on how many steps there are.
+        settings = self.setup.game.name, tables, seed, games, (field.identity, is_response), start and start.digest
+        super().__init__("train", self.setup.game.name, identify("train", settings, plans=[]), again)
 
-    @property
-    def settings(self) -> tuple[object, ...]:
-        """All that makes it this run. The steps' sizes depend on how many there are, so their number is part of it."""
-        game, tables = self.setup.game, [(setup.players, setup.changed_rules) for setup in self._setups]
-        opposition, start = (self.field.identity, self._opponent is not None), self._start and self._start.digest
-        return game.name, tables, self._seed, self._games, opposition, start
-
-    def restore(self, folder: RunFolder) -> bool:
-        """Takes up the folder's checkpoint, and returns whether it has one."""
-        self._step, self._arrays, self._curve = 0, first_arrays(self.setup.game, self._seed, self._start), []
+    def restore(self, folder: RunFolder) -> list[Entrant]:
+        self._step, self._curve = 0, []
+        self._arrays = first_arrays(self.setup.game, self._seed, self._start)
         if folder.has(TRAINING_FILE):
             with folder.arrays(TRAINING_FILE) as saved:
                 shapes = {name: each.shape for name, each in self._arrays.items()}
                 self._arrays = {name: saved[name].astype(np.float32).reshape(shape) for name, shape in shapes.items()}
                 self._step = int(saved["step"])
                 self._curve = list(map(tuple, saved["curve"].astype(float).reshape(-1, 4).tolist()))
-        return self._step > 0
+        return [self.field] if self._step else []
 
-    def learn(self, threads: int, folder: RunFolder | None, progress: Progress) -> None:
-        """Takes every step that wasn't restored."""
+    def search(self, run: Run) -> None:
+        """Takes every step that was not restored, and tests the player at even intervals."""
+        run.try_policies([(self.field, self.setup)])
         if self._step:
             notices.info("Resuming the training after %s games.", f"{self._step * GAMES_A_STEP:,}")
         seated = seated_for(self.setup, self._opponent)
-        build = functools.partial(Trainer, self._setups, self._seed, self._start, self._opponent, threads)
-        trainer, saved_at = interruptibly(lambda: Remote(build, self.setup, seated.copies)), time.monotonic()
-        try:
-            for test, tested_step in list(enumerate(self._tested_steps))[len(self._curve) :]:
-                while self._step < tested_step:
-                    stretch = Trainer.stretch, self._arrays, self._step, tested_step, self._steps
-                    self._arrays, self._step = interruptibly(
-                        functools.partial(trainer.call, *stretch, turn=seated.turn)
-                    )
-                    progress(self._step * GAMES_A_STEP, self._steps * GAMES_A_STEP)
-                    if time.monotonic() > saved_at + _CHECKPOINT_SECONDS:
-                        self._save(folder)
-                        saved_at = time.monotonic()
-                self._curve.append(self._test(self._player(self._arrays, folder), test))
-        except (KeyboardInterrupt, PolicyError):
-            self._save(folder)
-            raise
-        self._save(folder)
+        build = functools.partial(Trainer, self._setups, self._seed, self._start, self._opponent, run.jobs)
+        trainer = interruptibly(lambda: Remote(build, self.setup, seated.copies))
+        saved_at = time.monotonic()
+        for test in range(len(self._curve), len(self._tested_steps)):
+            goal = self._tested_steps[test]
+            while self._step < goal:
+                stretch = functools.partial(
+                    trainer.call, Trainer.stretch, self._arrays, self._step, goal, self._steps, turn=seated.turn
+                )
+                self._arrays, self._step = interruptibly(stretch)
+                run.progress(self._step * GAMES_A_STEP, self._steps * GAMES_A_STEP)
+                if run.folder and time.monotonic() > saved_at + _CHECKPOINT_SECONDS:
+                    self.save_search(run.folder)
+                    saved_at = time.monotonic()
+            self._curve.append(self._test(self._player(run.folder), test))
+        if run.folder:
+            self.save_search(run.folder)
 
     def _test(self, player: Entrant, number: int) -> tuple[float, ...]:
-        """Each test has deals of its own, and none has those of the seed itself, which confirm the player."""
+        """Returns the win rate, its interval and par. No other test plays these deals, nor does the confirmation."""
         table = among(self.setup, player, self.field)
         plan = rotated_plan(self.setup, derive(self._seed, number) & MAX_SEED, self._test_games, [table])
         tally = play_at_once(plan)
         return *Measure.of_rate(tally.win_rate(table)), tally.par(table)
 
-    def _player(self, arrays: dict[str, Floats], folder: RunFolder | None) -> Entrant:
-        """Tables call it `trained`, and a command that replays its game has its file."""
-        weights = weights_of(str(folder.path / PLAYER_FILE) if folder else "", self._setups, self._seed, arrays)
+    def _player(self, folder: RunFolder | None) -> Entrant:
+        """Returns the player so far. Tables call it `trained`, and a command that replays a game names its file."""
+        weights = weights_of(str(folder.path / PLAYER_FILE) if folder else "", self._setups, self._seed, self._arrays)
         return replace(Entrant.of(weights.as_policy()), label="trained")
 
-    def _save(self, folder: RunFolder | None) -> None:
-        if folder and self._step:
+    def save_search(self, folder: RunFolder) -> None:
+        if self._step:
             about = {"format": FORMAT, "step": self._step, "curve": self._curve}
             buffer = io.BytesIO()
             np.savez(buffer, **about, **self._arrays)  # type: ignore[arg-type]
@@ -190,16 +177,17 @@ class Training:
             folder.write(PLAYER_FILE, player)
             folder.write(TRAINING_FILE, buffer.getvalue())
 
-    def _milestones(self) -> Iterator[Milestone]:
+    def _milestones(self) -> Iterator["Milestone"]:
         setup = self.setup
         test_games = -(-self._test_games // setup.sides) * setup.sides
         for step, (*rate, par) in zip(self._tested_steps, self._curve, strict=False):
             yield Milestone(setup, self.field.label, step * GAMES_A_STEP, Measure(*rate), par, test_games)
 
     def confirmation(self, folder: RunFolder | None) -> Study:
-        """The study that sets the player against the field."""
+        """Returns the study that sets the player against the field."""
         scope = Scope([self.setup], min(max(self._games // 2, 1_000), 200_000), self._seed)
-        study = plan_comparison(scope, self._player(self._arrays, folder), self.field, [])
+        comparison = plan_comparison(scope, self._player(folder), self.field, [])
+        note = "The effect comes from fresh deals, which training never saw."
         use = f"Use: {folder.path / PLAYER_FILE}" if folder else "It is not kept, since no `out` folder was given."
 
         def conclude(tables: Tables) -> Conclusion:
@@ -210,18 +198,15 @@ class Training:
             )
 
         return replace(
-            study,
+            as_confirmation(comparison, TrainedEffect, list(self._milestones()), note),
             name="train",
             title=self._title,
             command=self.command,
-            parts=[Part(part.plans, part.read, part.watched) for part in study.parts],
-            tabulate=lambda effects: Tables([*(TrainedEffect(**vars(row)) for row in effects), *self._milestones()]),
             conclude=conclude,
-            method=["The effect comes from fresh deals, which training never saw.", *study.method],
             earlier_games=self._games_so_far,
         )
 
-    def findings_so_far(self) -> Findings:
+    def unconfirmed(self) -> Findings:
         lead = f"Training stopped after {self._step * GAMES_A_STEP:,} games, and the player is not yet confirmed."
         tables = Tables(self._milestones(), listed=(Milestone,))
         return Findings(
@@ -238,43 +223,31 @@ class Training:
         return self._step * GAMES_A_STEP + sum(row.test_games for row in self._milestones())
 
 
-def _read_start(setup: Setup, start: str | Path) -> Weights:
-    if str(start).strip().lower() == "master":
-        return masters_weights(setup)
-    if not (str(start).lower().endswith(".npz") or os.path.lexists(start)):
-        raise InputError(f"--start takes master, a player.npz or its folder, not {brief(str(start))}.")
-    return read_weights(setup.game, Path(start, PLAYER_FILE) if os.path.isdir(start) else start)  # noqa: PTH112 (never raises)
+class TrainedEffect(Effect):
+    """What the trained player gains over the field, on fresh deals."""
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield effects_sheet(gain_title(rows), rows)
 
 
-def carry_out(training: Training, run: Run) -> Result:
-    try:
-        return run.carry_out(_TrainingWork(training))
-    except OtherRun as error:
-        raise OtherRun(f"{error} {_TRAINING_ON}") from None
-    except PolicyError as error:
-        if run.folder and run.folder.has(PLAYER_FILE):
-            raise PolicyError(f"{error}\nThe player so far is in {run.folder.path / PLAYER_FILE}.") from None
-        raise PolicyError(str(error).partition(SEE_AGAIN)[0]) from None  # the command would need the player's file
+@dataclass(frozen=True)
+class Milestone(Played):
+    """One test of the player during its training."""
 
+    table, is_shown_first = "progress", True
+    field: str
+    games: int  # of training, so far
+    win_rate: Measure
+    par: float
+    test_games: int
 
-class _TrainingWork:
-    def __init__(self, training: Training) -> None:
-        self._training, self._confirming = training, cast(StudyWork | None, None)
-        self.identity = identify("train", training.settings, plans=[])
-        self.name = folder_name("train", training.setup.game.name, self.identity)
-
-    def restore(self, folder: RunFolder) -> list[Entrant]:
-        return [self._training.field] if self._training.restore(folder) else []
-
-    def perform(self, run: Run) -> Findings:
-        training = self._training
-        run.write_plan("train", training.command)
-        run.try_policies([(training.field, training.setup)])
-        training.learn(run.jobs, run.folder, run.progress)
-        self._confirming = StudyWork(training.confirmation(run.folder))
-        if run.folder:
-            self._confirming.restore(run.folder)
-        return self._confirming.perform(run)
-
-    def so_far(self) -> Findings:
-        return self._confirming.so_far() if self._confirming else self._training.findings_so_far()
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        first, last = rows[0], rows[-1]
+        rates = f"from {percent(first.win_rate.value, 0)} to {percent(last.win_rate.value, 0)}"
+        title = f"In {last.games:,} games of training, its win rate against {last.field} went {rates}"
+        subtitle = "Tested on deals that it never trained on. The band is the 95% interval, and the dashed line is par."
+        points = [Point(row.games / 1000, row.win_rate.in_percent) for row in rows]
+        plot = Lines("thousands of games of training", "win rate (%)", {"trained": points}, levels=[100 * last.par])
+        yield Chart(cls.table, title, subtitle, Basis(setting(rows), f"{last.test_games:,} games for each test"), plot)

@@ -1,4 +1,4 @@
-"""The same chunks on dask.distributed."""
+"""An executor that plays chunks on dask.distributed."""
 
 import asyncio
 import contextlib
@@ -29,6 +29,8 @@ PATIENCE_SECONDS = 30  # for a cluster that has no workers
 
 
 class Cluster:
+    """An executor on a Dask cluster, given as an address, a Client or "local"."""
+
     chunk_seconds = 0.5
 
     def __init__(self, target: object, pool: Pool, jobs: int) -> None:
@@ -36,12 +38,12 @@ class Cluster:
             import distributed
         except ImportError:
             raise InputError('--cluster needs the extra simcards[dask]. In a clone: pip install ".[dask]"') from None
-        self._pool, self._run = pool, uuid.uuid4().hex
+        self._pool, self._run_id = pool, uuid.uuid4().hex
         self._has_processes = False
         self._owned = contextlib.ExitStack()
         self._futures: set[Any] = set()
-        self._parcels: dict[Plan, bytes] = {}
-        self._checked = self._manned = time.monotonic()
+        self._pickled_plans: dict[Plan, bytes] = {}
+        self._checked_at = self._had_workers_at = time.monotonic()
         try:
             self._client = self._connect(distributed, target, jobs)
             self._admit_workers()
@@ -91,12 +93,12 @@ class Cluster:
         self.slots = max(sum(self._client.nthreads().values()), 1)
 
     def submit(self, plan: Plan, first: int, deals: int, report: Report) -> None:
-        if plan not in self._parcels:
+        if plan not in self._pickled_plans:
             sources = {each.fingerprint: self._pool.sources[each.fingerprint] for each in plan.entrants if each.pool}
-            self._parcels[plan] = pickle.dumps((plan, sources, self._pool.move_timeout))
+            self._pickled_plans[plan] = pickle.dumps((plan, sources, self._pool.move_timeout))
             self._has_processes |= bool(sources)
         try:
-            future = self._client.submit(_task(), self._parcels[plan], self._run, first, deals, pure=False)
+            future = self._client.submit(_task(), self._pickled_plans[plan], self._run_id, first, deals, pure=False)
         except Exception as error:
             raise _lost(error) from None
         self._futures.add(future)
@@ -104,39 +106,39 @@ class Cluster:
 
     def _collect(self, report: Report, future: Any) -> None:
         try:
-            outcome = future.result()
-            report(RunError(f"a worker is refused: {outcome}") if isinstance(outcome, str) else outcome)
+            reply = future.result()
+            report(RunError(f"a worker is refused: {reply}") if isinstance(reply, str) else reply)
         except BaseException as error:  # a cancelled future raises no Exception
             report(error if isinstance(error, SimcardsError) else _lost(error))
         self._futures.discard(future)
 
     def check(self) -> None:
         now = time.monotonic()
-        if now - self._checked < 1:
+        if now - self._checked_at < 1:
             return
-        self._checked = now
+        self._checked_at = now
         if self._client.status != "running":
             raise _lost(ConnectionError("the scheduler is gone"))
         with contextlib.suppress(OSError, TimeoutError):
             if threads := sum(self._client.nthreads(callback_timeout=0.5).values()):
-                self.slots, self._manned = threads, now
-        if now - self._manned > PATIENCE_SECONDS:
+                self.slots, self._had_workers_at = threads, now
+        if now - self._had_workers_at > PATIENCE_SECONDS:
             raise _lost(ConnectionError(f"no workers for {PATIENCE_SECONDS} s"))
 
     def test_memories(self) -> set[str]:
         """Raises EntrantError for a policy that remembers other games there, and returns those that have luck."""
-        outcomes = self._client.run(_test_memories, self._run).values() if self._has_processes else ()
-        for outcome in outcomes:
-            if isinstance(outcome, SimcardsError):
-                raise outcome
-        return set[str]().union(*outcomes)
+        replies = self._client.run(_test_memories, self._run_id).values() if self._has_processes else ()
+        for reply in replies:
+            if isinstance(reply, SimcardsError):
+                raise reply
+        return set[str]().union(*replies)
 
     def cancel(self) -> None:
         self._futures.clear()  # Dask drops a task once nothing refers to its future
         if self._has_processes and self._client.status == "running":
             with contextlib.suppress(OSError, TimeoutError):
-                self._client.run(_end_run, self._run, on_error="ignore", callback_timeout=CONNECT_SECONDS)
-        self._run, self._has_processes = uuid.uuid4().hex, False
+                self._client.run(_end_run, self._run_id, on_error="ignore", callback_timeout=CONNECT_SECONDS)
+        self._run_id, self._has_processes = uuid.uuid4().hex, False
 
     def close(self) -> None:
         self.cancel()
@@ -144,7 +146,7 @@ class Cluster:
 
 
 def leave_if_starting_as_a_worker() -> None:
-    """A new worker imports the main script. If that starts a run unguarded, the first process says so."""
+    """Ends a new worker whose import of an unguarded main script has started a run. The parent reports it."""
     if getattr(multiprocessing.current_process(), "_inheriting", False):
         os._exit(1)
 
@@ -155,7 +157,10 @@ def _lost(error: BaseException) -> RunError:
 
 
 def _version_check() -> Callable[[], str]:
-    """A closure, so that it is sent whole and runs on a worker with any simcards, or none."""
+    """Returns a function that says why a worker is refused, or nothing if it is not.
+
+    It is a closure so that Dask sends it whole, and it runs on a worker with any simcards, or none.
+    """
     version, python, build = __version__, sys.version_info[:2], build_digest()
 
     def objection() -> str:
@@ -179,15 +184,15 @@ def _version_check() -> Callable[[], str]:
 
 @functools.cache
 def _task() -> Callable[[bytes, str, int, int], ChunkResult | str]:
-    """Checks each chunk's worker again, since workers may join at any time."""
+    """Returns the function that plays a chunk. It checks its worker each time, since workers may join at any time."""
     objection = _version_check()
 
-    def play_chunk(parcel: bytes, run: str, first: int, deals: int) -> ChunkResult | str:
+    def play_chunk(pickled_plan: bytes, run_id: str, first: int, deals: int) -> ChunkResult | str:
         if reason := objection():
             return reason
         from simcards.run.cluster import unpack
 
-        return unpack(parcel, run).play(first, deals)
+        return unpack(pickled_plan, run_id).play(first, deals)
 
     return play_chunk
 
@@ -196,18 +201,18 @@ _pools: dict[str, Pool] = {}  # on a cluster's worker, by run
 
 
 @functools.lru_cache(maxsize=256)
-def unpack(parcel: bytes, run: str) -> PlanRunner:
-    """Gets a plan ready on a cluster's worker, which has worker processes of its own for users' code."""
-    plan, sources, move_timeout = pickle.loads(parcel)
-    pool = _pools.setdefault(run, Pool(move_timeout, may_debug=False))
+def unpack(pickled_plan: bytes, run_id: str) -> PlanRunner:
+    """Returns the plan's runner on a cluster's worker, which has processes of its own for users' code."""
+    plan, sources, move_timeout = pickle.loads(pickled_plan)
+    pool = _pools.setdefault(run_id, Pool(move_timeout, may_debug=False))
     pool.sources |= sources
     wanted = [[each if each.is_built_in else replace(each, pool=pool) for each in seating] for seating in plan.wanted]
     return PlanRunner(Plan(plan.setup, plan.seed, plan.deals, tuple(map(tuple, wanted)), plan.rotate, plan.describe))
 
 
-async def _test_memories(run: str) -> set[str] | SimcardsError:
-    """It leaves the worker free to answer its scheduler meanwhile."""
-    pool = _pools.get(run) or Pool()
+async def _test_memories(run_id: str) -> set[str] | SimcardsError:
+    """Returns the labels that have luck, or the error. The worker goes on answering its scheduler meanwhile."""
+    pool = _pools.get(run_id) or Pool()
     try:
         await asyncio.to_thread(remote.test_memories, pool)
     except SimcardsError as error:
@@ -215,6 +220,6 @@ async def _test_memories(run: str) -> set[str] | SimcardsError:
     return pool.lucky
 
 
-def _end_run(run: str) -> None:
+def _end_run(run_id: str) -> None:
     """Ends the processes that a cluster's worker has started for it. A closed pool starts no more."""
-    _pools.setdefault(run, Pool()).close()
+    _pools.setdefault(run_id, Pool()).close()

@@ -8,12 +8,13 @@ from pathlib import Path
 
 
 def usable_cores(root: Path = Path("/")) -> int:
+    """Returns the number of cores that the process may run on and has a quota for."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(math.ceil(min([allowed, *_quotas(root)])), 1)
 
 
 def _quotas(root: Path) -> Iterator[float]:
-    """In cores: those of the process's control groups and of each one above, as a container sets them."""
+    """Yields the quota in cores of each control group that the process is in or under, as a container sets them."""
     groups = [Path()]
     with contextlib.suppress(OSError):
         lines = (root / "proc/self/cgroup").read_text().splitlines()

@@ -19,11 +19,13 @@ Report = Callable[[ChunkResult | Exception], None]
 
 
 class Executor(Protocol):
-    slots: int
-    chunk_seconds: float
+    """Something that plays chunks of deals: threads, or a cluster."""
+
+    slots: int  # how many chunks it plays at once
+    chunk_seconds: float  # how long a chunk should take
 
     def submit(self, plan: Plan, first: int, deals: int, report: Report) -> None:
-        """Returns at once; `report` is called from another thread."""
+        """Queues a chunk and returns at once. Another thread calls `report` with the result."""
 
     def check(self) -> None:
         """Raises RunError if the chunks that are out will never come back."""
@@ -31,10 +33,12 @@ class Executor(Protocol):
     def cancel(self) -> None:
         """Drops the chunks that are waiting. New ones may follow."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Lets its workers go."""
 
 
 def in_background(task: Callable[[], Value]) -> Future[Value]:
+    """Starts the task in a daemon thread, and returns its future."""
     future: Future[Value] = Future()
 
     def run() -> None:
@@ -48,18 +52,19 @@ def in_background(task: Callable[[], Value]) -> Future[Value]:
 
 
 def finish(future: Future[Value]) -> Value:
-    """Waits in short spells: on some systems Ctrl-C doesn't break into a long one."""
+    """Returns the future's result. It waits in short spells, since on some systems Ctrl-C can't end a long one."""
     while not future.done():
         wait([future], timeout=0.1)
     return future.result()
 
 
 def interruptibly(task: Callable[[], Value]) -> Value:
-    """Runs a task that may be compiling, or stuck in a policy, so that Ctrl-C still works."""
+    """Returns the task's result. Ctrl-C still works while the task compiles, or is stuck in a policy."""
     return finish(in_background(task))
 
 
 def map_in_order(tasks: Iterable[Callable[[], Value]], threads: int) -> Iterator[Value]:
+    """Yields the tasks' results in order, with up to `threads` of them running at once."""
     running: deque[Future[Value]] = deque()
     for task in tasks:
         running.append(in_background(task))
@@ -69,12 +74,14 @@ def map_in_order(tasks: Iterable[Callable[[], Value]], threads: int) -> Iterator
 
 
 class ThreadExecutor:
+    """An executor that plays chunks on this machine's threads."""
+
     chunk_seconds = 0.1
 
     def __init__(self, slots: int) -> None:
         self.slots = slots
         self._tasks: queue.SimpleQueue[tuple[Plan, int, int, Report] | None] = queue.SimpleQueue()
-        self._programs: dict[Plan, PlanRunner] = {}
+        self._runners: dict[Plan, PlanRunner] = {}
         self._failed: dict[Plan, int] = {}  # a deal after which no chunk is of any use
         self._compiling = threading.Lock()
         self._closed = False
@@ -85,7 +92,7 @@ class ThreadExecutor:
         self._tasks.put((plan, first, deals, report))
 
     def check(self) -> None:
-        """Threads don't get lost."""
+        """Does nothing, since threads don't get lost."""
 
     def cancel(self) -> None:
         with contextlib.suppress(queue.Empty):
@@ -104,9 +111,9 @@ class ThreadExecutor:
                 continue
             try:
                 with self._compiling:
-                    if plan not in self._programs:
-                        self._programs[plan] = PlanRunner(plan)
-                played = self._programs[plan].play(first, deals)
+                    if plan not in self._runners:
+                        self._runners[plan] = PlanRunner(plan)
+                played = self._runners[plan].play(first, deals)
                 if played.failure:
                     self._failed[plan] = played.failure.number
                 report(played)

@@ -19,20 +19,21 @@ _PROBE_SECONDS = 0.02
 def affordable_games(
     plans_for: Callable[[int], Sequence[Plan]], wanted: int, seconds: float = DEFAULT_SECONDS, timed: bool = True
 ) -> int:
-    """`wanted`, or the largest power of ten under it that fits in about `seconds`."""
+    """Returns `wanted`, or else the largest power of ten under it that fits in about `seconds`."""
     cost = expected_seconds(plans_for(wanted), timed)
     if cost <= seconds:
         return wanted
-    return max(int(10 ** (len(str(int(wanted * seconds / cost))) - 1)), FEWEST_GAMES)
+    digits = len(str(int(wanted * seconds / cost)))
+    return max(int(10 ** (digits - 1)), FEWEST_GAMES)
 
 
 def expected_seconds(plans: Sequence[Plan], timed: bool = True) -> float:
-    """Of one core. Unless `timed`, it goes by declared costs alone, and is the same on any machine."""
+    """Returns the seconds that one core would need. Unless `timed`, declared costs alone decide that."""
     return sum(plan.deals * _seconds_a_game(plan, timed) for plan in plans)
 
 
 def _seconds_a_game(plan: Plan, timed: bool) -> float:
-    """For all the plan's lineups together."""
+    """Returns the seconds that one game of each of the plan's lineups takes, all together."""
     game = plan.setup.game
     deals = game.matches.deals_a_game(plan.setup) if game.matches else 1
     costs = {entrant: entrant.cost if timed else _cost_with_calls(entrant) for entrant in plan.entrants}
@@ -44,19 +45,22 @@ def _seconds_a_game(plan: Plan, timed: bool) -> float:
 
 
 def _cost_with_calls(entrant: Entrant) -> float:
-    return entrant.cost or entrant.code.cost_of_calls if entrant.policy.compiled else _UNCOMPILED_SECONDS
+    if not entrant.policy.compiled:
+        return _UNCOMPILED_SECONDS
+    return entrant.cost or entrant.code.cost_of_calls
 
 
 def _measure(plan: Plan) -> float:
-    program, deals = PlanRunner(plan), 1
+    """Returns the same by a stopwatch, or 0 if a move is illegal, which the run itself then reports."""
+    runner, deals = PlanRunner(plan), 1
     is_warm = all(entrant.policy.compiled for entrant in plan.entrants)
-    while not (played := program.play(0, deals)).failure:
+    while not (played := runner.play(0, deals)).failure:
         if played.seconds < _PROBE_SECONDS:
             deals *= 4
         elif is_warm:
             return played.seconds / deals
-        else:  # that may have been a program starting, or Python importing.
-            return program.play(0, deals).seconds / deals
+        else:  # that may have been a runner starting, or Python importing.
+            return runner.play(0, deals).seconds / deals
     if played.failure.error:
         raise explain_failure(plan, played.failure)
     return 0

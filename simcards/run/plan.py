@@ -13,27 +13,19 @@ from simcards.players.entrant import Entrant, Seating
 GROUPS = 256
 
 
-def among(setup: Setup, policy: Entrant, field: Entrant) -> Seating:
-    """One side of `policy`, at position 0, at a table of `field`."""
-    return tuple(field if seat % setup.sides else policy for seat in range(setup.players))
-
-
-def turned(seating: Seating, by: int) -> Seating:
-    """The same neighbours, everybody `by` seats further clockwise."""
-    return tuple(seating[(seat - by) % len(seating)] for seat in range(len(seating)))
-
-
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """Some seatings, each of which plays the same numbered deals."""
+
     setup: Setup
     seed: int
     deals: int
     wanted: tuple[Seating, ...]
-    rotate: bool = True
-    describe: bool = False
+    rotate: bool = True  # each seating also plays every deal from each of the other seats
+    describe: bool = False  # the game's own counts are tallied too
 
     def turns(self, seating: Seating) -> int:
-        """In how many different ways the seating is played on each deal."""
+        """Returns the number of different rotations in which the seating plays each deal."""
         if not self.rotate:
             return 1
         return next(by for by in range(1, len(seating) + 1) if turned(seating, by) == seating)
@@ -50,16 +42,16 @@ class Plan:
 
     @property
     def seatings(self) -> list[Seating]:
-        """Those that get a row of tallies: one for all that are the same but for rotation."""
+        """The seatings that get a row of tallies. Those that differ only by rotation share one."""
         return self._layout[0]
 
     def locate(self, seating: Seating) -> tuple[int, int]:
-        """The row that tallies this seating, and by how much the row's own seating must turn to match it."""
+        """Returns the row that tallies this seating, and how far that row's seating must turn to match it."""
         return self._layout[1][seating]
 
     @property
     def lineups(self) -> dict[Seating, tuple[int, int]]:
-        """Every table that is played on each deal, with its `locate`."""
+        """Every table that plays each deal, with what `locate` returns for it."""
         return self._layout[1]
 
     @property
@@ -68,9 +60,19 @@ class Plan:
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        """Of its tallies: groups, rows and columns."""
+        """The shape of its tallies: groups, rows and columns."""
         described = description_of(self.setup.game).Counts.size if self.describe else 0
         return GROUPS, len(self.seatings), SCORES + self.setup.players + described
+
+
+def among(setup: Setup, policy: Entrant, field: Entrant) -> Seating:
+    """Returns a seating with one side of `policy`, at position 0, and `field` in the other seats."""
+    return tuple(field if seat % setup.sides else policy for seat in range(setup.players))
+
+
+def turned(seating: Seating, by: int) -> Seating:
+    """Returns the seating with everybody moved `by` seats clockwise."""
+    return tuple(seating[(seat - by) % len(seating)] for seat in range(len(seating)))
 
 
 def describe_plan(plan: Plan) -> dict[str, object]:

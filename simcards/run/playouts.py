@@ -26,20 +26,25 @@ from simcards.run.tally import Counts, group_sizes
 
 
 class Playouts:
-    """`own` plays on for the mover, and `field` for everybody else."""
+    """Games played out from a view, with `own` in the mover's seat and `field` in the others."""
 
     def __init__(self, setup: Setup, field: Entrant, own: Entrant) -> None:
         seats = range(setup.players)
         tables = ([own if seat == mover else field for seat in seats] for mover in seats)
-        self._setup, self._seated = setup, [DealSeating(setup, each, PlayoutBatch, "playout {}") for each in tables]
+        self._setup = setup
+        self._seated = [DealSeating(setup, each, PlayoutBatch, "playout {}") for each in tables]
         self._kernel = Remote(functools.partial(_Kernel, self._seated), setup, self._seated[0].copies)
 
     def chances(
         self, views: Sequence[BaseView], moves: Sequence[int], playouts: int, key: int, threads: int = 1
     ) -> list[Estimate]:
-        """There is a view for each playout, or one for all. The threads change nothing."""
-        written, mover = b"".join(map(view_words(self._setup.game).write, views)), views[0].seat
-        view_bytes = len(written) // len(views) if views[1:] else 0
+        """Returns the mover's chance after each move, the same on any number of threads.
+
+        There is one view for each playout, or one for all.
+        """
+        mover = views[0].seat
+        written = b"".join(map(view_words(self._setup.game).write, views))
+        view_bytes = len(written) // len(views) if len(views) > 1 else 0
 
         def play(part: int) -> Counts:
             first, end = playouts * part // threads, playouts * (part + 1) // threads
@@ -48,31 +53,34 @@ class Playouts:
 
         totals = np.sum(list(map_in_order([functools.partial(play, part) for part in range(threads)], threads)), axis=0)
         sizes = group_sizes(playouts)
-        return [Estimate.of_ratio(own, WIN * sizes, sizes) for own in totals.T]
+        return [Estimate.of_ratio(scores, WIN * sizes, sizes) for scores in totals.T]
 
 
 class _Kernel:
+    """The playouts in machine code, with a seating for each seat that the mover may have."""
+
     def __init__(self, seated: Sequence[DealSeating]) -> None:
-        """`seated` is by the mover's seat."""
         self._seated, self._entry = seated, _compile_playouts(seated[0].setup.game)
         DealRunner(seated[0])  # compiles the players
 
     def play(self, batch: PlayoutBatch, views: bytes, mover: int, moves: Sequence[int]) -> Counts:
-        desk, words = DealRunner(self._seated[mover]), np.frombuffer(views, np.int64).copy()
-        batch.is_relayed, batch.views = desk.is_relayed, words.ctypes.data
+        runner, words = DealRunner(self._seated[mover]), np.frombuffer(views, np.int64).copy()
+        batch.is_relayed, batch.views = runner.is_relayed, words.ctypes.data
         totals = np.zeros((GROUPS, len(moves)), np.int64)
-        desk.run(self._entry, batch, np.array(moves, np.int64), totals)
+        runner.run(self._entry, batch, np.array(moves, np.int64), totals)
         return totals
 
 
 def solve(game: SomeGame, view: BaseView, moves: Sequence[int]) -> list[float]:
-    """The mover's share after each move, under perfect play. The view must be solvable."""
+    """Returns the mover's share after each move, under perfect play. The view must be solvable."""
     state = imagined_state(game, view)
     return [_compile_solver(game)(words_of(state), move) / WIN for move in moves]
 
 
 def imagined_state(game: SomeGame, view: BaseView) -> BaseState:
-    lookahead_of(game).sample(view, Rng(), state := game.state_class())
+    """Returns a state that fits the view."""
+    state = game.state_class()
+    lookahead_of(game).sample(view, Rng(), state)
     return state
 
 

@@ -1,4 +1,4 @@
-"""Looking through deals one by one for those with some outcome."""
+"""Playing a few games outside the scheduler: to show one, to explain a failure, or to find those with some outcome."""
 
 from collections.abc import Callable, Iterator
 
@@ -8,38 +8,41 @@ from numpy.typing import NDArray
 from simcards.core.game import Setup
 from simcards.core.shell import command
 from simcards.players.entrant import Seating
-from simcards.players.failures import EntrantError, FailureSummary, MoveFailure, Status
+from simcards.players.failures import EntrantError, MoveFailure, Status
 from simcards.run.executors import interruptibly
 from simcards.run.plan import GROUPS, Plan
-from simcards.run.runner import Failure, PlanRunner
+from simcards.run.runner import ChunkFailure, PlanRunner
 from simcards.run.tally import Counts, Tally
 from simcards.table.playthrough import Playthrough
-
-SEE_AGAIN = "\nTo see it again: "
 
 _QUICK_SECONDS = 0.02
 
 
-class FailedMove(EntrantError):
-    """Carries the game as far as it got."""
+class ReplayableError(EntrantError):
+    """A policy failed in a game that a command shows again.
 
-    def __init__(self, message: str, blame: FailureSummary, table: Playthrough) -> None:
-        super().__init__(message, blame)
+    `cause` is the error without that command, and `table` has the game as far as it got, if that was kept.
+    """
+
+    def __init__(self, cause: EntrantError, deal: int, replay: str, table: Playthrough | None = None) -> None:
+        super().__init__(f"{cause}\nTo see it again: {replay}", cause.blame._replace(deal=deal, replay=replay))
+        self.cause = cause
         self.table = table
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (str(self), self.blame, self.table)
+        return type(self), (self.cause, self.blame.deal, self.blame.replay, self.table)
 
 
 def play_again(setup: Setup, seating: Seating, seed: int, number: int) -> Playthrough:
+    """Returns the game with this number, played move by move."""
     table, error = _play(setup, seating, seed, number)
     if error:
-        error = _with_replay(error, setup, seating, seed, number)
-        raise FailedMove(str(error), error.blame, table)
+        raise ReplayableError(error, number, replay_command(setup, seating, seed, number), table)
     return table
 
 
 def _play(setup: Setup, seating: Seating, seed: int, number: int) -> tuple[Playthrough, EntrantError | None]:
+    """Returns the game as far as it got, and the error that stopped it, if one did."""
     table = Playthrough(setup, seed, number, [entrant.label for entrant in seating])
     try:
         while not table.over:
@@ -51,51 +54,49 @@ def _play(setup: Setup, seating: Seating, seed: int, number: int) -> tuple[Playt
 
 
 def replay_command(setup: Setup, seating: Seating, seed: int, number: int) -> str:
+    """Returns the command that shows the game with this number."""
     specs = (entrant.spec for entrant in seating)
     return command(
         "replay", setup.game.name, *specs, players=setup.players, rule=setup.changed_rules, seed=seed, deal=number
     )
 
 
-def _with_replay(error: EntrantError, setup: Setup, seating: Seating, seed: int, number: int) -> EntrantError:
-    again = replay_command(setup, seating, seed, number)
-    return EntrantError(f"{error}{SEE_AGAIN}{again}", error.blame._replace(deal=number, replay=again))
-
-
-def explain_failure(plan: Plan, failure: Failure) -> EntrantError:
+def explain_failure(plan: Plan, failure: ChunkFailure) -> EntrantError:
     """Returns the error for a failed game. Compiled code leaves no account, so then the game is played again."""
     seating = list(plan.lineups)[failure.lineup]
     if error := failure.error or interruptibly(lambda: _play(plan.setup, seating, plan.seed, failure.number)[1]):
-        return _with_replay(error, plan.setup, seating, plan.seed, failure.number)
-    foul = MoveFailure(Status.ILLEGAL, "gave no legal move", "Played again, that game went otherwise.")
-    return failure.turn.error(foul)
+        return ReplayableError(error, failure.number, replay_command(plan.setup, seating, plan.seed, failure.number))
+    cause = MoveFailure(Status.ILLEGAL, "gave no legal move", "Played again, that game went otherwise.")
+    return failure.turn.error(cause)
 
 
 def play_at_once(plan: Plan) -> Tally:
-    """Plays a small plan in one chunk."""
-    played, tally = interruptibly(lambda: PlanRunner(plan).play(0, plan.deals)), Tally.empty(plan)
+    """Returns the tally of a small plan, played in one chunk."""
+    played = interruptibly(lambda: PlanRunner(plan).play(0, plan.deals))
     if played.failure:
         raise explain_failure(plan, played.failure)
+    tally = Tally.empty(plan)
     tally.add(played.counts, plan.deals)
     return tally
 
 
 def scan(plan: Plan, first: int, is_wanted: Callable[[Counts], NDArray[np.bool_]]) -> Iterator[tuple[int, int]]:
-    """Looks at `plan.deals` deals from `first` on.
+    """Yields the wanted games among `plan.deals` deals from `first` on, as a deal's number and a column.
 
-    `is_wanted` gets tallies in which each group is one deal, and gives a row of answers for each. Every true one is
-    yielded, as the deal's number and the answer's column.
+    `is_wanted` gets counts in which each group is one deal, and returns a row of answers for each. The column is that
+    of a true answer.
     """
-    program = interruptibly(lambda: PlanRunner(plan))
+    runner = interruptibly(lambda: PlanRunner(plan))
     end, size = first + plan.deals, 1
 
     def advance() -> list[tuple[int, int]]:
         nonlocal first, size
         while first < end:
-            start, played = first, program.play(first, min(size, end - first))
-            sound = played.failure.number - start if played.failure else len(played.counts)
-            found = np.argwhere(is_wanted(played.counts[:sound])).tolist()
-            first += sound
+            start = first
+            played = runner.play(first, min(size, end - first))
+            finished = played.failure.number - start if played.failure else len(played.counts)
+            found = np.argwhere(is_wanted(played.counts[:finished])).tolist()
+            first += finished
             size = min(2 * size, GROUPS) if played.seconds < _QUICK_SECONDS else size
             if found:
                 return [(start + deal, column) for deal, column in found]

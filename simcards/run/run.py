@@ -1,4 +1,4 @@
-"""Carrying a study out: its folder, its workers, resuming, and Ctrl-C."""
+"""`Run.carry_out` does a command's work, and alone owns its folder, resuming and Ctrl-C."""
 
 import contextlib
 import enum
@@ -27,7 +27,7 @@ from simcards.run.cores import usable_cores
 from simcards.run.executors import Executor, ThreadExecutor, interruptibly
 from simcards.run.plan import Plan, describe_plan
 from simcards.run.runner import PlanRunner
-from simcards.run.scheduler import Job, Progress, Scheduler
+from simcards.run.scheduler import PlanSet, Progress, Scheduler
 from simcards.run.tally import Tally
 from simcards.table.agreement import compare_forms
 from simcards.text import listed, notices, read_path
@@ -36,6 +36,8 @@ MAX_JOBS = 1024
 
 
 class Out(enum.Enum):
+    """A value of `out` that is no path."""
+
     DEFAULT = enum.auto()  # the command line's: a folder under results/runs, named by the run
 
 
@@ -44,7 +46,7 @@ MoveTimeout = Annotated[float | str | None, Option("SECONDS", "Stop at a longer 
 
 
 class Running(TypedDict, total=False):
-    """How to run a study. None of it changes the results."""
+    """The options that say how a study runs. None of them changes its results."""
 
     move_timeout: MoveTimeout
     jobs: Jobs
@@ -60,31 +62,23 @@ class Work(Protocol):
 
     @property
     def name(self) -> str:
-        """Of its default folder."""
+        """The name of its folder under results/runs."""
 
     @property
     def identity(self) -> str:
-        """The same for two runs if one may go on in the other's folder."""
+        """A digest that two runs share if one may go on in the other's folder."""
 
     def restore(self, folder: RunFolder) -> Iterable[Entrant]:
         """Takes up all that the folder holds, and returns whose games those are. Raises OtherRun if it can't."""
 
     def perform(self, run: "Run") -> Findings:
-        """Plays whatever was not restored."""
+        """Plays whatever was not restored, and returns the findings."""
+
+    def save(self, run: "Run", cause: BaseException) -> None:
+        """Saves whatever is worth resuming, after Ctrl-C or a policy's error has cut `perform` short."""
 
     def so_far(self) -> Findings:
         """Returns what was found until Ctrl-C."""
-
-
-def folder_name(study: str, subject: str, identity: object) -> str:
-    """Returns the name of a run's default folder."""
-    words = re.sub(r"[^a-z0-9]+", "-", f"{study} {subject}".lower())[:60].strip("-")
-    return f"{words}-{digest(identity, build_digest())[:10]}"
-
-
-def identify(*settings: object, plans: Sequence[Plan]) -> str:
-    """Returns a digest that is the same for two runs if the shorter is the start of the longer."""
-    return digest(settings, list(map(describe_plan, plans)))
 
 
 class Run:
@@ -96,13 +90,15 @@ class Run:
                 raise TypeError(str(unknown("keyword argument", name, Running.__annotations__)))
         if on_cluster := options.get("cluster") is not None:
             cluster.leave_if_starting_as_a_worker()
-        jobs, self.outlives_failures = options.get("jobs"), outlives_failures
+        self.outlives_failures = outlives_failures  # a policy that fails is put out, and the others play on
+        jobs = options.get("jobs")
         self.jobs = usable_cores() if jobs is None else read_count(jobs, "--jobs", most=MAX_JOBS)
         may_debug = self.jobs == 1 and not outlives_failures
         self.pool = Pool(read_move_timeout(options.get("move_timeout")), may_debug, on_cluster)
         self.folder: RunFolder | None = None
         self.progress: Progress = options.get("progress") or (lambda played, planned: None)
-        self._options, self._in_short, self._identity = options, in_short, ""
+        self._options, self._in_short = options, in_short
+        self._identity = ""
         self._tried: set[tuple[Entrant, Setup]] = set()
         self._untrained: list[str] = []
         self._warnings: list[str] = []
@@ -117,13 +113,18 @@ class Run:
             self._stack.close()
 
     def carry_out(self, work: Work) -> Result:
-        """Does the work in its folder, going on from what that holds. Ctrl-C raises Interrupted with what there is."""
+        """Does the work in its folder, going on from what that holds, and returns the saved result.
+
+        Ctrl-C or a policy's error first has the work saved. Ctrl-C then raises Interrupted with what was found.
+        """
         self._open_folder(work)
         try:
             findings = work.perform(self)
-        except KeyboardInterrupt:
-            raise self.interrupted(work.so_far()) from None
-        except PolicyError:
+        except KeyboardInterrupt as interrupt:
+            work.save(self, interrupt)
+            raise Interrupted(self.finish(work.so_far())) from None
+        except PolicyError as error:
+            work.save(self, error)
             self._mention_resume()
             raise
         return self.finish(findings)
@@ -133,23 +134,29 @@ class Run:
             notices.info("With --resume, the same command would go on from what is saved in %s.", self.folder.path)
 
     def _open_folder(self, work: Work) -> None:
-        out, self._identity = self._options.get("out"), work.identity
+        self._identity = work.identity
+        out = self._options.get("out")
         if out is Out.DEFAULT:
-            *earlier, new = default_folders(work.name)
-            for folder in earlier:
-                try:
-                    return self._move_into(folder, work)
-                except _NeedsResume as refusal:
-                    notices.info("Playing afresh, since %s", refusal.reason)
-                    break
-                except OtherRun:
-                    continue
-            self._move_into(new, work)
+            self._open_default_folder(work)
         elif out is not None:
             self._move_into(RunFolder(read_path(out)), work)
-        return None
+
+    def _open_default_folder(self, work: Work) -> None:
+        """Takes the latest folder that the work can go on in, or else a new one."""
+        *earlier, new = default_folders(work.name)
+        for folder in earlier:
+            try:
+                self._move_into(folder, work)
+                return
+            except _NeedsResume as refusal:
+                notices.info("Playing afresh, since %s", refusal.reason)
+                break
+            except OtherRun:
+                continue
+        self._move_into(new, work)
 
     def _move_into(self, folder: RunFolder, work: Work) -> None:
+        """Locks the folder for this run, and has the work restore what it holds."""
         with contextlib.ExitStack() as attempt:
             attempt.enter_context(folder.locked())
             folder.claim(work.identity)
@@ -161,7 +168,8 @@ class Run:
 
     def try_policies(self, tables: Iterable[tuple[Entrant, Setup]]) -> None:
         """Stops at a user's policy that isn't the same compiled as in plain Python, and mentions untrained networks."""
-        for entrant, setup in (tables := distinct(tables)):
+        tables = distinct(tables)
+        for entrant, setup in tables:
             if (entrant, setup) not in self._tried:
                 self._tried.add((entrant, setup))
                 for warning in interruptibly(functools.partial(compare_forms, entrant, setup)):
@@ -175,23 +183,27 @@ class Run:
             self.pool.lucky |= self._workers.test_memories()
 
     def warn(self, text: str) -> None:
+        """Shows a warning once, and keeps it for the result."""
         if text not in self._warnings:
             self._warnings.append(text)
             notices.warning("warning: %s", text)
 
     def write_plan(self, study: str, command: str, plans: Sequence[Plan] = ()) -> None:
+        """Writes run.json, if the run has a folder."""
         if self.folder:
             self.folder.write_plan(
                 self._identity, study, command, [describe_plan(plan) | {"deals": plan.deals} for plan in plans]
             )
 
-    def play(self, jobs: Sequence[Job], checkpoint: Callable[[], None] = lambda: None) -> None:
-        """Plays these jobs. Where a failure puts a policy out, they take turns, so that the same one fails first."""
-        for together in [[job] for job in jobs] if self.outlives_failures else [jobs]:
+    def play(self, plan_sets: Sequence[PlanSet], checkpoint: Callable[[], None] = lambda: None) -> None:
+        """Plays these plans to their ends, and calls `checkpoint` every few seconds."""
+        # Where a failure puts a policy out, the sets take turns, so that the same policy always fails first.
+        rounds = [[each] for each in plan_sets] if self.outlives_failures else [plan_sets]
+        for together in rounds:
             scheduler = Scheduler(together, checkpoint, self.progress)
             if scheduler.unfinished:
                 # Compiling first keeps its notices off the progress bar, and a broken policy off the cluster.
-                interruptibly(functools.partial(list, map(PlanRunner, scheduler.unfinished)))
+                interruptibly(functools.partial(_compile, scheduler.unfinished))
                 scheduler.run(self._start_workers())
 
     def cancel_chunks(self) -> None:
@@ -201,9 +213,9 @@ class Run:
         self.pool.restart()
 
     def play_whole(self, plans: Sequence[Plan]) -> list[Tally]:
-        """Plays plans that are not worth a checkpoint."""
+        """Returns the tallies of plans that are too short to be worth a checkpoint."""
         tallies = [Tally.empty(plan) for plan in plans]
-        self.play([Job([tally]) for tally in tallies])
+        self.play([PlanSet([tally]) for tally in tallies])
         self.test_memories()
         return tallies
 
@@ -217,7 +229,7 @@ class Run:
         return self._workers
 
     def finish(self, findings: Findings) -> Result:
-        """Adds what the run has noticed to the findings, and saves them."""
+        """Returns the result, with the run's own warnings added, and saves it if the run has a folder."""
         details = [*findings.details, *self._untrained, *remote.luck_in_words(self.pool)]
         findings = replace(findings, warnings=[*findings.warnings, *self._warnings], details=details)
         try:
@@ -227,8 +239,21 @@ class Run:
             raise NotSaved(str(error), Result(findings, None, self._in_short)) from None
         return Result(findings, self.folder.path if self.folder else None, self._in_short)
 
-    def interrupted(self, findings: Findings) -> Interrupted:
-        return Interrupted(self.finish(findings))
+
+def folder_name(study: str, subject: str, identity: object) -> str:
+    """Returns the name of a run's default folder."""
+    words = re.sub(r"[^a-z0-9]+", "-", f"{study} {subject}".lower())[:60].strip("-")
+    return f"{words}-{digest(identity, build_digest())[:10]}"
+
+
+def identify(*settings: object, plans: Sequence[Plan]) -> str:
+    """Returns a digest that is the same for two runs if the shorter is the start of the longer."""
+    return digest(settings, list(map(describe_plan, plans)))
+
+
+def _compile(plans: Sequence[Plan]) -> None:
+    for plan in plans:
+        PlanRunner(plan)
 
 
 class _NeedsResume(OtherRun):

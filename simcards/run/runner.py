@@ -23,7 +23,7 @@ from simcards.run.plan import GROUPS, Plan
 from simcards.run.tally import Counts
 
 
-class Failure(NamedTuple):
+class ChunkFailure(NamedTuple):
     """The game in which a policy gave no legal move, or none at all."""
 
     number: int
@@ -33,15 +33,15 @@ class Failure(NamedTuple):
 
 
 class ChunkResult(NamedTuple):
-    """What came of a chunk."""
+    """The counts of a chunk of deals, the time that it took, and any failure that ended it."""
 
     counts: Counts  # its i-th deal is in group i % GROUPS
     seconds: float
-    failure: Failure | None
+    failure: ChunkFailure | None
 
 
 class PlanRunner:
-    """Making one gets the plan's players ready, which may mean compiling them."""
+    """A plan whose players are ready to play. Making one may compile them."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -49,8 +49,8 @@ class PlanRunner:
         self._kernel = Remote(functools.partial(_Kernel, plan), plan.setup, copies)
 
     def play(self, first: int, deals: int) -> ChunkResult:
-        """Plays every lineup on these deals, up to any failure. Several threads may call it at once."""
-        seen: list[Failure] = []
+        """Returns the counts of every lineup on these deals, up to any failure. It is safe for threads."""
+        seen: list[ChunkFailure] = []
 
         def turn(boards: Memory) -> Turn:
             seen.append(_failure(self.plan, GameMemory(self.plan.setup, boards[0])))
@@ -66,18 +66,21 @@ class _Kernel:
     """A plan in machine code: its game's kernel, and its lineups as the addresses of compiled policies."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, columns, seats = plan, plan.shape[2], range(plan.setup.players)
+        self._plan = plan
+        columns, seats = plan.shape[2], range(plan.setup.players)
         results = [
             kernel.Lineup(row=row * columns, positions=[(seat - turned_by) % len(seats) for seat in seats])
             for row, turned_by in plan.lineups.values()
         ]
-        self._seats, self._entry = Seats(plan.setup, list(plan.lineups), results), _compile(plan.setup.game)
+        self._seats = Seats(plan.setup, list(plan.lineups), results)
+        self._entry = _compile(plan.setup.game)
 
     def play(self, first: int, deals: int) -> ChunkResult:
-        plan, (_, rows, columns) = self._plan, self._plan.shape
-        board = GameMemory(plan.setup, board_words(is_watched=self._seats.has_users_code))
-        board.clear()
-        board.assign(
+        plan = self._plan
+        _, rows, columns = plan.shape
+        memory = GameMemory(plan.setup, board_words(is_watched=self._seats.has_users_code))
+        memory.clear()
+        memory.assign(
             kernel.Chunk(
                 seed=plan.seed,
                 first=first,
@@ -90,21 +93,26 @@ class _Kernel:
             )
         )
         counts = np.zeros((min(deals, GROUPS), rows, columns), np.int64)
-        host, started = RelayHost(self._seats, board), time.perf_counter()
-        outcome = self._entry(board.memory, board.job, self._seats.lineups, counts)
+        host = RelayHost(self._seats, memory)
+        started = time.perf_counter()
+        status = self._entry(memory.memory, memory.job, self._seats.lineups, counts)
         seconds = time.perf_counter() - started
-        if outcome != FAILED:
+        if status != FAILED:
             return ChunkResult(counts, seconds, None)
-        foul, failure = host.foul(), _failure(plan, board)
-        return ChunkResult(counts, seconds, failure._replace(error=failure.turn.error(foul) if foul else None))
+        failure = _failure(plan, memory)
+        if cause := host.foul():
+            failure = failure._replace(error=failure.turn.error(cause))
+        return ChunkResult(counts, seconds, failure)
 
 
-def _failure(plan: Plan, board: GameMemory) -> Failure:
-    game, reached = plan.setup.game, board.progress(kernel.Chunk)
-    (state, seat), seatings = board.running_seat(), list(plan.lineups)
+def _failure(plan: Plan, memory: GameMemory) -> ChunkFailure:
+    """Returns the game and the turn at which the kernel stopped."""
+    game, reached = plan.setup.game, memory.progress(kernel.Chunk)
+    state, seat = memory.running_seat()
+    seatings = list(plan.lineups)
     unit = "match" if game.matches and game.matches.match_score(state) else "deal"
     turn = Turn(seatings[reached.lineup][seat].label, f"{unit} {reached.number}, seat {seat}", game.view(state, seat))
-    return Failure(reached.number, reached.lineup, turn, None)
+    return ChunkFailure(reached.number, reached.lineup, turn, None)
 
 
 @functools.cache

@@ -10,23 +10,24 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass, field
 
 from simcards.run.executors import Executor, finish, in_background
 from simcards.run.plan import GROUPS, Plan
 from simcards.run.replaying import explain_failure
-from simcards.run.runner import ChunkResult, Failure
+from simcards.run.runner import ChunkFailure, ChunkResult
 from simcards.run.tally import Tally
 
 CHECKPOINT_SECONDS = 2.0
 _CHUNKS_A_SLOT = 3  # out at once, finished or not, so that a stuck chunk can't make the others pile up
-_GROWTH = 16
+_GROWTH = 16  # a chunk is at most this many times as long as the one before
 
 Progress = Callable[[int, int], None]  # games played, games planned
 
 
 def looks() -> Iterator[int]:
-    """The numbers of deals at which a run may stop early: multiples of GROUPS, about a tenth apart."""
+    """Yields the numbers of deals at which a run may stop early: multiples of GROUPS, about a tenth apart."""
     multiple = 1
     while True:
         yield multiple * GROUPS
@@ -34,14 +35,14 @@ def looks() -> Iterator[int]:
 
 
 @dataclass(eq=False)
-class Job:
-    """Tallies that advance together, until their plans end or `is_enough` says so at a look."""
+class PlanSet:
+    """The tallies of plans that advance together, until the plans end or `is_enough` says so at a look."""
 
     tallies: Sequence[Tally]
     is_enough: Callable[[Sequence[Tally]], bool] | None = None
 
     def next_goal(self) -> int:
-        """The deals to play before the next look; no more than have been played, if the job is done."""
+        """Returns the deals to reach before the next look. A set that is done has reached them already."""
         cap, least = self.tallies[0].plan.deals, min(tally.deals for tally in self.tallies)
         if self.is_enough is None:
             return cap
@@ -54,25 +55,27 @@ class Job:
 
 @dataclass(eq=False)
 class _Track:
-    """One plan's chunks."""
+    """The state of one plan's chunks."""
 
-    job: Job
+    plan_set: PlanSet
     tally: Tally
-    goal: int
-    sent: int
-    chunk: int = 1
+    goal: int  # the deals to play before the next look
+    sent: int  # the deals that have been handed out
+    chunk: int = 1  # the deals in the next chunk
     waiting: dict[int, tuple[int, ChunkResult]] = field(default_factory=dict)  # by first deal
 
 
 class Scheduler:
     _workers: Executor
 
-    def __init__(self, jobs: Sequence[Job], checkpoint: Callable[[], None], progress: Progress) -> None:
+    def __init__(self, plan_sets: Sequence[PlanSet], checkpoint: Callable[[], None], progress: Progress) -> None:
         self._checkpoint, self._progress = checkpoint, progress
-        goals = {job: job.next_goal() for job in jobs}
-        self._tracks = [_Track(job, tally, goals[job], tally.deals) for job in jobs for tally in job.tallies]
+        self._tracks: list[_Track] = []
+        for plan_set in plan_sets:
+            goal = plan_set.next_goal()
+            self._tracks += [_Track(plan_set, tally, goal, sent=tally.deals) for tally in plan_set.tallies]
         self._returns: queue.SimpleQueue[tuple[_Track, int, int, ChunkResult | Exception]] = queue.SimpleQueue()
-        self._out = 0
+        self._chunks_out = 0
         self._stop = threading.Event()
 
     @property
@@ -80,21 +83,20 @@ class Scheduler:
         return [track.tally.plan for track in self._tracks if track.tally.deals < track.goal]
 
     def run(self, workers: Executor) -> None:
-        """On Ctrl-C, raises KeyboardInterrupt at once, and leaves the tallies whole."""
+        """Plays the plans to their ends. Ctrl-C stops it at once, and leaves the tallies whole."""
         self._workers = workers
         # Signals reach the main thread only, so with the work in another they can't split an addition.
         future = in_background(self._coordinate)
         try:
             failure = finish(future)
-        except KeyboardInterrupt:
+        finally:
             self._stop.set()
-            finish(future)
-            raise
+            wait([future])
         if failure:
             track, failed_game = failure
             raise explain_failure(track.tally.plan, failed_game)
 
-    def _coordinate(self) -> tuple[_Track, Failure] | None:
+    def _coordinate(self) -> tuple[_Track, ChunkFailure] | None:
         saved = time.monotonic()
         self._report_progress()
         while not self._stop.is_set() and self._send():
@@ -113,8 +115,8 @@ class Scheduler:
         return None
 
     def _send(self) -> bool:
-        """Keeps the workers busy, on the plan that is furthest behind. False once there is nothing to wait for."""
-        while self._out < _CHUNKS_A_SLOT * self._workers.slots:
+        """Hands out chunks of the plans that are furthest behind, and returns whether any chunk is out."""
+        while self._chunks_out < _CHUNKS_A_SLOT * self._workers.slots:
             unsent = [track for track in self._tracks if track.sent < track.goal]
             if not unsent:
                 break
@@ -124,13 +126,14 @@ class Scheduler:
             report = functools.partial(self._on_return, track, track.sent, deals)
             self._workers.submit(track.tally.plan, track.sent, deals, report)
             track.sent += deals
-            self._out += 1
-        return self._out > 0
+            self._chunks_out += 1
+        return self._chunks_out > 0
 
     def _on_return(self, track: _Track, first: int, deals: int, played: ChunkResult | Exception) -> None:
         self._returns.put((track, first, deals, played))
 
-    def _receive(self, track: _Track, first: int, deals: int, played: ChunkResult) -> Failure | None:
+    def _receive(self, track: _Track, first: int, deals: int, played: ChunkResult) -> ChunkFailure | None:
+        """Adds up the chunks that are now in order, and returns the first failure among them."""
         fitting = int(deals * self._workers.chunk_seconds / max(played.seconds, 1e-9))
         track.chunk = max(1, min(fitting, max(track.chunk, deals * _GROWTH)))
         track.waiting[first] = deals, played
@@ -139,18 +142,20 @@ class Scheduler:
             if played.failure:
                 return played.failure
             track.tally.add(played.counts, deals)
-            self._out -= 1
-        if all(tally.deals == track.goal for tally in track.job.tallies):
-            goal = track.job.next_goal()
+            self._chunks_out -= 1
+        if all(tally.deals == track.goal for tally in track.plan_set.tallies):
+            goal = track.plan_set.next_goal()
             for each in self._tracks:
-                each.goal = goal if each.job is track.job else each.goal
+                if each.plan_set is track.plan_set:
+                    each.goal = goal
         self._report_progress()
         return None
 
     def _report_progress(self) -> None:
         played = planned = 0
         for track in self._tracks:
-            tally, stopped = track.tally, all(each.deals == track.goal for each in track.job.tallies)
+            tally = track.tally
+            stopped = all(each.deals == track.goal for each in track.plan_set.tallies)
             played += tally.games
             planned += tally.games if stopped else tally.plan.deals * len(tally.plan.lineups)
         self._progress(played, planned)

@@ -1,4 +1,4 @@
-"""The shape that all studies share."""
+"""A study: its plans, how their tallies become rows, and how the rows become words."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -25,7 +25,7 @@ Reader = Callable[[Sequence[Tally]], Iterable[Row]]
 
 @dataclass(frozen=True)
 class Stopping:
-    """When to stop before `--games`. Each table size of a study stops on its own."""
+    """The rule for stopping before `--games`. Each table size of a study stops on its own."""
 
     precision: float | None = None
     until_decided: bool = False
@@ -34,6 +34,7 @@ class Stopping:
         return self.precision is not None or self.until_decided
 
     def is_met(self, rows: Iterable[Row], watched: tuple[type[Row], ...]) -> bool:
+        """Returns whether the rows of the watched kinds are as precise or as decided as was asked."""
         rows = [row for row in rows if isinstance(row, watched)]
         if self.until_decided and any(row.is_undecided for row in rows):
             return False
@@ -46,7 +47,7 @@ class Stopping:
 
 @dataclass(frozen=True)
 class Part:
-    """Plans of equally many deals, and how to read them."""
+    """Some plans of equally many deals, and the function that reads rows from their tallies."""
 
     plans: Sequence[Plan]
     read: Reader
@@ -55,13 +56,15 @@ class Part:
 
 
 class Conclusion(NamedTuple):
+    """A study's answer in words."""
+
     lead: str
     details: Sequence[str] = ()
     caveats: Sequence[str] = ()
 
     @classmethod
     def of(cls, findings: Iterable[str], details: Sequence[str] = ()) -> "Conclusion":
-        """Leads with as many of the findings as there is room for. Each must stand on its own."""
+        """Returns a conclusion that leads with as many findings as there is room for. Each must stand alone."""
         lead, *rest = findings
         while rest and len(f"{lead} {rest[0]}".split()) <= LEAD_WORDS:
             lead += f" {rest.pop(0)}"
@@ -70,6 +73,8 @@ class Conclusion(NamedTuple):
 
 @dataclass(frozen=True)
 class Study:
+    """All that is needed to play a study and to report it."""
+
     name: str
     subject: str  # the game or the question, for the folder's name
     title: str
@@ -93,21 +98,26 @@ class Study:
         return [plan for part in self.parts for plan in part.plans]
 
     def split(self, tallies: Sequence[Tally]) -> list[tuple[Part, list[Tally]]]:
+        """Returns each part with its own tallies."""
         remaining = iter(tallies)
         return [(part, [next(remaining) for _ in part.plans]) for part in self.parts]
 
     def findings(self, tallies: Sequence[Tally], partial: bool = False) -> Findings:
+        """Returns the tables and words for these tallies. A part with too few deals is left out."""
         rows: list[Row] = []
         is_short = False
-        for part, own in self.split(tallies):
-            deals = {tally.deals for tally in own}
+        for part, parts_tallies in self.split(tallies):
+            deals = {tally.deals for tally in parts_tallies}
             # Cut off unevenly, plans can still be set against each other once every group has deals.
             if min(deals) >= (1 if len(deals) == 1 else GROUPS):
-                read = list(part.read(own))
+                read = list(part.read(parts_tallies))
                 is_short |= not self.stopping.is_met(read, part.watched)
-                rows += read if partial else [*read, *part.extras(own)]
+                rows += read if partial else [*read, *part.extras(parts_tallies)]
         tables = self.tabulate(rows) if rows else Tables()
         conclusion = self.conclude(tables) if rows else Conclusion("No games were finished.")
+        method = list(self.method)
+        if self.stopping and not partial:
+            method.append(self._how_it_stopped(is_short))
         return Findings(
             study=self.name,
             title=self.title,
@@ -119,7 +129,7 @@ class Study:
             lead=conclusion.lead,
             details=list(conclusion.details),
             caveats=list(conclusion.caveats),
-            method=[*self.method, self._how_it_stopped(is_short)] if self.stopping and not partial else [*self.method],
+            method=method,
             rules=rules_in_words(plan.setup for plan in self.plans),
             partial=partial,
             players=describe_players(
@@ -133,6 +143,7 @@ class Study:
 
 
 def refuse_if_too_large(tally_bytes: int, lineups: int = 0) -> None:
+    """Raises InputError for a plan that would not fit in memory."""
     if tally_bytes > MAX_TALLY_BYTES or lineups > MAX_LINEUPS:
         need = f"{lineups:,} lineups" if lineups > MAX_LINEUPS else f"{tally_bytes / 2**20:,.0f} MB of tallies"
         raise InputError(
@@ -142,25 +153,26 @@ def refuse_if_too_large(tally_bytes: int, lineups: int = 0) -> None:
 
 
 def rotated_plan(setup: Setup, seed: int, games: int, seatings: Iterable[Seating]) -> Plan:
-    """A deal gives a rate one game for each side's seat."""
+    """Returns a plan with at least `games` games for each rate. A deal gives one for each side's seat."""
     return Plan(setup, seed, -(-games // setup.sides), tuple(seatings))
 
 
 def describe_players(entrants: Iterable[Entrant], nicknames: Mapping[str, str]) -> dict[str, str]:
-    """Each label's summary, with the meaning of every parameter that some label of the same policy sets."""
+    """Returns each label's summary, with the meaning of each parameter that a label of that policy sets."""
     described: dict[str, str] = {}
-    for own in grouped(entrants, lambda entrant: entrant.policy.name).values():
-        policy, names = own[0].policy, distinct(name for entrant in own for name in entrant.policy.settings)
+    for versions in grouped(entrants, lambda entrant: entrant.policy.name).values():
+        policy = versions[0].policy
+        names = distinct(name for entrant in versions for name in entrant.policy.settings)
         meanings = [f"{name} ({meaning})" for name in names if (meaning := policy.parameters[name].meaning)]
         settings = f" Set here: {listed(meanings)}." if 0 < len(meanings) <= _MOST_EXPLAINED else ""
         nickname = f"Called {nicknames[policy.name]} here. " if policy.name in nicknames else ""
         summary = f"{nickname}{policy.summary or 'A policy with no docstring.'}{settings}"
-        described |= {entrant.label: summary for entrant in own}
+        described |= {entrant.label: summary for entrant in versions}
     return described
 
 
 def rules_in_words(setups: Iterable[Setup]) -> dict[str, list[str]]:
-    """Table sizes under the same rules share one entry: that of the default size, if it is among them."""
+    """Returns the rules by heading. Table sizes under the same rules share one, the default size if possible."""
     chosen: dict[str, Setup] = {}
     for setup in setups:
         heading = f"{setup.game.title}, {setup.rules_label}"

@@ -1,8 +1,7 @@
-"""Carrying a study out: its folder, its workers, resuming, and Ctrl-C."""
+"""A study as work that `Run.carry_out` can save and resume."""
 
-import contextlib
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 
 from simcards.players.entrant import Entrant
@@ -12,7 +11,7 @@ from simcards.report.folder import TALLIES_FILE, OtherRun, RunFolder
 from simcards.run.checkpoint import Checkpoint, joined
 from simcards.run.plan import Plan
 from simcards.run.run import Run, folder_name, identify
-from simcards.run.scheduler import Job
+from simcards.run.scheduler import PlanSet
 from simcards.run.study import Part, Stopping, Study
 from simcards.run.tally import Tally
 from simcards.text import notices
@@ -23,7 +22,7 @@ class StudyWork:
 
     def __init__(self, study: Study) -> None:
         self.study, self.checkpoint = study, Checkpoint()
-        self._pieces = [[Tally.empty(plan)] for plan in study.plans]
+        self._pieces = [[Tally.empty(plan)] for plan in study.plans]  # by plan, as the checkpoint explains
 
     @property
     def name(self) -> str:
@@ -42,31 +41,44 @@ class StudyWork:
         return [entrant for _, seating, _ in held for entrant in seating]
 
     def perform(self, run: Run, keeps_others: bool = False) -> Findings:
-        """Plays the study. At its end the checkpoint drops any other lineups, unless it `keeps_others`."""
+        """Plays the study. At its end the checkpoint drops the lineups of others, unless `keeps_others` is set."""
         study = self.study
         self._pieces = [self._usable_pieces(place, plan) for place, plan in enumerate(study.plans)]
-        if run.folder and (saved := sum(piece.games for own in self._pieces for piece in own)):
+        if run.folder and (saved := sum(piece.games for pieces in self._pieces for piece in pieces)):
             notices.info("Resuming from the %s games saved in %s.", f"{saved:,}", run.folder.path)
         run.write_plan(study.name, study.command, study.plans)
-        with self._saving_on_failure(run):
-            run.try_policies((entrant, plan.setup) for plan in study.plans for entrant in plan.entrants)
-            self._catch_up(run)
-            jobs = [_job(study.stopping, *each) for each in study.split(self._tallies)]
-            run.play(jobs, lambda: self._save(run))
-            run.test_memories()
-        self._save(run, replacing=not keeps_others)
+        run.try_policies((entrant, plan.setup) for plan in study.plans for entrant in plan.entrants)
+        self._catch_up(run)
+        plan_sets = [_plan_set(study.stopping, *each) for each in study.split(self._tallies)]
+        run.play(plan_sets, lambda: self._write_checkpoint(run))
+        run.test_memories()
+        self._write_checkpoint(run, replacing=not keeps_others)
         return study.findings(self._tallies)
+
+    def save(self, run: Run, cause: BaseException) -> None:
+        if isinstance(cause, KeyboardInterrupt):
+            self._write_checkpoint(run)
+        elif isinstance(cause, EntrantError):
+            # A policy that fails at once leaves its folder free for the mended one.
+            has_begun = run.folder is not None and run.folder.has(TALLIES_FILE)
+            if has_begun or run.outlives_failures or cause.blame.status is Status.STUCK:
+                self._write_checkpoint(run)
+            if cause.blame.status is Status.REMEMBERS:  # then they were never this policy's games
+                self.checkpoint.forget(self.study.plans, cause.blame.label)
+                self._pieces = [[Tally.empty(plan)] for plan in self.study.plans]
+                self._write_checkpoint(run)
 
     def so_far(self) -> Findings:
         return self.study.findings(self._tallies, partial=True)
 
     @property
     def _tallies(self) -> list[Tally]:
-        """A plan whose new lineups haven't caught up yet has nothing to show."""
+        """A tally for each plan. It is empty while the plan's new lineups have not caught up."""
         placed = zip(self.study.plans, self._pieces, strict=True)
-        return [Tally.empty(plan) if own[1:] else own[0] for plan, own in placed]
+        return [pieces[0] if len(pieces) == 1 else Tally.empty(plan) for plan, pieces in placed]
 
     def _usable_pieces(self, place: int, plan: Plan) -> list[Tally]:
+        """Returns the plan's saved games, unless a run from the start would not have played them all."""
         pieces = self.checkpoint.pieces(place, plan)
         # Without the entrants who are gone, an early stop might have come sooner.
         is_overtaken = self.study.stopping and self.checkpoint.has_others(place, plan)
@@ -75,44 +87,31 @@ class StudyWork:
     def _catch_up(self, run: Run) -> None:
         """Plays the lineups that are behind up to the others, and joins each plan's pieces into one."""
         behind = []
-        for own in self._pieces:
-            goal = max(piece.deals for piece in own)
-            for piece in (piece for piece in own if piece.deals < goal):
-                piece.plan = replace(piece.plan, deals=goal)
-                behind.append(Job([piece]))
-        run.play(behind, lambda: self._save(run))
-        self._pieces = [[joined(plan, own)] for plan, own in zip(self.study.plans, self._pieces, strict=True)]
+        for pieces in self._pieces:
+            goal = max(piece.deals for piece in pieces)
+            for piece in pieces:
+                if piece.deals < goal:
+                    piece.plan = replace(piece.plan, deals=goal)
+                    behind.append(PlanSet([piece]))
+        run.play(behind, lambda: self._write_checkpoint(run))
+        self._pieces = [[joined(plan, pieces)] for plan, pieces in zip(self.study.plans, self._pieces, strict=True)]
 
-    def _save(self, run: Run, replacing: bool = False) -> None:
+    def _write_checkpoint(self, run: Run, replacing: bool = False) -> None:
         if run.folder or run.outlives_failures:
             self.checkpoint.update(self._pieces, replacing)
         if run.folder:
             self.checkpoint.write(run.folder)
 
-    @contextlib.contextmanager
-    def _saving_on_failure(self, run: Run) -> Iterator[None]:
-        try:
-            yield
-        except KeyboardInterrupt:
-            self._save(run)
-            raise
-        except EntrantError as error:
-            # A policy that fails at once leaves its folder free for the mended one.
-            has_begun = run.folder is not None and run.folder.has(TALLIES_FILE)
-            if has_begun or run.outlives_failures or error.blame.status is Status.STUCK:
-                self._save(run)
-            if error.blame.status is Status.REMEMBERS:  # then they were never this policy's games
-                self.checkpoint.forget(self.study.plans, error.blame.label)
-                self._pieces = [[Tally.empty(plan)] for plan in self.study.plans]
-                self._save(run)
-            raise
-
 
 def longer_run(folder: RunFolder) -> OtherRun:
+    """Returns the error for a folder that holds more games than are asked for."""
     return OtherRun(
         f"{folder.path} holds more games of this run than --games asks for. Raise --games, or choose another --out."
     )
 
 
-def _job(stopping: Stopping, part: Part, tallies: Sequence[Tally]) -> Job:
-    return Job(tallies, (lambda tallies: stopping.is_met(part.read(tallies), part.watched)) if stopping else None)
+def _plan_set(stopping: Stopping, part: Part, tallies: Sequence[Tally]) -> PlanSet:
+    def is_enough(so_far: Sequence[Tally]) -> bool:
+        return stopping.is_met(part.read(so_far), part.watched)
+
+    return PlanSet(tallies, is_enough if stopping else None)

@@ -19,7 +19,7 @@ _EVEN = np.arange(GROUPS) % 2 == 0
 
 @dataclass(eq=False)
 class Tally:
-    """Always covers an unbroken run of deals from the first."""
+    """A plan's counts over an unbroken run of deals from the first."""
 
     plan: Plan
     counts: Counts
@@ -43,14 +43,15 @@ class Tally:
         return group_sizes(self.deals)
 
     def win_rates_by_half(self, seating: Seating) -> tuple[Estimate, Estimate]:
-        """On the even deals and on the odd ones. There must be one of each."""
+        """Returns the win rates on the even deals and on the odd ones. There must be one of each."""
         return self.win_rate(seating, among=_EVEN), self.win_rate(seating, among=~_EVEN)
 
     def row(self, seating: Seating) -> Counts:
+        """Returns the seating's counts, by group and column."""
         return self.counts[:, self.plan.locate(seating)[0]]
 
     def win_rate(self, seating: Seating, position: int = 0, among: NDArray[np.bool_] | bool = True) -> Estimate:
-        """`among` picks groups of deals."""
+        """Returns the win rate of one position of the seating. `among` picks the groups of deals that count."""
         players, turns = self.plan.setup.players, self.plan.turns(seating)
         position = (position - self.plan.locate(seating)[1]) % players
         # A table that looks the same after a turn was played only once, so its like positions stand in for each other.
@@ -60,30 +61,32 @@ class Tally:
         return Estimate.of_ratio(scores * among, sizes * (WIN * turns * len(alike)), sizes)
 
     def par(self, seating: Seating) -> float:
-        """The mean win rate at a table."""
+        """Returns the mean win rate at the table."""
         scores = self.row(seating)[:, SCORES : SCORES + len(seating)]
         return int(scores.sum()) / (WIN * self.deals * self.plan.turns(seating) * len(seating))
 
     def deals_dealt(self, seating: Seating) -> Counts:
-        """More than the games played, where a game is a match."""
+        """Returns the deals of each group, which outnumber its games where a game is a match."""
         return self.row(seating)[:, FINISHED_DEALS] + self.row(seating)[:, UNUSUAL_DEALS]
 
     def unusual_rate(self, seating: Seating) -> Estimate:
-        """The share of deals that ended in a stalemate or a burn."""
+        """Returns the share of deals that had the game's unusual ending."""
         return self.ratio(self.row(seating)[:, UNUSUAL_DEALS], self.deals_dealt(seating))
 
     def moves(self, seating: Seating) -> Counts:
+        """Returns the number of moves in each group."""
         return self.row(seating)[:, MOVES]
 
     def described(self, seating: Seating) -> Struct:
-        """The game's own counts, each an array by group."""
+        """Returns the game's own counts, each as an array by group."""
         columns = self.row(seating)[:, SCORES + self.plan.setup.players :]
         return description_of(self.plan.setup.game).Counts.unpack(list(columns.T))
 
     def ratio(self, events: Counts, trials: Counts) -> Estimate:
+        """Returns the rate of events in trials, both of which are counted by group."""
         return Estimate.of_ratio(events, trials, self.group_sizes)
 
 
 def group_sizes(deals: int) -> Counts:
-    """The i-th deal is in group i % GROUPS."""
+    """Returns the number of deals in each group. The i-th deal is in group i % GROUPS."""
     return (deals + GROUPS - 1 - np.arange(GROUPS)) // GROUPS

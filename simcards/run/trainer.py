@@ -38,15 +38,16 @@ Arrays = dict[str, Floats]
 
 
 class Trainer:
-    """The same steps give the same weights on any number of threads."""
+    """An actor and a critic in training. The same steps give the same weights on any number of threads."""
 
     def __init__(
         self, setups: Sequence[Setup], seed: int, start: Weights | None, opponent: Entrant | None, threads: int
     ) -> None:
-        """The steps go round the setups."""
+        """Compiles the training. Its steps take the setups in turn."""
+        self._setups = setups
         game = setups[0].game
         # A player that is trained on with the same seed gets other deals.
-        self._setups, self._key = setups, derive(game_key(seed, -2), int(start.digest[:15], 16) if start else 0)
+        self._key = derive(game_key(seed, -2), int(start.digest[:15], 16) if start else 0)
         self.arrays = first_arrays(game, seed, start)
         sizes = {name: len(self.arrays[name]) for name in ("actor", "critic")}
         # Python plays one game at a time, and a policy need not be safe for threads.
@@ -56,7 +57,7 @@ class Trainer:
         }
         self._opponent = opponent
         self._learn, self._improve = _compile(game)
-        self._desks = {
+        self._runners = {
             setup: [_LessonRunner(seated_for(setup, opponent), thread) for thread in range(self._threads)]
             for setup in setups
         }
@@ -64,11 +65,9 @@ class Trainer:
         self.moves = 0
 
     def stretch(self, arrays: Arrays, step: int, limit: int, steps: int) -> tuple[Arrays, int]:
-        """Goes on from these arrays for a moment, and returns new ones with the step reached."""
-        self.arrays, deadline = (
-            {name: aligned(each) for name, each in arrays.items()},
-            time.monotonic() + _STRETCH_SECONDS,
-        )
+        """Trains on from these arrays for a moment, up to step `limit`, and returns the new arrays and step."""
+        self.arrays = {name: aligned(each) for name, each in arrays.items()}
+        deadline = time.monotonic() + _STRETCH_SECONDS
         while True:
             self.step(step, steps)
             step += 1
@@ -76,8 +75,10 @@ class Trainer:
                 return self.arrays, step
 
     def step(self, number: int, steps: int) -> None:
-        """Plays and learns from the games of this step, counted from 0, of so many in all."""
-        done, threads, setup = number / steps, range(self._threads), self._setups[number % len(self._setups)]
+        """Plays the games of one step, counted from 0 among `steps`, and learns from them."""
+        setup = self._setups[number % len(self._setups)]
+        threads = range(self._threads)
+        done = number / steps
         fading = 1 - 0.8 * done
         settings = array("d", [_TRACE, _ENTROPY_BONUS * fading, _EVENING * fading])
         self.moves += sum(self._pool.map(functools.partial(self._play, setup, number, settings), threads))
@@ -86,25 +87,27 @@ class Trainer:
         list(self._pool.map(functools.partial(self._update, rate), threads))
 
     def _play(self, setup: Setup, step: int, settings: "array[float]", thread: int) -> int:
+        """Adds up the gradients of one thread's share of a step's games, and returns the number of moves."""
         first, end = (GAMES_A_STEP * step + GAMES_A_STEP * part // self._threads for part in (thread, thread + 1))
-        desk = self._desks[setup][thread]
+        runner = self._runners[setup][thread]
         lesson = kernel.Lesson(
             key=self._key,
             first=first,
             count=end - first,
             sides=setup.sides,
             has_opponent=self._opponent is not None,
-            is_relayed=desk.is_relayed,
+            is_relayed=runner.is_relayed,
             actor=self.arrays["actor"].ctypes.data,
             critic=self.arrays["critic"].ctypes.data,
             actor_gradients=self._gradients["actor"][thread].ctypes.data,
             critic_gradients=self._gradients["critic"][thread].ctypes.data,
-            work=desk.work.ctypes.data,
+            work=runner.work.ctypes.data,
             settings=settings.buffer_info()[0],
         )
-        return desk.run(self._learn, lesson, desk.decisions)
+        return runner.run(self._learn, lesson, runner.decisions)
 
     def _update(self, rate: "array[float]", thread: int) -> None:
+        """Applies every thread's gradients to one thread's share of the rows."""
         for name, gradients in self._gradients.items():
             rows = gradients.shape[1]
             first, end = (rows * part // self._threads for part in (thread, thread + 1))
@@ -115,7 +118,7 @@ class Trainer:
 
 
 class _LessonRunner(DealRunner):
-    """A desk with room for one thread's lessons."""
+    """A deal runner with the scratch memory that one thread learns in."""
 
     def __init__(self, seated: DealSeating, thread: int) -> None:
         super().__init__(seated, thread)
@@ -124,6 +127,7 @@ class _LessonRunner(DealRunner):
 
 
 def seated_for(setup: Setup, opponent: Entrant | None) -> DealSeating:
+    """Returns the training table. A seat without an entrant is the learner's."""
     entrants = [opponent if seat % setup.sides else None for seat in range(setup.players)]
     return DealSeating(setup, entrants, kernel.Lesson, "game {} of the training")
 
@@ -138,7 +142,10 @@ def first_arrays(game: SomeGame, seed: int, start: Weights | None) -> Arrays:
 
 
 def weights_of(name: str, setups: Sequence[Setup], seed: int, arrays: Mapping[str, Floats]) -> Weights:
-    """Features that never came up lose their random rows, which would be noise at another table."""
+    """Returns the arrays as a player's weights.
+
+    A feature that never came up loses its random row, which would be noise at another table.
+    """
     networks = [
         np.where((arrays[part] == fresh).all(axis=1, keepdims=True), np.float32(0), arrays[part])
         for part, fresh in _fresh_networks(setups[0].game, seed).items()

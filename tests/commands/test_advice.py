@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -23,7 +25,8 @@ def test_it_ranks_every_move_with_its_interval_and_says_what_it_assumed(cli):
     legal = maija.legal_moves(maija.position("QS 3S 9H 4C KD", "5H 8H", trump="clubs"))
     assert sorted(row["move"] for row in rows) == sorted(map(cards.show, legal))
     assert [row["chance"] for row in rows] == sorted((row["chance"] for row in rows), reverse=True)
-    assert all(row["ci_low"] < row["chance"] < row["ci_high"] for row in rows)
+    for row in rows:
+        assert row["ci_low"] < row["chance"] < row["ci_high"]
     assert "the others hold 5 and 5 cards; 28 cards that you didn't name left the game" in found["answer"]
     assert simcards.advise("maija", **DEFENCE, playouts=600, jobs=3).tables["advice"].to_dict("records") == rows
 
@@ -50,7 +53,7 @@ def test_a_chance_is_that_of_real_games_from_that_position():
     ],
 )
 def test_cards_that_were_not_given_are_dealt_afresh_for_each_playout(face, position, made_up):
-    seen = []
+    notes = Path("seen.txt").absolute()
 
     @face.policy(compiled=False)
     class spy:
@@ -58,13 +61,16 @@ def test_cards_that_were_not_given_are_dealt_afresh_for_each_playout(face, posit
 
         def __call__(self, view, rng):
             if self.is_first and view.seat == 1:
-                seen.append(made_up(view))
+                with notes.open("a") as file:
+                    print(made_up(view), file=file)
             self.is_first = False
             return face.greedy(view, rng)
 
-    simcards.advise(spy.game, **position, field=spy, playouts=30)
+    simcards.advise(spy.game, **position, field=spy, playouts=30, jobs=1)
+    seen = list(map(int, notes.read_text().split()))
     assert len(set(seen)) >= 30
-    assert all(each & cards.parse(position.get("discards") or position["played"]) for each in seen)
+    given = cards.parse(position.get("discards") or position["played"])
+    assert [each for each in seen if not each & given] == []
 
 
 def test_a_small_ending_is_exact_only_if_every_card_is_known(cli):
@@ -175,6 +181,14 @@ def test_it_says_when_the_top_moves_are_too_close_to_call():
     assert list(clear.tables["advice"].could_be_best) == [True, True, False, False]
 
 
+def test_a_game_without_a_master_is_advised_on_once_a_field_is_named(monkeypatch):
+    game = find_game("sedma")
+    monkeypatch.setitem(vars(game), "policies", [each for each in game.policies if each.name != "master"])
+    with pytest.raises(InputError, match=r"has no master.*--field"):
+        simcards.advise("sedma", "AC AD 9C JC", trick="AS", players=2)
+    assert simcards.advise("sedma", "AC AD 9C JC", trick="AS", players=2, field="greedy").lead.startswith("Play AC")
+
+
 def test_of_very_many_moves_it_weighs_a_shortlist():
     hand = cards.HEARTS | cards.lowest_n(cards.CLUBS, 9)
     result = simcards.advise("maija", hand, players=2, trump="D", field="greedy", playouts=10)
@@ -204,7 +218,8 @@ def test_of_very_many_moves_it_weighs_a_shortlist():
 )
 def test_an_impossible_position_is_refused_with_the_reason(cli, words, reason):
     code, out, err = cli(f"advise {words}")
-    assert (code, out) == (2, "")
+    assert code == 2
+    assert out == ""
     assert reason in err
 
 
@@ -247,6 +262,6 @@ def test_any_position_gets_advice_or_a_reason(position):
     try:
         advice = simcards.advise(game, **options, field="random", playouts=10, jobs=1).tables["advice"]
     except InputError as error:
-        assert "can't arise" in str(error) or "each seat" in str(error)
+        assert re.search("can't arise|each seat", str(error))
     else:
         assert advice.chance.between(0, 1).all()

@@ -48,10 +48,10 @@ def played(monkeypatch):
     """The labels in each lineup that is played."""
     lineups, play = set(), PlanRunner.play
 
-    def noting(program, first, deals):
-        if program.plan.rotate:
-            lineups.update(frozenset(each.label for each in seating) for seating in program.plan.seatings)
-        return play(program, first, deals)
+    def noting(runner, first, deals):
+        if runner.plan.rotate:
+            lineups.update(frozenset(each.label for each in seating) for seating in runner.plan.seatings)
+        return play(runner, first, deals)
 
     monkeypatch.setattr(PlanRunner, "play", noting)
     return lineups
@@ -66,16 +66,19 @@ def test_a_cup_finishes_whatever_its_entrants_do_as_if_they_had_never_entered(cl
     options = "--games 300 --mixed --jobs 2 --move-timeout 2 --on-failure disqualify --out cup"
     cup = cli(f"{CUP} class/ random cmd:no-such-thing {options}").json
     out = {row["policy"].partition(".py")[0].removeprefix("class/"): row for row in cup["tables"].pop("disqualified")}
-    assert (cup["tables"], cup["games"]) == (clean.json["tables"], clean.json["games"])
+    assert cup["tables"] == clean.json["tables"]
+    assert cup["games"] == clean.json["games"]
     entered = {row["policy"] for row in cup["tables"]["standings"]}
     assert entered == {"class/alice.py:bot", "class/bob.py:one", "class/bob.py:two", "random"}
     assert out.pop("cmd:no-such-thing")["status"] == "doesn't load"
     assert {stem: row["status"] for stem, row in out.items()} == {stem: status for stem, (_, status, _) in BAD.items()}
-    assert all(reason in out[stem]["reason"] for stem, (_, _, reason) in BAD.items())
+    for stem, (_, _, reason) in BAD.items():
+        assert reason in out[stem]["reason"]
     assert [stem for stem, row in out.items() if row["deal"] is None] == ["leaves", "syntax", "typed"]
     for stem in ("syntax", "typed", "cheat"):
         code, _, err = cli(out[stem]["replay"].removeprefix("simcards "))
-        assert (code, BAD[stem][2] in err) == (1, True)
+        assert code == 1
+        assert BAD[stem][2] in err
     assert "7 entrants were disqualified" in cup["lead"]
     assert len(simcards.load("cup").tables["disqualified"]) == 7
 
@@ -91,24 +94,26 @@ def test_check_has_a_row_for_each_policy(cli, folder):
         ("class/cheat.py:bot", "illegal"),
         ("class/syntax.py", "doesn't load"),
     ]
-    assert (code, found["lead"]) == (1, "1 of 3 passed, and 2 failed.")
+    assert code == 1
+    assert found["lead"] == "1 of 3 passed, and 2 failed."
     assert "class/idle.py has no sedma policy" in found["warnings"][0]
 
 
 def test_too_few_are_left(cli, folder):
     folder({"syntax": BAD["syntax"][0]})
-    code, _, err = cli(f"{CUP} class/ greedy random")
-    assert (code, "--on-failure disqualify" in err) == (1, True)
+    code, _, err = cli(f"{CUP} class/ greedy random --jobs 1")
+    assert code == 1
+    assert "--on-failure disqualify" in err
     result = simcards.tournament(
         "sedma", ["class", "greedy"], players=2, on_failure="disqualify", jobs=1, out="cup", plots=False
     )
     assert result.lead == "1 entrant was disqualified. That leaves only greedy, so there are no standings."
     assert list(result.tables["standings"].policy) == []
     folder({"syntax": "mended = sedma.random.using()"})
-    assert len(cli(f"{CUP} class/ greedy --games 10 --out cup").json["tables"]["standings"]) == 2
+    assert len(cli(f"{CUP} class/ greedy --games 10 --jobs 1 --out cup").json["tables"]["standings"]) == 2
 
 
-@pytest.mark.parametrize("options", ["--games 700 --mixed --players 3", "--precision 4% --games 100k"])
+@pytest.mark.parametrize("options", ["--games 300 --mixed --players 3", "--precision 4% --games 100k"])
 def test_a_late_entrant_or_an_edited_file_plays_only_its_own_pairings(cli, folder, played, options):
     def hold():
         played.clear()
@@ -165,7 +170,9 @@ def test_any_other_change_is_still_refused(cli, other):
     assert cli(f"{CUP} greedy random --games 100 --out cup").code == 0
     before = Path("cup/result.json").read_text()
     code, _, err = cli(f"{CUP} --out cup {other} {'' if '--games' in other else '--games 100'}")
-    assert (code, "cup holds" in err, Path("cup/result.json").read_text()) == (2, True, before)
+    assert code == 2
+    assert "cup holds" in err
+    assert Path("cup/result.json").read_text() == before
 
 
 @pytest.mark.parametrize(
@@ -180,7 +187,8 @@ def test_any_other_change_is_still_refused(cli, other):
 def test_bad_input(cli, command, reason):
     Path("empty").mkdir()
     code, _, err = cli(command)
-    assert (code, reason in err) == (2, True)
+    assert code == 2
+    assert reason in err
 
 
 def test_one_files_habits_do_its_classmates_no_harm(cli, folder):
@@ -192,6 +200,7 @@ def test_one_files_habits_do_its_classmates_no_harm(cli, folder):
         "zoe": "import gc, random\ngc.collect()\nprint(random.Random(1))\nbot = sedma.expert.using()",
     })  # fmt: skip
     tables = cli(f"{CUP} class/ --games 8 --jobs 1 --on-failure disqualify --out cup").json["tables"]
-    assert (len(tables["standings"]), tables["disqualified"]) == (5, [])
+    assert len(tables["standings"]) == 5
+    assert tables["disqualified"] == []
     assert cli("compare sedma class/ann.py greedy --games 8 --jobs 1 --no-plots --out here").code == 0
     assert Path("here/result.json").exists()

@@ -52,9 +52,9 @@ def without_names(records):
 def test_auto_plays_masters_game_on_a_small_screen_that_hides_what_it_should(play, game, players, rule):
     code, out, _ = play(f"{game} --players {players} --rule {rule} --seed 7 --save game.jsonl", "auto\n" * 300)
     rules = dict([rule.split("=")])
-    assert (code, without_names(saved())) == (
-        0,
-        without_names(simcards.replay(game, "master", players=players, rules=rules, seed=7)),
+    assert code == 0
+    assert without_names(saved()) == without_names(
+        simcards.replay(game, "master", players=players, rules=rules, seed=7)
     )
     assert max(map(len, out.splitlines())) < 80
     screens = iter(out.split("> auto\n"))
@@ -106,7 +106,9 @@ def test_mistakes_are_explained_and_asked_again_and_undo_takes_a_move_back(play)
     ):
         assert told in out
     [record] = saved()
-    assert (code, record["moves"][0]["cards"], "result" in record) == (0, [second], False)
+    assert code == 0
+    assert record["moves"][0]["cards"] == [second]
+    assert "result" not in record
     assert len(simcards.review("game.jsonl", seat=0, playouts=10).tables["moves"]) == 1
 
 
@@ -118,12 +120,14 @@ def test_at_the_end_it_names_the_players_costliest_moves(play):
     assert [row["wins"] for row in found["tables"]["outcome"]] == record["result"]["wins"]
     assert {row["seat"] for row in found["tables"]["moves"]} == {0}
     assert 0 < len(found["tables"]["costliest"]) <= 3
-    assert all(f"Move {row['move']}. Hand" in out for row in found["tables"]["costliest"])
+    for row in found["tables"]["costliest"]:
+        assert f"Move {row['move']}. Hand" in out
 
 
 def test_each_game_has_a_fresh_seed_and_saving_loses_nothing(play):
     outs = [play("sedma --against greedy --against random --save game.jsonl", "").out for _ in range(3)]
-    assert all(f"Seed {record['seed']}." in out for record, out in zip(saved(), outs, strict=True))
+    for record, out in zip(saved(), outs, strict=True):
+        assert f"Seed {record['seed']}." in out
     assert len({record["seed"] for record in saved()}) > 1
     assert saved()[0]["policies"] == ["you", "greedy", "random"]
     assert play("sedma --against greedy --against greedy --players 4", "").code == 2
@@ -139,7 +143,9 @@ def test_a_record_is_added_only_to_a_file_of_records(play):
     ):
         file.write_bytes(content)
         code, _, err = play("sedma --against greedy --save game.jsonl", "")
-        assert (code, reason in err, file.read_bytes()) == (2, True, content)
+        assert code == 2
+        assert reason in err
+        assert file.read_bytes() == content
     file.write_text(json.dumps({"players": 4, **record}, indent=1), encoding="utf-8-sig")
     assert play("sedma --against greedy --save game.jsonl", "auto\n" * 40).code == 0
     assert len(simcards.review(file, seat=0, playouts=10).tables["moves"].groupby("record")) == 2
@@ -151,9 +157,11 @@ def test_the_result_is_told_before_the_review_and_a_wrong_table_before_the_game(
 
     monkeypatch.setattr("simcards.commands.play.InteractiveGame._review", interrupt)
     code, out, _ = play("sedma --against greedy --seed 5", "auto\n" * 40)
-    assert (code, "The seed was 5" in out) == (130, True)
+    assert code == 130
+    assert "The seed was 5" in out
     code, _, err = play("sedma --against greedy --format csv --table nonsense", "")
-    assert (code, "Your hand" in err) == (2, False)
+    assert code == 2
+    assert "Your hand" not in err
 
 
 @pytest.mark.parametrize("game", ["maija", "sedma"])
@@ -162,11 +170,8 @@ def test_every_move_reads_back_from_its_name(game):
     while not table.over:
         for move in table.legal_moves():
             name = dialogue.name_move(table.view(), move)
-            assert (
-                dialogue.read_move(table.view(), name)
-                == dialogue.read_move(table.view(), cards.with_symbols(name))
-                == move
-            )
+            assert dialogue.read_move(table.view(), name) == move
+            assert dialogue.read_move(table.view(), cards.with_symbols(name)) == move
         table.play(table.ask("random"))
 
 
@@ -195,20 +200,8 @@ def test_beaters_alone_will_do_where_it_is_clear_what_they_beat():
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP", "SIGTERM"])
 def test_ctrl_c_or_another_signal_at_a_terminal_keeps_the_record(ending):
     terminal, its_end = os.openpty()
-    words = [
-        sys.executable,
-        "-m",
-        "simcards",
-        "play",
-        "sedma",
-        "--against",
-        "greedy",
-        "--seed",
-        "1",
-        "--save",
-        "game.jsonl",
-    ]
-    game = subprocess.Popen(words, stdin=its_end, stdout=its_end, stderr=its_end)
+    arguments = "-m simcards play sedma --against greedy --seed 1 --save game.jsonl"
+    game = subprocess.Popen([sys.executable, *arguments.split()], stdin=its_end, stdout=its_end, stderr=its_end)
     os.close(its_end)
 
     def wait_for_a_prompt(shown=b""):
@@ -226,7 +219,8 @@ def test_ctrl_c_or_another_signal_at_a_terminal_keeps_the_record(ending):
             break
     game.kill()
     os.close(terminal)
-    assert (game.returncode, len(saved()[0]["moves"]) >= 4) == (130, True)
+    assert game.returncode == 130
+    assert len(saved()[0]["moves"]) >= 4
 
 
 def test_a_game_that_does_not_fit_in_the_file_is_printed_and_the_file_is_as_before(play):

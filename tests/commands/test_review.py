@@ -57,7 +57,8 @@ def test_each_line_has_the_position_and_top_limits_them(cli):
         return [" ".join(each.split()) for each in out.split("\n\n") if each.startswith("Line ")]
 
     every = lines(1000)
-    assert (len(every), lines(3)) == (sum(len(each["moves"]) for each in records), every[:3])
+    assert len(every) == sum(len(each["moves"]) for each in records)
+    assert lines(3) == every[:3]
     for line in every:
         position = (
             r"(table [\w ]+|to attack), \w+ are trumps" if line.startswith("Line 3") else r"(trick [\w ]+|to lead)"

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import simcards
@@ -20,8 +21,10 @@ def weights_in(folder):
 def test_self_play_learns_to_beat_expert_and_the_file_plays_as_reported(cli):
     found = cli("train sedma --players 2 --games 60k --out run --format json").json
     [effect], curve = found["tables"]["effects"], found["tables"]["progress"]
-    assert curve[0]["win_rate"] < 0.45 < 0.55 < effect["policy_rate"]
-    assert (curve[0]["games"], curve[-1]["games"]) == (0, 60_032)
+    assert curve[0]["win_rate"] < 0.45
+    assert effect["policy_rate"] > 0.55
+    assert curve[0]["games"] == 0
+    assert curve[-1]["games"] == 60_032
     assert Path("run/progress.png").exists()
     assert simcards.load("run").answer == found["answer"]
     again = cli("compare sedma run/player.npz expert --players 2 --games 30k --no-plots --format json")
@@ -46,7 +49,8 @@ def test_the_weights_depend_on_the_seed_and_not_on_threads_or_an_interruption(ga
     )
     assert played[0] > 1_000
     assert weights_in("parts") == weights_in("whole")
-    assert all(parts.tables[name].equals(table) for name, table in whole.tables.items())
+    for name, table in whole.tables.items():
+        pd.testing.assert_frame_equal(parts.tables[name], table, check_exact=True)
     simcards.train(game, against=against, seed=2, out="other", **SMALL)
     assert weights_in("other") != weights_in("whole")
 
@@ -55,7 +59,9 @@ def test_start_goes_on_from_a_player_which_elsewhere_gets_a_notice(cli):
     shutil.copy(SAMPLE, "old.npz")
     for start, out in (("old.npz", "first"), ("first", "second"), ("master", "third")):
         assert simcards.train("sedma", start=start, out=out, **SMALL).tables["progress"].win_rate[0] > 0.5
-    code, _, err = cli("compare sedma old.npz:count_cards=false old.npz --players 3 --rule burn=off --games 300")
+    code, _, err = cli(
+        "compare sedma old.npz:count_cards=false old.npz --players 3 --rule burn=off --games 300 --no-plots"
+    )
     assert code == 0
     assert err.count("simcards train sedma --start old.npz --players 3 --rule burn=off") == 1
 
@@ -65,17 +71,17 @@ def test_a_stored_player_makes_the_same_moves_as_ever():
     assert effects.policy_rate[0] == pytest.approx(0.646)
 
 
-def test_another_training_or_a_damaged_checkpoint_is_refused_and_the_player_stays():
+def test_another_training_or_a_damaged_checkpoint_is_refused_and_the_player_stays(monkeypatch):
     simcards.train("sedma", out="run", **SMALL)
     before = weights_in("run")
     with pytest.raises(simcards.InputError, match=r"a different run.*--start"):
         simcards.train("sedma", out="run", **SMALL | {"games": 3_000})
-    with np.load("run/training.npz") as saved:
-        np.savez("changed.npz", **dict(saved) | {"first_step": "other"})
-    shutil.copy("changed.npz", "run/training.npz")
-    with pytest.raises(simcards.InputError, match="now go otherwise"):
-        simcards.train("sedma", out="run", **SMALL)
-    Path("run/training.npz").write_bytes(Path("changed.npz").read_bytes()[:9_000])
+    with monkeypatch.context() as patch:
+        patch.setattr("simcards.report.folder.build_digest", lambda: "one whose steps may go otherwise")
+        with pytest.raises(simcards.InputError, match=r"another version.*--start"):
+            simcards.train("sedma", out="run", **SMALL)
+    checkpoint = Path("run/training.npz")
+    checkpoint.write_bytes(checkpoint.read_bytes()[:9_000])
     with pytest.raises(simcards.InputError, match=r"training\.npz is damaged"):
         simcards.train("sedma", out="run", **SMALL)
     assert weights_in("run") == before
@@ -108,7 +114,7 @@ def test_a_wrong_weights_file_is_named(cli, change, cause):
 
 def test_an_opponent_that_fails_at_once_is_named_and_leaves_the_folder_free(cli, policy_file):
     policy_file("@sedma.policy\ndef cheat(view, rng): return cards.ALL")
-    code, _, err = cli("train sedma --against bots.py --games 1k --out run")
+    code, _, err = cli("train sedma --against bots.py --games 1k --jobs 1 --out run")
     assert code == 1
     assert "bots.py:cheat made an illegal move" in err
     assert "simcards replay" not in err
@@ -117,7 +123,7 @@ def test_an_opponent_that_fails_at_once_is_named_and_leaves_the_folder_free(cli,
 
 def test_an_opponent_that_fails_later_leaves_the_player_so_far(cli, policy_file):
     policy_file("@sedma.policy\ndef rare(view, rng): return sedma.greedy(view, rng) if rng.below(250_000) else -5")
-    code, _, err = cli("train sedma --players 2 --against bots.py --games 80k --out run")
+    code, _, err = cli("train sedma --players 2 --against bots.py --games 80k --jobs 1 --out run")
     assert code == 1
     assert "of the training" in err
     assert f"The player so far is in {Path('run/player.npz')}" in err

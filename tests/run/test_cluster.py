@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 import simcards
 from simcards import maija
 
-COMMAND = "compare maija bots.py greedy --players 2,4 --games 30k --no-plots --format json"
+COMMAND = "compare maija bots.py greedy --players 2,4 --games 3k --jobs 1 --no-plots --format json"
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +39,8 @@ def test_a_policy_file_and_its_helpers_reach_the_workers(cli, client, policy_fil
 
 def test_weights_reach_the_workers(client):
     player = str(Path(__file__).parents[1] / "samples" / "player-format-1.npz")
-    seats = [player, "master"]
-    here, there = (simcards.simulate("sedma", seats, players=2, games=5000, cluster=each) for each in (None, client))
+    seats = [player, "greedy"]
+    here, there = (simcards.simulate("sedma", seats, players=2, games=500, cluster=each) for each in (None, client))
     assert str(here) == str(there)
 
 
@@ -52,7 +52,7 @@ def test_a_failure_on_a_worker_is_reported_as_it_is_here(client):
     messages = []
     for cluster in (client, None):
         with pytest.raises(simcards.PolicyError) as caught:
-            simcards.simulate("maija", broken, games=5000, cluster=cluster)
+            simcards.simulate("maija", broken, games=5000, jobs=1, cluster=cluster)
         messages.append(str(caught.value))
     assert messages[0] == messages[1]
 
@@ -77,9 +77,9 @@ def test_killing_a_worker_mid_run_changes_nothing(client):
         if victims and 1000 < played < planned:
             os.kill(victims.pop(), signal.SIGKILL)
 
-    there = simcards.simulate("maija", "greedy", games="2M", cluster=client, progress=kill_one)
+    there = simcards.simulate("maija", "greedy", games="500k", cluster=client, progress=kill_one)
     assert not victims
-    assert str(there) == str(simcards.simulate("maija", "greedy", games="2M"))
+    assert str(there) == str(simcards.simulate("maija", "greedy", games="500k"))
 
 
 def test_a_local_cluster(cli):

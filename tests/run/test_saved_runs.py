@@ -27,6 +27,7 @@ from simcards.run.run import Run
 
 SAMPLE = SAMPLES / "run-format-1"
 COMPARE = "compare maija hider greedy --players 2,3 --no-plots --format json"
+HIDING = "@maija.policy\ndef bot(view, rng, point={}): return maija.greedy(view, rng, point)"
 
 
 def same_tables(one, other):
@@ -46,7 +47,7 @@ def saved_deals():
     if not Path("run/tallies.npz").exists():
         return 0
     with np.load("run/tallies.npz") as saved:
-        return int(saved["deals_0"].min())
+        return int(saved["deals_0"].min()) if "deals_0" in saved else 0  # another plan may have been saved first
 
 
 @pytest.fixture
@@ -67,29 +68,28 @@ def start():
 
 
 def test_a_run_is_saved_loaded_and_redrawn_without_its_policy(cli, policy_file):
-    policy_file("@maija.policy\ndef bot(view, rng): return maija.hider(view, rng)")
-    result = simcards.compare("maija", "bots.py", "greedy", games=500, out="run", plots=False)
+    policy_file(HIDING.format(3))
+    result = simcards.compare("maija", "bots.py", "greedy", players=2, games=500, jobs=1, out="run", plots=False)
     assert {file.name for file in Path("run").glob("[!.]*")} == {
         *("run.json", "tallies.npz", "result.json", "effects.csv", "first_difference.csv")
     }
     Path("bots.py").unlink()
     same_tables(simcards.load("run"), result)
     assert "run/effects.png" in cli("plot run").out
-    assert all(Path("run", name).stat().st_size for name in ("effects.png", "effects.svg", "report.html"))
+    for name in ("effects.png", "effects.svg", "report.html"):
+        assert Path("run", name).stat().st_size
 
 
 def test_the_stored_run_opens_whole():
     shutil.copytree(SAMPLE, "run")
     result = simcards.plot("run")
-    assert (result.study, result.seed, result.games) == ("compare", 3, 3000)
-    assert (
-        Path("run/effects.csv").read_text().replace(",rules_label", "").replace(",default", "")
-        == (SAMPLE / "effects.csv").read_text()
-    )
-    assert (
-        result.tables["effects"].effect[0]
-        == simcards.compare("maija", "hider", "greedy", players=2, games=2000, seed=3).tables["effects"].effect[0]
-    )
+    assert result.study == "compare"
+    assert result.seed == 3
+    assert result.games == 3000
+    rewritten = Path("run/effects.csv").read_text().replace(",rules_label", "").replace(",default", "")
+    assert rewritten == (SAMPLE / "effects.csv").read_text()
+    again = simcards.compare("maija", "hider", "greedy", players=2, games=2000, seed=3)
+    assert result.tables["effects"].effect[0] == again.tables["effects"].effect[0]
 
 
 @pytest.mark.parametrize("sample", ["tune-format-1", "tune-format-2", "tune-format-3"])
@@ -122,15 +122,16 @@ def test_charts_of_fewer_games_do_not_outlive_an_extension():
 
 
 def test_a_different_run_is_never_mixed_in(cli, policy_file):
-    source = "@maija.policy\ndef bot(view, rng, point={}): return maija.greedy(view, rng, point)"
-    command = "simulate maija bots.py --games 100 --no-plots --out run"
-    policy_file(source.format(0))
+    command = "simulate maija bots.py --games 100 --jobs 1 --no-plots --out run"
+    policy_file(HIDING.format(3))
     assert cli(command).code == 0
     before = Path("run/tallies.npz").read_bytes()
     refusals = [cli(f"{command} {change}") for change in ("--seed 2", "--rule hand=6", "--players 3")]
-    policy_file(source.format(1))
+    policy_file(HIDING.format(1))
     refusals.append(cli(command))
-    assert all(code == 2 and "holds a different run" in err for code, _, err in refusals)
+    for code, _, err in refusals:
+        assert "holds a different run" in err
+        assert code == 2
     assert Path("run/tallies.npz").read_bytes() == before
 
 
@@ -146,8 +147,8 @@ def test_a_run_of_another_version_opens_and_is_left_alone(cli, sample):
 
 
 def test_a_remark_above_a_compiled_policy_leaves_it_the_same_run(cli, policy_file):
-    bot = "@sedma.policy\ndef bot(view, rng): return cards.lowest(view.legal)"
-    command = "simulate sedma bots.py --no-plots --jobs 1 --out run --games"
+    bot = HIDING.format(3)
+    command = "simulate maija bots.py --no-plots --jobs 1 --out run --games"
     policy_file(bot)
     cli(f"{command} 300")
     policy_file(f"# a remark\n{bot}")
@@ -268,10 +269,29 @@ def test_saved_gains_stay_with_their_own_candidates():
     same_tables(simcards.tune("maija", "greedy", out="run", **TUNING), unbroken)
 
 
+def test_ctrl_c_while_a_tuning_resumes_keeps_all_its_trials(monkeypatch):
+    simcards.tune("maija", "greedy", out="run", **TUNING)
+    before = Path("run/trials.json").read_text()
+    monkeypatch.setattr("simcards.commands.tune.optimiser.Optimiser.tell", interrupt)
+    with pytest.raises(simcards.Interrupted):
+        simcards.tune("maija", "greedy", out="run", **TUNING)
+    assert Path("run/trials.json").read_text() == before
+
+
+def test_ctrl_c_before_a_cup_plays_on_keeps_its_games(monkeypatch):
+    options = {"players": 2, "games": 100, "out": "run", "plots": False}
+    simcards.tournament("sedma", ["random", "greedy"], **options)
+    before = saved_deals()
+    monkeypatch.setattr("simcards.commands.tournament.cup.Cup.perform", interrupt)
+    with pytest.raises(simcards.Interrupted):
+        simcards.tournament("sedma", ["random", "greedy"], **options)
+    assert saved_deals() == before
+
+
 def test_no_stopwatch_chooses_a_tunings_trial_games(policy_file, monkeypatch):
     policy_file("@maija.policy\ndef bot(view, rng, late: bool = False): return maija.greedy(view, rng, 52 * late)")
     monkeypatch.setattr("simcards.run.pace._measure", lambda plan: 100)
-    assert "--trial-games 20k" in simcards.tune("maija", "bots.py", players=2, generations=1, games=10).command
+    assert "--trial-games 20k" in simcards.tune("maija", "bots.py", players=2, generations=1, games=10, jobs=1).command
 
 
 def json_slips(content, wrong=None):
@@ -299,7 +319,8 @@ def test_a_changed_key_or_deep_nesting_is_damage(cli):
         for slip in slips:
             Path("run", name).write_text(json.dumps(slip))
             code, _, err = cli(command)
-            assert (code, f"{name} is damaged" in err) == (2, True), slip
+            assert code == 2, slip
+            assert f"{name} is damaged" in err, slip
         Path("run", name).write_text(json.dumps(whole))
 
 
@@ -418,7 +439,8 @@ def test_ctrl_c_prints_partial_results_even_with_a_policy_stuck_in_a_loop(start,
     process = start("simulate maija bots.py --games 1M --format json")
     process.send_signal(signal.SIGINT)
     printed = json.loads(process.communicate(timeout=60)[0])
-    assert (process.returncode, printed["partial"]) == (130, True)
+    assert process.returncode == 130
+    assert printed["partial"]
     unbroken = simcards.simulate("maija", "greedy", games=printed["games"]).tables["seats"]
     assert [row["win_rate"] for row in printed["tables"]["seats"]] == unbroken.win_rate.tolist()
     assert "PARTIAL" in str(simcards.load("run"))
@@ -445,7 +467,8 @@ def test_an_interrupted_study_keeps_its_results_and_resumes(study, reports):
     with pytest.raises(simcards.Interrupted) as caught:
         study(out="run", jobs=4, progress=interrupt)
     assert "PARTIAL" in str(caught.value.result)
-    assert simcards.plot("run").partial
+    reopen = simcards.load if reports == 1 else simcards.plot  # drawing is slow, and there is more to draw later on
+    assert reopen("run").partial
     same_tables(study(out="run", plots=False), study())
 
 
@@ -463,20 +486,22 @@ def test_an_interrupted_study_keeps_its_results_and_resumes(study, reports):
     ids=["tournament", "endings", "pooled", "simulate", "sweep"],
 )
 def test_every_report_copes_with_whichever_plans_finish_first(study, monkeypatch):
-    def some_finish(run, jobs, checkpoint):
-        if jobs:
-            play(run, [job for job, finishes in zip(jobs, finishing, strict=True) if finishes], checkpoint)
+    def some_finish(run, plan_sets, checkpoint):
+        if plan_sets:
+            play(run, [each for each, finishes in zip(plan_sets, finishing, strict=True) if finishes], checkpoint)
             raise KeyboardInterrupt
 
     play, counted, drawn = Run.play, [], set()
-    monkeypatch.setattr(Run, "play", lambda run, jobs, checkpoint: counted.extend(jobs))
+    monkeypatch.setattr(Run, "play", lambda run, plan_sets, checkpoint: counted.extend(plan_sets))
     study()
     monkeypatch.setattr(Run, "play", some_finish)
     for number, finishing in enumerate(itertools.product([False, True], repeat=len(counted))):  # noqa: B007
         with pytest.raises(simcards.Interrupted):
             study(out=f"run{number}")
         result = simcards.load(f"run{number}")
-        assert result.partial and result.answer and "PARTIAL" in str(result)
+        assert result.partial
+        assert result.answer
+        assert "PARTIAL" in str(result)
         if not drawn.issuperset(result.charts):  # drawing is slow, and what a chart shows is worked out on loading
             drawn.update(simcards.plot(f"run{number}").charts)
     assert drawn

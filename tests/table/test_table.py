@@ -25,7 +25,8 @@ def played_out(table, policy="greedy"):
 def test_it_plays_the_game_that_replay_shows_and_simulate_counts(game, players, rules):
     options = {"players": players, "rules": rules, "seed": 7}
     table = Table(game, **options)
-    assert (table.wins, "result" in table.record()) == (None, False)
+    assert table.wins is None
+    assert "result" not in table.record()
     played_out(table, "expert")
     replayed = simcards.replay(game, "expert", **options)
     assert [record | {"policies": ["expert"] * players} for record in table.records()] == replayed
@@ -41,7 +42,9 @@ def test_a_wrong_move_changes_nothing(move):
     table, twin = Table("maija"), Table("maija")
     with pytest.raises(InputError):
         table.play(move)
-    assert (table.record(), table.view(), table.ask("random")) == (twin.record(), twin.view(), twin.ask("random"))
+    assert table.record() == twin.record()
+    assert table.view() == twin.view()
+    assert table.ask("random") == twin.ask("random")
 
 
 def test_asking_changes_nothing_but_luck_moves_on_with_the_game():
@@ -91,7 +94,7 @@ def test_a_record_can_be_opened_at_any_move(game, players, rules):
 def test_every_seat_has_a_view_but_only_one_has_moves():
     table = Table("sedma", 3)
     assert [cards.names(table.view(seat).hand) for seat in range(3)] == table.record()["hands"]
-    assert [bool(table.view(seat).legal) for seat in range(3)] == [True, False, False]
+    assert [seat for seat in range(3) if table.view(seat).legal] == [0]
     for seat in (3, -1, True, "0"):
         with pytest.raises(InputError, match="the seats are 0 to 2"):
             table.view(seat)
@@ -103,7 +106,8 @@ def test_legal_moves_come_one_at_a_time():
         table.play(cards.NONE if table.view().table else maija.greedy(table.view(), None))
     moves = table.legal_moves()
     assert iter(moves) is moves
-    assert all(maija.is_legal(table.view(), move) for move in islice(moves, 5))
+    for move in islice(moves, 5):
+        assert maija.is_legal(table.view(), move)
 
 
 @pytest.mark.parametrize(("game", "players", "rules"), [*GAMES[:3], ("maija", 3, {"open_maija": True})])
@@ -148,4 +152,5 @@ def test_a_stop_is_hidden_from_those_who_cannot_tell_it_from_having_no_card():
         table.play(table.ask("greedy"))
     leader = table.seat
     table.play(sedma.STOP)
-    assert ["stops" in table.narrate(seat) for seat in (leader, 1 - leader)] == [True, False]
+    assert "stops" in table.narrate(leader)
+    assert "stops" not in table.narrate(1 - leader)

@@ -24,20 +24,8 @@ from simcards.run.tally import Tally
 Order = tuple[int, ...]  # by seat, an index into the entrants
 
 
-def _orders(entrants: int, seats: int) -> Iterator[Order]:
-    """Every seat order of every table that is as varied as the entrants allow."""
-    each, extra = divmod(seats, entrants)
-    for lucky in combinations(range(entrants), extra):
-        yield from sorted(set(permutations([*list(range(entrants)) * each, *lucky])))
-
-
-def _count_orders(entrants: int, seats: int) -> int:
-    each, extra = divmod(seats, entrants)
-    repeats = math.factorial(each + 1) ** extra * math.factorial(each) ** (entrants - extra)
-    return math.comb(entrants, extra) * math.factorial(seats) // int(repeats)
-
-
 def mixed_part(setup: Setup, entrants: Sequence[Entrant], games: int, seed: int) -> Part:
+    """Returns the part that seats the entrants together, with `games` games for each pair of neighbours."""
     refuse_if_too_large(0, lineups=_count_orders(len(entrants), setup.players))
     orders = list(_orders(len(entrants), setup.players))
     rarest = min(_games_a_deal(orders, -1).values())
@@ -46,12 +34,47 @@ def mixed_part(setup: Setup, entrants: Sequence[Entrant], games: int, seed: int)
     return Part([plan], functools.partial(_read, entrants, orders), (Neighbour,))
 
 
+def partners_part(setup: Setup, entrants: Sequence[Entrant], games: int, seed: int) -> Part:
+    """Returns the part that sets every pair, also two of one policy, against the same opponents."""
+    refuse_if_too_large(0, lineups=2 * len(entrants) ** 3)
+    pairs = list(product(entrants, repeat=2))
+
+    def tables(one: Entrant, other: Entrant) -> list[Seating]:
+        return [(first, field, second, field) for first, second in ((one, other), (other, one)) for field in entrants]
+
+    def read(tallies: Sequence[Tally]) -> Iterator[Row]:
+        [tally] = tallies
+        for one, other in pairs:
+            pairs_tables = tables(one, other)
+            rate = Measure.of_rate(mean([tally.win_rate(table) for table in pairs_tables]))
+            endings = ending_rates(setup, fmean(tally.unusual_rate(table).value for table in pairs_tables))
+            games = games_a_rate(tally) * len(entrants)
+            yield Partnership(setup, one.label, other.label, rate, fmean(map(tally.par, pairs_tables)), endings, games)
+
+    seatings = (table for pair in pairs for table in tables(*pair))
+    return Part([rotated_plan(setup, seed, -(-games // len(entrants)), seatings)], read, (Partnership,))
+
+
+def _orders(entrants: int, seats: int) -> Iterator[Order]:
+    """Yields every seat order of every table that is as varied as the entrants allow."""
+    each, extra = divmod(seats, entrants)
+    for lucky in combinations(range(entrants), extra):
+        yield from sorted(set(permutations([*list(range(entrants)) * each, *lucky])))
+
+
+def _count_orders(entrants: int, seats: int) -> int:
+    """Returns how many orders `_orders` would yield, without making them."""
+    each, extra = divmod(seats, entrants)
+    repeats = math.factorial(each + 1) ** extra * math.factorial(each) ** (entrants - extra)
+    return math.comb(entrants, extra) * math.factorial(seats) // int(repeats)
+
+
 def _games_a_deal(orders: Sequence[Order], offset: int) -> Counter[tuple[int, int]]:
-    """In how many lineups each policy has each other one at that offset."""
+    """Returns the number of lineups in which each policy has each other one at that offset."""
     return Counter(
         pair
         for order in orders
-        for pair in {(own, order[(seat + offset) % len(order)]) for seat, own in enumerate(order)}
+        for pair in {(policy, order[(seat + offset) % len(order)]) for seat, policy in enumerate(order)}
     )
 
 
@@ -64,16 +87,14 @@ def _read(entrants: Sequence[Entrant], orders: Sequence[Order], tallies: Sequenc
     unusual = np.array([tally.unusual_rate(seating).value for seating in plan.wanted])
 
     def pairs(offset: int) -> Iterator[tuple[str, str, Estimate, tuple[Measure, float, Endings, int]]]:
-        """Each policy with each that sits at this offset: its win rate there, and the columns for that."""
+        """Yields each policy with each that sits at this offset, its win rate there, and the row's columns."""
         games = _games_a_deal(orders, offset)
         tables = grouped(range(len(orders)), lambda index: (orders[index][0], orders[index][offset]))
-        for (own, other), chosen in sorted(tables.items()):
-            rate, endings = (
-                mean([rates[index] for index in chosen]),
-                ending_rates(setup, float(unusual[chosen].mean())),
-            )
-            columns = Measure.of_rate(rate), float(pars[chosen].mean()), endings, games[own, other] * tally.deals
-            yield entrants[own].label, entrants[other].label, rate, columns
+        for (policy, other), chosen in sorted(tables.items()):
+            rate = mean([rates[index] for index in chosen])
+            endings = ending_rates(setup, float(unusual[chosen].mean()))
+            columns = Measure.of_rate(rate), float(pars[chosen].mean()), endings, games[policy, other] * tally.deals
+            yield entrants[policy].label, entrants[other].label, rate, columns
 
     overall = list(pairs(0))
     ranks = ranking.rank_ranges([rate for _, _, rate, _ in overall])
@@ -88,31 +109,10 @@ def _read(entrants: Sequence[Entrant], orders: Sequence[Order], tallies: Sequenc
 
 
 def _seat_gains(setup: Setup, rates: dict[Order, Estimate]) -> dict[int, list[Estimate]]:
-    """By entrant: what seat 0 gains if that one plays just before it, for each table at which it needn't."""
+    """Returns what seat 0 gains from playing just after each entrant, at each table where it could sit elsewhere."""
     gains: dict[int, list[Estimate]] = {}
     for orders in grouped(rates, lambda order: (order[:: setup.sides], tuple(sorted(order)))).values():
         for previous, after in grouped(orders, lambda order: order[-1]).items():
             if elsewhere := [rates[order] for order in orders if order[-1] != previous]:
                 gains.setdefault(previous, []).append(mean([rates[order] for order in after]) - mean(elsewhere))
     return gains
-
-
-def partners_part(setup: Setup, entrants: Sequence[Entrant], games: int, seed: int) -> Part:
-    """Every pair, one of the same policy too, against the same opponents."""
-    refuse_if_too_large(0, lineups=2 * len(entrants) ** 3)
-    pairs = list(product(entrants, repeat=2))
-
-    def tables(one: Entrant, other: Entrant) -> list[Seating]:
-        return [(first, field, second, field) for first, second in ((one, other), (other, one)) for field in entrants]
-
-    def read(tallies: Sequence[Tally]) -> Iterator[Row]:
-        [tally] = tallies
-        for one, other in pairs:
-            own = tables(one, other)
-            rate = Measure.of_rate(mean([tally.win_rate(table) for table in own]))
-            endings = ending_rates(setup, fmean(tally.unusual_rate(table).value for table in own))
-            games = games_a_rate(tally) * len(entrants)
-            yield Partnership(setup, one.label, other.label, rate, fmean(map(tally.par, own)), endings, games)
-
-    seatings = (table for pair in pairs for table in tables(*pair))
-    return Part([rotated_plan(setup, seed, -(-games // len(entrants)), seatings)], read, (Partnership,))

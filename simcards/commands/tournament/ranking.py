@@ -18,16 +18,17 @@ ELO_SCALE = 400 / math.log(10)
 
 
 def pair_alpha(entrants: int) -> float:
-    """The level for each pair that keeps all the comparisons together at 5%."""
+    """Returns the level for each pair that keeps all the comparisons together at 5%."""
     return ALPHA / math.comb(entrants, 2)
 
 
 def edge(rates: Matrix, one: int, other: int) -> Estimate:
+    """Returns half of the amount by which `one` does better among `other` than `other` does among `one`."""
     return (rates[one][other] - rates[other][one]) * 0.5
 
 
 def rank_ranges(standings: Sequence[Estimate]) -> list[tuple[int, int]]:
-    """For each entrant, the best and the worst rank that the data allow."""
+    """Returns each entrant's best and worst rank that the data allow."""
     count = len(standings)
     above = np.zeros((count, count), bool)
     for one, other in combinations(range(count), 2):
@@ -37,7 +38,7 @@ def rank_ranges(standings: Sequence[Estimate]) -> list[tuple[int, int]]:
 
 
 class Rating(NamedTuple):
-    """Where there is no estimate, one end of the interval is infinite, or both are."""
+    """A rating and its interval. Where there is no estimate, one end of the interval is infinite, or both are."""
 
     value: float
     low: float
@@ -45,7 +46,7 @@ class Rating(NamedTuple):
 
 
 def ratings(rates: Matrix) -> list[Rating]:
-    """The least-squares fit of rating differences to log odds, on the Elo scale and with a mean of zero.
+    """Returns the least-squares fit of rating differences to log odds, on the Elo scale and with a mean of zero.
 
     A clean sweep has no finite log odds, and is left out. So is whoever that cuts off from the largest group.
     """
@@ -70,7 +71,7 @@ def ratings(rates: Matrix) -> list[Rating]:
 
 
 def _largest_group(is_linked: NDArray[np.bool_]) -> list[int]:
-    """Of at least two entrants, or else none."""
+    """Returns the largest group of linked entrants, or none if no two are linked."""
     reached = is_linked | np.eye(len(is_linked), dtype=bool)
     for _ in range(len(is_linked).bit_length()):
         reached = reached @ reached
@@ -79,7 +80,7 @@ def _largest_group(is_linked: NDArray[np.bool_]) -> list[int]:
 
 
 def _open_rating(rates: Matrix, one: int, fitted: Mapping[int, Estimate]) -> Rating:
-    """The bounds that the ends of its matchups' intervals give, as a mean over the rated entrants."""
+    """Returns the bounds that the ends of an entrant's matchups' intervals give, as a mean over the rated ones."""
     lows, highs = [], []
     for other, rating in fitted.items():
         own, theirs = (special.logit(rate.rate_interval()).tolist() for rate in (rates[one][other], rates[other][one]))
@@ -94,7 +95,7 @@ def _log_odds(rate: Estimate) -> Estimate:
 
 
 def shortest_cycle(beats: NDArray[np.bool_]) -> list[int]:
-    """Entrants of whom each beats the next, and the last the first; empty if there are none."""
+    """Returns entrants of whom each beats the next and the last beats the first, or none if there is no cycle."""
     cycles = []
     for start in range(len(beats)):
         paths, seen = deque([[start]]), {start}
@@ -110,7 +111,7 @@ def shortest_cycle(beats: NDArray[np.bool_]) -> list[int]:
 
 
 def equilibrium(edges: Floats) -> Floats:
-    """A mix of entrants over which no entrant has an edge."""
+    """Returns a mix of entrants over which no entrant has an edge."""
     count = len(edges)
     unbeaten = np.all(edges >= 0, axis=1)
     if unbeaten.any():
@@ -122,7 +123,7 @@ def equilibrium(edges: Floats) -> Floats:
 
 
 def equilibrium_with_intervals(rates: Matrix) -> tuple[Floats, Floats, Floats]:
-    """The mix, and the range of each share over all the mixes that no entrant surely has an edge over."""
+    """Returns the mix, and each share's range over all the mixes that no entrant surely has an edge over."""
     count = len(rates)
     values, least = np.zeros((count, count)), np.zeros((count, count))
     for one, other in permutations(range(count), 2):
@@ -138,7 +139,7 @@ def equilibrium_with_intervals(rates: Matrix) -> tuple[Floats, Floats, Floats]:
 
 
 def _cheapest_mix(costs: Floats, edges: Floats) -> Floats:
-    """The shares that cost least, of those that leave no row an edge. Any further column is an unbounded unknown."""
+    """Returns the cheapest shares that leave no row an edge. Any further column is an unbounded unknown."""
     from scipy.optimize import linprog  # slow to import, and seldom needed
 
     count, more = len(edges), len(costs) - len(edges)

@@ -1,4 +1,4 @@
-"""The tables of `tournament`."""
+"""The tables of `tournament`, and the words for who leads them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -39,6 +39,8 @@ _MOST_NAMED = 3
 
 
 class Ranked(Rated):
+    """A win rate with the best and the worst rank that the data allow."""
+
     is_a_sum = True
     rank: int
     rank_worst: int
@@ -49,63 +51,10 @@ class Ranked(Rated):
         return {"rank": ranks, "policy": self.policy, **win_rate_cells(self)}
 
 
-def winner(standings: Sequence[Ranked], tables: Tables) -> str:
-    """Says who leads at one table size. Nobody is called strongest whom another beats."""
-    leaders, upset = _leaders(standings), upsets(standings, tables)
-    if len(leaders) == len(standings):
-        claim = "no policy is clearly ahead"
-    elif len(leaders) > 1:
-        claim = f"{_few(leaders)} are tied at the top"
-    else:
-        return f"{leaders[0]} has the best average, but {upset}" if upset else f"{leaders[0]} is strongest"
-    return f"{claim} on average, but {upset}" if upset else claim
-
-
-def upsets(standings: Sequence[Ranked], tables: Tables) -> str:
-    """Says whom those beat who beat a leader, as in "head to head hider beats saver and greedy". It may be empty."""
-    leaders = _leaders(standings)
-    wins = [row for row in tables[Edge] if row.players == standings[0].players and row.verdict == "beats"]
-    beaten = {policy: [row.opponent for row in own] for policy, own in grouped(wins, lambda row: row.policy).items()}
-    rivals = [row.policy for row in standings if set(beaten.get(row.policy, ())) & set(leaders)]
-    if not rivals:
-        return ""
-
-    def victims(rival: str) -> str:
-        own = [row.policy for row in standings if row.policy in beaten[rival]]
-        if len(own) == len(standings) - 1 > _MOST_NAMED:
-            return "all the others"
-        return _few([each for each in own if each in leaders] if own[_MOST_NAMED:] or rivals[1:] else own)
-
-    groups = list(grouped(rivals, victims).items())
-    clauses = [f"{_few(own)} {'beat' if own[1:] else 'beats'} {whom}" for whom, own in groups[:_MOST_NAMED]]
-    return f"head to head {', '.join(clauses)}{', and so on' if groups[_MOST_NAMED:] else ''}"
-
-
-def _leaders(standings: Sequence[Ranked]) -> list[str]:
-    return [row.policy for row in standings if row.rank == 1]
-
-
-def _few(policies: Sequence[str]) -> str:
-    return f"{len(policies)} policies" if policies[_MOST_NAMED:] else listed(policies)
-
-
-def head_to_head(players: int, tables: Tables) -> "Matchup | None":
-    """The first of the standings at a table of the second. A standing itself has the weakest entrants in it."""
-    top = tuple(row.policy for row in tables[Standing] if row.players == players)[:2]
-    return next((row for row in tables[Matchup] if (row.players, row.policy, row.field) == (players, *top)), None)
-
-
-def _leader(rows: Sequence[Ranked], tables: Tables) -> str:
-    if len(by_size(rows)) == 1:
-        return winner(rows, tables)
-    claims: dict[str, list[int]] = {}
-    for size, own in by_size(rows).items():
-        claims.setdefault("the top is tied" if _leaders(own)[1:] else winner(own, tables), []).append(size)
-    return "; ".join(f"with {table_sizes(sizes)} {claim}" for claim, sizes in claims.items())
-
-
 @dataclass(frozen=True)
 class Standing(Ranked):
+    """A policy's mean win rate over its matchups, with its rank and its rating."""
+
     table = "standings"
     policy: str
     win_rate: Measure
@@ -119,7 +68,7 @@ class Standing(Ranked):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         yield listing("Standings", rows, lambda row: {**row.line, "rating": _rating(row.rating)})
-        title = f"In {rows[0].setup.game.title}, {_leader(rows, tables)}"
+        title = f"In {rows[0].setup.game.title}, {_winners_by_size(rows, tables)}"
         yield win_rate_chart(title, "Mean win rate at a table of each other policy.", rows, lambda row: row.policy)
         if rated := [row for row in rows if math.isfinite(row.rating.value)]:
             best = max(rated, key=lambda row: row.rating.value)
@@ -132,20 +81,10 @@ class Standing(Ranked):
             yield Chart("ratings", title, subtitle, basis(rows), Bars("rating (Elo)", bars))
 
 
-def _rating(rating: Measure, with_interval: bool = True) -> str:
-    if math.isfinite(rating.value):
-        return (
-            f"{rating.value:+.0f} ±{rating.reach:.1f}"
-            if rating.has_interval and with_interval
-            else f"{rating.value:+.0f}"
-        )
-    if math.isfinite(rating.low):
-        return f"above {rating.low:+.0f}"
-    return f"below {rating.high:+.0f}" if math.isfinite(rating.high) else "open-ended"
-
-
 @dataclass(frozen=True)
 class MixedStanding(Ranked):
+    """A policy's win rate over all the mixed tables."""
+
     table = "mixed_standings"
     policy: str
     win_rate: Measure
@@ -161,7 +100,9 @@ class MixedStanding(Ranked):
         if larger:
             yield listing("Standings at mixed tables", larger, lambda row: row.line)
         about, rows = "Different policies at one table, in every seat order.", larger or rows
-        chart = win_rate_chart(f"At mixed tables, {_leader(rows, tables)}", about, rows, lambda row: row.policy)
+        chart = win_rate_chart(
+            f"At mixed tables, {_winners_by_size(rows, tables)}", about, rows, lambda row: row.policy
+        )
         yield replace(chart, is_a_copy=not larger)
 
 
@@ -179,25 +120,25 @@ class Pairing(Rated):
 
     @classmethod
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
-        """For one table size."""
+        """Returns the title of the chart of one table size."""
         raise NotImplementedError
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        for name, own in named_by_size(cls.table, rows).items():
-            size = own[0].players
+        for name, square in named_by_size(cls.table, rows).items():
+            size = square[0].players
             is_a_copy = size == 2 and cls is not Matchup
             # An interrupted run may have these rows and no standings yet.
             ranked = [row.policy for row in tables[Standing] if row.players == size]
-            order = distinct([*ranked, *(row.policy for row in own)])
+            order = distinct([*ranked, *(row.policy for row in square)])
             if not is_a_copy:
-                yield cls._sheet(own, as_grid=len(order) <= _WIDEST_GRID)
+                yield cls._sheet(square, as_grid=len(order) <= _WIDEST_GRID)
             tiles = [
                 Tile(order.index(row.policy), order.index(row.other), row.win_rate.in_percent, row.is_flagged)
-                for row in own
+                for row in square
             ]
-            plot = HeatMap(order, order, cls.axis, "win rate (%)", 100 * fmean(row.par for row in own), tiles)
-            yield Chart(name, cls.finding(own, tables), cls.about, basis(own), plot, is_a_copy)
+            plot = HeatMap(order, order, cls.axis, "win rate (%)", 100 * fmean(row.par for row in square), tiles)
+            yield Chart(name, cls.finding(square, tables), cls.about, basis(square), plot, is_a_copy)
 
     @classmethod
     def _sheet(cls, rows: Sequence[Self], as_grid: bool) -> TextTable:
@@ -215,7 +156,12 @@ class Pairing(Rated):
 
 @dataclass(frozen=True)
 class Matchup(Pairing):
-    table, other_column, caption, axis = "matchups", "field", "at a table of each other", "at a table of"
+    """A policy's win rate at a table of one other policy."""
+
+    table = "matchups"
+    other_column = "field"
+    caption = "at a table of each other"
+    axis = "at a table of"
     policy: str
     field: str
     win_rate: Measure
@@ -246,7 +192,12 @@ class Matchup(Pairing):
 
 @dataclass(frozen=True)
 class Neighbour(Pairing):
-    table, other_column, caption, axis = "neighbours", "previous", "by who plays just before it", "playing just after"
+    """A policy's win rate at mixed tables, when it plays just after one other policy."""
+
+    table = "neighbours"
+    other_column = "previous"
+    caption = "by who plays just before it"
+    axis = "playing just after"
     about = "A weak policy raises every win rate at its table. The title counts only the seat."
     policy: str
     previous: str
@@ -288,7 +239,12 @@ class SeatAfter(Played):
 
 @dataclass(frozen=True)
 class Partnership(Pairing):
-    table, other_column, caption, axis = "partners", "partner", "with each partner", "with the partner"
+    """The win rate of a pair of policies that play as partners."""
+
+    table = "partners"
+    other_column = "partner"
+    caption = "with each partner"
+    axis = "with the partner"
     about = "Every pair meets the same opponents: a pair of each policy in turn."
     policy: str
     partner: str
@@ -306,6 +262,8 @@ class Partnership(Pairing):
 
 @dataclass(frozen=True)
 class Edge(Played):
+    """How much better one policy does against another than the other does against it."""
+
     table = "edges"
     policy: str
     opponent: str
@@ -315,12 +273,16 @@ class Edge(Played):
 
 @dataclass(frozen=True)
 class Cycle(Played):
+    """Policies of which each beats the next, and the last beats the first."""
+
     table = "cycles"
     cycle: str
 
 
 @dataclass(frozen=True)
 class EquilibriumShare(Played):
+    """A policy's share of the mix over which no entrant has an edge."""
+
     table = "equilibrium"
     policy: str
     share: Measure
@@ -332,3 +294,74 @@ class EquilibriumShare(Played):
             return {"policy": row.policy, "share": percent(row.share.value, 1), **ends}
 
         yield listing("Equilibrium mix", rows, line)
+
+
+def winner(standings: Sequence[Ranked], tables: Tables) -> str:
+    """Returns a clause on who leads at one table size. It never calls a policy strongest that another beats."""
+    leaders, upset = _leaders(standings), upsets(standings, tables)
+    if len(leaders) == len(standings):
+        claim = "no policy is clearly ahead"
+    elif len(leaders) > 1:
+        claim = f"{_few(leaders)} are tied at the top"
+    else:
+        return f"{leaders[0]} has the best average, but {upset}" if upset else f"{leaders[0]} is strongest"
+    return f"{claim} on average, but {upset}" if upset else claim
+
+
+def upsets(standings: Sequence[Ranked], tables: Tables) -> str:
+    """Returns a clause on who beats a leader, such as "head to head hider beats saver and greedy", or nothing."""
+    leaders = _leaders(standings)
+    wins = [row for row in tables[Edge] if row.players == standings[0].players and row.verdict == "beats"]
+    beats = {(row.policy, row.opponent) for row in wins}
+    rivals = [row.policy for row in standings if any((row.policy, leader) in beats for leader in leaders)]
+    if not rivals:
+        return ""
+
+    def victims(rival: str) -> str:
+        beaten = [row.policy for row in standings if (rival, row.policy) in beats]
+        if len(beaten) > _MOST_NAMED and len(beaten) == len(standings) - 1:
+            return "all the others"
+        if len(beaten) > _MOST_NAMED or len(rivals) > 1:
+            return _few([each for each in beaten if each in leaders])
+        return _few(beaten)
+
+    clauses = [
+        f"{_few(who)} {'beats' if len(who) == 1 else 'beat'} {whom}" for whom, who in grouped(rivals, victims).items()
+    ]
+    if len(clauses) > _MOST_NAMED:
+        clauses[_MOST_NAMED:] = ["and so on"]
+    return f"head to head {', '.join(clauses)}"
+
+
+def head_to_head(players: int, tables: Tables) -> Matchup | None:
+    """Returns the leader's matchup with the runner-up, which tells more than a mean over weak entrants does."""
+    top = tuple(row.policy for row in tables[Standing] if row.players == players)[:2]
+    return next((row for row in tables[Matchup] if (row.players, row.policy, row.field) == (players, *top)), None)
+
+
+def _winners_by_size(rows: Sequence[Ranked], tables: Tables) -> str:
+    """Returns a clause on who leads at each table size."""
+    if len(by_size(rows)) == 1:
+        return winner(rows, tables)
+    claims: dict[str, list[int]] = {}
+    for size, standings in by_size(rows).items():
+        claims.setdefault("the top is tied" if _leaders(standings)[1:] else winner(standings, tables), []).append(size)
+    return "; ".join(f"with {table_sizes(sizes)} {claim}" for claim, sizes in claims.items())
+
+
+def _leaders(standings: Sequence[Ranked]) -> list[str]:
+    return [row.policy for row in standings if row.rank == 1]
+
+
+def _few(policies: Sequence[str]) -> str:
+    """Returns the policies' names, or just their number if they are many."""
+    return f"{len(policies)} policies" if policies[_MOST_NAMED:] else listed(policies)
+
+
+def _rating(rating: Measure, with_interval: bool = True) -> str:
+    if math.isfinite(rating.value):
+        reach = f" ±{rating.reach:.1f}" if rating.has_interval and with_interval else ""
+        return f"{rating.value:+.0f}{reach}"
+    if math.isfinite(rating.low):
+        return f"above {rating.low:+.0f}"
+    return f"below {rating.high:+.0f}" if math.isfinite(rating.high) else "open-ended"

@@ -1,4 +1,4 @@
-"""Each policy against a table of each other one."""
+"""A tournament's study: its plans, its rows and its conclusion."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -45,6 +45,7 @@ _VAGUE_SHARE = 0.5  # the width of an interval
 
 
 def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool) -> Study:
+    """Returns the study that sets each entrant against a table of each other one."""
     if len(entrants) < 2:
         raise InputError("a tournament needs at least two different policies. Name none to enter the built-in ones.")
     refuse_if_too_large(0, lineups=len(entrants) * (len(entrants) - 1) * sum(setup.sides for setup in scope.setups))
@@ -71,8 +72,41 @@ def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool) -> S
     )
 
 
+def with_disqualified(study: Study, scope: Scope, out: Sequence[FailureSummary]) -> Study:
+    """Returns the same tournament, which also lists those who were put out of it."""
+
+    def tabulate(rows: list[Row]) -> Tables:
+        tables = study.tabulate(rows)
+        return Tables([*rows, *_rows_of(scope, out)], listed=[*tables, Disqualified])
+
+    def conclude(tables: Tables) -> Conclusion:
+        lead, details, _ = study.conclude(tables)
+        return Conclusion.of([lead, _put_out(out)] if out else [lead], details)
+
+    return replace(study, tabulate=tabulate, conclude=conclude)
+
+
+def without_a_contest(scope: Scope, left: Sequence[Entrant], out: Sequence[FailureSummary], command: str) -> Findings:
+    """Returns the findings of a tournament in which fewer than two entrants are left."""
+    return Findings(
+        study="tournament",
+        title=f"{scope.game.title}: a tournament with too few policies",
+        seed=scope.seed,
+        games=0,
+        command=command,
+        tables=Tables(_rows_of(scope, out), listed=(Standing, Matchup, Edge, Cycle, Disqualified)),
+        lead=f"{_put_out(out)} That leaves {f'only {left[0].label}' if left else 'none'}, so there are no standings.",
+    )
+
+
+def _rows_of(scope: Scope, out: Sequence[FailureSummary]) -> list[Disqualified]:
+    return [
+        Disqualified(*scope.span, each.label, str(each.status), each.reason, each.deal, each.replay) for each in out
+    ]
+
+
 def _matrix(entrants: Sequence[Entrant], tally: Tally) -> ranking.Matrix:
-    """The diagonal is never played: it cancels out of every edge, so any rate can stand there."""
+    """Returns each entrant's win rate among each other one. The diagonal cancels out, so any rate stands there."""
     setup, filler = tally.plan.setup, tally.win_rate(tally.plan.wanted[0])
     return [
         [filler if one is other else tally.win_rate(among(setup, one, other)) for other in entrants] for one in entrants
@@ -99,20 +133,21 @@ def _read(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[Row
 def _standings(setup: Setup, rates: ranking.Matrix, matchups: Sequence[Matchup]) -> Iterator[Standing]:
     standings = [mean([rate for other, rate in enumerate(row) if other != one]) for one, row in enumerate(rates)]
     ranks, ratings = ranking.rank_ranges(standings), ranking.ratings(rates)
-    for index, (policy, own) in enumerate(grouped(matchups, lambda row: row.policy).items()):
+    for index, (policy, its_matchups) in enumerate(grouped(matchups, lambda row: row.policy).items()):
         yield Standing(
             setup,
             policy,
             Measure.of_rate(standings[index]),
-            float(np.mean([row.par for row in own])),
+            float(np.mean([row.par for row in its_matchups])),
             *ranks[index],
             rating=Measure(*ratings[index]),
-            endings=ending_rates(setup, float(np.mean([row.endings[setup.game.unusual_end] for row in own]))),
-            games=sum(row.games for row in own),
+            endings=ending_rates(setup, float(np.mean([row.endings[setup.game.unusual_end] for row in its_matchups]))),
+            games=sum(row.games for row in its_matchups),
         )
 
 
 def _equilibrium(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[EquilibriumShare]:
+    """Yields each entrant's share of the equilibrium mix, which only a game of two sides has."""
     [tally] = tallies
     if tally.plan.setup.sides != 2:
         return
@@ -126,9 +161,11 @@ def _equilibrium(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Itera
 
 
 def _conclude(tables: Tables) -> Conclusion:
-    lead = [_outcome(own, tables) for own in sizes_default_first(tables[Standing])]
+    lead = [_lead_sentence(standings, tables) for standings in sizes_default_first(tables[Standing])]
     mixed = by_size(tables[MixedStanding]).items()
-    details = [f"At mixed tables of {size} players, {winner(own, tables)}." for size, own in mixed if size > 2]
+    details = [
+        f"At mixed tables of {size} players, {winner(standings, tables)}." for size, standings in mixed if size > 2
+    ]
     details += [f"With {row.players} players there is a cycle: {row.cycle}." for row in tables[Cycle]]
     for size, shares in by_size(tables[EquilibriumShare]).items():
         mix = listed(f"{row.policy} {percent(row.share.value, 0)}" for row in shares if row.share.value > 0.0005)
@@ -138,7 +175,7 @@ def _conclude(tables: Tables) -> Conclusion:
     return Conclusion.of(lead or ["No matchup was finished."], details)
 
 
-def _outcome(standings: Sequence[Standing], tables: Tables) -> str:
+def _lead_sentence(standings: Sequence[Standing], tables: Tables) -> str:
     size, top = standings[0].players, head_to_head(standings[0].players, tables)
     claim = f"With {size} players, {winner(standings, tables)}"
     if top is None or upsets(standings, tables):
@@ -148,38 +185,6 @@ def _outcome(standings: Sequence[Standing], tables: Tables) -> str:
     if top.win_rate.value < top.par:
         return f"{claim} overall, but it {top.in_words}."
     return f"{claim}: it {top.in_words}."
-
-
-def with_disqualified(study: Study, scope: Scope, out: Sequence[FailureSummary]) -> Study:
-    """The same tournament, which also lists those who were put out of it."""
-
-    def tabulate(rows: list[Row]) -> Tables:
-        tables = study.tabulate(rows)
-        return Tables([*rows, *_rows_of(scope, out)], listed=[*tables, Disqualified])
-
-    def conclude(tables: Tables) -> Conclusion:
-        lead, details, _ = study.conclude(tables)
-        return Conclusion.of([lead, _put_out(out)] if out else [lead], details)
-
-    return replace(study, tabulate=tabulate, conclude=conclude)
-
-
-def without_a_contest(scope: Scope, left: Sequence[Entrant], out: Sequence[FailureSummary], command: str) -> Findings:
-    return Findings(
-        study="tournament",
-        title=f"{scope.game.title}: a tournament with too few policies",
-        seed=scope.seed,
-        games=0,
-        command=command,
-        tables=Tables(_rows_of(scope, out), listed=(Standing, Matchup, Edge, Cycle, Disqualified)),
-        lead=f"{_put_out(out)} That leaves {f'only {left[0].label}' if left else 'none'}, so there are no standings.",
-    )
-
-
-def _rows_of(scope: Scope, out: Sequence[FailureSummary]) -> list[Disqualified]:
-    return [
-        Disqualified(*scope.span, each.label, str(each.status), each.reason, each.deal, each.replay) for each in out
-    ]
 
 
 def _put_out(out: Sequence[FailureSummary]) -> str:

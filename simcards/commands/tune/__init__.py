@@ -1,6 +1,6 @@
 """`tune`: optimising a policy's parameters, and confirming the winner on deals that the search never saw."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Unpack
@@ -31,9 +31,10 @@ from simcards.report.wording import in_hundred
 from simcards.run.checkpoint import Checkpoint
 from simcards.run.pace import DEFAULT_SECONDS, affordable_games, expected_seconds
 from simcards.run.plan import Plan, among
-from simcards.run.run import Run, Running, folder_name, identify
-from simcards.run.study import Conclusion, Part, Study
-from simcards.run.study_work import StudyWork, longer_run
+from simcards.run.run import Run, Running, identify
+from simcards.run.search_work import SearchWork, as_confirmation
+from simcards.run.study import Conclusion, Study
+from simcards.run.study_work import longer_run
 from simcards.run.tally import Tally
 from simcards.text import notices, read_path
 
@@ -41,8 +42,6 @@ DEFAULT_GENERATIONS, MAX_GENERATIONS = 30, 1_000
 DEFAULT_TRIAL_GAMES = 20_000
 _FINALISTS = 6
 _FINAL_LENGTH = 8  # times a trial's games
-
-Play = Callable[[Sequence[Plan]], Sequence[Tally]]
 
 
 def tune(
@@ -94,7 +93,7 @@ def tune(
         )
         tuning = tuning_with(each_trial, chosen)
         file = None if save is None else TunedFile(read_path(save), start, tuning.command)
-        result = run.carry_out(_TuningWork(tuning))
+        result = run.carry_out(tuning)
         if file:
             file.write(tuning.winner, result.lead)
         return result
@@ -102,7 +101,7 @@ def tune(
 
 @dataclass(frozen=True)
 class Trial:
-    """One generation, or the final. Its candidates begin with the start and the centre of the search."""
+    """The result of one generation, or of the final. Its first two candidates are the start and the search's centre."""
 
     generation: int
     gains: list[float]
@@ -115,7 +114,9 @@ class Trial:
             raise ValueError("a trial has a gain for each candidate")
 
 
-class Tuning:
+class Tuning(SearchWork):
+    """The work of `tune`: generations of candidates, a final among the best, and the winner's confirmation."""
+
     def __init__(
         self,
         scope: Scope,
@@ -129,8 +130,8 @@ class Tuning:
         self._scope, self._policy, self._parameters, self._fields = scope, policy, parameters, fields
         self._generations, self._trial_games, self._spread = generations, trial_games, spread
         self._trials: list[Trial] = []
-        self._saved: list[Trial] = []
-        self.command = scope.command(
+        self._saved: list[Trial] = []  # those that were restored, or have been written since
+        command = scope.command(
             "tune",
             policy,
             only=[each.name for each in parameters] if len(parameters) < len(policy.values) else None,
@@ -140,16 +141,20 @@ class Tuning:
             spread=None if spread == FIRST_SPREAD else exact_percent(spread),
         )
         ranges = [(each.name, str(each.range)) for each in parameters]
-        self.settings = (ranges, generations, trial_games, spread)
+        self._plans = plan_comparison(scope, policy, policy, fields).plans
+        identity = identify("tune", ranges, generations, trial_games, spread, plans=self._plans)
+        super().__init__("tune", scope.game.name, identity, command)
 
     def trial_plans(self, generation: int, candidates: Sequence[Entrant], length: int = 1) -> list[Plan]:
-        """Each generation has deals of its own, and none has those of `seed` itself, which confirm the winner."""
+        """Returns a generation's plans. Each has deals of its own, and none has those that confirm the winner."""
         setups, seed = self._scope.setups, derive(self._scope.seed, generation) & MAX_SEED
         games = -(-self._trial_games * length // (len(setups) * len(self._fields)))
         return [effects_plan(setup, candidates, self._fields, games, seed) for setup in setups]
 
     def restore(self, folder: RunFolder) -> list[Entrant]:
         """Takes up the folder's trials, and returns who played in them."""
+        if Checkpoint.read(folder).most_deals > max(plan.deals for plan in self._plans):
+            raise longer_run(folder)
         try:
             trials = folder.read_json(TRIALS_FILE)["trials"] if folder.has(TRIALS_FILE) else []
             self._saved = [Trial(**each) for each in trials]
@@ -157,41 +162,46 @@ class Tuning:
             raise folder.damaged(TRIALS_FILE) from None
         return [self._policy, *self._fields] if self._saved else []
 
-    def search(self, play: Play, folder: RunFolder | None) -> None:
+    def search(self, run: Run) -> None:
         """Plays every generation and the final, but for those that were restored."""
-        saved = self._saved
-        if saved:
-            notices.info("Resuming the search after generation %s.", min(len(saved), self._generations))
-
-        def gains_of(candidates: list[Entrant], length: int = 1) -> list[float]:
-            generation, candidates = len(self._trials) + 1, [self._policy, optimiser.centre, *candidates]
-            if generation <= len(saved) and saved[generation - 1].settings != _settings(candidates):
-                notices.info(
-                    "This version of cma tries other candidates from generation %s on, so they are played.", generation
-                )
-                saved.clear()
-            if generation <= len(saved):
-                self._trials.append(saved[generation - 1])
-            else:
-                tallies = play(self.trial_plans(generation, candidates, length))
-                self._add_trial(candidates, tallies)
-                if folder:
-                    folder.write_json(TRIALS_FILE, {"trials": list(map(asdict, self._trials))})
-            return self._trials[-1].gains[2:]
-
+        run.try_policies((entrant, plan.setup) for plan in self._plans for entrant in plan.entrants)
+        if self._saved:
+            notices.info("Resuming the search after generation %s.", min(len(self._saved), self._generations))
         optimiser = Optimiser(self._policy, self._parameters, self._scope.seed, self._spread)
         seen: list[tuple[float, Entrant]] = []
         for _ in range(self._generations):
             candidates = optimiser.ask()
-            gains = gains_of(candidates)
+            gains = self._gains(run, optimiser.centre, candidates)
             optimiser.tell(gains)
             seen += zip(gains, candidates, strict=True)
         best_first = distinct(candidate for _, candidate in sorted(seen, key=lambda pair: -pair[0]))
-        gains_of(best_first[:_FINALISTS], _FINAL_LENGTH)
+        self._gains(run, optimiser.centre, best_first[:_FINALISTS], _FINAL_LENGTH)
+
+    def save_search(self, folder: RunFolder) -> None:
+        if len(self._trials) > len(self._saved):
+            folder.write_json(TRIALS_FILE, {"trials": list(map(asdict, self._trials))})
+            self._saved = list(self._trials)
+
+    def _gains(self, run: Run, centre: Entrant, candidates: Sequence[Entrant], length: int = 1) -> list[float]:
+        """Returns each candidate's gain in the next trial, which is played unless it was restored."""
+        index = len(self._trials)
+        entrants = [self._policy, centre, *candidates]
+        if index < len(self._saved) and self._saved[index].settings != _settings(entrants):
+            notices.info(
+                "This version of cma tries other candidates from generation %s on, so they are played.", index + 1
+            )
+            del self._saved[index:]
+        if index < len(self._saved):
+            self._trials.append(self._saved[index])
+        else:
+            self._add_trial(entrants, run.play_whole(self.trial_plans(index + 1, entrants, length)))
+            if run.folder:
+                self.save_search(run.folder)
+        return self._trials[index].gains[2:]
 
     def _add_trial(self, candidates: Sequence[Entrant], tallies: Sequence[Tally]) -> None:
         def gain(candidate: Entrant) -> float:
-            """Over the start, as a mean over table sizes and fields."""
+            """Returns the candidate's gain over the start, as a mean over table sizes and fields."""
             effects = [
                 tally.win_rate(among(tally.plan.setup, candidate, field)).value
                 - tally.win_rate(among(tally.plan.setup, self._policy, field)).value
@@ -207,6 +217,7 @@ class Tuning:
 
     @property
     def winner(self) -> Entrant:
+        """The best candidate of the latest trial, or the start if there has been none."""
         if not self._trials:
             return self._policy
         last = self._trials[-1]
@@ -220,51 +231,24 @@ class Tuning:
             _, centre, *gains = trial.gains
             yield Generation(*where, trial.generation, centre, max(gains), float(np.median(gains)), trial.games)
 
-    def confirmation(self) -> Study:
-        """The study that sets the best of the last trial against the starting point."""
-        study = plan_comparison(self._scope, self.winner, self._policy, self._fields)
+    def confirmation(self, folder: RunFolder | None = None) -> Study:
+        """Returns the study that sets the best of the last trial against the starting point."""
+        comparison = plan_comparison(self._scope, self.winner, self._policy, self._fields)
+        note = "The effects come from fresh deals, which the search never saw."
         return replace(
-            study,
+            as_confirmation(comparison, TunedEffect, list(self._rows()), note),
             name="tune",
             title=f"{self._scope.game.title}: tuning {self._policy.label}",
             command=self.command,
-            parts=[Part(part.plans, part.read, part.watched) for part in study.parts],
-            tabulate=lambda effects: Tables([*(TunedEffect(**vars(row)) for row in effects), *self._rows()]),
             conclude=_conclude,
-            method=["The effects come from fresh deals, which the search never saw.", *study.method],
             earlier_games=sum(trial.games for trial in self._trials),
         )
 
-    def findings_so_far(self) -> Findings:
+    def unconfirmed(self) -> Findings:
         study = self.confirmation()
         findings = study.findings([Tally.empty(plan) for plan in study.plans], partial=True)
         lead = f"The best so far, not yet confirmed: {self.winner.spec}"
         return replace(findings, tables=Tables(self._rows(), listed=(TunedValue, Generation)), lead=lead, method=[])
-
-
-class _TuningWork:
-    def __init__(self, tuning: Tuning) -> None:
-        self._tuning, self._plans = tuning, tuning.confirmation().plans
-        self._confirming: StudyWork | None = None
-        self.identity = identify("tune", *tuning.settings, plans=self._plans)
-        self.name = folder_name("tune", self._plans[0].setup.game.name, self.identity)
-
-    def restore(self, folder: RunFolder) -> list[Entrant]:
-        if Checkpoint.read(folder).most_deals > max(plan.deals for plan in self._plans):
-            raise longer_run(folder)
-        return self._tuning.restore(folder)
-
-    def perform(self, run: Run) -> Findings:
-        run.write_plan("tune", self._tuning.command)
-        run.try_policies((entrant, plan.setup) for plan in self._plans for entrant in plan.entrants)
-        self._tuning.search(run.play_whole, run.folder)
-        self._confirming = StudyWork(self._tuning.confirmation())
-        if run.folder:
-            self._confirming.restore(run.folder)
-        return self._confirming.perform(run)
-
-    def so_far(self) -> Findings:
-        return self._confirming.so_far() if self._confirming else self._tuning.findings_so_far()
 
 
 def _settings(candidates: Sequence[Entrant]) -> list[dict[str, Value]]:
@@ -276,8 +260,8 @@ def _conclude(tables: Tables) -> Conclusion:
     if all(row.start == row.value for row in tables[TunedValue]):
         return Conclusion(f"The search found nothing better than the starting point. Use: {spec}")
     details = [
-        f"On fresh deals against {field} opponents, it {verdicts_by_size(own)}."
-        for field, own in grouped(tables[TunedEffect], lambda row: row.field).items()
+        f"On fresh deals against {field} opponents, it {verdicts_by_size(effects)}."
+        for field, effects in grouped(tables[TunedEffect], lambda row: row.field).items()
     ]
     if "helps" not in verdicts:
         return Conclusion(f"The best setting found was not confirmed to be better than the start: {spec}", details)

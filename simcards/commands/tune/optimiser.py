@@ -16,6 +16,7 @@ FIRST_SPREAD = 0.3  # of each parameter's range
 
 
 def tunable(policy: Entrant, only: Sequence[str]) -> list[Parameter]:
+    """Returns the parameters to tune: those in `only`, or else every switch and every number with a range."""
     parameters = policy.policy.parameters
     for name in only:
         if name not in parameters:
@@ -34,6 +35,8 @@ def tunable(policy: Entrant, only: Sequence[str]) -> list[Parameter]:
 
 
 class Optimiser:
+    """A CMA-ES search, in which each parameter's range is scaled to run from 0 to 1."""
+
     def __init__(self, start: Entrant, parameters: Sequence[Parameter], seed: int, spread: float) -> None:
         import_matplotlib()  # as cma would
         with warnings.catch_warnings(action="ignore"):
@@ -50,13 +53,16 @@ class Optimiser:
 
     @property
     def centre(self) -> Entrant:
+        """The policy at the mean of the search's distribution."""
         return self._entrant(self._strategy.result.xfavorite)
 
     def ask(self) -> list[Entrant]:
+        """Returns the next generation's candidates."""
         self._points = self._strategy.ask()
         return list(map(self._entrant, self._points))
 
     def tell(self, gains: Sequence[float]) -> None:
+        """Moves the search on, by the gains of the candidates that `ask` last returned."""
         with warnings.catch_warnings(action="ignore"):
             self._strategy.tell(self._points, [-gain for gain in gains])
 
@@ -66,7 +72,7 @@ class Optimiser:
 
 
 def _span(parameter: Parameter) -> tuple[float, float]:
-    """Its ends, set so that every whole value gets an equal stretch between them."""
+    """Returns the ends of the parameter's range, widened so that every whole value gets an equal stretch."""
     limits, rounding = parameter.range or Range(0, 1), 0 if parameter.kind is float else 0.499
     return limits.low - rounding, limits.high + rounding
 

@@ -17,6 +17,8 @@ from simcards.text import spell
 
 
 class TunedEffect(Effect):
+    """What the tuned setting gains over the start, on fresh deals."""
+
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         yield effects_sheet(gain_title(rows), rows)
@@ -25,6 +27,8 @@ class TunedEffect(Effect):
 
 @dataclass(frozen=True)
 class TunedValue(Spanning):
+    """One parameter's value before and after tuning."""
+
     table = "tuned"
     policy: str
     parameter: str
@@ -41,6 +45,8 @@ class TunedValue(Spanning):
 
 @dataclass(frozen=True)
 class Generation(Spanning):
+    """What one generation's candidates gained over the start."""
+
     table, is_shown_first = "progress", True
     generation: int
     centre: float

@@ -25,7 +25,7 @@ tuned = {game}.{spec}.using(
 
 
 class TunedFile:
-    """Whatever would keep it from being written is found out before the search."""
+    """The file of `tune --save`. Making one finds out, before the search, whether it can be written."""
 
     def __init__(self, path: Path, start: Entrant, command: str) -> None:
         self._path, self._heading = path, f"# Made by: {one_line(command)}\n"
@@ -48,7 +48,7 @@ class TunedFile:
         self._template, self._spec = _FROM_A_FILE, f"{_from_folder(Path(file), path.parent)}:{name}".removesuffix(":")
 
     def write(self, winner: Entrant, lead: str) -> None:
-        """Every value is written, so that a later change of the defaults leaves it alone."""
+        """Writes the winner with all its values, so that a later change of the defaults leaves it alone."""
         values = "".join(f"    {name}={value!r},\n" for name, value in winner.policy.values.items())
         content = self._heading + self._template.format(game=winner.policy.game, spec=self._spec, values=values)
         try:
@@ -65,6 +65,7 @@ class TunedFile:
 
 
 def _from_folder(file: Path, folder: Path) -> str:
+    """Returns the file's path as seen from the folder."""
     try:
         return Path(os.path.relpath(file.expanduser().resolve(), folder.resolve())).as_posix()
     except ValueError:  # on another drive
