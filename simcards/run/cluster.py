@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import importlib
 import logging
 import multiprocessing
 import os
@@ -164,9 +165,6 @@ def _version_check() -> Callable[[], str]:
     version, python, build = __version__, sys.version_info[:2], build_digest()
 
     def objection() -> str:
-        import importlib
-        import sys
-
         try:
             theirs = importlib.import_module("simcards").__version__
         except ImportError:
@@ -190,9 +188,9 @@ def _task() -> Callable[[bytes, str, int, int], ChunkResult | str]:
     def play_chunk(pickled_plan: bytes, run_id: str, first: int, deals: int) -> ChunkResult | str:
         if reason := objection():
             return reason
-        from simcards.run.cluster import unpack
-
-        return unpack(pickled_plan, run_id).play(first, deals)
+        # Looked up only now, or a worker with another simcards would fail to unpickle this function.
+        runner: PlanRunner = importlib.import_module("simcards.run.cluster").unpack(pickled_plan, run_id)
+        return runner.play(first, deals)
 
     return play_chunk
 
