@@ -265,7 +265,7 @@ class InteractiveGame:
                 return self._answer(f"Did you mean `{meant[0]}`?")
             return self._answer(f"{sentence(str(error))[:-1]} Type `help` for more.")
         if game.engine.fault(state, move) != LEGAL:
-            reason = game.notation.explain(state, move).replace("seat 0's", "your")
+            reason = game.notation.explain(state, move, "your")
             return self._answer(f"You can't play that: {reason}.")
         self._undo_points.append(_UndoPoint(self.table.copy(), is_own=True))
         self._step(functools.partial(self.table.play, move))
