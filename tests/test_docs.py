@@ -19,7 +19,7 @@ STUDIES = ("ask", "check", "compare", "simulate", "sweep", "tournament", "train"
 
 
 def run_example(cli, line):
-    """With fewer games and no charts than the reader gets, and otherwise as written."""
+    """Runs a command as written, but with few games, one worker and no charts."""
     command, _, file = line.partition(" > ")
     words = shlex.split(command, comments=True)[1:]
 
@@ -33,16 +33,16 @@ def run_example(cli, line):
             choose("--trial-games", "100")
     if words[0] in STUDIES and words[0] != "check":
         choose("--no-plots")
-    if "--cluster" in words:
-        choose("--jobs", "1")
+    choose("--jobs", "1")
     code, out, err = cli("", *words)
-    assert (code, bool(out)) == (0, True), f"{line}\n{err}"
+    assert code == 0, f"{line}\n{err}"
+    assert out, line
     if file:
         Path(file).write_text(out, encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(cli, page, monkeypatch):
+def test_examples_run(cli, page, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("auto\nquit\n"))
     text = page.read_text(encoding="utf-8")
     for language, body in BLOCK.findall(text):
@@ -56,10 +56,21 @@ def test_examples_run_and_links_lead_somewhere(cli, page, monkeypatch):
             for line in body.replace("python3 scripts/run.py ", "simcards ").splitlines():
                 if line.startswith("simcards "):
                     run_example(cli, line)
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         linked = page.parent / target if target else page
         assert linked.exists(), target
-        assert not anchor or f"#-{anchor}\n" in linked.read_text(encoding="utf-8").lower().replace(" ", "-"), anchor
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
 def test_every_public_name_is_documented():
@@ -94,7 +105,8 @@ def test_published_numbers_come_out_again(question):
 def test_every_question_is_published_in_under_six_megabytes():
     folders = [*simcards.questions().tables["questions"].question, "tournament-maija", "tournament-sedma"]
     index = (ROOT / "results/README.md").read_text(encoding="utf-8")
-    assert all(f"({name}/README.md) | {simcards.load(ROOT / 'results' / name).lead} |" in index for name in folders)
+    for name in folders:
+        assert f"({name}/README.md) | {simcards.load(ROOT / 'results' / name).lead} |" in index
     assert sum(file.stat().st_size for name in folders for file in (ROOT / "results" / name).iterdir()) < 6_000_000
 
 
