@@ -157,7 +157,7 @@ class Obedience:
         self._measures, self._obedience, self.overrules, self.nearest = measures, obedience, overrules, nearest
 
     def by_nearest(self, base: Any) -> Callable[..., int]:
-        """Returns a policy's function that plays the allowed move nearest to the base's. Its last value is an address."""
+        """Returns a policy that plays the allowed move nearest to the base's. Its last value is an address."""
         overrules, nearest = self.overrules, self.nearest
 
         def obeying(view: Any, rng: Rng, *values: Any) -> int:
@@ -186,7 +186,7 @@ class Obedience:
         return obeying
 
     def by_scores(self, base: Any, perception: SomePerception, learner: Learner, is_master: bool) -> Callable[..., int]:
-        """Returns one in which a network scores the allowed moves. Any other than `master` is at the value before last."""
+        """Returns one in which a network scores the allowed moves. A user's is at the value before last."""
         measures, overrules, score_moves = self._measures, self.overrules, make_score_moves(perception)
         parameters = len(learner.master.parameters)
 

@@ -1,4 +1,4 @@
-"""Finding a policy from how it is written: `greedy`, `greedy:hide_until=10`, `grandma.txt` or `bots.py:timid:keep=2`."""
+"""A policy is found from how it is written: `greedy:hide_until=10`, `grandma.txt` or `bots.py:timid:keep=2`."""
 
 import functools
 import os

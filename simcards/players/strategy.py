@@ -40,7 +40,7 @@ class Strategy:
         return int(self._words.buffer_info()[0])
 
     def around(self, policy: Policy, base: Any) -> Callable[..., int]:
-        """Returns a function that obeys sentences, and leaves the choice among the rest to `base`, which is `policy`'s."""
+        """Returns a function that obeys sentences, and lets `base`, the policy's function, choose among the rest."""
         game, obedience = find_game(self.game), _obedience(self.game)
         if policy.is_built_in and not policy.cost:
             return obedience.by_asking_again(base)

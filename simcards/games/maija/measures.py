@@ -143,9 +143,9 @@ def _of_defence(view: View, move: int, measure: int, among: int) -> int:
 
 
 def ceiling(view: View, measure: int, kind: int) -> int:
-    if measure == Defence.PICKED_UP or measure == Defence.BEATEN:  # noqa: SIM109 (a tuple is slower to compile)
+    if measure == Defence.PICKED_UP or measure == Defence.BEATEN:
         return cards.count(view.table & _meant(view, kind))
-    if measure == Attack.LED or measure == Attack.IS_LONGEST or measure == Defence.SPENT:  # noqa: SIM109
+    if measure == Attack.LED or measure == Attack.IS_LONGEST or measure == Defence.SPENT:
         return cards.count(view.hand & _meant(view, kind))
     return cards.count(cards.ALL)
 

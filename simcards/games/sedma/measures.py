@@ -105,9 +105,9 @@ def of_move(view: View, move: int, measure: int, kind: int) -> int:
     else:
         is_now = view.trick != 0 and not view.can_stop
         among &= select(measure == Move.FOLLOWED_WITH, cards.ALL, ~takers)
-    if measure == Move.LED_HIGHEST or measure == Move.THROWN_HIGHEST:  # noqa: SIM109 (a tuple is slower to compile)
+    if measure == Move.LED_HIGHEST or measure == Move.THROWN_HIGHEST:
         among &= cards.rank_of(cards.highest(view.hand & among))
-    if measure == Move.LED_LOWEST or measure == Move.THROWN_LOWEST:  # noqa: SIM109
+    if measure == Move.LED_LOWEST or measure == Move.THROWN_LOWEST:
         among &= cards.rank_of(view.hand & among)
     return select(is_now, cards.count(move & among), NOT_NOW)
 
