@@ -1,11 +1,11 @@
-"""What can go wrong, sorted by whose move it is next."""
+"""The errors that simcards raises, and words for their messages."""
 
 import difflib
 from collections.abc import Iterable
 
 
 class SimcardsError(Exception):
-    """Base of every error that simcards raises on purpose."""
+    """The base of every error that simcards raises on purpose."""
 
     exit_code = 1
 
@@ -25,7 +25,7 @@ class RunError(SimcardsError):
 
 
 def unknown(kind: str, name: object, choices: Iterable[str], where: str = "") -> InputError:
-    """The error for a name that isn't among `choices`, with the nearest ones first."""
+    """Returns the error for a name that isn't among `choices`, which suggests the nearest ones."""
     valid = list(choices)
     message = f"{where}unknown {kind} {brief(name)}."
     if nearest := difflib.get_close_matches(str(name)[:100].lower(), valid, n=2):
@@ -34,6 +34,6 @@ def unknown(kind: str, name: object, choices: Iterable[str], where: str = "") ->
 
 
 def brief(value: object) -> str:
-    """A user's value, quoted and short enough for a one-line message."""
+    """Returns a user's value, quoted and short enough for a one-line message."""
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."

@@ -1,4 +1,4 @@
-"""Writing files so that a full disk, an interruption or a file that is open elsewhere loses nothing."""
+"""Writes files so that a full disk, an interruption or a file that is open elsewhere loses nothing."""
 
 import contextlib
 import errno
@@ -52,7 +52,7 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def _move(source: Path, target: Path, blamed: Path) -> None:
-    """On Windows, a virus scanner or an indexer may have either file open for a moment."""
+    """Moves a file, and tries again for a while: on Windows, a virus scanner may have either file open."""
     for pause in _RETRY_SECONDS:
         with _blaming(blamed), contextlib.suppress(PermissionError):
             source.replace(target)
@@ -63,6 +63,7 @@ def _move(source: Path, target: Path, blamed: Path) -> None:
 
 @contextlib.contextmanager
 def _blaming(path: Path) -> Iterator[None]:
+    """Makes an OSError name this file, and not the draft that the user has never seen."""
     try:
         yield
     except OSError as error:

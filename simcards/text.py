@@ -1,7 +1,7 @@
-"""Reading what people type and save, and the small change of writing to them."""
+"""Reads the text that people type and save, and writes text that is safe to show them."""
 
-import codecs
 import io
+import json
 import locale
 import logging
 import os
@@ -22,17 +22,16 @@ _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u20
 
 
 def decoded(stream: BinaryIO) -> TextIO:
-    """Text with any line ending, in UTF-8 or, as Windows shells save it, UTF-16.
+    """Returns a stream as text with any line ending, from UTF-8 or, as Windows shells save it, UTF-16.
 
     A byte of a legacy encoding becomes U+FFFD: harmless in a comment, and an error with a line number anywhere else.
     """
     buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
-    wide = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return io.TextIOWrapper(buffered, encoding="utf-16" if wide else "utf-8-sig", errors="replace")
+    return io.TextIOWrapper(buffered, encoding=json.detect_encoding(buffered.peek()), errors="replace")
 
 
 def read_path(given: str | os.PathLike[str]) -> Path:
-    """With a leading ~ expanded."""
+    """Returns the path with a leading ~ expanded, or refuses what can't be a path."""
     try:
         path = Path(given).expanduser()
     except RuntimeError:
@@ -45,6 +44,7 @@ def read_path(given: str | os.PathLike[str]) -> Path:
 
 
 def open_text(path: Path, kind: str) -> TextIO:
+    """Opens a user's file as text. An error calls it by its `kind`, such as "record file"."""
     try:
         return decoded(read_path(path).open("rb"))
     except FileNotFoundError:
@@ -54,7 +54,7 @@ def open_text(path: Path, kind: str) -> TextIO:
 
 
 def read_source(path: Path, kind: str) -> str:
-    """The whole of a small file that a person wrote."""
+    """Returns the whole of a small file that a person wrote."""
     with open_text(path, kind) as file:
         source = file.read(MAX_SOURCE_CHARACTERS + 1)
     if len(source) > MAX_SOURCE_CHARACTERS:
@@ -63,33 +63,40 @@ def read_source(path: Path, kind: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text could otherwise drive a terminal or break a file."""
+    """Returns the text without the characters that could drive a terminal or break a file."""
     return _UNPRINTABLE.sub("?", text.replace("\t", " "))
 
 
 def can_show_symbols(stream: TextIO) -> bool:
+    """Returns whether the stream can show suits and other symbols beyond ASCII."""
     encodings = [stream.encoding or "ascii", *([locale.getencoding()] if sys.platform != "win32" else [])]
     return all(encoding.lower().replace("-", "").startswith("utf") for encoding in encodings)
 
 
 def encodable(text: str, stream: TextIO) -> str:
+    """Returns the text with an escape for each character that the stream can't write."""
     encoding = stream.encoding or "ascii"
     return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def one_line(text: str) -> str:
+    """Returns the text printable and without line breaks."""
     return printable(re.sub(r"[\r\n]+", " ", text))
 
 
 def spell(value: object) -> str:
-    """A value as it is typed on the command line."""
+    """Returns a value as it is typed on the command line."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def listed(items: Iterable[object], conjunction: str = "and") -> str:
+    """Returns words such as "a, b and c"."""
     *first, last = map(str, items)
     return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
 def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+    """Returns words such as "1 game" or "2,000 matches"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}{'es' if noun.endswith('ch') else 's'}"

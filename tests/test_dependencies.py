@@ -21,6 +21,12 @@ def test_a_wrong_or_repeated_option_is_refused(cli):
     assert cli("simulate sedma --games 9 --games 8").code == 2
 
 
+def test_a_table_is_laid_out_and_a_wrong_record_is_refused(cli):
+    assert "\n-----" in cli("rules sedma").out
+    with pytest.raises(simcards.InputError, match="`game`"):
+        list(simcards.referee({"format": 1}))
+
+
 def test_a_simulation_is_saved_and_opens_again(cli):
     seats = cli("simulate sedma greedy --games 100 --no-plots --out run --format json").json["tables"]["seats"]
     assert simcards.load("run").tables["seats"].win_rate.tolist() == [row["win_rate"] for row in seats]
@@ -28,7 +34,7 @@ def test_a_simulation_is_saved_and_opens_again(cli):
 
 def test_a_comparison_of_a_compiled_policy_has_charts_and_a_page(cli, policy_file):
     policy_file("@sedma.policy\ndef high(view, rng): return cards.highest(view.legal)")
-    code, _, err = cli("compare sedma bots.py greedy --games 500 --out run")
+    code, _, err = cli("compare sedma bots.py greedy --games 500 --jobs 1 --out run")
     assert code == 0, err
     assert Path("run/effects.png").read_bytes().startswith(b"\x89PNG")
     assert "data:image/svg+xml" in Path("run/report.html").read_text(encoding="utf-8")
@@ -36,13 +42,13 @@ def test_a_comparison_of_a_compiled_policy_has_charts_and_a_page(cli, policy_fil
 
 def test_a_tournament_has_an_equilibrium_and_a_heat_map(policy_file):
     policy_file("@sedma.policy\ndef twin(view, rng): return sedma.greedy(view, rng)")
-    result = simcards.tournament("sedma", ["bots.py", "greedy"], games=100)
+    result = simcards.tournament("sedma", ["bots.py", "greedy"], games=100, jobs=1)
     assert result.tables["equilibrium"].share.sum() == pytest.approx(1)
     assert result.plot("matchups").axes
 
 
 def test_a_tuning_finishes():
-    result = simcards.tune("sedma", "expert", generations=2, trial_games=20, games=20)
+    result = simcards.tune("maija", "greedy", generations=2, trial_games=20, games=20)
     assert len(result.tables["progress"]) >= 2
 
 
@@ -78,5 +84,5 @@ def test_an_intel_mac_gets_the_last_numba_with_a_wheel(machine, is_allowed):
     mac = {"sys_platform": "darwin", "platform_machine": machine}
     wanted = [each for each in map(Requirement, project["dependencies"]) if each.name == "numba"]
     bounds = [each.specifier for each in wanted if not each.marker or each.marker.evaluate(mac)]
-    assert all("0.62.1" in each for each in bounds)
+    assert [each for each in bounds if "0.62.1" not in each] == []
     assert all("0.63.0" in each for each in bounds) == is_allowed

@@ -1,20 +1,20 @@
-"""The command line: parse, call the API, print."""
+"""The command line, which parses a command, calls its function and prints the outcome."""
 
 import contextlib
 import glob
 import os
 import sys
-from collections import Counter
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from simcards.cli import streams
-from simcards.errors import InputError, SimcardsError
+from simcards.errors import SimcardsError
 
 INTERRUPTED = 130
 BAD_USAGE = 2
 
 
 def main() -> NoReturn:
+    """Runs the command that this process was given, and exits with its code."""
     # Idle linear-algebra threads would spin on the cores that play the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     streams.reopen_closed()
@@ -62,7 +62,6 @@ def _dispatch(arguments: list[str]) -> int:
     try:
         # Not command.main, which would turn Ctrl-C and a closed pipe into exits of its own.
         with command.make_context("simcards", list(arguments) or ["--help"]) as context:
-            _refuse_repeats(command, context, arguments)
             command.invoke(context)
     except typer.Exit as stop:
         return stop.exit_code
@@ -73,23 +72,8 @@ def _dispatch(arguments: list[str]) -> int:
     return 0
 
 
-def _refuse_repeats(group: Any, context: Any, arguments: list[str]) -> None:
-    """An option that is declared as a list adds up. Of any other, the parser would keep only the last value."""
-    import typer
-
-    _, words, _ = group.make_parser(context).parse_args(list(arguments))
-    if not words:
-        return
-    command = group.get_command(context, words[0])
-    lenient = typer.Context(command, parent=context, resilient_parsing=True)  # other mistakes are reported later
-    _, _, given = command.make_parser(lenient).parse_args(words[1:])
-    for option, times in Counter(given).items():
-        if times > 1 and not option.multiple:
-            raise InputError(f"{max(option.opts, key=len)} is given {times} times, and doesn't add up. Give it once.")
-
-
 def with_wildcards_expanded(arguments: list[str]) -> list[str]:
-    """Does what Windows shells leave to the program. A `cmd:` line is left for the program that it starts."""
+    """Returns the arguments with * and ? expanded, which Windows shells leave to us, but not in a `cmd:` line."""
 
     def matches(word: str) -> list[str]:
         if "cmd:" in word or not {"*", "?"} & set(word):

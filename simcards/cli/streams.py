@@ -11,19 +11,20 @@ from simcards.text import printable
 
 
 def reopen_closed() -> None:
-    """On the null device, which also keeps a run's files from getting the streams' numbers."""
+    """Opens each closed standard stream on the null device, so that no file of a run gets its number."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, encoding="utf-8"))
 
 
 def discard(stream: TextIO) -> None:
+    """Sends all that is still written to a stream to the null device."""
     with contextlib.suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def say(message: str) -> None:
-    """A line on stderr, which is looked up each time, since the progress bar stands in for it."""
+    """Prints a line on stderr, which is looked up each time because the progress bar stands in for it."""
     print(printable(message), file=Forgiving(sys.stderr), flush=True)
 
 

@@ -1,4 +1,4 @@
-"""Results go to stdout; notices and the progress bar go to stderr."""
+"""Prints results on stdout, and notices and the progress bar on stderr."""
 
 import contextlib
 import functools
@@ -22,7 +22,65 @@ from simcards.text import can_show_symbols, encodable, notices
 _REDRAW_SECONDS = 0.1
 
 
-def write(content: str) -> None:
+def show(
+    call: functools.partial[Result | str | Generator[str, None, None] | None],
+    is_study: bool,
+    form: o.Format = Format.TABLE,
+    table: o.TableName = None,
+    quiet: Annotated[bool, Option("", "Print no progress, and no notices but warnings.")] = False,
+) -> int:
+    """Makes a command's call and prints what comes of it, even if that is cut short. Returns the exit code."""
+    with _showing_notices(quiet):
+        try:
+            with _progress_bar(quiet) as progress:
+                defaults = {"out": Out.DEFAULT, "progress": progress} if is_study else {}
+                outcome = call(**defaults | call.keywords)
+        except (Interrupted, NotSaved) as stop:
+            with contextlib.suppress(BrokenPipeError):  # the exit code must still tell what happened
+                _present(stop.result, form, table)
+            raise
+        if isinstance(outcome, Result):
+            _present(outcome, form, table)
+            return PolicyError.exit_code if findings_of(outcome).has_failure else 0
+        if isinstance(outcome, str):
+            _write(outcome)
+        elif outcome is not None:
+            with contextlib.closing(outcome):
+                for part in outcome:
+                    _write(part)
+    return 0
+
+
+def _present(result: Result, form: Format, table: str | None = None) -> None:
+    findings = findings_of(result)
+    if form is Format.CSV:
+        tables = findings.tables.cells()
+        if table is not None and table not in tables:
+            raise unknown("table", table, tables)
+        _write(exports.as_csv(tables.get(table or next(iter(tables), ""), [])))
+    elif form is Format.TABLE:
+        _write(str(result))
+    else:
+        _write(exports.as_json(findings) if form is Format.JSON else text.as_markdown(findings))
+    if findings.partial and form is Format.CSV:
+        print(PARTIAL_NOTE, file=sys.stderr)
+    places = _places(result)
+    if places and form is Format.TABLE:
+        _write(f"\n{places}\n")
+    elif places:
+        notices.info("%s", places)
+
+
+def _places(result: Result) -> str:
+    """Returns the lines that say where a result's files are, or nothing if it has no folder."""
+    if not result.folder:
+        return ""
+    files = [*(("Chart", f"{name}.png") for name in result.charts[:1]), ("Report", PAGE_FILE)]
+    lines = [f"{kind}: {result.folder / name}" for kind, name in files if (result.folder / name).exists()]
+    return "\n".join([f"Saved in {result.folder}", *lines])
+
+
+def _write(content: str) -> None:
     if not can_show_symbols(sys.stdout):
         content = content.replace(" ±", " ~")  # as wide, so that columns stay in line
     sys.stdout.write(encodable(content, sys.stdout))
@@ -34,7 +92,7 @@ class _Notices(logging.Handler):
 
 
 @contextlib.contextmanager
-def showing_notices(quiet: bool) -> Iterator[None]:
+def _showing_notices(quiet: bool) -> Iterator[None]:
     handler = _Notices(logging.WARNING if quiet else logging.INFO)
     notices.setLevel(logging.INFO)
     notices.addHandler(handler)
@@ -45,7 +103,8 @@ def showing_notices(quiet: bool) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+def _progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+    """Yields a function that takes the games played and planned, or None if no bar is to be shown."""
     if quiet or not sys.stderr.isatty():
         yield None
         return
@@ -89,57 +148,3 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
     finally:
         if bar.tasks:
             bar.stop()
-
-
-def present(result: Result, form: Format, table: str | None = None) -> None:
-    findings = findings_of(result)
-    if form is Format.CSV:
-        tables = findings.tables.cells()
-        if table is not None and table not in tables:
-            raise unknown("table", table, tables)
-        write(exports.as_csv(tables.get(table or next(iter(tables), ""), [])))
-    elif form is Format.TABLE:
-        write(str(result))
-    else:
-        write(exports.as_json(findings) if form is Format.JSON else text.as_markdown(findings))
-    if findings.partial and form is Format.CSV:
-        print(PARTIAL_NOTE, file=sys.stderr)
-    places = _places(result)
-    if places and form is Format.TABLE:
-        write(f"\n{places}\n")
-    elif places:
-        notices.info("%s", places)
-
-
-def _places(result: Result) -> str:
-    if not result.folder or result._text:
-        return ""
-    files = [*(("Chart", f"{name}.png") for name in result.charts[:1]), ("Report", PAGE_FILE)]
-    lines = [f"{kind}: {result.folder / name}" for kind, name in files if (result.folder / name).exists()]
-    return "\n".join([f"Saved in {result.folder}", *lines])
-
-
-def show(
-    call: functools.partial[Result | Generator[str, None, None] | None],
-    is_study: bool,
-    form: o.Format = Format.TABLE,
-    table: o.TableName = None,
-    quiet: Annotated[bool, Option("", "Print no progress, and no notices but warnings.")] = False,
-) -> int:
-    """Makes a command's call and prints what comes of it, even if that is cut short. Returns the exit code."""
-    with showing_notices(quiet):
-        try:
-            with progress_bar(quiet) as progress:
-                outcome = call(**{"out": Out.DEFAULT, "progress": progress} | call.keywords) if is_study else call()
-        except (Interrupted, NotSaved) as stop:
-            with contextlib.suppress(BrokenPipeError):  # the exit code must still tell what happened
-                present(stop.result, form, table)
-            raise
-        if isinstance(outcome, Result):
-            present(outcome, form, table)
-            return PolicyError.exit_code if findings_of(outcome).has_failure else 0
-        if outcome:
-            with contextlib.closing(outcome):
-                for part in outcome:
-                    write(part)
-    return 0

@@ -1,10 +1,13 @@
-"""`plot` and `load`: opening a saved run of any format, and drawing it again."""
+"""`plot` and `load` open a saved run of any format, and draw it again."""
 
 import functools
 import re
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any
+
+import msgspec
 
 from simcards.commands.ask.outline import ShownSection
 from simcards.commands.ask.rows import SectionBest, SectionEffect, SectionEnding, SectionPoint, SectionSeat, Tip
@@ -39,15 +42,12 @@ from simcards.report.folder import PLAN_FILE, RESULT_FILE, RunFolder
 from simcards.report.look import Labels, Look, Size
 from simcards.report.plots import Chart
 from simcards.report.result import Result, chart_named, drawn_files, table_files
-from simcards.report.rows import Cell, Played, Row, Tables, distinct
+from simcards.report.rows import Cell, Cells, Played, Row, Tables
 from simcards.report.wording import policy_name
 from simcards.text import listed, one_line, read_path
 
-if TYPE_CHECKING:
-    pass
-
-
 _POLICY_COLUMNS = ("policy", "baseline", "field")
+_SEATS_IN_FORMAT_1 = ("seat ", "the other seats")  # its only sign that such a column names seats, and no policy
 _TABLES: dict[str, tuple[type[Row], ...]] = {
     "ask": (SectionEffect, SectionSeat, SectionEnding, SectionBest, SectionPoint, Tip, ShownSection),
     "compare": (Comparison, FirstDifference),
@@ -71,12 +71,6 @@ _TABLES: dict[str, tuple[type[Row], ...]] = {
 }
 
 
-def load(folder: str | Path) -> Result:
-    """Opens a saved run. It needs none of the policies' files."""
-    path = read_path(folder)
-    return Result(_read(RunFolder(path)), path)
-
-
 def plot(
     folder: Annotated[str | Path, Argument("RUN_DIR", "A saved run's folder.")],
     *,
@@ -95,11 +89,24 @@ def plot(
     look = Look.read(findings.players, title, size, theme, labels)
     if to is not None:
         _draw_to(read_path(to), chart_named(findings, chart), findings, look)
-        return Result(findings, saved.path, text=f"Wrote {one_line(str(to))}.\n")
-    with saved.locked():
-        findings = _read(saved)
-        saved.write_together({**table_files(findings), **drawn_files(findings, look, only=chart)})
+    else:
+        with saved.locked():
+            findings = _read(saved)  # again, since a run may have finished meanwhile
+            saved.write_together({**table_files(findings), **drawn_files(findings, look, only=chart)})
     return Result(findings, saved.path)
+
+
+@functools.wraps(plot)  # so that the command line finds the options
+def plot_at_terminal(**options: Any) -> Result | str:
+    """Returns what the command line prints: the run's result, or one line if a chart went to a file."""
+    result = plot(**options)
+    return f"Wrote {one_line(options['to'])}.\n" if "to" in options else result
+
+
+def load(folder: str | Path) -> Result:
+    """Returns a saved run's result. It needs none of the policies' files."""
+    path = read_path(folder)
+    return Result(_read(RunFolder(path)), path)
 
 
 def _draw_to(file: Path, chart: Chart, findings: Findings, look: Look) -> None:
@@ -120,7 +127,7 @@ def _draw_to(file: Path, chart: Chart, findings: Findings, look: Look) -> None:
 def _read(folder: RunFolder) -> Findings:
     if not folder.has(RESULT_FILE):
         if folder.has(PLAN_FILE):
-            command = folder.read_plan()["command"]
+            command = folder.read_plan().command
             raise InputError(
                 f"the run in {folder.path} was cut off before it had results. Resume it: "
                 + with_options(command, out=folder.path, resume=True)
@@ -133,45 +140,51 @@ def _read(folder: RunFolder) -> Findings:
         raise folder.damaged(RESULT_FILE) from None
 
 
+class _StoredTables(msgspec.Struct):
+    """The keys of result.json that are no plain fields of Findings."""
+
+    format: int
+    tables: dict[str, list[Cells]]
+    files: list[str] = []
+
+
 def from_stored(content: Mapping[str, Any]) -> Findings:
-    """If it is damaged, raises whatever error a wrong key or value leads to."""
-    rows, kinds = [], []
-    for name, stored in content["tables"].items():
-        own = description_of(find_game(stored[0]["game"])).TABLES if stored else ()
-        [kind] = [each for each in (*_TABLES[content["study"]], *own) if each.table == name]
-        kinds.append(kind)
-        rows += [kind.read(cells, _find_setup) for cells in stored]
-    about = {key: value for key, value in content.items() if key not in ("format", "tables", "files")}
-    if content["format"] == 1:
-        # A question's details were a paragraph for each section, and then its caveats.
-        is_question, sections = about["study"] == "ask", len(content["tables"].get(ShownSection.table, []))
-        about |= {"caveats": [], "warnings": [], "players": _players_in(rows)}
-        if is_question:
-            about |= {"details": [], "caveats": about["details"][sections:]}
-    if not all(_is_a(about[name], kind) for name, kind in get_type_hints(Findings).items() if kind is not Tables):
-        raise TypeError("a value is of the wrong type")
-    findings = Findings(**about, tables=Tables(rows, listed=kinds))
+    """Returns the findings that a result.json holds. Damage raises whatever error a wrong key or value leads to."""
+    stored = msgspec.convert(content, _StoredTables)
+    values = {key: value for key, value in content.items() if key not in _StoredTables.__struct_fields__}
+    values["tables"] = tables = _read_tables(values["study"], stored.tables)
+    if stored.format == 1:
+        values |= {"caveats": [], "warnings": [], "players": _players_in(tables)}
+        if values["study"] == "ask":  # its details were a paragraph for each section, and then its caveats
+            values |= {"details": [], "caveats": values["details"][len(tables[ShownSection]) :]}
+    if values.keys() != {each.name for each in fields(Findings)}:
+        raise KeyError("a key is missing or unknown")
+    findings = msgspec.convert(values, Findings)
     if not all(re.fullmatch(r"[\w-]+", name) for name in findings.all_charts):  # which also proves that it can be shown
         raise ValueError("a chart has no name for its file")
     return findings
 
 
-def _players_in(rows: list[Row]) -> dict[str, str]:
-    """For a run that was saved without them."""
-    named = [(row.setup.game, vars(row).get(key)) for row in rows if isinstance(row, Played) for key in _POLICY_COLUMNS]
-    return {
-        label: next((each.summary for each in game.policies if each.name == policy_name(label)), "A user's policy.")
-        for game, label in distinct(named)
-        if label and not label.startswith(("seat ", "the other seats"))
-    }
+def _read_tables(study: str, stored: Mapping[str, list[Cells]]) -> Tables:
+    rows, kinds = [], []
+    for name, table in stored.items():
+        of_its_game = description_of(find_game(table[0]["game"])).TABLES if table else ()
+        [kind] = [each for each in (*_TABLES[study], *of_its_game) if each.table == name]
+        kinds.append(kind)
+        rows += [kind.read(cells, _find_setup) for cells in table]
+    return Tables(rows, listed=kinds)
 
 
-def _is_a(value: object, kind: type) -> bool:
-    """For types such as `str`, `list[str]` and `dict[str, list[str]]`."""
-    if not isinstance(value, get_origin(kind) or kind):
-        return False
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return all(_is_a(item, get_args(kind)[-1]) for item in items)
+def _players_in(tables: Tables) -> dict[str, str]:
+    """Returns what each policy of these tables is, which format 1 did not save."""
+    players = {}
+    for row in tables.like(Played):
+        summaries = {policy.name: policy.summary for policy in row.setup.game.policies}
+        for column in _POLICY_COLUMNS:
+            label = vars(row).get(column)
+            if label and not label.startswith(_SEATS_IN_FORMAT_1):
+                players[label] = summaries.get(policy_name(label), "A user's policy.")
+    return players
 
 
 @functools.lru_cache(maxsize=256)

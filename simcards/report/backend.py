@@ -9,7 +9,7 @@ _importing = threading.Lock()
 
 
 def import_matplotlib() -> None:
-    """matplotlib refuses to be imported under a backend that isn't installed, as a notebook's shell may ask for."""
+    """Imports matplotlib, which would refuse if a notebook's shell named a backend that isn't installed."""
     with _importing:
         backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
         try:

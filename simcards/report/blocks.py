@@ -7,9 +7,7 @@ from typing import Literal
 
 from simcards.report.plots import Chart
 
-FLAGGED_STALEMATE_RATE = 0.02
-FLAG = "*"
-FLAG_NOTE = f"{FLAG} Over {FLAGGED_STALEMATE_RATE:.0%} of the games behind this number were stalemates."
+FLAG = "*"  # beside a figure that rests on many games with an unusual ending
 
 _FIGURES = re.compile(r"[-+]?\d([-+\d.,%±* ]| to )*(won|lost)?")
 
@@ -27,6 +25,8 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Command:
+    """Command lines that the reader can copy."""
+
     text: str
 
 
@@ -39,23 +39,24 @@ class Caution:
 
 @dataclass(frozen=True)
 class TextTable:
-    """A table for people."""
+    """A table whose cells are already written as people read them."""
 
     title: str
     headings: Sequence[str]
     cells: Sequence[Sequence[str]]
-    is_flagged: bool = False
-    keys: int = 1  # how many of the first columns name a row
+    flag_note: str = ""  # what FLAG means, if some cell has it
 
     @property
     def is_number(self) -> list[bool]:
-        """By column: whether most of its cells are figures."""
-        columns = [list(filter(None, column)) for column in zip(*self.cells, strict=True)]
+        """For each column, whether most of its cells are figures."""
+        columns = [[row[index] for row in self.cells if row[index]] for index in range(len(self.headings))]
         return [2 * sum(bool(_FIGURES.fullmatch(cell)) for cell in column) > len(column) for column in columns]
 
 
 @dataclass(frozen=True)
 class Glossary:
+    """Terms, each with its meaning."""
+
     title: str
     meanings: Mapping[str, str]
 

@@ -1,4 +1,4 @@
-"""Findings for programs. Rates stay fractions."""
+"""Findings as JSON and CSV, for programs. Rates stay fractions."""
 
 import csv
 import enum
@@ -14,8 +14,18 @@ JSON_FORMAT = 1
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
+class Format(enum.StrEnum):
+    """The ways in which a result can be printed."""
+
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+
+
 def as_json(findings: Findings) -> str:
-    about = {"format": JSON_FORMAT, "study": findings.study, "seed": findings.seed, "games": findings.games}
+    """Returns the one line that `--format json` prints."""
+    run = {"format": JSON_FORMAT, "study": findings.study, "seed": findings.seed, "games": findings.games}
     words = {
         "partial": findings.partial,
         "warnings": findings.warnings,
@@ -24,10 +34,11 @@ def as_json(findings: Findings) -> str:
         "method": findings.method,
         "command": findings.command,
     }
-    return json.dumps({**about, **words, "tables": findings.tables.cells()}, allow_nan=False) + "\n"
+    return json.dumps({**run, **words, "tables": findings.tables.cells()}, allow_nan=False) + "\n"
 
 
 def as_csv(rows: Sequence[Cells], header: bool = True) -> str:
+    """Returns the rows as CSV, with every column that any of them has."""
     text = io.StringIO()
     writer = csv.DictWriter(text, list({key: None for row in rows for key in row}), lineterminator="\n")
     if header and rows:
@@ -37,15 +48,8 @@ def as_csv(rows: Sequence[Cells], header: bool = True) -> str:
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula, and take a line break for a new row."""
+    """Returns a cell that a spreadsheet neither runs as a formula nor takes for two rows."""
     if not isinstance(value, str):
         return value
     text = one_line(value)
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
-
-
-class Format(enum.StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
-    MARKDOWN = "markdown"

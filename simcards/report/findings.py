@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from simcards.report.blocks import Block, Caution, Glossary, Heading, Paragraph
 from simcards.report.plots import Chart
-from simcards.report.rows import Played, Sampled, Tables, grouped
+from simcards.report.rows import Played, Sampled, Tables
 from simcards.report.wording import basis, policy_name
 from simcards.text import plural
 
@@ -20,6 +20,8 @@ _PAR = (
 
 @dataclass(frozen=True)
 class Findings:
+    """A study's tables and the words that go with them."""
+
     study: str
     title: str
     seed: int
@@ -38,6 +40,7 @@ class Findings:
 
     @property
     def answer(self) -> str:
+        """The whole answer in words, without tables or charts."""
         prose = [row.prose for kind in self.tables for row in self.tables[kind]]
         return "\n\n".join(filter(None, [self.lead, *self.details, *prose, *self.caveats]))
 
@@ -47,24 +50,24 @@ class Findings:
 
     @property
     def charts(self) -> dict[str, Chart]:
-        """The main one first."""
+        """The charts that a report shows, by name, with the main one first."""
         return {block.name: block for block in self.outline if isinstance(block, Chart)}
 
     @property
     def all_charts(self) -> dict[str, Chart]:
-        """Then those that are drawn only when they are asked for by name."""
-        return self.charts | {block.name: block for block in self._shown if isinstance(block, Chart)}
+        """The shown charts, followed by those that are drawn only when they are asked for by name."""
+        return self.charts | {block.name: block for block in self._blocks if isinstance(block, Chart)}
 
     @functools.cached_property
-    def _shown(self) -> list[Block]:
+    def _blocks(self) -> list[Block]:
         tables = self.tables
         kinds = sorted((kind for kind in tables if tables[kind]), key=lambda kind: not kind.is_shown_first)
         return [block for kind in kinds for block in kind.show(tables[kind], tables)]
 
     @functools.cached_property
     def outline(self) -> list[Block]:
-        """What a reader sees, in order. The main chart comes just after the lead."""
-        shown = [block for block in self._shown if not isinstance(block, Chart) or block.is_worth_showing]
+        """The blocks that a reader sees, in order. The main chart comes just after the lead."""
+        shown = [block for block in self._blocks if not isinstance(block, Chart) or block.is_worth_showing]
         opening = takewhile(lambda block: not isinstance(block, Heading), shown)
         main = [block for block in opening if isinstance(block, Chart)][:1]
         rest = [block for block in shown if block not in main]
@@ -80,7 +83,7 @@ class Findings:
 
     @property
     def short_versions(self) -> list[list[Block]]:
-        """With the details and without. There are none unless some table can be put briefly."""
+        """The answer in short, with its details and then without; empty if no table can be put briefly."""
         briefly = [*self._opening(), *self._briefs]
         return [[*briefly, *map(Paragraph, self.details)], briefly] if self._briefs else []
 
@@ -98,8 +101,8 @@ class Findings:
 
     def _glossary(self) -> Iterator[Block]:
         if self.players:
-            alike = grouped(self.players, lambda label: (policy_name(label), self.players[label]))
-            yield Glossary("Who played", dict(list(alike)) | {"par": _PAR})
+            meanings = {policy_name(label): meaning for label, meaning in self.players.items()}
+            yield Glossary("Who played", meanings | {"par": _PAR})
 
     def _closing(self) -> Iterator[Block]:
         if self.caveats:
@@ -108,6 +111,6 @@ class Findings:
         played = [kind for kind in self.tables if issubclass(kind, Played) and self.tables[kind]]
         rates = [kind for kind in played if not (issubclass(kind, Sampled) and kind.is_a_sum)]
         if self.command and rates:
-            setting, each, _ = basis(self.tables[rates[0]])
-            games = ", ".join(filter(None, [each, f"{plural(self.games, 'game')} played in all"]))
-            yield Paragraph(" ".join([f"{setting}. {games}. Seed {self.seed}.", *self.method]), "small")
+            main = basis(self.tables[rates[0]])
+            games = ", ".join(filter(None, [main.games, f"{plural(self.games, 'game')} played in all"]))
+            yield Paragraph(" ".join([f"{main.setting}. {games}. Seed {self.seed}.", *self.method]), "small")

@@ -14,19 +14,23 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from simcards.errors import InputError, RunError
 from simcards.files import replace_files
-from simcards.nesting import is_json_too_deep
 from simcards.version import __version__
 
 FORMAT = 3
 RUNS = Path("results", "runs")
-PLAN_FILE, TALLIES_FILE, RESULT_FILE, TRIALS_FILE = "run.json", "tallies.npz", "result.json", "trials.json"
-TRAINING_FILE, PLAYER_FILE = "training.npz", "player.npz"
+PLAN_FILE = "run.json"
+TALLIES_FILE = "tallies.npz"
+RESULT_FILE = "result.json"
+TRIALS_FILE = "trials.json"
+TRAINING_FILE = "training.npz"
+PLAYER_FILE = "player.npz"
 _LOCK_FILE = ".lock"
 _OUR_SUFFIXES = (".csv", ".html", ".png", ".svg")
 _WORK_FILES = (TALLIES_FILE, RESULT_FILE, TRIALS_FILE, TRAINING_FILE, PLAYER_FILE)
@@ -36,7 +40,22 @@ class OtherRun(InputError):
     """A folder holds a run that this one can't continue."""
 
 
+class SavedPlan(msgspec.Struct, forbid_unknown_fields=True):
+    """The content of run.json."""
+
+    format: int
+    identity: str
+    study: str
+    command: str
+    versions: dict[str, str]
+    plans: list[dict[str, Any]]
+    build: str = ""  # formats 1 and 2 have none
+    groups: int = 0  # only earlier versions wrote it
+
+
 class RunFolder:
+    """The folder of one run, which need not exist yet."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
 
@@ -82,12 +101,13 @@ class RunFolder:
         saved = self.read_plan() if self.has(PLAN_FILE) else None
         if not (saved and self.has_work):
             self.refuse_if_in_use("--out")
-        elif saved.get("build") != build_digest():
+        elif saved.build != build_digest():
             raise self.other_run("a run of another version of simcards, which opens and plots, but can't be continued")
-        elif saved["identity"] != identity:
+        elif saved.identity != identity:
             raise self.other_run("a different run: its study, policies, rules or seed are not these")
 
     def refuse_if_in_use(self, choice: str = "folder") -> None:
+        """Refuses a folder that has any file of a kind that runs write."""
         for each in self.path.iterdir():
             if each.suffix in _OUR_SUFFIXES or each.name in _WORK_FILES:
                 raise OtherRun(
@@ -116,7 +136,7 @@ class RunFolder:
             ) from None
 
     def write_json(self, name: str, content: Mapping[str, object]) -> None:
-        self.write(name, as_json(content))
+        self.write(name, as_saved_json(content))
 
     def holds_json(self, name: str, content: Mapping[str, object]) -> bool:
         with contextlib.suppress(InputError):
@@ -124,13 +144,11 @@ class RunFolder:
         return False
 
     def read_json(self, name: str) -> dict[str, Any]:
+        """Returns a JSON file's object, or refuses one that is damaged or of a newer format."""
         try:
-            text = (self.path / name).read_text(encoding="utf-8-sig")
-            if is_json_too_deep(text):
-                raise ValueError("nested too deeply")
-            content = json.loads(text, parse_constant=_refuse_constant)
+            content = json.loads((self.path / name).read_bytes(), parse_constant=_refuse_constant)
             is_newer = content["format"] > FORMAT
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError, RecursionError):
             raise self.damaged(name) from None
         if is_newer:
             raise InputError(
@@ -152,6 +170,7 @@ class RunFolder:
             raise self.damaged(name) from None
 
     def damaged(self, name: str) -> InputError:
+        """Returns the error for a file that can't be read, with the remedy for that file."""
         remedy = {
             TALLIES_FILE: "Delete that file to play the run again",
             TRIALS_FILE: "Delete that file to tune again",
@@ -169,23 +188,33 @@ class RunFolder:
         about = {"identity": identity, "build": build_digest(), "study": study, "command": command}
         self.write_json(PLAN_FILE, {**about, "versions": versions, "plans": plans})
 
+    def read_plan(self) -> SavedPlan:
+        try:
+            return msgspec.convert(self.read_json(PLAN_FILE), SavedPlan)
+        except msgspec.ValidationError:
+            raise self.damaged(PLAN_FILE) from None
+
     def policy_labels(self) -> list[str]:
         """Returns the labels of the policies in the saved plan."""
         try:
-            return [str(label) for plan in self.read_plan()["plans"] for label in plan["policies"]]
+            return [str(label) for plan in self.read_plan().plans for label in plan["policies"]]
         except (KeyError, TypeError):
             raise self.damaged(PLAN_FILE) from None
 
-    def read_plan(self) -> dict[str, Any]:
-        saved = self.read_json(PLAN_FILE)
-        kinds = {"identity": str, "study": str, "command": str, "versions": dict, "plans": list}
-        kinds |= {"build": str} if saved["format"] >= 3 else {}
-        if not all(isinstance(saved.get(key), kind) for key, kind in kinds.items()):
-            raise self.damaged(PLAN_FILE)
-        return saved
+
+def default_folders(name: str) -> list[RunFolder]:
+    """Returns the folders under results/runs that this run has had, the latest first, and then a new one."""
+    with contextlib.suppress(OSError):  # locking the folder reports what is wrong with it
+        RUNS.mkdir(parents=True, exist_ok=True)
+        (RUNS / ".gitignore").write_text("*\n")
+    found = (re.fullmatch(rf"{name}(?:-(\d+))?", each.name) for each in RUNS.glob(f"{name}*"))
+    numbers = sorted((int(match[1] or 1) for match in found if match), reverse=True)
+    numbers.append(max(numbers, default=0) + 1)
+    return [RunFolder(RUNS / (name if number == 1 else f"{name}-{number}")) for number in numbers]
 
 
-def as_json(content: Mapping[str, object]) -> str:
+def as_saved_json(content: Mapping[str, object]) -> str:
+    """Returns the text of a JSON file of a run, which begins with its format."""
     return json.dumps({"format": FORMAT, **content}, allow_nan=False) + "\n"
 
 
@@ -198,17 +227,6 @@ def build_digest() -> str:
     for file in sorted(package.rglob("*.npz"), key=Path.as_posix):
         hashed.update(file.read_bytes())
     return hashed.hexdigest()[:20]
-
-
-def default_folders(name: str) -> list[RunFolder]:
-    """Returns the folders under results/runs that this run has had, the latest first, and then a new one."""
-    with contextlib.suppress(OSError):  # locking the folder reports what is wrong with it
-        RUNS.mkdir(parents=True, exist_ok=True)
-        (RUNS / ".gitignore").write_text("*\n")
-    found = (re.fullmatch(rf"{name}(?:-(\d+))?", each.name) for each in RUNS.glob(f"{name}*"))
-    numbers = sorted((int(match[1] or 1) for match in found if match), reverse=True)
-    numbers.append(max(numbers, default=0) + 1)
-    return [RunFolder(RUNS / (name if number == 1 else f"{name}-{number}")) for number in numbers]
 
 
 def _refuse_constant(name: str) -> None:

@@ -33,13 +33,18 @@ class Look:
         theme: str = "light",
         labels: Labels | None = None,
     ) -> "Look":
+        """Returns the look that these options ask for, or refuses a wrong one."""
         if (chosen := str(theme).strip().lower()) not in THEMES:
             raise unknown("theme", theme, THEMES)
         names = _names(list(policies), _read_labels(labels or {}))
-        return cls(None if title is None else str(title), None if size is None else _read_size(size), chosen, names)
+        pixels = None if size is None else _read_size(size)
+        return cls(None if title is None else str(title), pixels, chosen, names)
 
     def applied(self, chart: Chart, findings: Findings) -> Chart:
-        """The chart as it should look. It is made again from renamed rows, so that no other word changes."""
+        """Returns the chart with this title and these names.
+
+        It is made again from renamed rows, so that no other word changes.
+        """
         if any(policy != name for policy, name in self.names.items()):
             chart = replace(findings, tables=findings.tables.renamed(self.names)).all_charts[chart.name]
         return chart if self.title is None else replace(chart, title=self.title)
@@ -59,14 +64,18 @@ def _read_labels(given: Labels) -> dict[str, str]:
         pairs = [(str(policy), str(name)) for policy, name in given.items()]
     else:
         texts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        pairs = [str(text).rpartition("=")[::2] for text in texts]
+        parts = (str(text).rpartition("=") for text in texts)
+        pairs = [(policy, name) for policy, _, name in parts]
     if not all(policy.strip() and name.strip() for policy, name in pairs):
         raise InputError("a label is a policy and its new name, such as expert=Mestari.")
     return {policy.strip(): name.strip() for policy, name in pairs}
 
 
 def _names(policies: list[str], labels: Mapping[str, str]) -> dict[str, str]:
-    """A label is for a policy as tables or charts write it, or for all that differ only in their settings."""
+    """Returns what charts call each policy.
+
+    A label may name a policy as tables or charts write it, or all the policies that differ only in their settings.
+    """
     shown = _shortened(policies, {})
     known = dict.fromkeys([*shown.values(), *map(policy_name, policies)])
     for policy in labels:
@@ -80,6 +89,7 @@ def _names(policies: list[str], labels: Mapping[str, str]) -> dict[str, str]:
 
 
 def _shortened(policies: list[str], labels: Mapping[str, str]) -> dict[str, str]:
+    """Returns a name for each policy, in which a long list of settings is only counted."""
     names: dict[str, str] = {}
     for policy in policies:
         stem = policy_name(policy)

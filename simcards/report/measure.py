@@ -7,7 +7,7 @@ from simcards.core.estimate import Estimate
 
 
 class Measure(NamedTuple):
-    """What isn't known, or has no bound, isn't finite, and is exported as null."""
+    """A value and the ends of its interval. One that is unknown or unbounded isn't finite, and is exported as null."""
 
     value: float
     low: float = math.nan
@@ -31,7 +31,7 @@ class Measure(NamedTuple):
 
     @property
     def reach(self) -> float:
-        """To the further end."""
+        """The distance from the value to the further end of its interval."""
         return max(self.high - self.value, self.value - self.low)
 
     @property

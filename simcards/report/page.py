@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from simcards.report.blocks import FLAG_NOTE, Block, TextTable
+from simcards.report.blocks import Block, TextTable
 from simcards.report.charts.canvas import render
 from simcards.report.charts.drawing import draw_bare, footer_of, subtitle_of
 from simcards.report.findings import Findings
@@ -20,11 +20,12 @@ _PIXELS_AN_INCH = 72  # the least at which a chart's text can be read
 
 
 def as_page(findings: Findings, look: Look) -> str:
+    """Returns the whole report as HTML that needs no other file."""
     return _filled(findings, findings.outline, look, is_whole=True)
 
 
 def as_fragment(findings: Findings, look: Look) -> str:
-    """As far as the first table."""
+    """Returns the report as far as its first table, as HTML for a notebook's cell."""
     blocks = findings.outline
     end = next((index + 1 for index, block in enumerate(blocks) if isinstance(block, TextTable)), None)
     return _filled(findings, blocks[:end], look, is_whole=False)
@@ -35,9 +36,7 @@ def _filled(findings: Findings, blocks: Sequence[Block], look: Look, is_whole: b
         (type(block).__name__, _figure(look.applied(block, findings), findings) if isinstance(block, Chart) else block)
         for block in blocks
     ]
-    page = _template().render(
-        findings=findings, blocks=shown, is_whole=is_whole, flag_note=FLAG_NOTE, version=__version__
-    )
+    page = _template().render(findings=findings, blocks=shown, is_whole=is_whole, version=__version__)
     return printable(page)
 
 
@@ -46,7 +45,7 @@ def _figure(chart: Chart, findings: Findings) -> dict[str, object]:
     return {
         "title": chart.title,
         "subtitle": subtitle_of(chart),
-        "footer": footer_of(chart, findings).removesuffix(" simcards"),
+        "footer": footer_of(chart, findings),
         "image": f"data:image/svg+xml;base64,{base64.b64encode(render(figure, 'svg')[0]).decode()}",
         "least_width": round(figure.get_figwidth() * _PIXELS_AN_INCH),
     }

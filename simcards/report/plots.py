@@ -1,4 +1,4 @@
-"""Charts as data: what to plot, in the units that are shown. `report` draws them."""
+"""Charts as data: what to plot, in the units that are shown. The package `charts` draws them."""
 
 import enum
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from simcards.report.measure import Measure
 
 
 class Sense(enum.IntEnum):
-    """What more of something is, for the player that it is about."""
+    """Whether more of something is good or bad for the player that it is about."""
 
     BAD = -1
     NEITHER = 0
@@ -65,6 +65,8 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Lines:
+    """Named curves, each with a band for its intervals."""
+
     x_axis: str
     y_axis: str
     lines: Mapping[str, Sequence[Point]]
@@ -80,7 +82,7 @@ class Lines:
 
 @dataclass(frozen=True)
 class Columns:
-    """For each category, a column of each series."""
+    """Groups of upright bars: in each category, one for each series."""
 
     x_axis: str
     y_axis: str
@@ -111,21 +113,23 @@ class HeatMap:
 
 
 class Basis(NamedTuple):
-    """What was played, for a footer."""
+    """The setting and the games behind a chart, in words for its footer."""
 
     setting: str
     games: str = ""
-    is_flagged: bool = False
+    flag_note: str = ""
 
 
 @dataclass(frozen=True)
 class Chart:
-    name: str  # of its file
+    """A plot with its captions."""
+
+    name: str  # its file's, without a suffix
     title: str
     subtitle: str
     basis: Basis
     plot: Bars | Dots | Lines | Columns | HeatMap
-    is_a_copy: bool = False  # of what another chart shows
+    is_a_copy: bool = False  # another chart shows the same
 
     @property
     def is_worth_showing(self) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from simcards.errors import InputError, RunError, unknown
 from simcards.report import exports
 from simcards.report.findings import Findings
-from simcards.report.folder import RESULT_FILE, RunFolder, as_json
+from simcards.report.folder import RESULT_FILE, RunFolder, as_saved_json
 from simcards.report.look import Labels, Look, Size
 from simcards.report.plots import Chart
 from simcards.report.text import as_text
@@ -26,9 +26,9 @@ PAGE_FILE = "report.html"
 class Result:
     """A study's tables, its answer in words, and its charts."""
 
-    def __init__(self, findings: Findings, folder: Path | None = None, in_short: bool = False, text: str = "") -> None:
-        """`text` is printed in place of the findings."""
-        self._findings, self._in_short, self._text = findings, in_short, text
+    def __init__(self, findings: Findings, folder: Path | None = None, in_short: bool = False) -> None:
+        self._findings = findings
+        self._in_short = in_short
         self.study: str = findings.study
         self.seed: int = findings.seed
         self.games: int = findings.games  # all that were played
@@ -41,6 +41,7 @@ class Result:
 
     @functools.cached_property
     def tables(self) -> "dict[str, pd.DataFrame]":
+        """Each table as a DataFrame, by name."""
         import pandas as pd
 
         cells = self._findings.tables.cells()
@@ -80,7 +81,7 @@ class Result:
         return target.path
 
     def __str__(self) -> str:
-        return self._text or as_text(self._findings, self._in_short)
+        return as_text(self._findings, self._in_short)
 
     __repr__ = __str__
 
@@ -91,7 +92,7 @@ class Result:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a study. `result` has what was found until then."""
+    """Ctrl-C stopped a study. `result` has what was found until then."""
 
     def __init__(self, result: Result) -> None:
         super().__init__()
@@ -113,26 +114,31 @@ class NotSaved(RunError):
 
 
 def findings_of(result: Result) -> Findings:
+    """Returns the findings behind a result, which are not public."""
     return result._findings
 
 
 def save(findings: Findings, folder: RunFolder, plots: bool) -> None:
     """Replaces a folder's results all at once. A partial result never takes the place of a fuller one."""
-    content, earlier = to_stored(findings), dict[str, Any]()
+    content = to_stored(findings)
+    earlier: dict[str, Any] = {}
     with contextlib.suppress(InputError):
         earlier = {} if folder.holds_json(RESULT_FILE, content) else folder.read_json(RESULT_FILE)
-    if findings.partial and earlier and not (earlier.get("partial") and earlier.get("games", 0) <= findings.games):
+    is_earlier_fuller = not earlier.get("partial") or earlier.get("games", 0) > findings.games
+    if findings.partial and earlier and is_earlier_fuller:
         return
     outdated = [each.name for each in folder.path.iterdir() if each.name in earlier.get("files", ())]
     drawn = drawn_files(findings, Look.read(findings.players)) if plots else {}
-    folder.write_together({**table_files(findings), **drawn, RESULT_FILE: as_json(content)}, outdated)
+    folder.write_together({**table_files(findings), **drawn, RESULT_FILE: as_saved_json(content)}, outdated)
 
 
 def table_files(findings: Findings) -> dict[str, str]:
+    """Returns a CSV file for each table that has rows, by file name."""
     return {f"{name}.csv": exports.as_csv(rows) for name, rows in findings.tables.cells().items() if rows}
 
 
 def chart_named(findings: Findings, name: str | None) -> Chart:
+    """Returns the chart of this name, or the main one for None."""
     charts = findings.all_charts
     name = name or next(iter(charts), "")
     if name not in charts:
@@ -141,12 +147,13 @@ def chart_named(findings: Findings, name: str | None) -> Chart:
 
 
 def drawn_files(findings: Findings, look: Look, only: str | None = None) -> dict[str, bytes | str]:
-    """Returns the files of the charts and the page. A title is for one chart: the first."""
+    """Returns the files of the charts and the page, by name. A title in `look` is for the first chart only."""
     from simcards.report.charts.canvas import render
     from simcards.report.charts.drawing import draw
     from simcards.report.page import as_page
 
-    untitled, files = replace(look, title=None), dict[str, bytes | str]()
+    untitled = replace(look, title=None)
+    files: dict[str, bytes | str] = {}
     for index, chart in enumerate([chart_named(findings, only)] if only else findings.charts.values()):
         figure = draw(chart, findings, untitled if index else look)
         files[f"{chart.name}.png"], files[f"{chart.name}.svg"] = render(figure, "png", "svg")

@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Sequence
 
 from simcards.core.shell import continued
-from simcards.report.blocks import FLAG_NOTE, Block, Caution, Command, Glossary, Heading, Paragraph, TextTable
-from simcards.report.columns import text_sheet, wrapped
+from simcards.report.blocks import Block, Caution, Command, Glossary, Heading, Paragraph, TextTable
+from simcards.report.columns import table_as_text, wrapped
 from simcards.report.findings import Findings
 from simcards.report.plots import Chart
 from simcards.text import printable
@@ -18,10 +18,12 @@ _SHORT_LINES = 19  # which leaves a screen of 24 room for the run's paths and a 
 
 
 def terminal_width() -> int:
+    """Returns the number of columns that text is laid out for."""
     return min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST)
 
 
 def as_text(findings: Findings, in_short: bool = False) -> str:
+    """Returns the report for a terminal. With `in_short`, it is cut down to one screen where it can be."""
     width = terminal_width()
 
     def laid_out(blocks: Sequence[Block], gap: str) -> str:
@@ -29,14 +31,16 @@ def as_text(findings: Findings, in_short: bool = False) -> str:
 
     if not (in_short and (shorter := findings.short_versions)):
         return printable(laid_out(findings.outline, "\n\n")) + "\n"
+    # To fit the screen, the blank lines go first, and then the details.
     versions = [laid_out(shorter[0], "\n\n"), *(laid_out(blocks, "\n") for blocks in shorter)]
-    return printable(next((each for each in versions if each.count("\n") < _SHORT_LINES), versions[-1])) + "\n"
+    fitting = (version for version in versions if version.count("\n") < _SHORT_LINES)
+    return printable(next(fitting, versions[-1])) + "\n"
 
 
 def _as_text(block: Block, width: int) -> str:
     match block:
         case TextTable():
-            return text_sheet(block, width)
+            return table_as_text(block, width)
         case Heading(text):
             return f"{wrapped(text, width)}\n{'=' * min(len(text), width)}"
         case Command(text):
@@ -49,12 +53,12 @@ def _as_text(block: Block, width: int) -> str:
 
 
 def as_markdown(findings: Findings, with_charts: bool = False) -> str:
-    """`with_charts` links to the PNG files of the same folder."""
+    """Returns the report as Markdown. With `with_charts`, it links to the PNG files of the same folder."""
     blocks = [f"# {escaped(findings.title)}", f"> The claim: {escaped(findings.claim)}" if findings.claim else ""]
     for block in (*findings.outline, Command(findings.command)):
         match block:
             case TextTable():
-                blocks += [escaped(block.title), _markdown_sheet(block), escaped(FLAG_NOTE if block.is_flagged else "")]
+                blocks += [escaped(block.title), _markdown_table(block), escaped(block.flag_note)]
             case Heading(text):
                 blocks.append(f"## {escaped(text)}")
             case Command(text):
@@ -72,7 +76,7 @@ def as_markdown(findings: Findings, with_charts: bool = False) -> str:
 
 
 def escaped(text: str) -> str:
-    """An underscore inside a word is plain already."""
+    """Returns text that Markdown shows as it is. An underscore inside a word needs no escape."""
     return re.sub(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
@@ -80,6 +84,6 @@ def markdown_row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(map(escaped, cells))} |"
 
 
-def _markdown_sheet(sheet: TextTable) -> str:
-    rule = ["---:" if is_number else "---" for is_number in sheet.is_number]
-    return "\n".join(map(markdown_row, [sheet.headings, rule, *sheet.cells]))
+def _markdown_table(table: TextTable) -> str:
+    rule = ["---:" if is_number else "---" for is_number in table.is_number]
+    return "\n".join(map(markdown_row, [table.headings, rule, *table.cells]))

@@ -17,25 +17,29 @@ _LONGEST_LINE = 1_000
 
 
 class Console:
+    """The screen and the keyboard of a person who plays."""
+
     def __init__(self, output: TextIO, ascii_only: bool = False) -> None:
-        self._output, self._has_symbols = output, can_show_symbols(output) and not ascii_only
+        self._output = output
+        self._has_symbols = can_show_symbols(output) and not ascii_only
 
     @property
     def height(self) -> int:
         return shutil.get_terminal_size().lines
 
     def laid_out(self, lines: Iterable[str]) -> list[str]:
-        """As they go on the screen."""
-        shown = (cards.with_symbols(line) if self._has_symbols else line for line in map(one_line, lines))
-        return [
-            part for line in shown for part in wrapped(encodable(line, self._output), terminal_width() - 1).split("\n")
-        ]
+        """Returns the lines as they go on the screen: wrapped, and with suits as symbols where it can show them."""
+        screen = []
+        for line in map(one_line, lines):
+            shown = encodable(cards.with_symbols(line) if self._has_symbols else line, self._output)
+            screen += wrapped(shown, terminal_width() - 1).split("\n")
+        return screen
 
     def say(self, *lines: str) -> None:
         print(*self.laid_out(lines), sep="\n", file=self._output, flush=True)
 
     def ask(self, prompt: str) -> str | None:
-        """None once the input has ended. What comes from a pipe is echoed, so that the output reads as a game."""
+        """Returns a line of input, or None at its end. A pipe's line is echoed, so that the output reads as a game."""
         if sys.stdin.isatty() or not hasattr(sys.stdin, "buffer") or "ipykernel" in sys.modules:
             return self._ask_a_person(prompt)
         print(prompt, end="", file=self._output, flush=True)

@@ -11,7 +11,7 @@ from simcards.text import listed, one_line
 def tell_deal(
     deal: Deal, states: Sequence[BaseState], moves: Sequence[Move], outcome: Outcome | None, audience: Audience
 ) -> str:
-    """`states` are those before each move, and then that after the last."""
+    """Returns a deal's story as the audience saw it. `states` has the one before each move, and then the last."""
     notation = deal.setup.game.notation
     lines = [*_tell_start(deal, audience), *notation.tell_deal(states[0], audience), ""]
     for index, move in enumerate(moves):
@@ -23,6 +23,21 @@ def tell_deal(
     if outcome:
         lines += ["", f"Result: {describe_outcome(outcome)}."]
     return "\n".join(lines).rstrip()
+
+
+def describe_outcome(outcome: Outcome) -> str:
+    """Returns words such as "finished; wins 1 0"."""
+    return "; ".join(
+        value if isinstance(value, str) else f"{name} {_numbers(value)}" for name, value in outcome.items()
+    )
+
+
+def tell_match_end(setup: Setup, settled: BaseState, wins: Sequence[float]) -> str:
+    """Returns the sentences that say who won a match, and by what score."""
+    winners = [seat for seat, share in enumerate(wins) if share]
+    seats = f"seats {listed(winners)}" if len(winners) > 1 else f"seat {winners[0]}"
+    totals = setup.game.matches and setup.game.matches.match_score(settled)
+    return f"The match is {'won' if 1 in wins else 'shared'} by {seats}. Final score by seat: {_numbers(totals or ())}."
 
 
 def _tell_start(deal: Deal, audience: Audience) -> Iterator[str]:
@@ -42,25 +57,12 @@ def _tell_start(deal: Deal, audience: Audience) -> Iterator[str]:
 
 
 def name_deal(deal: Deal) -> str:
-    """Empty for one that the simulator didn't deal."""
+    """Returns words such as "match 0, deal 3", or nothing for a deal that the simulator didn't make."""
     if deal.seed is None or deal.number is None:
         return ""
     if deal.match_score and deal.deals_played is not None:
         return f"match {deal.number}, deal {deal.deals_played + 1}"
     return f"deal {deal.number}"
-
-
-def describe_outcome(outcome: Outcome) -> str:
-    return "; ".join(
-        value if isinstance(value, str) else f"{name} {_numbers(value)}" for name, value in outcome.items()
-    )
-
-
-def tell_match_end(setup: Setup, settled: BaseState, wins: Sequence[float]) -> str:
-    winners = [seat for seat, share in enumerate(wins) if share]
-    seats = f"seats {listed(winners)}" if len(winners) > 1 else f"seat {winners[0]}"
-    totals = setup.game.matches and setup.game.matches.match_score(settled)
-    return f"The match is {'won' if 1 in wins else 'shared'} by {seats}. Final score by seat: {_numbers(totals or ())}."
 
 
 def _numbers(values: Sequence[float]) -> str:

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import TextIO
 
 from simcards.errors import InputError, RunError
-from simcards.nesting import MAX_NESTING, is_json_too_deep
 from simcards.text import decoded, open_text
 
 MAX_RECORD_CHARACTERS = 2_000_000
+TOO_DEEP = "this is nested too deeply to be read."
 _BETWEEN_RECORDS = re.compile(r"[\s\ufeff,\[\]]*")  # so that a JSON array, or files joined end to end, read too
 _TOO_LONG = f"a record is over the limit of {MAX_RECORD_CHARACTERS:,} characters."
-# Those that nothing inside a record has.
+# A record's keys, but for those that something inside a record may have too.
 _RECORD_KEYS = {
     "format",
     "game",
@@ -44,7 +44,10 @@ _DECODER = json.JSONDecoder(parse_float=lambda text: int(number) if (number := f
 
 
 def records_in(path: Path, keep_going: bool = False) -> Iterator[tuple[int, object]]:
-    """Each JSON value with its line, or an InputError in place of one that can't be read. `-` is standard input."""
+    """Yields each JSON value of a file with its line. The path `-` is standard input.
+
+    With `keep_going`, it yields an InputError in place of a value that can't be read, and goes on to the next record.
+    """
     with decoded(sys.stdin.buffer) if str(path) == "-" else open_text(path, "record file") as file:
         reader = _Reader(file, path)
         if reader.is_at_end():
@@ -61,9 +64,13 @@ def records_in(path: Path, keep_going: bool = False) -> Iterator[tuple[int, obje
 
 
 class _Reader:
+    """A reader of one JSON value after another, which holds little more than one in memory."""
+
     def __init__(self, file: TextIO, path: Path) -> None:
         self._file, self._path = file, path
-        self._text, self.line, self._column = "", 1, 0  # what is read and not yet used, and where that begins
+        self._text = ""  # read from the file, and not yet used
+        self.line = 1  # where that text begins
+        self._column = 0
 
     def is_at_end(self) -> bool:
         while True:
@@ -72,7 +79,7 @@ class _Reader:
                 return not self._text
 
     def read(self, only_records: bool) -> object:
-        """Stays where it is after an error."""
+        """Returns the next value. After an error, the reader stays where that value starts."""
         value, end = self._decode()
         if end > MAX_RECORD_CHARACTERS:
             raise self._error(_TOO_LONG)
@@ -82,7 +89,7 @@ class _Reader:
         return value
 
     def skip_broken(self) -> str:
-        """Goes on to the next record. Says how far that is, unless it is just the next line."""
+        """Goes on to the next record, and returns a sentence on how far that is, unless it is on the next line."""
         first = self.line
         self._advance(1)
         while not (found := _RECORD_START.search(self._text)):
@@ -96,7 +103,7 @@ class _Reader:
         return "" if self.line == first + 1 else f" The next record found is at {place}."
 
     def _decode(self) -> tuple[object, int]:
-        while not is_json_too_deep(self._text):
+        while True:
             try:
                 return _DECODER.raw_decode(self._text)
             except json.JSONDecodeError as error:
@@ -108,10 +115,11 @@ class _Reader:
                     raise self._unreadable(error) from None
             except ValueError:
                 raise self._error("this has too long a number.") from None
-        raise self._error(f"this is nested too deeply. The limit is {MAX_NESTING} levels.")
+            except RecursionError:
+                raise self._error(TOO_DEEP) from None
 
     def _read_more(self) -> bool:
-        """Doubling what is held keeps the work linear."""
+        """Returns whether the file had more text. It doubles what is held, which keeps the work linear."""
         more = self._file.read(len(self._text)) + self._file.readline(MAX_RECORD_CHARACTERS)
         self._text += more
         return bool(more)
@@ -125,21 +133,13 @@ class _Reader:
         return InputError(f"{self._path}, line {self.line}: {cause}")
 
     def _unreadable(self, error: json.JSONDecodeError) -> InputError:
-        if not self._text[error.pos :].strip() or self._text[error.pos - 1 : error.pos + 1] == "\n{":
+        is_at_end = not self._text[error.pos :].strip()
+        is_at_next_record = self._text[error.pos - 1 : error.pos + 1] == "\n{"
+        if is_at_end or is_at_next_record:
             return self._error("the record is cut short: its JSON never closes.")
         column = error.colno + (self._column if error.lineno == 1 else 0)
         where = f"{self._path}, line {self.line + error.lineno - 1}, column {column}"
         return InputError(f"{where}: this is not valid JSON ({error.msg.removesuffix(' at').lower()}).")
-
-
-def _begins_with_a_record(path: Path) -> bool:
-    try:
-        with open_text(path, "record file") as file:
-            reader = _Reader(file, path)
-            first = None if reader.is_at_end() else reader.read(only_records=True)
-    except InputError:
-        return False
-    return isinstance(first, dict) and first.keys() >= {"game", "hands", "moves"}
 
 
 class RecordFile:
@@ -153,7 +153,7 @@ class RecordFile:
                 file.seek(0)
                 start = file.read(_LONGEST_START).removeprefix(codecs.BOM_UTF8).strip()
         except OSError as error:
-            raise self._unwritable(error) from None
+            raise InputError(f"{path} can't be written: {error.strerror}. Choose another file for --save.") from None
         if start and not _begins_with_a_record(path):
             raise InputError(f"{path} holds something other than game records. Choose another file for --save.")
         if start and (b"\0" in start or not start.startswith(b"{")):
@@ -183,8 +183,15 @@ class RecordFile:
                 file.truncate(size)
                 raise
 
-    def _unwritable(self, error: OSError) -> InputError:
-        return InputError(f"{self.path} can't be written: {error.strerror}. Choose another file for --save.")
+
+def _begins_with_a_record(path: Path) -> bool:
+    try:
+        with open_text(path, "record file") as file:
+            reader = _Reader(file, path)
+            first = None if reader.is_at_end() else reader.read(only_records=True)
+    except InputError:
+        return False
+    return isinstance(first, dict) and first.keys() >= {"game", "hands", "moves"}
 
 
 @contextlib.contextmanager

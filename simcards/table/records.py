@@ -2,9 +2,11 @@
 
 import functools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, NotRequired, TypedDict, TypeVar, cast
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict, TypeVar, cast
+
+import msgspec
 
 from simcards import cards
 from simcards.core.game import Setup
@@ -17,7 +19,8 @@ FORMAT = 1
 TOLERANCE = 0.001  # for shares of a win, which other programs round as they like
 
 Outcome = dict[str, str | list[float]]  # `end`, and by seat the wins and the game's own scores
-Kind = TypeVar("Kind")
+_Kind = TypeVar("_Kind")
+_Total = Annotated[float, msgspec.Meta(ge=0, lt=1e12)]
 
 
 class WrittenMove(TypedDict):
@@ -26,6 +29,8 @@ class WrittenMove(TypedDict):
 
 
 class Record(TypedDict):
+    """A record as simcards writes it."""
+
     format: int
     game: str
     rules: dict[str, RuleValue]
@@ -69,6 +74,7 @@ class Deal:
 
 
 def write_record(deal: Deal, moves: Sequence[Move], outcome: Outcome | None) -> Record:
+    """Returns the record of a deal, without the keys that have nothing to say."""
     record = {
         "format": FORMAT,
         "game": deal.setup.game.name,
@@ -86,62 +92,74 @@ def write_record(deal: Deal, moves: Sequence[Move], outcome: Outcome | None) -> 
     return cast(Record, {key: value for key, value in record.items() if value is not None})
 
 
-def check_outcome(stated: object, actual: Outcome) -> None:
-    if stated is None:
-        return
-    if not isinstance(stated, dict):
-        raise InputError(f'"result" must be an object, not {brief(stated)}.')
-    for key, value in actual.items():
-        if key in stated and not _agrees(stated[key], value):
-            raise InputError(f"the stated result is wrong: {key} is {json.dumps(value)}, not {brief(stated[key])}.")
+class _Version(msgspec.Struct):
+    format: int
 
 
-def _agrees(stated: object, actual: str | list[float]) -> bool:
-    if isinstance(actual, str):
-        return str(stated).strip().lower() == actual
-    return (
-        isinstance(stated, list)
-        and len(stated) == len(actual)
-        and all(
-            isinstance(given, int | float) and true - TOLERANCE <= given <= true + TOLERANCE
-            for given, true in zip(stated, actual, strict=True)
-        )
-    )
+class _GivenRecord(msgspec.Struct):
+    """A record as another program may write it. Other keys are ignored."""
+
+    game: str
+    hands: list[list[Any]]
+    stock: list[Any]
+    moves: list[Any]
+    rules: dict[str, Any] | None = None
+    opener: int | None = None
+    match_score: Any = None  # checked only in a game that has matches
+    # Another program may mean something else by the simulator's own keys, so odd values of these are ignored.
+    seed: Any = None
+    number: Any = None
+    policies: Any = None
+
+
+class _GivenMove(msgspec.Struct):
+    cards: list[Any]
+    seat: int | None = None
 
 
 def read_record(record: object) -> tuple[Deal, list[Move]]:
-    """Checks its form and its cards. Only a table can tell whether its moves are legal."""
-    if not isinstance(record, dict):
-        raise InputError(f"a record is a JSON object, not {brief(record)}.")
-    version = _need(record, "format", int)
+    """Returns a record's deal and moves, with its form and its cards checked. Only playing shows an illegal move."""
+    version = _converted(record, _Version, "this is not a game record").format
     if version != FORMAT:
         advice = "Upgrade simcards to read it." if version > FORMAT else f"It should be {FORMAT}."
         raise InputError(f"the record has format {version}, and this simcards reads format {FORMAT}. {advice}")
-    hands = [_read_cards(hand, f"seat {seat}'s hand") for seat, hand in enumerate(_need(record, "hands", list))]
-    rules = _need(record, "rules", dict) if record.get("rules") is not None else {}
-    setup = _setup(_need(record, "game", str), len(hands), json.dumps(rules, default=str))
-    opener = _need(record, "opener", int) if record.get("opener") is not None else 0
+    given = _converted(record, _GivenRecord, "the record has the wrong form")
+    hands = [_read_cards(hand, f"seat {seat}'s hand") for seat, hand in enumerate(given.hands)]
+    setup = _setup(given.game, len(hands), json.dumps(given.rules or {}, default=str))
+    opener = given.opener or 0
     if opener not in range(setup.players):
         raise InputError(f"the opener must be a seat from 0 to {setup.players - 1}, not {opener}.")
-    deck = _whole_deck(setup, hands, _read_cards(_need(record, "stock", list), "the stock"))
-    moves = [_read_move(move, number) for number, move in enumerate(_need(record, "moves", list), 1)]
-    # Another program may mean something else by the simulator's own keys, so odd values are ignored.
-    seed, number = (record[key] if type(record.get(key)) is int else None for key in ("seed", "number"))
-    policies = record.get("policies")
-    names = list(map(str, policies)) if isinstance(policies, list) and len(policies) == setup.players else []
-    return Deal(setup, deck, opener, seed, number, names, _read_match_score(setup, record.get("match_score"))), moves
+    deck = _whole_deck(setup, hands, _read_cards(given.stock, "the stock"))
+    moves = [_read_move(move, number) for number, move in enumerate(given.moves, 1)]
+    names_each_seat = isinstance(given.policies, list) and len(given.policies) == setup.players
+    deal = Deal(
+        setup,
+        deck,
+        opener,
+        seed=given.seed if type(given.seed) is int else None,
+        number=given.number if type(given.number) is int else None,
+        policies=list(map(str, given.policies)) if names_each_seat else [],
+        match_score=_read_match_score(setup, given.match_score),
+    )
+    return deal, moves
 
 
-def _read_match_score(setup: Setup, totals: object) -> Sequence[float] | None:
-    matches, state = setup.game.matches, setup.new_state()
-    if totals is None or matches is None:
+def _converted(value: object, kind: type[_Kind], complaint: str) -> _Kind:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{complaint}. {error}.") from None
+
+
+def _read_match_score(setup: Setup, given: object) -> Sequence[float] | None:
+    matches = setup.game.matches
+    if given is None or matches is None:
         return None
-    if not (
-        isinstance(totals, list)
-        and len(totals) == setup.players
-        and all(isinstance(total, int | float) and 0 <= total < 1e12 for total in totals)
-    ):
-        raise InputError(f"match_score must list a number for each seat, not {brief(totals)}.")
+    complaint = f"match_score must list a number for each seat, not {brief(given)}"
+    totals = _converted(given, list[_Total], complaint)
+    if len(totals) != setup.players:
+        raise InputError(f"{complaint}.")
+    state = setup.new_state()
     matches.resume_match(state, totals, 0)
     return matches.match_score(state)
 
@@ -151,18 +169,7 @@ def _setup(game: str, players: int, rules: str) -> Setup:
     return find_game(game).setup(players, json.loads(rules))
 
 
-def _need(record: Mapping[str, object], key: str, kind: type[Kind]) -> Kind:
-    if key not in record:
-        raise InputError(f'"{key}" is missing.')
-    if type(record[key]) is not kind:
-        wanted = {int: "a whole number", str: "text", list: "a list", dict: "an object"}[kind]
-        raise InputError(f'"{key}" must be {wanted}, not {brief(record[key])}.')
-    return cast(Kind, record[key])
-
-
-def _read_cards(names: object, place: str) -> list[int]:
-    if not isinstance(names, list):
-        raise InputError(f'{place} must be a list of cards such as ["2C", "10H"], not {brief(names)}.')
+def _read_cards(names: list[object], place: str) -> list[int]:
     try:
         return [cards.parse_card(str(name)) for name in names]
     except InputError as error:
@@ -170,22 +177,24 @@ def _read_cards(names: object, place: str) -> list[int]:
 
 
 def _read_move(move: object, number: int) -> Move:
-    if not isinstance(move, dict) or "cards" not in move or type(move.get("seat") or 0) is not int:
-        raise InputError(f'move {number} must look like {{"seat": 0, "cards": ["2C"]}}, not {brief(move)}.')
+    given = _converted(move, _GivenMove, f'move {number} must look like {{"seat": 0, "cards": ["2C"]}}')
     played = cards.NONE
-    for card in _read_cards(move["cards"], f"move {number}"):
+    for card in _read_cards(given.cards, f"move {number}"):
         if played & card:
             raise InputError(f"move {number} has {cards.show(card)} twice.")
         played |= card
-    return Move(move.get("seat"), played)
+    return Move(given.seat, played)
 
 
 def _whole_deck(setup: Setup, hands: list[list[int]], stock: list[int]) -> list[int]:
+    """Returns the hands and the stock as one deck, or refuses one that isn't the game's pack."""
     deck = [card for part in (*hands, stock) for card in part]
     seen = doubled = cards.NONE
     for card in deck:
-        seen, doubled = seen | card, doubled | seen & card
-    pack, size = setup.game.notation.pack(setup, seen), setup.game.notation.hand_size(setup)
+        doubled |= seen & card
+        seen |= card
+    pack = setup.game.notation.pack(setup, seen)
+    size = setup.game.notation.hand_size(setup)
     flaws = {"doubled": doubled, "missing": pack & ~seen, "not in this game's pack": seen & ~pack}
     if any(flaws.values()):
         found = "; ".join(f"{cards.show(flawed)} {flaw}" for flaw, flawed in flaws.items() if flawed)
@@ -194,3 +203,24 @@ def _whole_deck(setup: Setup, hands: list[list[int]], stock: list[int]) -> list[
         if len(hand) != size:
             raise InputError(f"seat {seat} is dealt {plural(len(hand), 'card')}, and the rules deal {size}.")
     return deck
+
+
+def check_outcome(stated: object, actual: Outcome) -> None:
+    """Refuses a record's `result` if any part that it states is not what the moves lead to."""
+    if stated is None:
+        return
+    parts = _converted(stated, dict[str, object], '"result" has the wrong form')
+    for key, value in actual.items():
+        if key in parts and not _agrees(parts[key], value):
+            raise InputError(f"the stated result is wrong: {key} is {json.dumps(value)}, not {brief(parts[key])}.")
+
+
+def _agrees(stated: object, actual: str | list[float]) -> bool:
+    if isinstance(actual, str):
+        return str(stated).strip().lower() == actual
+    if not isinstance(stated, list) or len(stated) != len(actual):
+        return False
+    return all(
+        isinstance(given, int | float) and true - TOLERANCE <= given <= true + TOLERANCE
+        for given, true in zip(stated, actual, strict=True)
+    )

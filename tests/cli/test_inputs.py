@@ -11,12 +11,14 @@ from hypothesis import strategies as st
 
 import simcards
 from simcards import InputError, maija
+from simcards.cli.app import COMMANDS
 from simcards.commands.sweep.values import read_vary
 from simcards.core import inputs
 from simcards.core.shell import exact_percent, short_count
 from simcards.games import find_game
 from simcards.players.loading import find_policy
 
+NAMES = [name for group in COMMANDS.values() for name in group]
 PATH_COMMANDS = [
     "simulate maija {}.py",
     "simulate maija greedy --out {}",
@@ -84,13 +86,14 @@ PATH_COMMANDS = [
         *((command.format("~nosuchuser/x"), "a user who isn't known") for command in PATH_COMMANDS),
         ("simulate maija a\0b.py", "no file's name can have"),
         ("ask a\0b", "no file's name can have"),
-        ("plot a\0b", "null byte"),
+        ("plot a\0b", "no file's name can have"),
     ],
 )
 def test_bad_input_gets_exit_2_and_a_line_that_names_the_fix(cli, command, message):
     Path("a-file").write_text("")
     code, out, err = cli(command)
-    assert (code, out) == (2, "")
+    assert code == 2
+    assert out == ""
     assert message in err
     assert len(err.splitlines()) == 1
 
@@ -158,12 +161,23 @@ def test_help_imports_nothing_heavy():
 
 @pytest.mark.parametrize("module", [simcards, simcards.cards, simcards.maija, simcards.sedma])
 def test_every_public_name_exists(module):
-    assert all(hasattr(module, name) for name in module.__all__)
+    assert [name for name in module.__all__ if not hasattr(module, name)] == []
 
 
 def test_help_has_every_command_once_and_the_main_jobs_first(cli):
-    from simcards.cli.app import app
-
     listed = re.findall(r"^  ([a-z-]+)  ", cli("--help").out.partition("-h, --help")[2], re.MULTILINE)
     assert listed[:3] == ["ask", "tournament", "plot"]
-    assert sorted(listed) == sorted(each.callback.__name__.replace("_", "-") for each in app.registered_commands)
+    assert sorted(listed) == sorted(NAMES)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_commands_help_is_free_of_python_and_offers_a_table_only_where_there_are_some(cli, name):
+    code, out, _ = cli(f"{name} -h")
+    assert code == 0
+    assert re.findall(r"<str>|<list|\{[A-Z_]+\}", out) == []
+    assert ("--table" in out) == (name not in ("replay", "new-policy"))
+
+
+def test_help_says_that_an_option_repeats_unless_one_value_can_list_them_all(cli):
+    options = re.split(r"\n  (?=--)", cli("compare --help").out)
+    assert [each.split()[0] for each in options if "[repeatable]" in each] == ["--field", "--rule", "--variant"]

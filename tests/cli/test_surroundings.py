@@ -6,24 +6,22 @@ import io
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import typer
+from tables import SAMPLES
 
 import simcards
-from simcards.cli import (
-    commands,  # noqa: F401 (the commands register themselves)
-    with_wildcards_expanded,
-)
-from simcards.cli.app import app
+from simcards.cli import with_wildcards_expanded
+from simcards.cli.app import COMMANDS, app
 from simcards.cli.streams import WindowsPipe
 from simcards.core.shell import command
 
 SIMCARDS = f"{shlex.quote(sys.executable)} -m simcards"
-COMMANDS = typer.main.get_command(app).commands
 
 
 def test_table_sizes_add_up_and_variants_merge(cli):
@@ -36,9 +34,9 @@ def test_table_sizes_add_up_and_variants_merge(cli):
         assert cli("", *shlex.split(printed["command"])[1:], "--no-plots", "--format", "json").json == printed
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])
 def test_every_option_that_is_no_list_is_refused_a_second_time(cli, name):
-    for option in COMMANDS[name].params:
+    for option in typer.main.get_command(app).get_command(None, name).params:
         if option.param_type_name == "option" and not option.multiple:
             code, _, err = cli(name, *2 * [option.opts[0], *([] if option.is_flag else ["1"])])
             assert code == 2
@@ -123,8 +121,8 @@ def test_a_windows_pipe_whose_reader_has_left_ends_quietly(cli, monkeypatch, cau
 
 def test_a_printed_command_keeps_a_dashed_file_a_file(cli):
     assert "check sedma ./-dash.py:_dash" in cli("new-policy sedma ./-dash.py").out
-    printed = cli("compare sedma ./-dash.py greedy --field ./-dash.py --games 9 --no-plots --format json").json
-    assert cli("", *shlex.split(printed["command"])[1:], "--no-plots", "--format", "json").json == printed
+    printed = cli("compare sedma ./-dash.py greedy --field ./-dash.py --games 9 --jobs 1 --no-plots --format json").json
+    assert cli("", *shlex.split(printed["command"])[1:], "--jobs=1", "--no-plots", "--format=json").json == printed
 
 
 def test_commands_are_quoted_for_windows_shells(monkeypatch):
@@ -151,7 +149,8 @@ def test_the_launcher_waits_for_its_child_on_windows(monkeypatch):
 
 def test_closed_streams_stop_nothing():
     closed = subprocess.run(f"{SIMCARDS} simulate maija greedy --games 9 --no-plots --out run <&- >&- 2>&-", shell=True)
-    assert (closed.returncode, simcards.load("run").games) == (0, 9)
+    assert closed.returncode == 0
+    assert simcards.load("run").games == 9
 
 
 def test_a_tuning_finishes_when_its_notices_have_no_reader():
@@ -161,14 +160,13 @@ def test_a_tuning_finishes_when_its_notices_have_no_reader():
     environment = os.environ | {"MPLBACKEND": "no_such_backend"}
     done = subprocess.run(arguments, shell=True, stderr=writer, stdout=subprocess.PIPE, text=True, env=environment)
     os.close(writer)
-    assert (done.returncode, "Parameters" in done.stdout) == (0, True)
+    assert done.returncode == 0
+    assert "Parameters" in done.stdout
 
 
 def test_charts_are_drawn_under_any_backend(process):
-    assert (
-        process(
-            "compare maija hider greedy --games 9 --out run", MPLBACKEND="module://matplotlib_inline.backend_inline"
-        ).code
-        == 0
-    )
-    assert Path("run/effects.png").exists()
+    backend = "module://matplotlib_inline.backend_inline"
+    shutil.copytree(SAMPLES / "run-format-3", "run")
+    code, _, err = process("plot run --to chart.png", MPLBACKEND=backend)
+    assert code == 0, err
+    assert Path("chart.png").exists()

@@ -16,6 +16,8 @@ from PIL import Image
 import simcards
 from simcards import maija
 from simcards.report.charts.canvas import render
+from simcards.report.result import findings_of
+from simcards.report.text import as_markdown
 
 HOSTILE = "=1+1 <script>$\\frac{$</script> *a*|b"
 LONG_NAMES = [
@@ -33,7 +35,7 @@ STUDIES = {
     "sweep": lambda: simcards.sweep("maija", "greedy", "hide_until", players="2-4", games=200),
     "ask": lambda: simcards.ask("hide-maija", players="2,4", field="greedy", games=600),
     "tips": lambda: simcards.ask("sedma-tips", games=600),
-    "rule": lambda: simcards.sweep("maija", "expert", vary_rule="trump", field="greedy", games=200),
+    "rule": lambda: simcards.sweep("maija", "hider", vary_rule="trump", field="greedy", games=200),
     "one game": lambda: simcards.simulate("maija", "greedy", games=1),
 }
 
@@ -79,11 +81,15 @@ def test_plot_writes_one_chart_as_it_is_asked_to_look(cli):
     long = "expert:save_until=3,good_trump=5,good_card=14,length_weight=7"
     simcards.tournament("maija", ["expert", "greedy", long], games=200, out="run", plots=False)
     command = "plot run --chart matchups --size 900x500 --theme dark --label expert=Mestari --title"
-    assert cli(command, "$5 <b>", "--to", "out/a.png").code == cli(command, "$5 <b>", "--to", "a.svg").code == 0
+    assert cli(command, "$5 <b>", "--to", "out/a.png").out == "Wrote out/a.png.\n"
+    assert cli(command, "$5 <b>", "--to", "a.svg").code == 0
     picture = Image.open("out/a.png").convert("L")
-    assert (picture.size, picture.getpixel((0, 0)) < 60) == ((900, 500), True)
+    assert picture.size == (900, 500)
+    assert picture.getpixel((0, 0)) < 60
     words = " ".join(" ".join(ElementTree.parse("a.svg").getroot().itertext()).split())
-    assert (words.count("Mestari"), "expert" in words, "$5 <b>" in words) == (4, False, True)
+    assert words.count("Mestari") == 4
+    assert "expert" not in words
+    assert "$5 <b>" in words
     assert "(4 settings)" in words
     assert not list(Path("run").glob("*.png"))
     assert "Tuned" in [text.get_text() for text in visible_texts(simcards.load("run").plot(labels=f"{long}=Tuned"))]
@@ -105,7 +111,8 @@ def test_plot_writes_one_chart_as_it_is_asked_to_look(cli):
 def test_a_wrong_look_is_refused(cli, option, cause):
     simcards.compare("maija", "hider", "greedy", games=500, out="run", plots=False)
     code, _, err = cli(f"plot run {option}")
-    assert (code, cause in err) == (2, True), err
+    assert code == 2
+    assert cause in err
 
 
 def test_no_chart_is_empty_or_a_copy_for_two_players():
@@ -114,19 +121,20 @@ def test_no_chart_is_empty_or_a_copy_for_two_players():
     assert cup.charts == ["standings", "ratings", "matchups"]
 
 
-@pytest.mark.parametrize("width", [40, 60, 80])
-def test_text_fits_the_terminal_and_loses_nothing(cli, monkeypatch, width):
+def test_text_fits_the_terminal_and_loses_nothing(cli, monkeypatch):
+    results = [STUDIES[name]() for name in ("two", "sedma")]
+    results += [simcards.compare("maija", "hider", "greedy", players="2,3", games=900), simcards.policies()]
+
     def printed():
-        results = [STUDIES[name]() for name in ("two", "sedma")]
-        results += [simcards.compare("maija", "hider", "greedy", players="2,3", games=900), simcards.policies()]
         return "".join(map(str, results)) + cli("replay maija random --ascii").out
 
     monkeypatch.setenv("COLUMNS", "110")
     figures = set(re.findall(r"\d+\.\d+", printed()))
-    monkeypatch.setenv("COLUMNS", str(width))
-    narrow = printed()
-    assert [line for line in narrow.splitlines() if len(line) > width] == []
-    assert set(re.findall(r"\d+\.\d+", narrow)) == figures
+    for width in (40, 60, 80):
+        monkeypatch.setenv("COLUMNS", str(width))
+        narrow = printed()
+        assert [line for line in narrow.splitlines() if len(line) > width] == []
+        assert set(re.findall(r"\d+\.\d+", narrow)) == figures
 
 
 def test_a_result_shows_itself_in_a_notebook():
@@ -157,24 +165,28 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_the_page_is_whole_needs_no_network_and_keeps_text_as_text(cli):
+def test_the_page_is_whole_needs_no_network_and_keeps_text_as_text():
     result = simcards.compare("maija", maija.hider.preset(HOSTILE, ""), "greedy", games=500, out="run")
     page = Page("run/report.html")
-    assert all(part in page.text for part in (result.answer, result.command, HOSTILE, "nothing beats her"))
-    assert all(part in page.text for part in ("Who played", maija.greedy.summary, "if all were equally good"))
+    for part in (result.answer, result.command, HOSTILE, "nothing beats her"):
+        assert part in page.text
+    for part in ("Who played", maija.greedy.summary, "if all were equally good"):
+        assert part in page.text
+    assert "table" in page.tags
     assert "script" not in page.tags
     assert len(page.links) == 1 + len(result.charts)
-    assert all(link.startswith("data:") for link in page.links)
+    assert {link[:5] for link in page.links} == {"data:"}
     assert "$\\frac{$" in Path("run/win_rates.svg").read_text(encoding="utf-8")
     with Path("run/effects.csv").open() as file:
         assert next(csv.DictReader(file))["policy"] == f"'{HOSTILE}"
-    assert r"\<script\>\$\\frac{\$\</script\> \*a\*\|b" in cli("plot run --format markdown").out
+    assert r"\<script\>\$\\frac{\$\</script\> \*a\*\|b" in as_markdown(findings_of(result))
 
 
 def test_results_go_to_stdout_and_notices_to_stderr(cli):
     command = "simulate sedma greedy --games 100 --no-plots --format csv --table endings"
     code, out, err = cli(command)
-    assert (code, [row["end"] for row in csv.DictReader(out.splitlines())]) == (0, ["finished", "burn"])
+    assert code == 0
+    assert [row["end"] for row in csv.DictReader(out.splitlines())] == ["finished", "burn"]
     assert "Saved in results/runs/simulate-sedma-" in err
     assert cli(f"{command} --quiet") == (0, out, "")
     assert Path("results/runs/.gitignore").read_text() == "*\n"
@@ -183,10 +195,11 @@ def test_results_go_to_stdout_and_notices_to_stderr(cli):
 def test_control_characters_reach_no_terminal_and_break_no_file(cli):
     name = "a\x1b[2J\x00\r=2+2\n@b\ufffe\u202e"
     simcards.compare("maija", maija.hider.preset(name, ""), "greedy", games=500, out="run")
-    outputs = [cli(f"plot run --format {form}").out for form in ("table", "markdown", "csv")]
+    outputs = [cli(f"plot run --chart effects --format {form}").out for form in ("table", "markdown", "csv")]
     outputs += [cli("simulate maija", f"{name[:5]}.py").err, Path("run/report.html").read_bytes().decode()]
     assert not [text for text in outputs if re.search("[\x1b\x00\r\ufffe\u202e]", text)]
-    assert all(ElementTree.parse(file) for file in Path("run").glob("*.svg"))
+    for file in Path("run").glob("*.svg"):
+        ElementTree.parse(file)
     assert len(Path("run/effects.csv").read_bytes().splitlines()) == 2
 
 

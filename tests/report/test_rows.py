@@ -5,7 +5,6 @@ from tables import SAMPLES
 
 import simcards
 from simcards.commands.plot import from_stored
-from simcards.report.blocks import TextTable
 from simcards.report.result import findings_of, to_stored
 
 RATE, ENDS = "win_rate ci_low ci_high par", "stalemate_rate burn_rate"
@@ -66,7 +65,7 @@ STUDIES = {
         },
     ),
     "review": (
-        lambda: simcards.review(simcards.replay("sedma", "random", players=2), playouts=200),
+        lambda: simcards.review(simcards.replay("sedma", "random", players=2), field="greedy", playouts=200),
         {"moves": f"{MOVE} {IN_WORDS}", "costliest": f"{MOVE} {IN_WORDS}"},
     ),
 }
@@ -81,9 +80,5 @@ def test_tables_keep_their_released_columns_and_are_stored_whole(study):
     }
     stored = to_stored(findings_of(result))
     again = from_stored({"format": 2, **stored})
-    assert (to_stored(again), str(simcards.Result(again))) == (stored, str(result))
-
-
-def test_columns_of_figures_are_told_from_those_of_words():
-    cells = [["1-2", "2C 3C", "-0.5 to +1.0", "12.0% ±0.3*", ""], ["3", "7H", "0.1% to 2%", "1,000", "1.py"]]
-    assert TextTable("", list("abcde"), cells).is_number == [True, False, True, True, False]
+    assert to_stored(again) == stored
+    assert str(simcards.Result(again)) == str(result)

@@ -6,6 +6,8 @@ from matplotlib.container import BarContainer, ErrorbarContainer
 
 import simcards
 from simcards.report.charts.themes import THEMES
+from simcards.report.result import findings_of
+from simcards.report.text import as_markdown
 
 
 def percents(column):
@@ -45,9 +47,8 @@ def sheet(text, title):
 
 
 @pytest.fixture(scope="module")
-def comparison(tmp_path_factory):
-    options = {"field": ["greedy", "saver"], "players": "2,6", "games": 9000, "plots": False}
-    return simcards.compare("maija", "hider", "saver", out=tmp_path_factory.mktemp("run"), **options)
+def comparison():
+    return simcards.compare("maija", "hider", "saver", field=["greedy", "saver"], players="2,6", games=9000)
 
 
 def test_the_dots_are_the_effects(comparison):
@@ -68,14 +69,17 @@ def test_the_compared_bars_are_each_policys_own(comparison):
     effects, figure = comparison.tables["effects"], comparison.plot("win_rates")
     starts, ends, lows, _ = bars(figure)
     assert labels(figure)[:2] == ["hider among greedy", "saver among greedy"]
-    assert (ends[::2], ends[1::2]) == (percents(effects.policy_rate), percents(effects.baseline_rate))
-    assert (starts[::2], lows[1::2]) == (percents(effects.par), percents(effects.baseline_rate_low))
+    assert ends[::2] == percents(effects.policy_rate)
+    assert ends[1::2] == percents(effects.baseline_rate)
+    assert starts[::2] == percents(effects.par)
+    assert lows[1::2] == percents(effects.baseline_rate_low)
     widest = effects.loc[effects.effect.abs().idxmax()]
     assert f"hider wins {widest.policy_rate:.1%} and saver {widest.baseline_rate:.1%}" in figure.get_label()
 
 
-def test_the_printed_effects_are_the_tables(comparison, cli):
-    printed = sheet(cli("plot --format markdown", comparison.folder).out.replace("\\*", ""), "fewer games lost in 100")
+def test_the_printed_effects_are_the_tables(comparison, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "110")  # so that no cell is wrapped
+    printed = sheet(as_markdown(findings_of(comparison)).replace("\\*", ""), "fewer games lost in 100")
     for cells, row in zip(printed, comparison.tables["effects"].itertuples(), strict=True):
         assert (cells["players"], cells["field"], cells["verdict"]) == (str(row.players), row.field, row.verdict)
         assert cells["gain"] == f"{100 * row.effect:+.2f}"
@@ -85,23 +89,26 @@ def test_the_printed_effects_are_the_tables(comparison, cli):
         assert cells["loses"] in str(comparison).replace("*", "")
 
 
-def test_a_tournament_shows_its_standings_ratings_and_matchups(cli):
-    result = simcards.tournament("sedma", ["greedy", "random", "cautious"], games=2000, out="run", plots=False)
+def test_a_tournament_shows_its_standings_ratings_and_matchups():
+    result = simcards.tournament("sedma", ["greedy", "random", "cautious"], games=2000)
     standings, matchups = result.tables["standings"], result.tables["matchups"].set_index(["policy", "field"]).win_rate
-    assert labels(result.plot("standings")) == standings.policy.tolist()
-    assert bars(result.plot("standings"))[1:] == tuple(
-        percents(standings[key]) for key in ("win_rate", "ci_low", "ci_high")
-    )
+    figure = result.plot("standings")
+    _, ends, lows, highs = bars(figure)
+    assert labels(figure) == standings.policy.tolist()
+    assert ends == percents(standings.win_rate)
+    assert lows == percents(standings.ci_low)
+    assert highs == percents(standings.ci_high)
     assert bars(result.plot("ratings"))[1] == pytest.approx(standings.rating)
     axes = result.plot("matchups").axes[0]
     names = [label.get_text() for label in axes.get_yticklabels()]
     tiles = {(names[text.get_position()[1]], names[text.get_position()[0]]): text.get_text() for text in axes.texts}
     assert tiles == {pair: f"{100 * rate:.1f}" for pair, rate in matchups.items()}
     assert axes.collections[0].get_array()[0, 1] == pytest.approx(100 * matchups[names[0], names[1]])
-    printed = cli("plot run --format markdown").out
+    printed = as_markdown(findings_of(result))
     assert [row["win rate"] for row in sheet(printed, "Standings")] == [f"{rate:.2%}" for rate in standings.win_rate]
     grid = {row["policy"]: row for row in sheet(printed, "at a table of each other")}
-    assert all(grid[policy][field].startswith(f"{rate:.2%}") for (policy, field), rate in matchups.items())
+    for (policy, field), rate in matchups.items():
+        assert grid[policy][field].startswith(f"{rate:.2%}")
 
 
 def test_a_sweeps_lines_are_its_rates_and_effects():
@@ -110,13 +117,16 @@ def test_a_sweeps_lines_are_its_rates_and_effects():
         lines = curves(result.plot(chart))
         for players, own in result.tables[chart].groupby("players"):
             line = lines[f"{players} players"]
-            assert (list(line.get_xdata()), list(line.get_ydata())) == ([0, 4, 8], percents(own[column]))
+            assert list(line.get_xdata()) == [0, 4, 8]
+            assert list(line.get_ydata()) == percents(own[column])
 
 
 def test_a_simulations_charts_are_its_tables():
     result = simcards.simulate("sedma", ["greedy", "random"], games=3000)
     tables = result.tables
-    assert bars(result.plot("seats"))[:2] == (percents(tables["seats"].par), percents(tables["seats"].win_rate))
+    starts, ends, _, _ = bars(result.plot("seats"))
+    assert starts == percents(tables["seats"].par)
+    assert ends == percents(tables["seats"].win_rate)
     assert bars(result.plot("endings"))[1] == percents(tables["endings"].rate[1:])
     assert [bar.get_height() for bar in result.plot("points").axes[0].patches] == percents(tables["points"].rate)
     line = curves(result.plot("length"))["2 players"]
@@ -137,12 +147,10 @@ def test_a_tunings_lines_are_its_generations():
 
 
 def test_being_dealt_maija_is_set_beside_that_seats_own_losses():
-    result = simcards.simulate("maija", ["expert", "random", "greedy"], games=3000)
+    result = simcards.simulate("maija", ["hider", "random", "greedy"], games=3000)
     starts, ends, _, _ = bars(result.plot("dealt_maija"))
-    assert (starts[1:], ends) == (
-        percents(1 - result.tables["seats"].win_rate),
-        percents(result.tables["dealt_maija"].rate),
-    )
+    assert starts[1:] == percents(1 - result.tables["seats"].win_rate)
+    assert ends == percents(result.tables["dealt_maija"].rate)
 
 
 def test_a_tournament_leads_with_the_winner_against_the_runner_up():
@@ -154,7 +162,7 @@ def test_a_tournament_leads_with_the_winner_against_the_runner_up():
 
 
 def test_a_seats_worth_is_measured_at_the_same_table():
-    policies = ["expert", "greedy", "random"]
+    policies = ["hider", "greedy", "random"]
     tables = simcards.tournament("maija", policies, players=3, mixed=True, games=3000).tables
     rates = tables["neighbours"].set_index(["policy", "previous"]).win_rate
     gains = [rates[own, "random"] - rates[own, other] for own, other in (policies[:2], policies[1::-1])]
@@ -168,10 +176,11 @@ def test_the_best_pair_may_be_two_of_one_policy():
 
 
 def test_a_rules_curve_is_the_rate_under_each_value(cli):
-    curve = cli("sweep sedma expert --field greedy --vary-rule match=deals:1..2,deals:9 --games 500 --format json").json
+    command = "sweep sedma cautious --field greedy --vary-rule match=deals:1..2,deals:9 --games 500 --no-plots"
+    curve = cli(f"{command} --format json").json
     points = curve["tables"]["curve"]
     assert [(row["parameter"], row["value"]) for row in points] == [("match", f"deals:{n}") for n in (1, 2, 9)]
-    alone = simcards.compare("sedma", "expert", "greedy", rules={"match": "deals:9"}, games=500)
+    alone = simcards.compare("sedma", "cautious", "greedy", rules={"match": "deals:9"}, games=500)
     assert points[2]["win_rate"] == alone.tables["effects"].policy_rate[0]
     for wrong in ("--vary-rule burn", "--vary-rule burn=never --field greedy", "--vary-rule x --field greedy", ""):
-        assert cli(f"sweep sedma expert {wrong}").code == 2
+        assert cli(f"sweep sedma cautious {wrong}").code == 2

@@ -17,6 +17,7 @@ import simcards
 STORED = [json.loads(line) for line in (SAMPLES / "records-format-1.jsonl").read_text().splitlines()]
 MAIJA, SEDMA = STORED[0], STORED[-1]
 LINES = [json.dumps(record) for record in (MAIJA, SEDMA)]
+TOO_DEEP = '{"a":' * 300_000  # for the parser of any Python
 
 
 def refereed(content):
@@ -30,13 +31,26 @@ def refereed(content):
         "\ufeff" + "\r\n\r\n".join(LINES) + "\r\n \r\n",
         "\r".join(LINES),
         "\n".join(LINES).encode("utf-16"),
+        ("\ufeff" + "\n".join(LINES)).encode("utf-16-be"),
+        "\n".join(LINES).replace('"format"', '"by": "Väinö", "format"').encode("cp1252"),
         "\n".join(json.dumps(record, indent=2) for record in (MAIJA, SEDMA)),
         json.dumps([MAIJA, SEDMA], indent=1),
         "\n".join(LINES).replace('"QS"', '"q♠"').replace('"10H"', '"TH"').replace('"10C"', '" 10c"'),
         "\n".join(LINES).replace('"format"', '"remark": {"by": "me"}, "format"'),
         "\n".join(LINES).replace('"format": 1', '"format": 1.0').replace('"seat": 1', '"seat": 1.0'),
     ],
-    ids=["windows", "old-mac", "utf-16", "pretty", "array", "typed-cards", "unknown-keys", "points"],
+    ids=[
+        "windows",
+        "old-mac",
+        "utf-16",
+        "big-endian",
+        "legacy",
+        "pretty",
+        "array",
+        "typed-cards",
+        "unknown-keys",
+        "points",
+    ],
 )
 def test_files_as_people_save_them(content):
     assert refereed(content) == [MAIJA, SEDMA]
@@ -52,7 +66,10 @@ def test_optional_parts_are_filled_in():
     ("change", "message"),
     [
         (lambda r: r.update(format=2), "Upgrade simcards"),
-        (lambda r: r.pop("moves"), '"moves" is missing'),
+        (lambda r: r.pop("moves"), "missing required field `moves`"),
+        (lambda r: r.update(hands=["QS", "2C"]), "Expected `array`, got `str` - at `$.hands[0]`"),
+        (lambda r: r["moves"][1].update(seat="me"), "move 2 must look like"),
+        (lambda r: r.update(result="won"), '"result" has the wrong form'),
         (lambda r: r.update(rules={"hnad": 5}), "unknown maija rule"),
         (lambda r: r.update(opener=9), "from 0 to"),
         (lambda r: r["stock"].pop(0), f"{MAIJA['stock'][0]} missing"),
@@ -85,7 +102,7 @@ def test_a_wrong_record_gets_its_line_and_the_cause(cli, change, message):
         ("", "holds no records"),
         (f"{LINES[0]}\n{LINES[1][:-1]}\n{LINES[0]}\n", "line 2: the record is cut short"),
         (f"{LINES[0]}\nmaija,QS\n", "line 2, column 1: this is not valid JSON"),
-        ('{"a":' * 100_000, "nested too deeply"),
+        (TOO_DEEP, "nested too deeply"),
         ('{"remark": "' + "x" * 9_000_000, "over the limit"),
     ],
     ids=["empty", "cut", "csv", "deep", "huge"],
@@ -119,7 +136,7 @@ def test_refereeing_streams():
         return most
 
     few = peak(20)
-    assert peak(400) < few + 100 * len(LINES[1])
+    assert peak(200) < few + 50 * len(LINES[1])
 
 
 def test_a_replayed_deal_is_the_one_that_was_tallied():
@@ -166,14 +183,14 @@ def test_the_referee_takes_a_list_and_names_a_record_by_its_place():
 
 
 def test_positions_are_the_views_that_the_policies_had():
-    records = simcards.replay("sedma", ["expert", "greedy"], games=2, rules={"match": "deals:3"})
+    records = simcards.replay("sedma", ["cautious", "greedy"], games=2, rules={"match": "deals:3"})
     frame = simcards.positions(records)
     assert list(frame) == ["record", "move_number", *simcards.sedma.View._fields, "move", "win"]
     assert len(frame) == sum(len(record["moves"]) for record in records)
     assert frame.groupby("record").deals_played.first().tolist() == [0, 1, 2, 0, 1, 2]
     for row in frame.itertuples():
         view, record = simcards.sedma.View(*row[3:-2]), records[row.record - 1]
-        assert (simcards.sedma.greedy if row.seat else simcards.sedma.expert)(view, None) == row.move
+        assert (simcards.sedma.greedy if row.seat else simcards.sedma.cautious)(view, None) == row.move
         assert simcards.cards.names(row.move) == record["moves"][row.move_number - 1]["cards"]
         assert row.win == record["result"]["wins"][row.seat]
 
@@ -193,23 +210,28 @@ def test_a_match_score_is_checked_against_the_deal_before_it():
         assert list(simcards.referee([match[2] | {"match_score": false}]))
 
 
-def test_nesting_is_limited_and_brackets_in_text_are_not_nesting():
+def test_brackets_in_text_and_nested_remarks_are_read():
     assert refereed(json.dumps(MAIJA | {"remark": '\\"[' * 100, "deep": json.loads("[" * 63 + "]" * 63)})) == [MAIJA]
-    with pytest.raises(simcards.InputError, match="limit is 64 levels"):
-        refereed(json.dumps(MAIJA | {"deep": json.loads("[" * 64 + "]" * 64)}))
+
+
+def test_a_value_that_is_too_deep_to_quote_is_refused():
+    deep = []
+    for _ in range(300_000):
+        deep = [deep]
+    with pytest.raises(simcards.InputError, match="record 1: this is nested too deeply"):
+        list(simcards.referee(MAIJA | {"stock": deep}))
 
 
 @pytest.mark.parametrize("kept", ["8C 8D", "8C 8S", "8D 8H"])
 def test_three_players_may_leave_out_any_two_eights(kept):
-    [ours] = simcards.replay("sedma", "expert", players=3)
+    [ours] = simcards.replay("sedma", "greedy", players=3)
     one, other = kept.split()
     theirs = json.loads(json.dumps(ours).replace("8H", "#").replace("8S", other).replace("#", one))
     assert [each["result"] for each in simcards.referee([theirs])] == [ours["result"]]
     table = simcards.Table.from_record(theirs, moves=0)
-    assert (simcards.sedma.unseen(table.view()) | table.view().hand) & simcards.cards.of_rank(
-        8
-    ) == simcards.cards.parse(kept)
-    assert len(simcards.review([theirs], playouts=10).tables["moves"]) == len(ours["moves"])
+    in_play = simcards.sedma.unseen(table.view()) | table.view().hand
+    assert in_play & simcards.cards.of_rank(8) == simcards.cards.parse(kept)
+    assert len(simcards.review([theirs], field="greedy", playouts=10).tables["moves"]) == len(ours["moves"])
     with pytest.raises(simcards.InputError, match="AS missing; 8C not in"):
         list(simcards.referee([json.loads(json.dumps(ours).replace("AS", "8C"))]))
 
@@ -224,7 +246,7 @@ def test_keep_going_reports_every_wrong_record(cli, indent):
         good,
         "nonsense",
         good,
-        '{"a":' * 99,
+        TOO_DEEP,
         good.replace(":", "", 1),
         good,
         "{",
@@ -233,8 +255,10 @@ def test_keep_going_reports_every_wrong_record(cli, indent):
     lines = [1 + sum(part.count("\n") + 1 for part in parts[:index]) for index in range(len(parts))]
     code, out, err = cli("replay --file games.jsonl --keep-going")
     assert [int(line.split()[1].rstrip(":")) for line in out.splitlines()] == [lines[index] for index in (1, 3, 5, 8)]
-    assert (code, len(err.splitlines()), err.splitlines()[-1]) == (2, 7, "error: found 6 errors, and 4 good records.")
-    assert all(f"line {lines[index]}" in err for index in (0, 4, 6, 9))
+    assert code == 2
+    assert err.splitlines()[6:] == ["error: found 6 errors, and 4 good records."]
+    for index in (0, 4, 6, 9):
+        assert f"line {lines[index]}" in err
     with pytest.raises(simcards.InputError, match=r"(?s)line 1:.*nested too deeply"):
         list(simcards.referee("games.jsonl", keep_going=True))
     Path("games.jsonl").write_text(good)

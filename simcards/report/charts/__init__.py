@@ -1,4 +1,4 @@
-"""Charts, drawn with matplotlib, which this imports."""
+"""Draws charts. Importing this package imports matplotlib, which takes a while."""
 
 from simcards.report.backend import import_matplotlib
 

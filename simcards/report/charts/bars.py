@@ -63,7 +63,9 @@ def _draw_panel(axes: Axes, bars: Sequence[Bar], labels: Sequence[str], sense: S
 
 def draw_columns(plot: Columns, canvas: Canvas) -> Figure:
     figure = new_figure(canvas, 3.2, list(plot.series))
-    axes, handles, width = figure.subplots(), [], 0.8 / len(plot.series)
+    axes = figure.subplots()
+    width = 0.8 / len(plot.series)
+    handles = []
     for index, measures in enumerate(plot.series.values()):
         places = [category - 0.4 + width * (index + 0.5) for category in range(len(measures))]
         values, whiskers = [each.value for each in measures], _whiskers(measures)

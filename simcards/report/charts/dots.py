@@ -11,11 +11,15 @@ _PADDING = 0.45  # lines
 
 
 def draw_dots(plot: Dots, canvas: Canvas) -> Figure:
-    """Each dot has a labelled row, under its group's heading if it has others beside it."""
+    """Returns a figure with a labelled row for each dot, under its group's heading if groups have several."""
     has_headings = any(len(dots) > 1 for dots in plot.groups.values())
     rows: list[tuple[str, Dot | None]] = []
     for group, dots in plot.groups.items():
-        rows += [(group, None), *((dot.series, dot) for dot in dots)] if has_headings else [(group, dots[0])]
+        if has_headings:
+            rows.append((group, None))
+            rows += [(dot.series, dot) for dot in dots]
+        else:
+            rows.append((group, dots[0]))
     labels = [fitted(text, canvas.label_width, 7, weight="normal" if dot else "bold") for text, dot in rows]
     heights = [label.count("\n") + 1 + (_PADDING if has_headings else 2 * _PADDING) for label in labels]
     places = [sum(heights[:index]) + height / 2 for index, height in enumerate(heights)]
@@ -23,7 +27,8 @@ def draw_dots(plot: Dots, canvas: Canvas) -> Figure:
     axes, theme = figure.subplots(), canvas.theme
     for place, (_, dot) in zip(places, rows, strict=True):
         if dot:
-            (value, low, high), colour = dot.measure, theme.for_sense(dot.sense)
+            value, low, high = dot.measure
+            colour = theme.for_sense(dot.sense)
             axes.plot([low, high], [place, place], color=colour, linewidth=1.8)
             axes.plot(value, place, "o", color=colour, markersize=7)
     finish_rows(axes, places, [dot.note if dot else "" for _, dot in rows])

@@ -2,7 +2,6 @@
 
 from matplotlib.figure import Figure
 
-from simcards.report.blocks import FLAG_NOTE
 from simcards.report.charts.bars import draw_bars, draw_columns
 from simcards.report.charts.canvas import NARROW, WIDE, Canvas
 from simcards.report.charts.dots import draw_dots
@@ -18,18 +17,20 @@ _FEW_PIXELS = 800
 
 
 def draw(chart: Chart, findings: Findings, look: Look) -> Figure:
+    """Returns a chart's figure, with its captions."""
     chart = look.applied(chart, findings)
     is_narrow = look.size is not None and (look.size[0] < _FEW_PIXELS or look.size[0] < look.size[1])
-    captions = chart.title, subtitle_of(chart), footer_of(chart, findings)
+    captions = chart.title, subtitle_of(chart), f"{footer_of(chart, findings)} simcards"
     return _draw(chart, Canvas(*captions, THEMES[look.theme], NARROW if is_narrow else WIDE, look.size))
 
 
 def draw_bare(chart: Chart) -> Figure:
-    """For a page, which has the captions as text."""
+    """Returns a chart's figure without captions, for a page that has them as text."""
     return _draw(chart, Canvas("", "", "", THEMES["light"], NARROW))
 
 
 def subtitle_of(chart: Chart) -> str:
+    """Returns a chart's subtitle, which for a heat map also explains its colours."""
     if not isinstance(plot := chart.plot, HeatMap):
         return chart.subtitle
     key = f"Blue is above the par of {plot.par:.1f}%, and orange below. " if plot.sense else ""
@@ -38,11 +39,11 @@ def subtitle_of(chart: Chart) -> str:
 
 
 def footer_of(chart: Chart, findings: Findings) -> str:
+    """Returns the line under a chart, which says what was played."""
     games = chart.basis.games or plural(findings.games, "game")
-    footer = (
-        f"{chart.basis.setting}. {games}{' (partial run)' if findings.partial else ''}. Seed {findings.seed}. simcards"
-    )
-    return f"{FLAG_NOTE} {footer}" if chart.basis.is_flagged else footer
+    if findings.partial:
+        games += " (partial run)"
+    return f"{chart.basis.flag_note} {chart.basis.setting}. {games}. Seed {findings.seed}.".lstrip()
 
 
 def _draw(chart: Chart, canvas: Canvas) -> Figure:

@@ -9,13 +9,14 @@ from simcards.report.charts.canvas import Canvas, fitted, inches, new_figure
 from simcards.report.plots import HeatMap
 
 _LEAST_CELL = 0.41  # inches, for "100.0"
-_FURNITURE = 0.35
+_MARGINS = 0.35  # inches, beside the names and the square
 
 
 def draw_heat_map(plot: HeatMap, canvas: Canvas) -> Figure:
     size, theme = len(plot.down), canvas.theme
     down, across = ([fitted(name, canvas.label_width, 4) for name in names] for names in (plot.down, plot.across))
-    beside, lines = _FURNITURE + max(map(inches, down)), max(name.count("\n") + 1 for name in down)
+    beside = _MARGINS + max(map(inches, down))
+    lines = max(name.count("\n") + 1 for name in down)
     width = max(canvas.width, beside + size * max(_LEAST_CELL, 0.05 + 0.18 * lines))
     # Names that don't fit side by side stand upright.
     is_upright = max(map(inches, across)) + 0.08 > (width - beside) / size

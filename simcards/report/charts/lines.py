@@ -1,5 +1,6 @@
 """Lines, with bands for their intervals."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -56,7 +57,8 @@ def draw_lines(plot: Lines, canvas: Canvas) -> Figure:
 
 
 def _draw_line(axes: Axes, line: Sequence[Point], colour: str, shape: str) -> Line2D:
-    xs, (values, lows, highs) = [float(point.x) for point in line], zip(*(point.y for point in line), strict=True)
+    xs = [float(point.x) for point in line]
+    values, lows, highs = zip(*(point.y for point in line), strict=True)
     axes.fill_between(xs, lows, highs, color=colour, alpha=0.22, linewidth=0)
     for point in line:
         if point.is_flagged:
@@ -68,10 +70,10 @@ def _draw_line(axes: Axes, line: Sequence[Point], colour: str, shape: str) -> Li
 
 
 def _name_x_axis(axes: Axes, names: Sequence[str], width: float) -> None:
-    """Names that don't fit side by side stand upright."""
+    """Labels the ticks with names, which stand upright if they don't fit side by side."""
     labels = [fitted(name, 1.1, 2) for name in names]
     is_upright = max(map(inches, labels)) > (width - 1.5) / len(names)
-    step = -(-len(names) // int(3 * width))
+    step = math.ceil(len(names) / int(3 * width))
     axes.set_xticks(range(0, len(names), step), labels[::step], rotation=90 if is_upright else 0)
 
 
@@ -85,7 +87,7 @@ def _mark_x_axis(axes: Axes, values: Sequence[float], each_value: bool, width: f
 
 
 def _stretches(points: Sequence[Point], levels: Sequence[float]) -> Sequence[Span | None]:
-    """The parts of the vertical axis to show, top first. It is broken where points far below would flatten the rest."""
+    """Returns the parts of the vertical axis to show, top first: two if points far below would flatten the rest."""
     spans = sorted([(point.y.low, point.y.high) for point in points] + [(level, level) for level in levels])
 
     def padded(some: list[Span], share: float) -> Span:

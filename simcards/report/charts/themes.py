@@ -16,7 +16,7 @@ _styling = threading.RLock()
 
 
 class Theme(NamedTuple):
-    """Colour-blind readers can tell good from bad, and series have markers of their own too."""
+    """A chart's colours. Colour-blind readers can tell good from bad, and series have markers of their own too."""
 
     paper: str
     ink: str
@@ -52,7 +52,7 @@ def marker(series: int) -> str:
 
 @contextlib.contextmanager
 def styled(theme: Theme = THEMES["light"]) -> Iterator[None]:
-    """matplotlib's settings are global, so threads take turns."""
+    """Applies a theme to matplotlib for a block. Its settings are global, so threads take turns."""
     style = {
         "font.size": 10.5,
         "text.color": theme.ink,
