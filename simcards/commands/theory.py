@@ -1,0 +1,228 @@
+"""`theory` measures what some sentences gain, for a beginner, a middling and a strong player."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Self, Unpack
+
+from simcards.commands import options as o
+from simcards.commands.effects import (
+    DOTS,
+    SHORT_VERDICTS,
+    Arms,
+    Effect,
+    capitalised,
+    effect_dot,
+    gain_of,
+    gain_title,
+    judging,
+    overall,
+    paired_effect,
+)
+from simcards.commands.rates import PAIRING
+from simcards.commands.scope import GAMES_FOR_MANY_RATES, Scope, read_scope, run_study
+from simcards.commands.vocabulary import list_vocabulary
+from simcards.core import inputs
+from simcards.core.arguments import Argument, Option
+from simcards.core.streams import DEFAULT_SEED
+from simcards.core.verdicts import DEFAULT_MARGIN, Judge
+from simcards.core.vocabulary import Sentence
+from simcards.errors import InputError
+from simcards.games import find_game
+from simcards.players.entrant import Entrant
+from simcards.players.loading import Policies, policy_list, read_entrants, without_repeats
+from simcards.players.strategy import obeying, read_sentences
+from simcards.report.blocks import Block
+from simcards.report.plots import Chart, Dot, Dots
+from simcards.report.result import Result
+from simcards.report.rows import Tables, distinct, grouped, varies
+from simcards.report.showing import Line, flagged, interval, listing
+from simcards.report.wording import basis, fitting, gain_unit, in_hundred, percent, rate_span, sizes_of
+from simcards.run.run import Run, Running
+from simcards.run.study import Conclusion, Part, Study, rotated_plan
+from simcards.run.tally import Tally
+from simcards.text import listed, notices
+
+Texts = str | Sequence[str] | None
+
+NEVER_CHANGED = "never-changed"
+_SKILLS = {"greedy": "a beginner", "expert": "a middling player", "master": "a strong player"}
+_VERBS = {
+    "helps": "helps",
+    "hurts": "hurts",
+    "no-difference": "makes no difference to",
+    "undecided": "is too close to call for",
+    NEVER_CHANGED: "never changed a move of",
+}
+
+
+def theory(
+    game: o.Game,
+    sentences: Annotated[
+        Texts, Argument("SENTENCE", 'Each in quotes, such as "never lead an ace". None lists the words.', is_list=True)
+    ] = None,
+    *,
+    instead_of: Annotated[Texts, Option("SENTENCE", "What the player would follow otherwise.", gather=list)] = None,
+    player: Annotated[
+        Policies | None, Option("POLICY", "Who follows it.  [default: greedy, expert and master]", gather=list)
+    ] = None,
+    field: Annotated[Policies | None, Option("POLICY", "The opponents.  [default: its equals]", gather=list)] = None,
+    players: o.Players = None,
+    rules: o.Rules = None,
+    variant: o.Variant = None,
+    games: o.Games = None,
+    seed: o.Seed = DEFAULT_SEED,
+    margin: o.Margin = DEFAULT_MARGIN,
+    precision: o.Precision = None,
+    until_decided: o.UntilDecided = False,
+    **running: Unpack[Running],
+) -> Result:
+    """Measures what following some sentences gains. With no sentence, it lists all that one can say."""
+    found = find_game(game)
+    own, other = (read_sentences(found, inputs.as_list(each)) for each in (sentences, instead_of))
+    if not own:
+        if other:
+            raise InputError("--instead-of needs a sentence to set against it. Give that before the options.")
+        return list_vocabulary(found)
+    with Run(running) as run:
+        setups = inputs.read_setups(found, players, rules, variant)
+        scope = read_scope(setups, GAMES_FOR_MANY_RATES, seed, precision, until_decided, margin)
+        bases, fields = (
+            without_repeats(read_entrants(found, each, run.pool))
+            for each in (policy_list(player) or list(_SKILLS), policy_list(field))
+        )
+        notices.info("%s", "\n".join(_said_back(own, other)))
+        return run_study(lambda scope: _plan(scope, own, other, bases, fields), scope, games, run)
+
+
+def _said_back(own: Sequence[Sentence], other: Sequence[Sentence]) -> Iterator[str]:
+    """Yields the sentences as they were understood, with the meaning of any word that isn't plain."""
+    for heading, sentences in (("The theory", own), ("Instead of", other)):
+        for sentence in sentences:
+            clauses = [each for each in (sentence.action, *sentence.conditions) if each.meaning]
+            yield f"{heading}: {sentence}." + "".join(f' ("{each.text}": {each.meaning}.)' for each in clauses)
+
+
+def _plan(
+    scope: Scope,
+    own: Sequence[Sentence],
+    other: Sequence[Sentence],
+    bases: Sequence[Entrant],
+    fields: Sequence[Entrant],
+) -> Study:
+    judge = Judge(scope.margin, sequential=scope.stopping.until_decided)
+    parts = []
+    for setup in scope.setups:
+        for base in bases:
+            policy = base.playing(obeying(base.policy, own, f"{base.label} with the theory"))
+            baseline = base.playing(obeying(base.policy, other, f"{base.label} without it")) if other else base
+            for field in fields or [base]:
+                arms = Arms(policy, baseline, field)
+                plan = rotated_plan(setup, scope.seed, scope.games, arms.seatings(setup), is_twinned=True)
+                parts.append(Part([plan], functools.partial(_rows, base.label, arms, judge), (TheoryEffect,)))
+    claim = "; ".join(map(str, own)) + (f", instead of: {'; '.join(map(str, other))}" if other else "")
+    return Study(
+        name="theory",
+        subject=scope.game.name,
+        title=f"{scope.game.title}: {claim}",
+        seed=scope.seed,
+        command=scope.command(
+            "theory",
+            *map(str, own),
+            instead_of=list(map(str, other)),
+            player=[each.spec for each in bases],
+            field=[each.spec for each in fields],
+        ),
+        parts=parts,
+        conclude=_conclude,
+        stopping=scope.stopping,
+        method=[PAIRING, judging(judge)],
+        settings=scope.margin,
+        tabulate=Tables,
+        described=[*bases, *fields],
+    )
+
+
+@dataclass(frozen=True)
+class TheoryEffect(Effect):
+    """What a theory gains for one player."""
+
+    player: str
+    changed: float  # the share of games in which it ever chose otherwise
+    theory: str
+
+    @property
+    def who(self) -> str:
+        return _SKILLS.get(self.player, self.player)
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        has_fields = any(row.field != row.player for row in rows)
+
+        def line(row: Self) -> Line:
+            return {
+                "player": row.player,
+                **({"field": row.field} if has_fields else {}),
+                "gain": flagged(in_hundred(row.effect.value), row),
+                **interval(row.effect, in_hundred),
+                "verdict": SHORT_VERDICTS[row.verdict],
+                "games changed": percent(row.changed, 1),
+            }
+
+        yield listing(gain_title(rows), rows, line, with_endings=False)
+        yield _chart(rows, has_fields)
+
+
+def _rows(player: str, arms: Arms, judge: Judge, tallies: Sequence[Tally]) -> Iterator[TheoryEffect]:
+    [tally] = tallies
+    effect, changed = vars(paired_effect(tally, arms, judge)), tally.changed.value
+    verdict = effect["verdict"] if changed else NEVER_CHANGED
+    sentences = arms.policy.policy.sentences
+    yield TheoryEffect(**effect | {"verdict": verdict}, player=player, changed=changed, theory=str(sentences[0]))
+
+
+def _chart(rows: Sequence[TheoryEffect], has_fields: bool) -> Chart:
+    sizes_vary, fields_vary = varies(row.players for row in rows), has_fields and varies(row.field for row in rows)
+    groups: dict[str, list[Dot]] = {}
+    for row in rows:
+        series = [row.who] * sizes_vary + [f"against {row.field}"] * fields_vary
+        groups.setdefault(f"{row.players} players" if sizes_vary else row.who, []).append(
+            effect_dot(", ".join(series), row)
+        )
+    opponents = f"The opponents are {listed(distinct(row.field for row in rows))}." if has_fields else ""
+    subtitle = f"{opponents or 'Each player is among its equals.'} {DOTS}"
+    title = f'What "{rows[0].theory}" gains'
+    return Chart("effects", title, subtitle, basis(rows), Dots(gain_unit(rows), groups))
+
+
+def _conclude(tables: Tables) -> Conclusion:
+    rows = tables[TheoryEffect]
+    if not (changed := [row for row in rows if row.changed]):
+        return Conclusion(
+            "It never changed a move, so there is nothing to measure. "
+            "Either it never applies at this table, or everybody who tried it plays that way already."
+        )
+    by_player = grouped(rows, lambda row: row.who)
+    how_often = f"It changed the play in {rate_span(row.changed for row in changed)} of the games."
+    if all(len({row.verdict for row in own}) == 1 for own in by_player.values()):
+        by_verdict = grouped(rows, lambda row: row.verdict)
+        in_full, in_short = (
+            [f"With {sizes_of(rows)}, it {listed(_clause(own, with_gain) for own in by_verdict.values())}."]
+            for with_gain in (True, False)
+        )
+    else:
+        in_full = in_short = [_for_one(who, own) for who, own in by_player.items()]
+    lead = fitting(" ".join([*in_full, how_often]), " ".join([*in_short, how_often]), f"It {overall(changed)}. {how_often}")
+    return Conclusion(lead, [] if lead.startswith(in_short[0][:8]) else [" ".join(in_full)])
+
+
+def _clause(rows: Sequence[TheoryEffect], with_gain: bool) -> str:
+    """Returns a predicate for rows of one verdict, such as "helps a beginner (2.1 more wins in 100 games)"."""
+    verdict = rows[0].verdict
+    gain = f" ({gain_of(rows)})" if with_gain and verdict in ("helps", "hurts") else ""
+    return f"{_VERBS[verdict]} {listed(distinct(row.who for row in rows))}{gain}"
+
+
+def _for_one(who: str, rows: Sequence[TheoryEffect]) -> str:
+    changed = [row for row in rows if row.changed]
+    return f"For {who} it {overall(changed)}." if changed else f"It {_VERBS[NEVER_CHANGED]} {who}."
