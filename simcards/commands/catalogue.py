@@ -1,4 +1,4 @@
-"""`policies`, `rules` and `new-policy`: what there is to choose from, and a start for one's own."""
+"""`policies` and `rules` list what there is to choose from, and `new-policy` starts a policy of one's own."""
 
 import keyword
 import os
@@ -26,16 +26,11 @@ from simcards.report.showing import listing
 from simcards.text import one_line, read_path, spell
 
 
-def catalogue(study: str, title: str, tables: Tables, *details: str) -> Result:
-    return Result(Findings(study, title, DEFAULT_SEED, 0, "", tables, details=list(details)))
-
-
-def policies(
-    game: o.AnyGame = None,
-) -> Result:
-    """The built-in policies and their parameters."""
+def policies(game: o.AnyGame = None) -> Result:
+    """Lists the built-in policies and their parameters."""
     rows: list[Row] = []
-    for policy in (policy for each in (all_games() if game is None else [find_game(game)]) for policy in each.policies):
+    games = all_games() if game is None else [find_game(game)]
+    for policy in (policy for each in games for policy in each.policies):
         rows.append(PolicyListing(policy.game, policy.name, policy.summary))
         for each in policy.parameters.values():
             values = each.kind.__name__, spell(each.default), str(each.range or "")
@@ -51,7 +46,7 @@ def rules(
     rules: o.Rules = None,
     variant: o.Variant = None,
 ) -> Result:
-    """The rules in force, in words, with the options and named variants."""
+    """Gives the rules in force in words, with the options and named variants."""
     setups = inputs.read_setups(find_game(game), players, rules, variant)
     setup = inputs.one_setup(setups, "rules shows one table size at a time. Give --players one number.")
     rows: list[Row] = [
@@ -66,7 +61,7 @@ def rules(
 
 
 def load_policy(game: str, policy: str | Path) -> Policy:
-    """The policy that is written so on the command line, to call or to set other values of."""
+    """Returns the policy that is written so on the command line, to call or to set other values of."""
     return find_policy(find_game(game), policy)
 
 
@@ -99,8 +94,15 @@ def new_policy_as_text(
     yield f"  {command('check', game, spec)}\n  {command('compare', game, spec, 'greedy')}\n"
 
 
+def catalogue(study: str, title: str, tables: Tables, *details: str) -> Result:
+    """Returns tables that took no games as a result, so that they print like any other."""
+    return Result(Findings(study, title, DEFAULT_SEED, 0, "", tables, details=list(details)))
+
+
 @dataclass(frozen=True)
 class PolicyListing(Row):
+    """A built-in policy, which is shown with its parameters."""
+
     table = "policies"
     game: str
     policy: str
@@ -120,6 +122,8 @@ class PolicyListing(Row):
 
 @dataclass(frozen=True)
 class ParameterListing(Row):
+    """A parameter of a built-in policy."""
+
     table = "parameters"
     game: str
     policy: str
@@ -132,6 +136,8 @@ class ParameterListing(Row):
 
 @dataclass(frozen=True)
 class OptionListing(Played):
+    """A house rule, with the value that is in force."""
+
     table = "options"
     option: str
     value: str
@@ -147,6 +153,8 @@ class OptionListing(Played):
 
 @dataclass(frozen=True)
 class VariantListing(Played):
+    """A named set of house rules."""
+
     table = "variants"
     variant: str
 

@@ -1,4 +1,4 @@
-"""`compare`: the paired effect of playing one policy instead of another."""
+"""`compare` measures the paired effect of playing one policy instead of another."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,10 @@ import numpy as np
 
 from simcards.commands import options as o
 from simcards.commands.effects import (
+    Arms,
     Effect,
+    capitalised,
     effects_chart,
-    effects_plan,
     effects_sheet,
     gain_title,
     judging,
@@ -25,6 +26,7 @@ from simcards.commands.rates import PAIRING
 from simcards.commands.scope import DEFAULT_GAMES, Scope, read_scope, run_study
 from simcards.core import inputs
 from simcards.core.arguments import Argument, Option
+from simcards.core.game import Setup
 from simcards.core.kernel import SCORES
 from simcards.core.streams import DEFAULT_SEED
 from simcards.core.verdicts import DEFAULT_MARGIN, Judge
@@ -37,10 +39,10 @@ from simcards.report.result import Result
 from simcards.report.rows import Played, Tables, by_size, grouped, varies
 from simcards.report.showing import FROM_PAR, rate_bar
 from simcards.report.wording import basis, fitting, percent, sentence
-from simcards.run.plan import Plan, among, turned
+from simcards.run.plan import Plan, turned
 from simcards.run.replaying import replay_command, scan
 from simcards.run.run import Run, Running
-from simcards.run.study import Conclusion, Part, Study
+from simcards.run.study import Conclusion, Part, Study, rotated_plan
 from simcards.run.tally import Tally
 
 
@@ -68,8 +70,52 @@ def compare(
         return run_study(lambda scope: plan_comparison(scope, one, other, without_repeats(fields)), scope, games, run)
 
 
+def plan_comparison(scope: Scope, policy: Entrant, baseline: Entrant, named_fields: Sequence[Entrant]) -> Study:
+    """Returns the study of a policy instead of a baseline. With no fields named, the baseline is the field."""
+    judge = Judge(scope.margin, sequential=scope.stopping.until_decided)
+    arms = [Arms(policy, baseline, field) for field in named_fields or [baseline]]
+    read = functools.partial(comparison_rows, arms, judge)
+    differences = functools.partial(_first_difference, arms)
+    plans = [comparison_plan(arms, setup, scope.games, scope.seed) for setup in scope.setups]
+    return Study(
+        name="compare",
+        subject=scope.game.name,
+        title=f"{scope.game.title}: {policy.label} instead of {baseline.label}",
+        seed=scope.seed,
+        command=scope.command("compare", policy, baseline, field=[each.spec for each in named_fields]),
+        parts=[Part([plan], read, (Comparison,), differences) for plan in plans],
+        conclude=_conclude,
+        stopping=scope.stopping,
+        method=[PAIRING, judging(judge)],
+        settings=(scope.margin, policy.label, baseline.label, [each.field.label for each in arms]),
+    )
+
+
+def comparison_plan(arms: Sequence[Arms], setup: Setup, games: int, seed: int) -> Plan:
+    """Returns the plan that plays all these arms on the same deals, in every seat."""
+    return rotated_plan(setup, seed, games, [seating for each in arms for seating in each.seatings(setup)])
+
+
+class Comparison(Effect):
+    """An effect that `compare` measured."""
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield effects_sheet(gain_title(rows), rows)
+        yield effects_chart(cls.table, capitalised(f"{rows[0].choice} {overall(rows)}"), "", rows)
+        yield _win_rates_chart(rows)
+
+
+def comparison_rows(arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]) -> list[Comparison]:
+    """Returns a row for each pair of arms, from the one tally of their `comparison_plan`."""
+    [tally] = tallies
+    return [Comparison(**vars(paired_effect(tally, each, judge))) for each in arms]
+
+
 @dataclass(frozen=True)
 class FirstDifference(Played):
+    """The first deal whose result the choice changed, with the commands that replay it both ways."""
+
     table = "first_difference"
     field: str
     deal: int
@@ -84,68 +130,38 @@ class FirstDifference(Played):
         yield Command(f"{first.policy_replay}\n{first.baseline_replay}")
 
 
-def plan_comparison(scope: Scope, policy: Entrant, baseline: Entrant, named_fields: Sequence[Entrant]) -> Study:
-    judge, fields = Judge(scope.margin, sequential=scope.stopping.until_decided), named_fields or [baseline]
-
-    def read(tallies: Sequence[Tally]) -> Iterator[Comparison]:
-        for field in fields:
-            yield Comparison(**vars(paired_effect(tallies[0], policy, baseline, field, judge)))
-
-    differences = functools.partial(_first_difference, policy, baseline, fields)
-    plans = [effects_plan(setup, [policy, baseline], fields, scope.games, scope.seed) for setup in scope.setups]
-    return Study(
-        name="compare",
-        subject=scope.game.name,
-        title=f"{scope.game.title}: {policy.label} instead of {baseline.label}",
-        seed=scope.seed,
-        command=scope.command("compare", policy, baseline, field=[each.spec for each in named_fields]),
-        parts=[Part([plan], read, (Comparison,), differences) for plan in plans],
-        conclude=_conclude,
-        stopping=scope.stopping,
-        method=[PAIRING, judging(judge)],
-        settings=(scope.margin, policy.label, baseline.label, [field.label for field in fields]),
-    )
-
-
-def _conclude(tables: Tables) -> Conclusion:
-    lead = [
-        f"Against {field} opponents, {own[0].choice} {verdicts_by_size(own)}."
-        for field, own in grouped(tables[Comparison], lambda row: row.field).items()
-    ]
-    whole, rows = " ".join(lead), tables[Comparison]
-    shorter = fitting(whole, sentence(f"{rows[0].choice} {overall(rows)}"), sentence(f"it {overall(rows)}"))
-    return Conclusion(shorter, [*([] if shorter == whole else [whole]), *never_differed(rows)])
-
-
-def _first_difference(
-    policy: Entrant, baseline: Entrant, fields: Sequence[Entrant], tallies: Sequence[Tally]
-) -> Iterator[FirstDifference]:
-    """The first deal that the choice won or lost, against the first field where there is one."""
+def _first_difference(arms: Sequence[Arms], tallies: Sequence[Tally]) -> Iterator[FirstDifference]:
+    """Yields the first deal that the choice won or lost, against the first field where there is one."""
     [tally] = tallies
     setup, seed = tally.plan.setup, tally.plan.seed
     if any(each.pool and each.label in each.pool.lucky for each in tally.plan.entrants):  # no replay would show it
         return
-    differing = (each for each in fields if not paired_effect(tally, policy, baseline, each, Judge()).never_differed)
-    if (field := next(differing, None)) is None:
+    differing = next((each for each in arms if not paired_effect(tally, each, Judge()).never_differed), None)
+    if differing is None:
         return
-    pairs = [[turned(among(setup, each, field), seat) for each in (policy, baseline)] for seat in range(setup.sides)]
-    plan = Plan(setup, seed, tally.deals, tuple(seating for pair in pairs for seating in pair), rotate=False)
-    one, other = np.array([[plan.locate(seating)[0] for seating in pair] for pair in pairs]).T
-    columns = SCORES + np.arange(setup.sides)
-    for number, seat in islice(scan(plan, 0, lambda counts: counts[:, one, columns] != counts[:, other, columns]), 1):
-        replays = [replay_command(setup, seating, seed, number) for seating in pairs[seat]]
-        yield FirstDifference(setup, field.label, number, seat, *replays)
+    by_seat = [[turned(seating, seat) for seating in differing.seatings(setup)] for seat in range(setup.sides)]
+    plan = Plan(setup, seed, tally.deals, tuple(seating for pair in by_seat for seating in pair), rotate=False)
+    with_policy = [plan.locate(seating)[0] for seating, _ in by_seat]
+    with_baseline = [plan.locate(seating)[0] for _, seating in by_seat]
+    scores = SCORES + np.arange(setup.sides)
+    found = scan(plan, 0, lambda counts: counts[:, with_policy, scores] != counts[:, with_baseline, scores])
+    for number, seat in islice(found, 1):
+        replays = [replay_command(setup, seating, seed, number) for seating in by_seat[seat]]
+        yield FirstDifference(setup, differing.field.label, number, seat, *replays)
 
 
-class Comparison(Effect):
-    @classmethod
-    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(gain_title(rows), rows)
-        yield effects_chart(cls.table, sentence(f"{rows[0].choice} {overall(rows)}")[:-1], "", rows)
-        yield _win_rates(rows)
+def _conclude(tables: Tables) -> Conclusion:
+    rows = tables[Comparison]
+    in_full = " ".join(
+        f"Against {field} opponents, {own[0].choice} {verdicts_by_size(own)}."
+        for field, own in grouped(rows, lambda row: row.field).items()
+    )
+    lead = fitting(in_full, sentence(f"{rows[0].choice} {overall(rows)}"), sentence(f"it {overall(rows)}"))
+    details = [] if lead == in_full else [in_full]
+    return Conclusion(lead, details + never_differed(rows))
 
 
-def _win_rates(rows: Sequence[Effect]) -> Chart:
+def _win_rates_chart(rows: Sequence[Effect]) -> Chart:
     fields_vary = varies(row.field for row in rows)
     bars = {
         f"{size} players": [

@@ -1,4 +1,4 @@
-"""Reading tallies into the rates and effects that every study has."""
+"""Reads tallies into the win rates that every study has."""
 
 from typing import NamedTuple
 
@@ -23,14 +23,17 @@ class Score(NamedTuple):
 
 
 def score_of(tally: Tally, seating: Seating, position: int = 0) -> Score:
-    rate, unusual = Measure.of_rate(tally.win_rate(seating, position)), tally.unusual_rate(seating).value
-    return Score(rate, tally.par(seating), ending_rates(tally.plan.setup, unusual), games_a_rate(tally), tally.deals)
+    """Returns the win rate of one position at a table, with the columns that go with it."""
+    rate = Measure.of_rate(tally.win_rate(seating, position))
+    endings = ending_rates(tally.plan.setup, tally.unusual_rate(seating).value)
+    return Score(rate, tally.par(seating), endings, games_a_rate(tally), tally.deals)
 
 
 def ending_rates(setup: Setup, rate: float) -> Endings:
-    """Every game's unusual ending is there, so that rows of several games can share a table."""
+    """Returns the rate of this game's unusual ending, and zero for the others', so that games can share a table."""
     return {game.unusual_end: 0.0 for game in all_games()} | {setup.game.unusual_end: rate}
 
 
 def games_a_rate(tally: Tally) -> int:
+    """Returns how many games are behind each of a tally's rates."""
     return tally.deals * (tally.plan.setup.sides if tally.plan.rotate else 1)

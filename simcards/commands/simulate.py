@@ -1,4 +1,4 @@
-"""`simulate`: one table with fixed seats, and what the game is like at it."""
+"""`simulate` plays one table with fixed seats, and says what the game is like at it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from simcards.players.entrant import Entrant, Seating
 from simcards.players.loading import policy_list, read_entrants
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
-from simcards.report.plots import Bars, Chart, Sense
+from simcards.report.plots import Bar, Bars, Chart, Sense
 from simcards.report.result import Result
 from simcards.report.rows import Endings, Played, Rated, Row, Tables, by_size, distinct, sizes_default_first, varies
 from simcards.report.showing import WHISKERS, Line, listing, rate_bar, rate_cells, win_rate_cells, win_rate_chart
@@ -53,8 +53,56 @@ def simulate(
         return run_study(lambda scope: plan_simulation(scope, entrants), scope, games, run)
 
 
+def fixed_setups(
+    game: SomeGame, entrants: Sequence[Entrant], players: Players | None, rules: Rules | None, variant: Variant | None
+) -> list[Setup]:
+    """Returns the setups to play. Several policies give the table's size, unless `players` does."""
+    if not entrants:
+        raise InputError(f"name a policy for each seat, or one for all. `simcards policies {game.name}` lists them.")
+    setups = read_setups(game, len(entrants) if players is None and len(entrants) > 1 else players, rules, variant)
+    for setup in setups:
+        if len(entrants) not in (1, setup.players):
+            raise InputError(
+                f"{len(entrants)} policies can't fill {setup.players} seats. Give one for each seat, or one for all."
+            )
+    return setups
+
+
+def fixed_seating(setup: Setup, entrants: Sequence[Entrant]) -> Seating:
+    """Returns who sits in each seat, given a policy for each or one for all."""
+    return tuple(entrants) * (setup.players // len(entrants))
+
+
+def plan_simulation(scope: Scope, entrants: Sequence[Entrant]) -> Study:
+    """Returns the study of one table at each table size."""
+    named = entrants if varies(each.label for each in entrants) else entrants[:1]
+    seats = "fixed seats" if len(named) > 1 else "every seat"
+    plans = [fixed_plan([entrants], setup, scope.games, scope.seed, describe=True) for setup in scope.setups]
+    return Study(
+        name="simulate",
+        subject=scope.game.name,
+        title=f"{scope.game.title}: {listed(each.label for each in named)} in {seats}",
+        seed=scope.seed,
+        command=scope.command("simulate", *named),
+        parts=[Part([plan], _read, (Seat,)) for plan in plans],
+        conclude=lambda tables: Conclusion.of(f"{_best_seat(own)}." for own in sizes_default_first(tables[Seat])),
+        stopping=scope.stopping,
+        method=[FIXED_SEATS],
+    )
+
+
+def fixed_plan(
+    tables: Sequence[Sequence[Entrant]], setup: Setup, games: int, seed: int, describe: bool = False
+) -> Plan:
+    """Returns the plan that plays each table with fixed seats. With `describe`, it keeps the game's own counts too."""
+    seatings = tuple(fixed_seating(setup, entrants) for entrants in tables)
+    return Plan(setup, seed, games, seatings, rotate=False, describe=describe)
+
+
 @dataclass(frozen=True)
 class Seat(Rated):
+    """One seat's win rate, and its advantage over par."""
+
     table = "seats"
     seat: int
     policy: str
@@ -77,84 +125,14 @@ class Seat(Rated):
 
         yield listing("Win rate by seat", rows, line, with_endings=False)
         best = max(rows, key=lambda row: row.advantage)
-        title = best_seat(by_size(rows)[best.players]).removesuffix(".")
+        title = _best_seat(by_size(rows)[best.players])
         yield win_rate_chart(title, "", rows, lambda row: f"seat {row.seat}: {row.policy}")
-
-
-def seat_rows(tally: Tally, seating: Seating) -> Iterator[Seat]:
-    for seat, entrant in enumerate(seating):
-        own = score_of(tally, seating, seat)
-        yield Seat(tally.plan.setup, seat, entrant.label, *own, own.win_rate.value - own.par)
-
-
-def fixed_setups(
-    game: SomeGame, entrants: Sequence[Entrant], players: Players | None, rules: Rules | None, variant: Variant | None
-) -> list[Setup]:
-    """A policy for each seat, or one for all. Several policies give the table's size, unless `players` does."""
-    if not entrants:
-        raise InputError(f"name a policy for each seat, or one for all. `simcards policies {game.name}` lists them.")
-    setups = read_setups(game, len(entrants) if players is None and len(entrants) > 1 else players, rules, variant)
-    for setup in setups:
-        if len(entrants) not in (1, setup.players):
-            raise InputError(
-                f"{len(entrants)} policies can't fill {setup.players} seats. Give one for each seat, or one for all."
-            )
-    return setups
-
-
-def fixed_seating(setup: Setup, entrants: Sequence[Entrant]) -> Seating:
-    return tuple(entrants) * (setup.players // len(entrants))
-
-
-def plan_simulation(scope: Scope, entrants: Sequence[Entrant]) -> Study:
-    named = entrants if varies(each.label for each in entrants) else entrants[:1]
-    seats = "fixed seats" if len(named) > 1 else "every seat"
-    plans = [
-        Plan(setup, scope.seed, scope.games, (fixed_seating(setup, entrants),), rotate=False, describe=True)
-        for setup in scope.setups
-    ]
-    return Study(
-        name="simulate",
-        subject=scope.game.name,
-        title=f"{scope.game.title}: {listed(each.label for each in named)} in {seats}",
-        seed=scope.seed,
-        command=scope.command("simulate", *named),
-        parts=[Part([plan], _read, (Seat,)) for plan in plans],
-        conclude=lambda tables: Conclusion.of(map(best_seat, sizes_default_first(tables[Seat]))),
-        stopping=scope.stopping,
-        method=[FIXED_SEATS],
-    )
-
-
-def _read(tallies: Sequence[Tally]) -> Iterator[Row]:
-    [tally] = tallies
-    setup, [seating] = tally.plan.setup, tally.plan.wanted
-    deals, unusual = tally.deals_dealt(seating), tally.unusual_rate(seating)
-    sample = Sample(setup, deals, tally.group_sizes)
-    yield from seat_rows(tally, seating)
-    for end, rate in zip(setup.game.endings, (unusual.transformed(1 - unusual.value, -1), unusual), strict=True):
-        yield Ending(setup, end, Measure.of_rate(rate), round(rate.value * deals.sum()))
-    yield sample.average("moves a deal", tally.moves(seating))
-    if deals.sum() > tally.deals:
-        yield Average(setup, "deals a match", Measure.of_mean(tally.ratio(deals, tally.group_sizes)))
-    yield from description_of(setup.game).describe(tally.described(seating), sample)
-
-
-def best_seat(seats: Sequence[Seat]) -> str:
-    """For one table size."""
-    best = max(seats, key=lambda row: row.win_rate.value)
-    size = sizes_of([best])
-    if best.win_rate.low <= best.par:
-        return f"With {size}, no seat clearly does better than par."
-    top = [row for row in seats if row.win_rate.value == best.win_rate.value]
-    who = f"{'seats' if top[1:] else 'seat'} {listed(row.seat for row in top)}"
-    policies = listed(distinct(row.policy for row in top))
-    verb, result, par = results_in_words(best, best.win_rate.value, best.par)
-    return f"With {size}, {who} ({policies}) did best, {_DOING[verb]} {result} where par is {par}."
 
 
 @dataclass(frozen=True)
 class Ending(Played):
+    """The share of deals that ended in one way."""
+
     table = "endings"
     end: str
     rate: Measure
@@ -166,9 +144,52 @@ class Ending(Played):
         end = rows[0].setup.game.unusual_end
         unusual = [row for row in rows if row.end == end]
         title = f"A {end} ends {rate_span(row.rate.value for row in unusual)} of deals"
-        bars = Bars(
-            f"{end}s (% of deals)",
-            {"": [rate_bar(f"{row.players} players", row.rate, row) for row in unusual]},
-            sense=Sense.NEITHER,
-        )
+        bars = ending_bars(end, {"": [rate_bar(f"{row.players} players", row.rate, row) for row in unusual]})
         yield Chart(cls.table, title, f"All other deals are played out. {WHISKERS}", basis(rows), bars)
+
+
+def _read(tallies: Sequence[Tally]) -> Iterator[Row]:
+    [tally] = tallies
+    setup, [seating] = tally.plan.setup, tally.plan.wanted
+    deals = tally.deals_dealt(seating)
+    sample = Sample(setup, deals, tally.group_sizes)
+    yield from seat_rows(tally, seating)
+    yield from ending_rows(tally, seating)
+    yield sample.average("moves a deal", tally.moves(seating))
+    if deals.sum() > tally.deals:
+        yield Average(setup, "deals a match", Measure.of_mean(tally.ratio(deals, tally.group_sizes)))
+    yield from description_of(setup.game).describe(tally.described(seating), sample)
+
+
+def seat_rows(tally: Tally, seating: Seating) -> Iterator[Seat]:
+    """Yields a row for each seat of one table."""
+    for seat, entrant in enumerate(seating):
+        score = score_of(tally, seating, seat)
+        yield Seat(tally.plan.setup, seat, entrant.label, *score, advantage=score.win_rate.value - score.par)
+
+
+def ending_rows(tally: Tally, seating: Seating) -> Iterator[Ending]:
+    """Yields a row for the deals of one table that were played out, and then one for the game's unusual ending."""
+    setup, deals = tally.plan.setup, tally.deals_dealt(seating).sum()
+    unusual = tally.unusual_rate(seating)
+    finished = unusual.transformed(1 - unusual.value, -1)
+    for end, rate in zip(setup.game.endings, (finished, unusual), strict=True):
+        yield Ending(setup, end, Measure.of_rate(rate), round(rate.value * deals))
+
+
+def _best_seat(seats: Sequence[Seat]) -> str:
+    """Returns which seat did best at one table size, with no full stop."""
+    best = max(seats, key=lambda row: row.win_rate.value)
+    size = sizes_of([best])
+    if best.win_rate.low <= best.par:
+        return f"With {size}, no seat clearly does better than par"
+    top = [row for row in seats if row.win_rate.value == best.win_rate.value]
+    who = f"{'seats' if len(top) > 1 else 'seat'} {listed(row.seat for row in top)}"
+    policies = listed(distinct(row.policy for row in top))
+    verb, result, par = results_in_words(best, best.win_rate.value, best.par)
+    return f"With {size}, {who} ({policies}) did best, {_DOING[verb]} {result} where par is {par}"
+
+
+def ending_bars(end: str, panels: dict[str, list[Bar]]) -> Bars:
+    """Returns the plot of how often deals have this ending."""
+    return Bars(f"{end}s (% of deals)", panels, sense=Sense.NEITHER)

@@ -24,7 +24,7 @@ COMMANDS = {
     },
     "sweep maija greedy --vary hide_until=0..9:3 --players 2,5": {"curve": {"value", *RATE}},
     "tune maija greedy --generations 2 --trial-games 200 --only hide_until": {"tuned": {"policy"}, "effects": EFFECT},
-    "ask hide-maija --field hider --players 2,3 --rule hand=4": {"effects": {"verdict_low", "verdict_high", *EFFECT}},
+    "ask hide-maija --field hider --players 2 --rule hand=4": {"effects": {"verdict_low", "verdict_high", *EFFECT}},
 }
 
 
@@ -35,11 +35,15 @@ def rows(result, table):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_json_has_its_keys_and_its_command_repeats_it_on_any_number_of_threads(cli, command):
     printed = cli(f"{command} {QUICK} --jobs 1 --out one").json
-    assert (printed["format"], printed["study"], printed["seed"]) == (1, command.split()[0], 1)
+    assert printed["format"] == 1
+    assert printed["study"] == command.split()[0]
+    assert printed["seed"] == 1
     assert printed["games"] >= 600
     for name, columns in COMMANDS[command].items():
         assert columns <= set(printed["tables"][name][0])
-    assert all({"game", "players", "rules"} <= set(row) for table in printed["tables"].values() for row in table)
+    for table in printed["tables"].values():
+        for row in table:
+            assert {"game", "players", "rules"} <= set(row)
     again = shlex.split(printed["command"])[1:]
     assert cli("", *again, "--no-plots", "--format", "json", "--jobs", 5, "--out", "five").json == printed
 
@@ -59,14 +63,18 @@ def test_a_rotated_rate_is_the_mean_of_its_fixed_seats():
         simcards.simulate("maija", each, games=1000).tables["seats"].win_rate[own] for own, each in enumerate(tables)
     ]
     assert row["policy_rate"] == pytest.approx(sum(seats) / 3)
-    assert (row["games"], row["baseline_rate"], row["par"]) == (3000, pytest.approx(2 / 3), pytest.approx(2 / 3))
+    assert row["games"] == 3000
+    assert row["baseline_rate"] == pytest.approx(2 / 3)
+    assert row["par"] == pytest.approx(2 / 3)
 
 
 def test_identical_lineups_are_played_once_and_never_differ():
     result = simcards.compare("maija", "hider", "greedy:hide_until=0", games=4000)
     [row] = rows(result, "effects")
     assert result.games == 1000
-    assert (row["effect"], row["ci_high"], row["verdict"]) == (0, pytest.approx(3 / 1000), "undecided")
+    assert row["effect"] == 0
+    assert row["ci_high"] == pytest.approx(3 / 1000)
+    assert row["verdict"] == "undecided"
     assert "never differed in 1,000 deals" in result.answer
 
 
@@ -163,7 +171,8 @@ def test_early_stops_come_at_the_first_look_that_will_do_on_any_number_of_thread
     assert precise["ci_high"] - precise["effect"] <= 0.004 < before["ci_high"] - before["effect"]
     decided = effect(until_decided=True, jobs=1)
     assert decided == effect(until_decided=True, jobs=7, games="1B")
-    assert (decided["verdict"], decided["deals"] % 256) == ("helps", 0)
+    assert decided["verdict"] == "helps"
+    assert decided["deals"] % 256 == 0
     assert 0 < decided["verdict_low"] < decided["ci_low"]
 
 
@@ -186,11 +195,11 @@ def test_tune_finds_the_peak_of_a_users_policy_and_confirms_it(policy_file):
         def bot(view, rng, care: Annotated[float, simcards.Range(-1, 3)] = -0.5, fixed: int = 3):
             return sedma.random(view, rng) if rng.random() < abs(care - 2) else sedma.greedy(view, rng)
     """)
-    result = simcards.tune("sedma", "bots.py:bot", generations=10, trial_games=2000, games=5000)
+    result = simcards.tune("sedma", "bots.py:bot", generations=10, trial_games=2000, games=5000, jobs=1)
     [tuned] = rows(result, "tuned")
     assert tuned["value"] == pytest.approx(2, abs=0.05)
     assert result.answer.startswith(f"Use: bots.py:bot:care={tuned['value']}")
-    confirmed = simcards.compare("sedma", tuned["policy"], "bots.py:bot", field="greedy", games=5000)
+    confirmed = simcards.compare("sedma", tuned["policy"], "bots.py:bot", field="greedy", games=5000, jobs=1)
     assert rows(result, "effects") == rows(confirmed, "effects")
     assert len(result.tables["progress"]) == 10
 
@@ -228,4 +237,5 @@ def test_a_tuning_writes_a_policy_file_and_overwrites_none(cli, policy_file, sta
     assert cli(f"{command} new/tuned.py").json == found
     for taken in ("my-bots/bots.py", "new/tuned.py --seed 2", "tuned.txt"):
         code, _, err = cli(f"{command} {taken}")
-        assert (code, "Generation" in err) == (2, False)
+        assert code == 2, err
+        assert "Generation" not in err

@@ -1,26 +1,43 @@
-"""`ask`: questions, which are TOML study files, answered in words."""
+"""`ask` answers a question, which is a TOML study file, in words.
 
+`file` reads the question, and `narrowing` applies the command line's options to it. Each of its sections wraps an
+ordinary study (`kinds`) and labels that study's rows (`rows`). `lead` and `topics` put the rows into words, and
+`outline` lays them out.
+"""
+
+import functools
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Self, Unpack
 
 from simcards.commands import options as o
-from simcards.commands.ask.asking import Asking
-from simcards.commands.ask.file import built_in_questions, find_question, read_question
+from simcards.commands.ask.file import BUILT_IN, Question, built_in_questions, find_question, read_question
+from simcards.commands.ask.kinds.section import Section
+from simcards.commands.ask.lead import lead
 from simcards.commands.ask.narrowing import Narrowing
+from simcards.commands.ask.outline import ShownSection
+from simcards.commands.ask.rows import SectionEffect, SectionPoint
+from simcards.commands.ask.topics import caveats, turning_points
 from simcards.commands.catalogue import catalogue
-from simcards.commands.scope import DEFAULT_GAMES, choose_games, read_margin, read_stopping
+from simcards.commands.effects import Arms, judging
+from simcards.commands.rates import PAIRING
+from simcards.commands.scope import DEFAULT_GAMES, choose_games, judging_options, read_margin, read_stopping
+from simcards.commands.simulate import FIXED_SEATS
 from simcards.core import inputs
 from simcards.core.arguments import Argument, Option
+from simcards.core.game import variant_names
+from simcards.core.shell import command, short_count
 from simcards.core.streams import DEFAULT_SEED
-from simcards.core.verdicts import DEFAULT_MARGIN
+from simcards.core.verdicts import DEFAULT_MARGIN, Judge
 from simcards.players.loading import policy_list
+from simcards.players.pool import Pool
 from simcards.report.blocks import Block, TextTable
 from simcards.report.result import Result
-from simcards.report.rows import Row, Tables
+from simcards.report.rows import Row, Tables, distinct
 from simcards.run.run import Run, Running
-from simcards.run.study import Study
+from simcards.run.study import Conclusion, Stopping, Study
 from simcards.run.study_work import StudyWork
 
 
@@ -47,28 +64,105 @@ def ask(
         seed, margin = inputs.read_seed(seed), read_margin(margin)
         sizes = [] if players is None else inputs.read_players(players)
         narrowing = Narrowing(sizes, rules or {}, variant, policy_list(field), thorough)
-        asking = Asking(found, narrowing, run.pool)
-
-        def plan(games: int | None) -> Study:
-            return asking.plan(games, seed, margin, stopping)
-
+        loaded = _LoadedQuestion(found, narrowing, run.pool)
+        plan = functools.partial(loaded.plan, seed=seed, margin=margin, stopping=stopping)
+        if games is not None or stopping:
+            chosen = choose_games(games, DEFAULT_GAMES, stopping, lambda games: plan(games).plans)
+            return run.carry_out(StudyWork(plan(chosen)))
+        as_written = plan(None)
         # A file's own numbers of games hold only for the policies that it was written for.
-        if games is None and not stopping and not narrowing.fields and all(each.games for each in asking.sections):
-            return run.carry_out(StudyWork(plan(None)))
-        chosen = choose_games(games, DEFAULT_GAMES, stopping, lambda games: plan(games if stopping else None).plans)
-        is_as_written = games is None and chosen == DEFAULT_GAMES and not stopping
-        return run.carry_out(StudyWork(plan(None if is_as_written else chosen)))
+        if not narrowing.fields and all(section.games for section in loaded.sections):
+            return run.carry_out(StudyWork(as_written))
+        affordable = choose_games(None, DEFAULT_GAMES, stopping, lambda games: as_written.plans)
+        return run.carry_out(StudyWork(as_written if affordable == DEFAULT_GAMES else plan(affordable)))
 
 
 def questions() -> Result:
-    """The built-in questions."""
+    """Lists the built-in questions."""
     found = map(read_question, built_in_questions().values())
     tables = Tables(QuestionListing(each.name, each.title, each.claim) for each in found)
     return catalogue("questions", "Built-in questions", tables, "Ask one like this: simcards ask hide-maija")
 
 
+class _LoadedQuestion:
+    """A question with its sections narrowed and their policies loaded."""
+
+    def __init__(self, question: Question, narrowing: Narrowing, pool: Pool) -> None:
+        self._question, self._narrowing = question, narrowing
+        narrowed = narrowing.apply(question.sections, pool)
+        has_headline = any(section.headline for section, _ in narrowed)
+        seen: Counter[str] = Counter()
+        self.sections: list[Section] = []
+        self._arms: list[list[Arms]] = []
+        for section, fields in narrowed:
+            seen[section.title] += 1  # rows find their section by its title
+            title = section.title if seen[section.title] == 1 else f"{section.title} ({seen[section.title]})"
+            self.sections.append(replace(section, title=title, headline=section.headline or not has_headline))
+            with question.file.locating_mistakes(section.index):
+                self._arms.append(section.load(question.file.path.parent, fields, pool))
+
+    def plan(self, games: int | None, seed: int, margin: float, stopping: Stopping) -> Study:
+        """Returns all the sections as one study. With `games` None, each plays as many as its file says."""
+        question, sections = self._question, self.sections
+        tables = [
+            (section, arms, setup)
+            for section, arms in zip(sections, self._arms, strict=True)
+            for setup in section.setups
+        ]
+        verdicts = sum(section.count_verdicts(arms, setup) for section, arms, setup in tables if section.headline)
+        judge = Judge(margin, cells=max(verdicts, 1))
+        seating = PAIRING if any(each.rotates_seats for each in sections) else FIXED_SEATS
+        return Study(
+            name="ask",
+            subject=question.name,
+            title=question.title,
+            claim=question.claim,
+            seed=seed,
+            command=self._command(games, seed, margin, stopping),
+            parts=[
+                section.part(arms, setup, games or section.games or DEFAULT_GAMES, seed, judge)
+                for section, arms, setup in tables
+            ],
+            conclude=self._conclude,
+            tabulate=self._tabulate,
+            stopping=stopping,
+            nicknames=question.opponents,
+            method=[seating, judging(judge)],
+            settings=(margin, question.title, [(each.kind, each.title) for each in sections]),
+        )
+
+    def _command(self, games: int | None, seed: int, margin: float, stopping: Stopping) -> str:
+        path, narrowing = self._question.file.path, self._narrowing
+        fields = distinct(each.field.spec for arms in self._arms for each in arms)
+        return command(
+            "ask",
+            self._question.name if path.parent == BUILT_IN else path,
+            thorough=bool(narrowing.thorough),
+            players=",".join(map(str, narrowing.players)) or None,
+            variant=variant_names(narrowing.variant or None),
+            rule=narrowing.rules,
+            field=fields if narrowing.fields else [],
+            **judging_options(margin, stopping),
+            games=games and short_count(games),
+            seed=seed,
+        )
+
+    def _tabulate(self, rows: list[Row]) -> Tables:
+        """Returns the measured tables, the effects or the curve first, and then a row of words for each section."""
+        rows = sorted(rows, key=lambda row: not isinstance(row, SectionEffect | SectionPoint))
+        measured = Tables(rows)
+        return Tables([*rows, *(ShownSection.of(each, measured) for each in self.sections if each.rows(measured))])
+
+    def _conclude(self, tables: Tables) -> Conclusion:
+        answer = lead(self._question, self.sections, tables)
+        more = " ".join(each for each in turning_points(self.sections, tables) if each not in answer)
+        return Conclusion(answer, [more] if more else [], list(caveats(self.sections, tables)))
+
+
 @dataclass(frozen=True)
 class QuestionListing(Row):
+    """A built-in question, as `questions` lists it."""
+
     table = "questions"
     question: str
     title: str

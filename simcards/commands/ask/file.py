@@ -1,14 +1,19 @@
-"""Reading a study file."""
+"""Finds and reads a study file. A mistake in it is reported with its line."""
 
+import contextlib
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
+from typing import Annotated, Any
 
+from msgspec import Meta
+
+from simcards.commands.ask.keys import BadKeyError, Text, TextsByName, Toml, blaming, proper_key, read_keys
 from simcards.commands.ask.kinds import KINDS
 from simcards.commands.ask.kinds.section import Section
-from simcards.commands.ask.source import FLAG, TABLE, TEXT, TEXTS, Keys, Source, Toml
 from simcards.core.inputs import parse_settings, read_count, read_players
 from simcards.errors import InputError, unknown
 from simcards.games import find_game
@@ -18,41 +23,91 @@ FORMAT = 1
 MAX_SECTIONS = 50
 BUILT_IN = Path(__file__).parent / "built_in"
 
-_TOP_KEYS: Keys = {
-    "format": (int,),
-    "title": TEXT,
-    "claim": TEXT,
-    "if_helps": TEXT,
-    "if_hurts": TEXT,
-    "yes_if": TEXT,
-    "opponents": TABLE,
-    "section": (list,),
-}
-_SHARED_KEYS: Keys = {
-    "kind": TEXT, "title": TEXT, "about": TEXT, "subject": TEXT, "game": TEXT, "players": (int, str, list),
-    "rules": (dict, str), "variants": TEXTS, "policies": TEXTS, "games": (int, float, str), "headline": FLAG,
-    "thorough": FLAG, "player": TEXT,
-}  # fmt: skip
+_MOST_DOTS = 500  # on one line, since tomllib's memory grows with the square of a dotted key's parts
+_SECTIONS = f"from 1 to {MAX_SECTIONS} tables, each headed [[section]] with two brackets on each side"
+_SECTION_HEADING = re.compile(r"\s*\[\[\s*sections?\s*\]\]", re.IGNORECASE)
+_KEY = re.compile(r"""\s*\[*(?:sections?\.)?["']?([\w-]+)["']?\s*[=.\]]""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    """A study file's text, in which to find the line of a mistake."""
+
+    path: Path
+    text: str
+
+    def parse(self) -> Toml:
+        """Returns the file's top-level table."""
+        for number, line in enumerate(self.text.split("\n"), 1):
+            if line.count(".") > _MOST_DOTS:
+                raise InputError(f"{self.path}, line {number}: this is nested too deeply. Use a shorter key.")
+        try:
+            return tomllib.loads(self.text)
+        except ValueError as error:
+            raise InputError(
+                f"{self.path} is not valid TOML: {error}. Write each line as key = value, with text in straight "
+                'quotes: games = "200k".'
+            ) from None
+
+    @contextlib.contextmanager
+    def locating_mistakes(self, section: int | None = None) -> Iterator[None]:
+        """Adds the file and the line to a BadKeyError of the section with this index, or else of the top level."""
+        try:
+            yield
+        except BadKeyError as error:
+            raise InputError(f"{self.path}, line {self._line_of(error.key, section)}: {error}") from None
+
+    def _line_of(self, key: str, section: int | None) -> int:
+        """Returns the number of the line that sets a key, or else of its section's heading."""
+        lines = self.text.split("\n")
+        headings = [index for index, line in enumerate(lines) if _SECTION_HEADING.match(line)]
+        bounds = [0, *headings, len(lines)]
+        place = 0 if section is None or section >= len(headings) else section + 1
+        for index in range(bounds[place], bounds[place + 1]):
+            if (match := _KEY.match(lines[index])) and proper_key(match[1]) == key:
+                return index + 1
+        return bounds[place] + 1
 
 
 @dataclass(frozen=True)
 class Question:
+    """A study file that has been read. The fields from `title` on are its top-level keys."""
+
     name: str
-    source: Source
+    file: StudyFile
     sections: list[Section]
-    title: str
-    claim: str = ""
-    if_helps: str = ""
-    if_hurts: str = ""
-    yes_if: str = ""
-    opponents: Mapping[str, str] = field(default_factory=dict)
+    title: Text
+    claim: Text = ""
+    if_helps: Text = ""
+    if_hurts: Text = ""
+    yes_if: Text = ""
+    opponents: TextsByName = field(default_factory=dict)
+
+
+class _FileKeys:
+    """The top-level keys that a Question doesn't keep as they are written."""
+
+    format: Annotated[int, Meta(description="a whole number")]
+    section: Annotated[list[Toml], Meta(min_length=1, max_length=MAX_SECTIONS, description=_SECTIONS)]
+
+
+class _SectionKeys:
+    """The keys that a Section doesn't keep as they are written."""
+
+    kind: Text
+    game: Text
+    players: Annotated[int | str | list[int | str], Meta(description='table sizes such as 4, [2, 4] or "2-6"')]
+    rules: Annotated[dict[str, Any] | str, Meta(description="a table such as { hand = 6 }")]
+    games: Annotated[int | float | str, Meta(description='a number such as 5000 or "200k"')]
 
 
 def built_in_questions() -> dict[str, Path]:
+    """Returns each built-in question's file, by its name."""
     return {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
 
 
 def find_question(given: str | Path) -> Question:
+    """Returns the built-in question of this name or title, or the question in this file."""
     built_in, name = built_in_questions(), str(given).strip().lower().replace("_", "-")
     if name in built_in:
         return read_question(built_in[name])
@@ -69,58 +124,76 @@ def _words(text: str) -> list[str]:
 
 
 def read_question(path: Path) -> Question:
-    source = Source(path, read_source(path, "study file"))
-    given = source.parse()
-    with source.blaming(None, "format"):
-        version = next((value for key, value in given.items() if key.lower() == "format"), None)
-        if type(version) is int and version > FORMAT:
-            raise InputError(f"this is format {version}, and this simcards reads format {FORMAT}. Upgrade simcards.")
-        if version != FORMAT:
-            raise InputError(f"a study file starts with `format = {FORMAT}`.")
-    top = source.checked(None, given, _TOP_KEYS)
-    tables = top.pop("section", [])
-    with source.blaming(None, "section"):
-        if not 1 <= len(tables) <= MAX_SECTIONS or not all(isinstance(table, dict) for table in tables):
-            raise InputError(f"a study file needs from 1 to {MAX_SECTIONS} sections, each headed [[section]].")
-    with source.blaming(None, "yes_if"):
-        top["yes_if"] = top.get("yes_if", "").strip().lower()
-        if top["yes_if"] not in ("", "helps", "hurts"):
-            raise InputError('yes_if is the verdict that answers the title with a yes: "helps" or "hurts".')
-    del top["format"]
-    top.setdefault("title", top.get("claim") or path.stem)
-    sections = [_read_section(source, *each, top.get("opponents", {})) for each in enumerate(tables)]
-    return Question(path.stem, source, sections, **top)
+    """Returns the question in a study file. Its policies are not loaded yet."""
+    file = StudyFile(path, read_source(path, "study file"))
+    try:
+        with file.locating_mistakes():
+            keys = _read_top_level(file.parse())
+        sections = []
+        for index, table in enumerate(keys.pop("section")):
+            with file.locating_mistakes(index):
+                sections.append(_read_section(index, table, keys.get("opponents", {})))
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply. Look for brackets that are never closed.") from None
+    keys.setdefault("title", keys.get("claim") or path.stem)
+    return Question(path.stem, file, sections, **keys)
 
 
-def _read_section(source: Source, index: int, table: Toml, opponents: Mapping[str, str]) -> Section:
-    name = str(next((value for key, value in table.items() if key.lower() == "kind"), "compare")).strip().lower()
-    with source.blaming(index, "kind"):
-        if name not in KINDS:
-            raise unknown("kind of section", name, KINDS)
-    kind = KINDS[name]
-    keys = source.checked(index, table, {**_SHARED_KEYS, **kind.keys})
+def _read_top_level(table: Toml) -> Toml:
+    # The format comes first, since a later one may have keys that this one lacks.
+    version = _value_of("format", table)
+    if type(version) is int and version > FORMAT:
+        message = f"this is format {version}, and this simcards reads format {FORMAT}. Upgrade simcards."
+        raise BadKeyError("format", message)
+    if version != FORMAT:
+        raise BadKeyError("format", f"a study file starts with `format = {FORMAT}`.")
+    keys = read_keys(table, Question, _FileKeys)
+    del keys["format"]
+    if "section" not in keys:
+        raise BadKeyError("section", f"a study file needs {_SECTIONS}.")
+    keys["yes_if"] = keys.get("yes_if", "").strip().lower()
+    if keys["yes_if"] not in ("", "helps", "hurts"):
+        raise BadKeyError("yes_if", 'yes_if is the verdict that answers the title with a yes: "helps" or "hurts".')
+    return keys
+
+
+def _read_section(index: int, table: Toml, opponent_names: Mapping[str, str]) -> Section:
+    name = str(_value_of("kind", table, "compare")).strip().lower()
+    if name not in KINDS:
+        raise BadKeyError("kind", str(unknown("kind of section", name, KINDS)))
+    keys = read_keys(table, _SectionKeys, KINDS[name])
     keys.pop("kind", None)
-    with source.blaming(index):
-        for key in ("game", "policies", *kind.required):
-            if key not in keys:
-                raise InputError(f"this {name} section has no {key}. Add a line: {key} = ...")
-    with source.blaming(index, "game"):
-        game = keys["game"] = find_game(keys["game"])
-    with source.blaming(index, "players"):
-        keys["players"] = [game.setup(size).players for size in read_players(keys.get("players", game.default_players))]
-    with source.blaming(index, "rules"):
-        if isinstance(keys.get("rules"), str):
-            keys["rules"] = parse_settings(keys["rules"], "rule")
-        game.setup(None, keys.get("rules"))
-    with source.blaming(index, "variants"):
-        for variant in keys.get("variants", []):
-            game.setup(variant=variant)
-    with source.blaming(index, "changes"):
-        for change in keys.get("changes", []):
-            game.setup(None, parse_settings(change, "rule"))
-    with source.blaming(index, "games"):
-        keys["games"] = read_count(keys["games"], "games") if "games" in keys else None
     keys["title"] = keys.get("title", "").strip() or f"Section {index + 1}"
-    section = kind(index=index, opponent_names=opponents, **keys)
-    section.validate(source)
+    keys |= {"index": index, "opponent_names": opponent_names}
+    for each in fields(KINDS[name]):
+        if each.default is MISSING and each.default_factory is MISSING and each.name not in keys:
+            raise BadKeyError(each.name, f"this {name} section has no {each.name}. Add a line: {each.name} = ...")
+    section = KINDS[name](**keys | _read_settings(keys))
+    section.validate()
     return section
+
+
+def _read_settings(keys: Toml) -> Toml:
+    """Returns the values of the keys that are written as on the command line."""
+    with blaming("game"):
+        game = find_game(keys["game"])
+    with blaming("players"):
+        players = [game.setup(size).players for size in read_players(keys.get("players", game.default_players))]
+    with blaming("rules"):
+        rules = keys.get("rules", {})
+        if isinstance(rules, str):
+            rules = parse_settings(rules, "rule")
+        game.setup(None, rules)
+    with blaming("variants"):
+        for variant in keys.get("variants", ()):
+            game.setup(variant=variant)
+    with blaming("changes"):
+        for change in keys.get("changes", ()):
+            game.setup(None, parse_settings(change, "rule"))
+    with blaming("games"):
+        games = read_count(keys["games"], "games") if "games" in keys else None
+    return {"game": game, "players": players, "rules": rules, "games": games}
+
+
+def _value_of(key: str, table: Toml, default: object = None) -> object:
+    return next((value for written, value in table.items() if proper_key(written) == key), default)

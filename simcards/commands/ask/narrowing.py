@@ -1,107 +1,149 @@
-"""Changing a question from the command line."""
+"""Applies the command line's table sizes, rules and fields to a question's sections."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from simcards.commands.ask.kinds.section import Section
+from simcards.commands.sweep.values import find_rule
 from simcards.core.game import SomeGame, Variant, variant_names
 from simcards.core.inputs import Rules
 from simcards.errors import InputError
-from simcards.players.loading import PolicyLike, find_policy
-from simcards.report.wording import sentence
+from simcards.players.loading import PolicyLike, read_entrants
+from simcards.players.pool import Pool
+from simcards.report.wording import policy_name, sentence
 from simcards.text import notices, plural
 
 Setting = TypeVar("Setting")
-Narrowed = tuple[Section, list[PolicyLike]]
+
+
+class NarrowedSection(NamedTuple):
+    """A section under the command line's options, with the fields that replace its own, if any do."""
+
+    section: Section
+    fields: list[PolicyLike]
 
 
 @dataclass(frozen=True)
 class Narrowing:
+    """The options of `ask` that choose sections or change them."""
+
     players: Sequence[int] = ()
     rules: Rules = field(default_factory=dict)
     variant: Variant | None = None
     fields: Sequence[PolicyLike] = ()
     thorough: bool = False
 
-    def apply(self, sections: Sequence[Section]) -> list[Narrowed]:
-        """The sections that are left, each with the fields that replace its own, if any do.
+    def apply(self, sections: Sequence[Section], pool: Pool) -> list[NarrowedSection]:
+        """Returns the sections that are left.
 
-        A setting applies to the sections whose game knows it, and is an error only if none does.
+        A setting applies to the sections whose game takes it, and is an error only if no game does.
         """
         sections = [each for each in sections if self.thorough or not each.thorough]
         if not sections:
             raise InputError("every section of this question is marked thorough. Add --thorough.")
-        games = list(dict.fromkeys(each.game for each in sections))
-        if not isinstance(self.rules, Mapping):
-            games[0].setup(None, self.rules)  # says how to write them
-        sizes = _accepted(games, self.players, lambda game, size: game.setup(size))
-        rules = _accepted(games, list(self.rules.items()), lambda game, rule: game.setup(None, dict([rule])))
-        merged = ",".join(variant_names(self.variant or None))
-        variants = _accepted(games, [merged] if merged else [], lambda game, name: game.setup(variant=name))
-        fields = _accepted(games, self.fields, find_policy)
-        listed = {name for each in sections for name in each.opponents}
-        narrowed: list[Narrowed] = []
+        by_game = self._for_each_game(list(dict.fromkeys(each.game for each in sections)), pool)
+        known_fields = {name for each in sections for name in each.opponents}
+        narrowed: list[NarrowedSection] = []
         left_out = 0
         for section in sections:
-            game, own = section.game, section.opponents
+            own = by_game[section.game]
             # A field that the question has picks out its sections. Any other takes the place of theirs.
-            chosen = [each for each in fields[game] if str(each) in own or str(each) not in listed]
-            if (sizes[game] or not self.players) and (chosen or not self.fields):
-                overrides = {
-                    **game.variant_rules(variants[game]),
-                    **dict(rules[game]),
-                }
-                # A section's own description is of the fields and rules that it was written for.
-                is_as_written = all(str(each) in own for each in chosen) and not overrides.keys() & section.rules.keys()
-                changed = replace(
-                    section,
-                    about=section.about if is_as_written else "",
-                    players=sizes[game] or section.players,
-                    variants=variants[game] or section.variants,
-                    rules={**section.rules, **overrides},
-                )
-                if not any(_measures_alike(changed, each) for each, _ in narrowed) or not self.players:
-                    narrowed.append((changed, chosen))
-            else:
+            fields = [each for each in own.fields if str(each) in section.opponents or str(each) not in known_fields]
+            if (self.players and not own.players) or (self.fields and not fields):
                 left_out += 1
+                continue
+            changed = own._change(section, fields)
+            is_a_repeat = self.players and any(_measure_alike(changed, each.section) for each in narrowed)
+            if not is_a_repeat:
+                narrowed.append(NarrowedSection(changed, fields))
         if not narrowed:
             raise InputError("no section of this question has both those table sizes and those fields.")
         if left_out:
             notices.info("Leaving out %s with none of those table sizes or fields.", plural(left_out, "section"))
         return _without_clashes(narrowed)
 
+    def _for_each_game(self, games: Sequence[SomeGame], pool: Pool) -> dict[SomeGame, "Narrowing"]:
+        """Returns, for each game, those of these settings that it takes."""
+        if not isinstance(self.rules, Mapping):
+            games[0].setup(None, self.rules)  # raises the error that says how to write them
+        names = variant_names(self.variant or None)
+        sizes = _accepted(games, self.players, lambda game, size: game.setup(size))
+        rules = _accepted(
+            games,
+            list(self.rules),
+            attempt=lambda game, name: game.setup(None, {name: self.rules[name]}),
+            knows=lambda game, name: find_rule(game, name) is not None,
+        )
+        variants = _accepted(
+            games,
+            [",".join(names)] if names else [],
+            attempt=lambda game, variant: game.setup(variant=variant),
+            knows=lambda game, _: all(name in game.variants for name in names),
+        )
+        fields = _accepted(
+            games,
+            self.fields,
+            attempt=lambda game, given: read_entrants(game, [given], pool),
+            knows=lambda game, given: any(each.name == policy_name(str(given)).lower() for each in game.policies),
+        )
+        return {
+            game: Narrowing(sizes[game], {name: self.rules[name] for name in rules[game]}, variants[game], fields[game])
+            for game in games
+        }
 
-def _without_clashes(narrowed: Sequence[Narrowed]) -> list[Narrowed]:
-    """Leaves out whatever would set a rule against itself, and says so."""
-    clashes = [f'in "{section.title}", {clash}' for section, _ in narrowed for clash in section.clashes]
-    left = [(section, fields) for section, fields in narrowed if section.setups]
-    if not left:
-        raise InputError(f"nothing is left to measure: {'; '.join(clashes)}. Don't set the rule that is on trial.")
-    for clash in clashes:
-        notices.warning("%s Leaving that out.", sentence(clash))
-    return left
-
-
-def _measures_alike(one: Section, other: Section) -> bool:
-    """Two sections that were written for different table sizes, once both have the same."""
-    words = {name: getattr(other, name) for name in ("index", "title", "about", "headline", "thorough")}
-    return type(one) is type(other) and replace(one, **words) == other
+    def _change(self, section: Section, fields: Sequence[PolicyLike]) -> Section:
+        """Returns a section with these table sizes, rules and variants, all of which its game must take."""
+        overrides = {**section.game.variant_rules(self.variant), **self.rules}
+        # A section's own description is of the fields and rules that it was written for.
+        has_own_fields = all(str(each) in section.opponents for each in fields)
+        has_own_rules = overrides.keys().isdisjoint(section.rules)
+        return replace(
+            section,
+            about=section.about if has_own_fields and has_own_rules else "",
+            players=self.players or section.players,
+            variants=tuple(self.variant or section.variants),
+            rules={**section.rules, **overrides},
+            overrides=overrides,
+        )
 
 
 def _accepted(
-    games: Sequence[SomeGame], settings: Sequence[Setting], attempt: Callable[[SomeGame, Setting], object]
+    games: Sequence[SomeGame],
+    settings: Sequence[Setting],
+    attempt: Callable[[SomeGame, Setting], object],
+    knows: Callable[[SomeGame, Setting], bool] = lambda game, setting: True,
 ) -> dict[SomeGame, list[Setting]]:
+    """Returns, for each game, the settings for which `attempt` raises no InputError.
+
+    If every game refuses one, raises the error of a game that `knows` its name, which is the more useful.
+    """
     accepted: dict[SomeGame, list[Setting]] = {game: [] for game in games}
     for setting in settings:
-        refusals = []
+        refusals = {}
         for game in games:
             try:
                 attempt(game, setting)
                 accepted[game].append(setting)
             except InputError as error:
-                refusals.append(error)
+                refusals[game] = error
         if len(refusals) == len(games):
-            # A game that knows the name has the more useful complaint.
-            raise next((error for error in refusals if not str(error).startswith("unknown")), refusals[0])
+            raise refusals[next((game for game in games if knows(game, setting)), games[0])]
     return accepted
+
+
+def _measure_alike(one: Section, other: Section) -> bool:
+    """Returns whether two sections differ only in their words, as when --players gives both the same sizes."""
+    words = {name: getattr(other, name) for name in ("index", "title", "about", "headline", "thorough")}
+    return type(one) is type(other) and replace(one, **words) == other
+
+
+def _without_clashes(narrowed: Sequence[NarrowedSection]) -> list[NarrowedSection]:
+    """Returns the sections that don't only set a rule against itself, and says what is left out."""
+    clashes = [f'in "{section.title}", {clash}' for section, _ in narrowed for clash in section.clashes]
+    left = [each for each in narrowed if each.section.setups]
+    if not left:
+        raise InputError(f"nothing is left to measure: {'; '.join(clashes)}. Don't set the rule that is on trial.")
+    for clash in clashes:
+        notices.warning("%s Leaving that out.", sentence(clash))
+    return left

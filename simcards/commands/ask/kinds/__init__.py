@@ -1,11 +1,9 @@
-"""The kinds of section. Each is one class, which reads, plays, words and shows it."""
+"""The kinds of section. Each is one class, in the module that is named after the study that it wraps."""
 
-from simcards.commands.ask.kinds.compare import CompareSection
-from simcards.commands.ask.kinds.fixed_seats import EndingsSection, SeatsSection
-from simcards.commands.ask.kinds.rule import RuleSection
-from simcards.commands.ask.kinds.rule_sweep import RuleSweepSection
+from simcards.commands.ask.kinds.compare import CompareSection, RuleSection
 from simcards.commands.ask.kinds.section import Section
-from simcards.commands.ask.kinds.sweep import SweepSection
+from simcards.commands.ask.kinds.simulate import EndingsSection, SeatsSection
+from simcards.commands.ask.kinds.sweep import RuleSweepSection, SweepSection
 from simcards.commands.ask.kinds.tips import TipsSection
 
 KINDS: dict[str, type[Section]] = {

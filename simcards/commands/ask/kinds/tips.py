@@ -1,77 +1,73 @@
-"""Each switch of a policy as a rule of thumb, whose words are the switch's meaning."""
+"""The kind of section that ranks a policy's switches as rules of thumb."""
 
-from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from simcards.commands.ask.kinds.section import GAIN, Cell, Section, effects_of, gain_cells, paired_plan
-from simcards.commands.ask.rows import SectionEffect, SectionText, Tip
-from simcards.commands.ask.source import TEXTS, Keys, Source
-from simcards.commands.effects import DOTS, Effect, effect_dot, paired_effect
-from simcards.core.game import Setup
+from simcards.commands.ask.keys import BadKeyError, Texts
+from simcards.commands.ask.kinds.section import GAIN, Section, Versions, gain_cells
+from simcards.commands.ask.rows import SectionEffect, SectionText, Tip, effects_of, tips_of
+from simcards.commands.compare import comparison_rows
+from simcards.commands.effects import DOTS, Arms, Effect, capitalised, effect_dot, uncapitalised
 from simcards.core.verdicts import Judge
-from simcards.errors import InputError
 from simcards.players.entrant import Entrant
 from simcards.report.blocks import Block, TextTable
 from simcards.report.plots import Chart, Dots
 from simcards.report.rows import Row, Tables, by_size, grouped, sizes_default_first
-from simcards.report.showing import Line, flagged, named_by_size, sheet
+from simcards.report.showing import flagged, named_by_size, sheet
 from simcards.report.wording import as_counted, basis, counts_losses, gain_unit, in_hundred, sentence, sizes_of
-from simcards.run.study import Part
 from simcards.run.tally import Tally
 from simcards.text import listed, plural
 
 MOST_TIPS = 7
 
 
+@dataclass(frozen=True, kw_only=True)
 class TipsSection(Section):
-    kind, required = "tips", ("fields",)
-    keys: ClassVar[Keys] = {"fields": TEXTS}
+    """Compares a policy with itself less each true parameter. A tip's words are that parameter's meaning."""
 
-    def cells(
-        self, source: Source, policies: list[Entrant], baseline: Entrant | None, fields: list[Entrant]
-    ) -> list[Cell]:
-        switches = [name for name, value in policies[0].policy.values.items() if value is True]
-        with source.blaming(self.index, "policies"):
-            if policies[1:] or self.variants[1:] or not switches:
-                raise InputError(
-                    "a tips section takes one policy and one variant, and a parameter that is true for each tip."
-                )
-        return [Cell(policies[0], policies[0].using(**{name: False}), each) for each in fields for name in switches]
+    kind = "tips"
 
-    def part(self, cells: Sequence[Cell], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
-        def read(tallies: Sequence[Tally]) -> Iterator[Row]:
-            effects = {cell: paired_effect(tallies[0], *cell, judge) for cell in cells}
-            for cell, effect in effects.items():
-                yield SectionEffect(**vars(effect), section=self.title, headline=self.headline, parameter=_switch(cell))
-            helping = [cell for cell in cells if cell.field == cells[0].field and effects[cell].verdict == "helps"]
-            for rank, cell in enumerate(sorted(helping, key=lambda cell: -effects[cell].effect.value)[:MOST_TIPS], 1):
-                name = _switch(cell)
-                words = cell.policy.policy.parameters[name].meaning or name
-                yield Tip(**vars(effects[cell]), section=self.title, rank=rank, parameter=name, tip=words)
+    fields: Texts = field()  # required
 
-        return Part([paired_plan(cells, setup, games, seed)], read, (SectionEffect,))
+    def arms(self, policies: list[Entrant], baseline: Entrant | None, fields: list[Entrant]) -> list[Arms]:
+        policy = policies[0]
+        switches = [name for name, value in policy.policy.values.items() if value is True]
+        if len(policies) > 1 or len(self.variants) > 1 or not switches:
+            message = "a tips section takes one policy and one variant, and a parameter that is true for each tip."
+            raise BadKeyError("policies", message)
+        return [Arms(policy, policy.using(**{name: False}), each) for each in fields for name in switches]
+
+    def read(self, arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]) -> Iterator[Row]:
+        effects = dict(zip(arms, comparison_rows(arms, judge, tallies), strict=True))
+        for each, effect in effects.items():
+            yield self.labelled(effect, parameter=_switch(each))
+        helping = [each for each in arms if each.field == arms[0].field and effects[each].verdict == "helps"]
+        helping.sort(key=lambda each: effects[each].effect.value, reverse=True)
+        for rank, each in enumerate(helping[:MOST_TIPS], 1):
+            name = _switch(each)
+            words = each.policy.policy.parameters[name].meaning or name
+            yield Tip(**vars(effects[each]), section=self.title, rank=rank, parameter=name, tip=words)
 
     def who(self, tables: Tables) -> str:
-        return f"with {sizes_of(sizes_default_first(effects_of(self.title, tables))[0])}, {super().who(tables)}"
+        return f"with {sizes_of(_main_effects(self.title, tables))}, {super().who(tables)}"
 
-    def lead(self, tables: Tables) -> list[Sequence[str]]:
-        rows = sizes_default_first(effects_of(self.title, tables))[0]
-        tips = [tip for tip in _tips(self.title, tables) if tip.players == rows[0].players]
+    def lead(self, tables: Tables) -> list[Versions]:
+        rows = _main_effects(self.title, tables)
         first = f"With {sizes_of(rows)}, no rule clearly helps."
-        if tips:
-            first = f"With {sizes_of(rows)}, above all: {tips[0].tip[0].lower()}{tips[0].tip[1:].rstrip('.')}."
+        if tips := _tips_at(rows[0].players, self.title, tables):
+            first = f"With {sizes_of(rows)}, above all: {uncapitalised(tips[0].tip).rstrip('.')}."
             if hurt := _hurts_against(tips[0], tables):
                 first += f" But that hurts against {listed(map(self.name_of, hurt))}."
         return [[first], [sentence(f"with all these rules, {self._results(rows)}"), ""]]
 
     def summary(self, tables: Tables) -> str:
-        return self._how_it_fares(sizes_default_first(effects_of(self.title, tables))[0]).removesuffix(".")
+        return self._how_it_fares(_main_effects(self.title, tables))
 
     def finding(self, tables: Tables) -> str:
-        return " ".join(map(self._how_it_fares, by_size(effects_of(self.title, tables)).values()))
+        return " ".join(f"{self._how_it_fares(rows)}." for rows in by_size(effects_of(self.title, tables)).values())
 
     def _how_it_fares(self, rows: Sequence[Effect]) -> str:
-        return sentence(f"with {sizes_of(rows)} and all these rules, {self._results(rows)}")
+        return f"With {sizes_of(rows)} and all these rules, {self._results(rows)}"
 
     def _results(self, rows: Sequence[Effect]) -> str:
         first, *others = [own[0] for own in grouped(rows, lambda row: row.field).values()]
@@ -86,36 +82,44 @@ class TipsSection(Section):
 
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
-        tips = _tips(text.section, tables)
-        for chart, rows in named_by_size(name, effects_of(text.section, tables)).items():
-            own = [tip for tip in tips if tip.players == rows[0].players]
-            words = {tip.parameter: tip.tip for tip in own}
-            order = [*words, *(row.parameter for row in rows)]
-            rows = (
-                sorted((row for row in rows if not row.never_differed), key=lambda row: order.index(row.parameter))
-                or rows
-            )
-            dots = grouped(rows, lambda row: str(row.parameter).replace("_", " "))
-            plot = Dots(
-                gain_unit(rows),
-                {key: [effect_dot(f"against {row.field}", row) for row in each] for key, each in dots.items()},
-            )
-            title = f"What each rule gains with {sizes_of(rows)}"
-            yield Chart(chart, title, f"Each gain is over following all the other rules. {DOTS}", basis(rows), plot)
-            yield _sheet(rows, words)
+        for chart_name, rows in named_by_size(name, effects_of(text.section, tables)).items():
+            words = {tip.parameter: tip.tip for tip in _tips_at(rows[0].players, text.section, tables)}
+            order = [*words, *(row.parameter for row in rows)]  # the tips by rank, and then the other switches
+            differing = [row for row in rows if not row.never_differed]
+            shown = sorted(differing, key=lambda row: order.index(row.parameter)) or rows
+            yield _chart(chart_name, shown)
+            yield _sheet(shown, words)
 
     @classmethod
-    def brief(cls, text: SectionText, tables: Tables) -> list[Line]:
-        size = sizes_default_first(effects_of(text.section, tables))[0][0].players
-        tips = (tip for tip in _tips(text.section, tables) if tip.players == size)
-        return [{"rule": _qualified(tip, tables), GAIN: flagged(in_hundred(tip.effect.value, 1), tip)} for tip in tips]
+    def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
+        size = _main_effects(text.section, tables)[0].players
+        if rows := _tips_at(size, text.section, tables):
+            lines = [
+                {"rule": _qualified(tip, tables), GAIN: flagged(in_hundred(tip.effect.value, 1), tip)} for tip in rows
+            ]
+            yield sheet(capitalised(text.who), lines, any(row.is_flagged for row in rows))
+
+
+def _switch(arms: Arms) -> str:
+    """Returns the name of the parameter that the baseline has turned off."""
+    return next(name for name, value in arms.baseline.policy.values.items() if value != arms.policy.policy.values[name])
+
+
+def _main_effects(section: str, tables: Tables) -> list[SectionEffect]:
+    """Returns a section's effects at the game's usual table size, or else at its first."""
+    return sizes_default_first(effects_of(section, tables))[0]
+
+
+def _tips_at(players: int, section: str, tables: Tables) -> list[Tip]:
+    return [tip for tip in tips_of(section, tables) if tip.players == players]
 
 
 def _hurts_against(tip: Tip, tables: Tables) -> list[str]:
-    own = (
-        row for row in effects_of(tip.section, tables) if (row.players, row.parameter) == (tip.players, tip.parameter)
-    )
-    return [row.field for row in own if row.verdict == "hurts"]
+    return [
+        row.field
+        for row in effects_of(tip.section, tables)
+        if row.players == tip.players and row.parameter == tip.parameter and row.verdict == "hurts"
+    ]
 
 
 def _qualified(tip: Tip, tables: Tables) -> str:
@@ -123,19 +127,18 @@ def _qualified(tip: Tip, tables: Tables) -> str:
     return f"{tip.tip} (Hurts against {listed(hurt)}.)" if hurt else tip.tip
 
 
-def _sheet(rows: Sequence[SectionEffect], words: dict[str, str]) -> TextTable:
-    lines = [
-        {"switch": name, "rule": words.get(name, "(not a tip at this table)")}
-        | {f"against {row.field}": gain_cells(row)[GAIN] for row in own}
-        for name, own in grouped(rows, lambda row: str(row.parameter)).items()
-    ]
+def _chart(name: str, rows: Sequence[SectionEffect]) -> Chart:
+    by_switch = grouped(rows, lambda row: str(row.parameter).replace("_", " "))
+    dots = {switch: [effect_dot(f"against {row.field}", row) for row in own] for switch, own in by_switch.items()}
+    title = f"What each rule gains with {sizes_of(rows)}"
+    subtitle = f"Each gain is over following all the other rules. {DOTS}"
+    return Chart(name, title, subtitle, basis(rows), Dots(gain_unit(rows), dots))
+
+
+def _sheet(rows: Sequence[SectionEffect], words: Mapping[str, str]) -> TextTable:
+    lines = []
+    for switch, own in grouped(rows, lambda row: str(row.parameter)).items():
+        gains = {f"against {row.field}": gain_cells(row)[GAIN] for row in own}
+        lines.append({"switch": switch, "rule": words.get(switch, "(not a tip at this table)"), **gains})
     title = f"The gain of each rule with {sizes_of(rows)}, as {gain_unit(rows)}"
     return sheet(title, lines, any(row.is_flagged for row in rows))
-
-
-def _switch(cell: Cell) -> str:
-    return next(name for name, value in cell.baseline.policy.values.items() if value != cell.policy.policy.values[name])
-
-
-def _tips(section: str, tables: Tables) -> list[Tip]:
-    return [row for row in tables[Tip] if row.section == section]
