@@ -108,7 +108,7 @@ def _main_sheet(main: Sequence[_MainEffects]) -> Block:
             lines.append({**names, "players": str(row.players), **results, **gain_cells(row)})
     shared = [about[0][key] for key in ("what", "who") if key not in varying]
     title = capitalised(": ".join(filter(None, shared)))
-    return sheet(title, lines[:_MOST_LINES], any(row.is_flagged for row in rows[:_MOST_LINES]))
+    return sheet(title, lines[:_MOST_LINES], rows[:_MOST_LINES])
 
 
 def _main_chart(main: Sequence[_MainEffects], tables: Tables) -> Iterator[Chart]:

@@ -218,11 +218,11 @@ def _turns_with_the_field(topic: Topic, names_games: bool) -> Iterator[str]:
 
 def _outweighed_by_endings(rows: Sequence[SectionEffect]) -> Iterator[str]:
     """Yields a warning where an ending that is scored by convention is more common than a clear effect is large."""
-    shaky = [row for row in rows if row.verdict in OPPOSITE and row.stalemate_rate > abs(row.effect.value)]
+    shaky = [row for row in rows if row.verdict in OPPOSITE and row.flagged_rate > abs(row.effect.value)]
     for end, alike in grouped(shaky, lambda row: row.setup.game.unusual_end).items():
         places = []
         for own in grouped(alike, lambda row: (row.rules, row.field)).values():
-            most = percent(max(row.stalemate_rate for row in own), 1)
+            most = percent(max(row.flagged_rate for row in own), 1)
             places.append(f"{against(own)}{under(own[0])} with {sizes_of(own)} (up to {most} of games)")
         yield sentence(
             f"{end}s outnumber the effect, so scoring them differently could change the answer, {listed(places)}"

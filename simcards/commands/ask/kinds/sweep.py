@@ -128,7 +128,7 @@ class SweepSection(Section):
     def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
         if rows := [own[0] for own in by_size(bests_of(text.section, tables)).values()]:
             lines = [{"players": str(row.players), **_best_cells(row)} for row in rows]
-            yield sheet(capitalised(text.who), lines, any(row.is_flagged for row in rows))
+            yield sheet(capitalised(text.who), lines, rows)
 
 
 def _confirmed_best(tally: Tally, arms: Sequence[Arms], judge: Judge) -> tuple[Entrant, Effect]:

@@ -97,7 +97,7 @@ class TipsSection(Section):
             lines = [
                 {"rule": _qualified(tip, tables), GAIN: flagged(in_hundred(tip.effect.value, 1), tip)} for tip in rows
             ]
-            yield sheet(capitalised(text.who), lines, any(row.is_flagged for row in rows))
+            yield sheet(capitalised(text.who), lines, rows)
 
 
 def _switch(arms: Arms) -> str:
@@ -141,4 +141,4 @@ def _sheet(rows: Sequence[SectionEffect], words: Mapping[str, str]) -> TextTable
         gains = {f"against {row.field}": gain_cells(row)[GAIN] for row in own}
         lines.append({"switch": switch, "rule": words.get(switch, "(not a tip at this table)"), **gains})
     title = f"The gain of each rule with {sizes_of(rows)}, as {gain_unit(rows)}"
-    return sheet(title, lines, any(row.is_flagged for row in rows))
+    return sheet(title, lines, rows)
