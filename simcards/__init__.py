@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from simcards.commands.review import review
     from simcards.commands.simulate import simulate
     from simcards.commands.sweep import sweep
+    from simcards.commands.theory import theory
+    from simcards.commands.tips import tips
     from simcards.commands.tournament import tournament
     from simcards.commands.train import train
     from simcards.commands.tune import tune
@@ -35,7 +37,7 @@ __all__ = [
     "InputError", "Interrupted", "Policy", "PolicyError", "Range", "Result", "Rng", "RunError", "SimcardsError",
     "Table", "__version__", "advise", "ask", "cards", "check", "compare", "load", "load_policy", "maija", "narrate",
     "new_policy", "play", "plot", "policies", "positions", "questions", "referee", "replay", "review", "rules", "sedma",
-    "simulate", "sweep", "tournament", "train", "tune",
+    "simulate", "sweep", "theory", "tips", "tournament", "train", "tune",
 ]  # fmt: skip
 
 # Imported on first use, so that `simcards --help` loads neither numba nor pandas.
@@ -51,6 +53,8 @@ _HOMES = {
     "commands.review": ("review",),
     "commands.simulate": ("simulate",),
     "commands.sweep": ("sweep",),
+    "commands.theory": ("theory",),
+    "commands.tips": ("tips",),
     "commands.tournament": ("tournament",),
     "commands.train": ("train",),
     "commands.tune": ("tune",),

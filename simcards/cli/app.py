@@ -20,6 +20,8 @@ class _Listed(NamedTuple):
 COMMANDS = {
     "Ask, rank and chart": {
         "ask": _Listed("ask:ask", "Answer a question in words; alone, list the questions."),
+        "theory": _Listed("theory:theory", "Test a strategy that you put in a sentence; alone, list the words."),
+        "tips": _Listed("tips:tips", "Search for the few sentences that gain most."),
         "tournament": _Listed("tournament:tournament", "Play each policy against a table of each other one."),
         "plot": _Listed("plot:plot_at_terminal", "Draw a saved run's charts and page again, without playing."),
     },
@@ -36,7 +38,9 @@ COMMANDS = {
         "simulate": _Listed("simulate:simulate", "Play one table with fixed seats, and describe the game."),
     },
     "Make a bot": {
-        "new-policy": _Listed("catalogue:new_policy_as_text", "Write a commented starter policy that runs as it is."),
+        "new-policy": _Listed(
+            "catalogue:new_policy_as_text", "Write a starter that runs as it is: FILE.txt or FILE.py."
+        ),
         "check": _Listed("check:check", "Try a policy, or a folder of them, on many positions."),
         "tune": _Listed("tune:tune", "Optimise a policy's parameters against a field (greedy)."),
         "train": _Listed("train:train", "Train a neural network to play, for any rules."),

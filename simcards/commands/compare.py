@@ -25,7 +25,7 @@ from simcards.commands.effects import (
 from simcards.commands.rates import PAIRING
 from simcards.commands.scope import DEFAULT_GAMES, Scope, read_scope, run_study
 from simcards.core import inputs
-from simcards.core.arguments import Argument, Option
+from simcards.core.arguments import Argument
 from simcards.core.game import Setup
 from simcards.core.kernel import SCORES
 from simcards.core.streams import DEFAULT_SEED
@@ -59,7 +59,7 @@ def compare(
     seed: o.Seed = DEFAULT_SEED,
     margin: o.Margin = DEFAULT_MARGIN,
     precision: o.Precision = None,
-    until_decided: Annotated[bool, Option("", "Stop as soon as there is a verdict.")] = False,
+    until_decided: o.UntilDecided = False,
     **running: Unpack[Running],
 ) -> Result:
     """Measures the paired effect of playing `policy` instead of `baseline`. The field defaults to the baseline."""

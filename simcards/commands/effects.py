@@ -37,7 +37,13 @@ VERBS = {
     "no-difference": "makes no difference",
     "undecided": "is too close to call",
 }
-SHORT_VERDICTS = {"helps": "helps", "hurts": "hurts", "no-difference": "no difference", "undecided": "too close"}
+SHORT_VERDICTS = {
+    "helps": "helps",
+    "hurts": "hurts",
+    "no-difference": "no difference",
+    "undecided": "too close",
+    "never-changed": "never changed a move",
+}
 DOTS = "Lines through the dots are 95% intervals."
 _SENSES = {"helps": Sense.GOOD, "hurts": Sense.BAD}
 

@@ -10,7 +10,7 @@ from simcards.players import loading
 from simcards.report import exports
 from simcards.text import listed
 
-_POLICY_FORMS = 'greedy, greedy:hide_until=10, bots.py:timid:keep=2 or "cmd:node bot.js"'
+_POLICY_FORMS = 'greedy, greedy:hide_until=10, grandma.txt, bots.py:timid:keep=2 or "cmd:node bot.js"'
 
 
 def _sizes(meaning: str) -> Option:
@@ -46,6 +46,8 @@ Games = Annotated[inputs.Count | None, Option("N", "Games behind each rate: 200k
 Seed = Annotated[inputs.Count, Option("N", "Chooses the deals.  [default: 1]")]
 Margin = Annotated[float | str, Option("PERCENT", "An effect surely within this is no difference.  [default: 0.25%]")]
 Precision = Annotated[float | str | None, Option("PERCENT", "Stop once intervals are within, say, 0.1%.")]
+
+UntilDecided = Annotated[bool, Option("", "Stop as soon as there is a verdict.")]
 
 # These only shape the printing. A function that takes one prints for itself.
 Ascii = Annotated[bool, Option("", "Write suits as letters.", "--ascii")]

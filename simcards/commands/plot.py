@@ -16,6 +16,8 @@ from simcards.commands.entries import Disqualified
 from simcards.commands.review import CostlyMove, ReviewedMove
 from simcards.commands.simulate import Ending, Seat
 from simcards.commands.sweep import CurvePoint, SweptEffect
+from simcards.commands.theory import TheoryEffect
+from simcards.commands.tips.rows import FoundTip, ListEffect
 from simcards.commands.tournament.rows import (
     Cycle,
     Edge,
@@ -54,6 +56,8 @@ _TABLES: dict[str, tuple[type[Row], ...]] = {
     "review": (ReviewedMove, CostlyMove),
     "simulate": (Seat, Ending, Average, Length),
     "sweep": (CurvePoint, SweptEffect),
+    "theory": (TheoryEffect,),
+    "tips": (FoundTip, ListEffect),
     "tournament": (
         Standing,
         Matchup,

@@ -11,7 +11,6 @@ from simcards.commands.effects import (
     SHORT_VERDICTS,
     Arms,
     Effect,
-    capitalised,
     effect_dot,
     gain_of,
     gain_title,
@@ -111,6 +110,7 @@ def _plan(
     fields: Sequence[Entrant],
 ) -> Study:
     judge = Judge(scope.margin, sequential=scope.stopping.until_decided)
+    claim = "; ".join(map(str, own)) + (f", instead of: {'; '.join(map(str, other))}" if other else "")
     parts = []
     for setup in scope.setups:
         for base in bases:
@@ -119,8 +119,7 @@ def _plan(
             for field in fields or [base]:
                 arms = Arms(policy, baseline, field)
                 plan = rotated_plan(setup, scope.seed, scope.games, arms.seatings(setup), is_twinned=True)
-                parts.append(Part([plan], functools.partial(_rows, base.label, arms, judge), (TheoryEffect,)))
-    claim = "; ".join(map(str, own)) + (f", instead of: {'; '.join(map(str, other))}" if other else "")
+                parts.append(Part([plan], functools.partial(_rows, base.label, claim, arms, judge), (TheoryEffect,)))
     return Study(
         name="theory",
         subject=scope.game.name,
@@ -138,7 +137,6 @@ def _plan(
         stopping=scope.stopping,
         method=[PAIRING, judging(judge)],
         settings=scope.margin,
-        tabulate=Tables,
         described=[*bases, *fields],
     )
 
@@ -173,12 +171,11 @@ class TheoryEffect(Effect):
         yield _chart(rows, has_fields)
 
 
-def _rows(player: str, arms: Arms, judge: Judge, tallies: Sequence[Tally]) -> Iterator[TheoryEffect]:
+def _rows(player: str, claim: str, arms: Arms, judge: Judge, tallies: Sequence[Tally]) -> Iterator[TheoryEffect]:
     [tally] = tallies
     effect, changed = vars(paired_effect(tally, arms, judge)), tally.changed.value
     verdict = effect["verdict"] if changed else NEVER_CHANGED
-    sentences = arms.policy.policy.sentences
-    yield TheoryEffect(**effect | {"verdict": verdict}, player=player, changed=changed, theory=str(sentences[0]))
+    yield TheoryEffect(**effect | {"verdict": verdict}, player=player, changed=changed, theory=claim)
 
 
 def _chart(rows: Sequence[TheoryEffect], has_fields: bool) -> Chart:
@@ -212,7 +209,9 @@ def _conclude(tables: Tables) -> Conclusion:
         )
     else:
         in_full = in_short = [_for_one(who, own) for who, own in by_player.items()]
-    lead = fitting(" ".join([*in_full, how_often]), " ".join([*in_short, how_often]), f"It {overall(changed)}. {how_often}")
+    lead = fitting(
+        " ".join([*in_full, how_often]), " ".join([*in_short, how_often]), f"It {overall(changed)}. {how_often}"
+    )
     return Conclusion(lead, [] if lead.startswith(in_short[0][:8]) else [" ".join(in_full)])
 
 

@@ -46,7 +46,9 @@ def list_vocabulary(game: SomeGame) -> Result:
         _word("condition", phrase, Sentence(False, usual, (_example(phrase, vocabulary),)))
         for phrase in vocabulary.conditions
     ]
-    rows += [Word("cards", kind.one, f"never {vocabulary.actions[0].clause(kind).text}", "") for kind in vocabulary.kinds]
+    rows += [
+        Word("cards", kind.one, f"never {vocabulary.actions[0].clause(kind).text}", "") for kind in vocabulary.kinds
+    ]
     return catalogue(
         "theory",
         f"{game.title}: what a sentence can say",
@@ -61,7 +63,9 @@ def list_vocabulary(game: SomeGame) -> Result:
 def _example(phrase: Phrase, vocabulary: Vocabulary) -> Clause:
     if not phrase.takes_a_kind:
         return phrase.clause(amount=(phrase.tried or [at_least(3)])[-1] if "{n}" in phrase.text else None)
-    return phrase.clause(next((each for each in phrase.tried_kinds if each != vocabulary.kinds[0]), vocabulary.kinds[1]))
+    return phrase.clause(
+        next((each for each in phrase.tried_kinds if each != vocabulary.kinds[0]), vocabulary.kinds[1])
+    )
 
 
 def _word(part: str, phrase: Phrase, example: Sentence) -> Word:

@@ -61,6 +61,11 @@ def stem(word: str) -> str:
     return _DIGITS.get(word, word)
 
 
+def stems(text: str) -> list[str]:
+    """Returns the stem of each word but the articles."""
+    return [key for word in _WORD.findall(text) if (key := stem(word)) not in _ARTICLES]
+
+
 def read_sentence(vocabulary: Vocabulary, text: object) -> Sentence:
     """Returns the sentence that this text is as a whole. The InputError for any other points at the word."""
     if not isinstance(text, str):

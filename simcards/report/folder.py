@@ -173,7 +173,7 @@ class RunFolder:
         """Returns the error for a file that can't be read, with the remedy for that file."""
         remedy = {
             TALLIES_FILE: "Delete that file to play the run again",
-            TRIALS_FILE: "Delete that file to tune again",
+            TRIALS_FILE: "Delete that file to search again",
             TRAINING_FILE: "Delete that file to train again",
             RESULT_FILE: "Run the same command again to rebuild it",
         }.get(name, "Delete the folder to play the run again, or choose another --out")

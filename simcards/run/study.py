@@ -88,6 +88,7 @@ class Study:
     settings: object = None  # whatever else makes this study differ from another with the same plans
     earlier_games: int = 0  # those that were played to make the plans
     nicknames: Mapping[str, str] = field(default_factory=dict)  # what the words call a table of some policies
+    described: Sequence[Entrant] = ()  # who its words describe, if not everybody who played
     tabulate: Callable[[list[Row]], Tables] = Tables
 
     def __post_init__(self) -> None:
@@ -133,7 +134,8 @@ class Study:
             rules=rules_in_words(plan.setup for plan in self.plans),
             partial=partial,
             players=describe_players(
-                (each for plan in self.plans for seating in plan.wanted for each in seating), self.nicknames
+                self.described or [each for plan in self.plans for seating in plan.wanted for each in seating],
+                self.nicknames,
             ),
         )
 
@@ -152,9 +154,9 @@ def refuse_if_too_large(tally_bytes: int, lineups: int = 0) -> None:
         )
 
 
-def rotated_plan(setup: Setup, seed: int, games: int, seatings: Iterable[Seating]) -> Plan:
+def rotated_plan(setup: Setup, seed: int, games: int, seatings: Iterable[Seating], is_twinned: bool = False) -> Plan:
     """Returns a plan with at least `games` games for each rate. A deal gives one for each side's seat."""
-    return Plan(setup, seed, -(-games // setup.sides), tuple(seatings))
+    return Plan(setup, seed, -(-games // setup.sides), tuple(seatings), is_twinned=is_twinned)
 
 
 def describe_players(entrants: Iterable[Entrant], nicknames: Mapping[str, str]) -> dict[str, str]:

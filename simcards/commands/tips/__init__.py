@@ -16,7 +16,7 @@ from simcards.commands.rates import PAIRING, games_a_rate
 from simcards.commands.scope import Scope, choose_games, read_scope
 from simcards.commands.tips.edits import Edit, Editor, Sentences
 from simcards.commands.tips.rows import FoundTip, ListEffect, conclude
-from simcards.commands.tips.search import Effort, Round, Search
+from simcards.commands.tips.search import MOST_ADOPTED, Effort, Round, Search
 from simcards.core import inputs
 from simcards.core.arguments import Option
 from simcards.core.estimate import mean
@@ -76,7 +76,7 @@ def tips(
         begun = StrategyFile(DEFAULT_BASE, ()) if start is None else read_strategy(scope.game, Path(start))
         folder = Path(start).parent if start and player is None else None
         base = read_entrant(scope.game, begun.base if player is None else player, run.pool, folder)
-        if len(base.policy.sentences) + max(most, len(begun.sentences)) > MOST_SENTENCES - Round.MOST_ADOPTED:
+        if len(base.policy.sentences) + max(most, len(begun.sentences)) > MOST_SENTENCES - MOST_ADOPTED:
             raise InputError(f"{base.label} and its tips would have too many sentences. Lower --sentences.")
         fields = without_repeats(read_entrants(scope.game, policy_list(field) or DEFAULT_FIELDS, run.pool))
         search = Search(scope.setups, base, fields, editor, most, scope.seed)
@@ -99,7 +99,9 @@ def tips(
         work = TipSearch(scope, search, search.effort(times), tuple(begun.sentences), about, command)
         result = run.carry_out(work)
         if file and written_base:
-            file.write(str(StrategyFile(written_base, work.sentences)), f"The tips: {'; '.join(map(str, work.sentences))}.")
+            file.write(
+                str(StrategyFile(written_base, work.sentences)), f"The tips: {'; '.join(map(str, work.sentences))}."
+            )
         return result
 
 
@@ -163,7 +165,9 @@ class TipSearch(SearchWork):
         try:
             saved = msgspec.convert(content, _SavedSearch)
             sentences = tuple(read_sentences(self._scope.game, saved.sentences))
-            promising = [Edit(self._read(dropped), self._read(added), place) for dropped, added, place in saved.promising]
+            promising = [
+                Edit(self._read(dropped), self._read(added), place) for dropped, added, place in saved.promising
+            ]
         except (msgspec.ValidationError, InputError):
             raise folder.damaged(TRIALS_FILE) from None
         self._rounds, self._games, self.sentences, self._promising = saved.rounds, saved.games, sentences, promising
@@ -185,11 +189,16 @@ class TipSearch(SearchWork):
                 self.save_search(run.folder)
             changes = [f"\n  - {each}" for each in before if each not in after]
             changes += [f"\n  + {each}" for each in after if each not in before]
-            notices.info("Round %s of %s: %s.%s", number + 1, self._effort.rounds, plural(len(after), "tip"), "".join(changes))
+            notices.info(
+                "Round %s of %s: %s.%s", number + 1, self._effort.rounds, plural(len(after), "tip"), "".join(changes)
+            )
 
     def save_search(self, folder: RunFolder) -> None:
         if self._rounds:
-            edits = [(each.dropped and str(each.dropped), each.added and str(each.added), each.place) for each in self._promising]
+            edits = [
+                (each.dropped and str(each.dropped), each.added and str(each.added), each.place)
+                for each in self._promising
+            ]
             saved = _SavedSearch(self._rounds, self._games, list(map(str, self.sentences)), edits)
             folder.write_json(TRIALS_FILE, msgspec.to_builtins(saved))
 
@@ -217,7 +226,9 @@ class TipSearch(SearchWork):
             described=[whole, search.base, *search.fields],
         )
 
-    def _rows(self, whole: Entrant, without: Sequence[Entrant], judge: Judge, tallies: Sequence[Tally]) -> Iterator[Row]:
+    def _rows(
+        self, whole: Entrant, without: Sequence[Entrant], judge: Judge, tallies: Sequence[Tally]
+    ) -> Iterator[Row]:
         [tally], fields = tallies, self._search.fields
         setup = tally.plan.setup
         for field in fields:

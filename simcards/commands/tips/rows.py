@@ -17,12 +17,11 @@ from simcards.commands.effects import (
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Dot, Dots, Sense
-from simcards.report.rows import Sampled, Tables, by_size, distinct, grouped
+from simcards.report.rows import Sampled, Tables, distinct, grouped
 from simcards.report.showing import interval, listing, named_by_size
 from simcards.report.wording import basis, fitting, gain_unit, in_hundred, sizes_of
 from simcards.run.study import Conclusion
-from simcards.core.game import Setup
-from simcards.text import listed, plural
+from simcards.text import listed
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from simcards.run.tally import Tally
 _ROUNDS, _EDITS = 14, 900
 _SCREENING = ((400, 150), (1_600, 32), (6_000, 8))  # games against the first field, and how many edits go on
 _FINAL_GAMES = 10_000  # against each field
-_STACKED = 4  # the most edits that one round may adopt
+MOST_ADOPTED = 4  # edits in one round
 _MOST_EDITS = 3_000  # whose tallies fit in memory
 _SECONDS = 260  # of one core by the declared costs, which are high
 _OBEYING_SECONDS = 5e-6  # in one game
@@ -65,7 +65,7 @@ class Search:
 
         played = [_EDITS, *(kept for _, kept in _SCREENING)]
         screening = sum(edits * games for edits, (games, _) in zip(played, _SCREENING, strict=False))
-        final = (played[-1] + _STACKED + self.most_sentences / 2) * _FINAL_GAMES
+        final = (played[-1] + MOST_ADOPTED + self.most_sentences / 2) * _FINAL_GAMES
         seconds = screening * seconds_a_game(self.fields[:1]) + final * seconds_a_game(self.fields)
         return Effort.scaled(times * _SECONDS / (_ROUNDS * seconds))
 
@@ -94,7 +94,7 @@ class Round:
             self.promising = edits  # in the end, those that reached the last of these stages
             room = kept if is_last else max(kept * effort.edits // _EDITS, _SCREENING[-1][1])
             edits = _varied(self._ranked(sentences, edits, games, search.fields[:1]), room, max(room // 8, 2))
-        finalists = _varied(self._ranked(sentences, edits, _FINAL_GAMES, search.fields), _STACKED, 1)
+        finalists = _varied(self._ranked(sentences, edits, _FINAL_GAMES, search.fields), MOST_ADOPTED, 1)
         stacks = list(itertools.accumulate(finalists, lambda so_far, edit: edit.applied(so_far), initial=sentences))
         best = self._best(stacks)
         return self._pruned(best, is_last=self._number + 1 == effort.rounds)
@@ -128,7 +128,9 @@ class Round:
         """Returns each list's mean over the table sizes and these fields, on the same new deals."""
         search, seed, games = self._search, next(self._seeds), self._effort.games(usual_games, self._number)
         entrants = [search.entrant(each, f"{search.base.label} with list {index}") for index, each in enumerate(lists)]
-        tallies = self._play([effects_plan(each, entrants, [field], games, seed) for each in search.setups for field in fields])
+        tallies = self._play(
+            [effects_plan(each, entrants, [field], games, seed) for each in search.setups for field in fields]
+        )
         self.games += sum(tally.games for tally in tallies)
         tables = list(zip(tallies, itertools.cycle(fields)))
         return [

@@ -3,10 +3,9 @@
 import os
 from pathlib import Path
 
+from simcards.commands.made_file import MadeFile
 from simcards.errors import InputError
-from simcards.files import replace_file
 from simcards.players.entrant import Entrant
-from simcards.text import notices, one_line, read_source
 
 _FROM_A_FILE = """\
 from pathlib import Path
@@ -28,14 +27,7 @@ class TunedFile:
     """The file of `tune --save`. Making one finds out, before the search, whether it can be written."""
 
     def __init__(self, path: Path, start: Entrant, command: str) -> None:
-        self._path, self._heading = path, f"# Made by: {one_line(command)}\n"
-        policy = start.policy
-        if path.suffix.lower() != ".py":
-            raise InputError(f"a policy file's name ends in .py, and {path} doesn't. Try --save tuned.py.")
-        if os.path.lexists(path) and not read_source(path, "file").startswith(self._heading):
-            raise self._refusal("it exists already, and won't be overwritten")
-        if not os.access(next(each for each in path.absolute().parents if each.is_dir()), os.W_OK):
-            raise self._refusal("its folder is read-only")
+        self._file, policy = MadeFile(path, "policy file", ".py", command), start.policy
         if policy.strategy:
             file, name = policy.name, ""
         elif policy.home or policy.weights is not None:
@@ -52,18 +44,7 @@ class TunedFile:
     def write(self, winner: Entrant, lead: str) -> None:
         """Writes the winner with all its values, so that a later change of the defaults leaves it alone."""
         values = "".join(f"    {name}={value!r},\n" for name, value in winner.policy.values.items())
-        content = self._heading + self._template.format(game=winner.policy.game, spec=self._spec, values=values)
-        try:
-            if os.path.lexists(self._path) and read_source(self._path, "file") != content:
-                raise FileExistsError
-            replace_file(self._path, content)
-        except OSError as error:
-            reason = "it has other content" if isinstance(error, FileExistsError) else error.strerror
-            raise InputError(f"{self._refusal(str(reason))} {lead}") from None
-        notices.info("Wrote %s.", self._path)
-
-    def _refusal(self, reason: str) -> InputError:
-        return InputError(f"{self._path} can't be written: {reason}. Choose another name.")
+        self._file.write(self._template.format(game=winner.policy.game, spec=self._spec, values=values), lead)
 
 
 def _from_folder(file: Path, folder: Path) -> str:
