@@ -18,7 +18,7 @@ from simcards.players.entrant import Entrant
 from simcards.players.failures import EntrantError, FailureSummary, Status
 from simcards.players.loading import PolicyLike, is_folder, read_entrants
 from simcards.players.pool import Pool
-from simcards.players.remote import luck_in_words, test_memories
+from simcards.players.remote import check_memories, luck_in_words
 from simcards.players.weights import mention_untrained
 from simcards.report.blocks import Block, TextTable
 from simcards.report.findings import Findings
@@ -203,7 +203,7 @@ def _try(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int,
 def _test_further(setups: Sequence[Setup], policy: Entrant) -> list[str]:
     """Raises EntrantError for what legal moves don't show, such as a memory, and returns any warnings."""
     if policy.pool:
-        test_memories(policy.pool, policy.fingerprint)
+        check_memories(policy.pool, policy.fingerprint)
     return distinct(warning for setup in setups for warning in compare_forms(policy, setup))
 
 

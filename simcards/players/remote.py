@@ -126,7 +126,7 @@ def blaming_load(label: str) -> Iterator[None]:
         raise not_loaded(label, f"As it was loaded, its process {foul.told}") from None
 
 
-def test_memories(pool: Pool, only: str | None = None) -> None:
+def check_memories(pool: Pool, only: str | None = None) -> None:
     """Raises EntrantError for a policy that now plays its first games otherwise, having remembered later ones."""
     for each in [worker for worker in pool.idle if worker.untested]:
         with pool.borrowed(each) as worker:

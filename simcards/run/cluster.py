@@ -209,7 +209,7 @@ async def _test_memories(run: str) -> set[str] | SimcardsError:
     """It leaves the worker free to answer its scheduler meanwhile."""
     pool = _pools.get(run) or Pool()
     try:
-        await asyncio.to_thread(remote.test_memories, pool)
+        await asyncio.to_thread(remote.check_memories, pool)
     except SimcardsError as error:
         return error
     return pool.lucky

@@ -170,7 +170,7 @@ class Run:
 
     def test_memories(self) -> None:
         """Stops at a policy that has carried a memory from game to game."""
-        interruptibly(lambda: remote.test_memories(self.pool))
+        interruptibly(lambda: remote.check_memories(self.pool))
         if isinstance(self._workers, cluster.Cluster):
             self.pool.lucky |= self._workers.test_memories()
 
