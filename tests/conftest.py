@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ def cli(capsys):
 
 @pytest.fixture
 def process():
-    """The same in a process of its own, with more environment variables."""
+    """Runs a command in a process of its own, with any further environment variables."""
 
     def call(words, **environment):
         command = [sys.executable, "-m", "simcards", *words.split()]
@@ -70,6 +71,15 @@ def policy_file():
         return name
 
     return write
+
+
+@pytest.fixture
+def new_workers(monkeypatch):
+    """Keeps the worker processes that other tests have left, and their machine code, away from this test."""
+    monkeypatch.setattr("simcards.players.pool._spares", spares := defaultdict(list))
+    yield
+    for worker in spares[os.getpid()]:
+        worker.end()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from simcards.core.game import Setup
-
 Cost = Callable[[Mapping[str, Value]], float]  # from a policy's values to the seconds that one seat takes in a deal
 # Calls a function of ours compiled: with a view, a struct, and numbers that are like these examples. None if it can't.
 Runner = Callable[[Callable[..., int], object, object, tuple[Value, ...], tuple[Value, ...]], int | None]
@@ -36,7 +34,7 @@ built_in_runner: ContextVar[Runner | None] = ContextVar("built_in_runner", defau
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Policy(Preset):
-    """A way to play one game. Made by `@maija.policy` or `@sedma.policy`, and callable like its function."""
+    """A way to play one game, which `@maija.policy` or `@sedma.policy` makes. It is called like its function."""
 
     game: str
     name: str
@@ -49,12 +47,13 @@ class Policy(Preset):
     home: tuple[str, str] | None = None
     source: str = ""
     cost: Cost | None = None  # declared by policies that take far longer than the engine does
-    # A network's. Their address follows the function's other arguments, so new weights need no compile.
+    # A network's weights. Their address follows the function's other arguments, so new ones need no compile.
     weights: "NDArray[np.int16] | None" = None
-    trained_for: "tuple[Setup, ...]" = ()
+    trained_for: tuple[Any, ...] = ()  # the Setups that they were trained for
 
     @classmethod
     def define(cls, game: str, function: Callable[..., Any], compiled: bool = True) -> "Policy":
+        """Returns the policy of a function or class, or raises PolicyError if that can't be one."""
         if not callable(function) or isinstance(function, Policy):
             raise PolicyError(f"@{game}.policy goes on a plain function, not on {brief(function)}.")
         if compiled and not inspect.isfunction(function):
@@ -67,7 +66,7 @@ class Policy(Preset):
         return cls(game, name, summary, function, parameters_of(function, name, compiled), compiled=compiled)
 
     def using(self, /, **settings: object) -> "Policy":
-        """The same policy with other parameter values."""
+        """Returns the same policy with other parameter values."""
         for name in settings:
             if name not in self.parameters:
                 raise unknown("parameter", name, self.parameters, where=f"{self.name}: ")
@@ -75,12 +74,13 @@ class Policy(Preset):
         return replace(self, settings={**self.settings, **read})
 
     def preset(self, name: str, summary: str) -> "Policy":
-        """A policy of its own, whose defaults are this one's present values."""
+        """Returns a policy of its own, whose defaults are this one's present values."""
         parameters = {key: replace(self.parameters[key], default=value) for key, value in self.values.items()}
         return replace(self, name=name, summary=summary, parameters=parameters, settings={})
 
     @property
     def values(self) -> dict[str, Value]:
+        """The present value of each parameter."""
         return {name: self.settings.get(name, parameter.default) for name, parameter in self.parameters.items()}
 
     @functools.cached_property
@@ -110,28 +110,28 @@ class Policy(Preset):
         return cast(int, self.function(_plain(view) if self.compiled else view, rng, *values, **later))
 
     def _in_order(self, values: tuple[Value, ...], settings: Mapping[str, Value]) -> tuple[Value, ...]:
-        """With a wrong name there are too many, and the plain function is left to complain."""
+        """Returns a call's arguments in order. With a wrong name there are too many, and plain Python complains."""
         later = dict(list(zip(self.parameters, self.defaults, strict=True))[len(values) :]) | dict(settings)
         return (*values, *later.values(), *self.arguments[len(self.parameters) :])
 
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> object:
-            """A class's own methods may still call it by its name, as in `memo.WEIGHTS`."""
+            """Returns an attribute of its class, whose methods still use that name, as in `memo.WEIGHTS`."""
             function = vars(self).get("function")
             if name.startswith("__") or not inspect.isclass(function):
                 raise AttributeError(f"a policy has no attribute {name!r}")
             return getattr(function, name)
 
     def __mro_entries__(self, bases: object) -> tuple[object, ...]:
-        """So that a class can inherit from one that is a policy already."""
+        """Lets a class inherit from one that is a policy already."""
         return (self.function,)
 
     def __reduce__(self) -> tuple[object, ...]:
         return pickle.loads, (pickled(self),)
 
     def __str__(self) -> str:
-        """The policy as it is written on the command line."""
+        """Returns the policy as it is written on the command line."""
         settings = ",".join(f"{name}={spell(value)}" for name, value in self.settings.items())
         return f"{self.name}:{settings}" if settings else self.name
 
@@ -179,7 +179,7 @@ class StaysCompiled(Preset):
 
 
 def _plain(value: Any) -> Any:
-    """The view with Python's numbers for any of NumPy's, whose integers overflow and whose True + True is True."""
+    """Returns the view with Python's numbers for NumPy's, whose integers overflow and whose True + True is True."""
     if isinstance(value, tuple):
         items = [each if type(each) is int else _plain(each) for each in value]
         return getattr(value, "_make", tuple)(items)

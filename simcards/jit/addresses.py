@@ -12,13 +12,13 @@ FAILED = -1
 
 @primitive
 def call_at(address: int, first: Any, second: Any, third: Any) -> int:
-    """Calls the `Entry` at this address with three structs. FAILED if it raises."""
+    """Calls the `Entry` at this address with three structs. Returns its result, or FAILED if it raises."""
     raise TypeError("only compiled code can call an address")
 
 
 @primitive
 def read_values(address: int, examples: tuple[Any, ...]) -> tuple[Any, ...]:
-    """The words at this address, as numbers and tuples of the examples' types."""
+    """Returns the words at this address, as numbers and tuples of the examples' types."""
     raise TypeError("only compiled code can read an address")
 
 
@@ -35,7 +35,7 @@ def call_python(address: int, argument: int) -> int:
 
 
 def value_words(values: Iterable[Any], examples: Iterable[object]) -> list[int]:
-    """`write_values` for Python. Raises TypeError or ValueError for values that are not like the examples."""
+    """Returns the words that `write_values` would write. Raises TypeError or ValueError if the types don't fit."""
     words = []
     for value, example in zip(values, examples, strict=True):
         if isinstance(example, tuple):
@@ -49,13 +49,16 @@ def value_words(values: Iterable[Any], examples: Iterable[object]) -> list[int]:
 
 @primitive
 def as_integer(returned: int | None) -> int:
-    """None becomes FAILED. Any type but an integer fails to compile."""
+    """Returns an integer as it is, and FAILED for None. Any other type fails to compile."""
     return FAILED if returned is None else returned
 
 
 class Linked:
-    """Called, it gives the address of some data. Compiled code gets that by name as it is loaded, so the code can be
-    cached, and other data needs no compile. `find` must always give the same address, and keep the data alive."""
+    """A callable that returns the address of some data.
+
+    Compiled code gets the address by name as it is loaded, so the code can be cached, and other data needs no compile.
+    `find` must always return the same address, and keep the data alive.
+    """
 
     def __init__(self, name: str, find: Callable[[], int]) -> None:
         self.name, self._find = name, find

@@ -1,6 +1,6 @@
 """Operations that are one machine instruction in compiled code.
 
-The bodies here define them, and are what plain Python runs. `compiling.native` has their compiled twins.
+The bodies here define them, and are what plain Python runs. `native` has their compiled twins.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ def primitive(function: Function) -> Function:
 
 
 def widened(number: int) -> int:
-    """The number as a full-size integer. One of NumPy's narrow ones would overflow in a shift."""
+    """Returns the number as a full-size integer. One of NumPy's narrow ones would overflow in a shift."""
     return int(number | 0)  # `| 0` refuses a float, which `int` alone would round
 
 
@@ -31,7 +31,7 @@ def count_bits(word: int) -> int:
 
 @primitive
 def lowest_index(word: int) -> int:
-    """The position of the lowest set bit; 64 if there is none."""
+    """Returns the position of the lowest set bit, or 64 if there is none."""
     return int(word & -word).bit_length() - 1 if word else 64
 
 
@@ -42,6 +42,7 @@ def bit_length(word: int) -> int:
 
 @primitive
 def each_bit(word: int) -> Iterator[int]:
+    """Yields each set bit as a word of its own, from the lowest."""
     while word > 0:
         yield word & -word
         word &= word - 1
@@ -63,17 +64,17 @@ def deposit(pattern: int, mask: int) -> int:
 
 @primitive
 def select(condition: object, if_true: Value, if_false: Value) -> Value:
-    """A conditional expression without a branch, for conditions that the processor can't predict."""
+    """Returns one of two values without a branch, for conditions that the processor can't predict."""
     return if_true if condition else if_false
 
 
 @primitive
 def multiply_add(left: int, right: int, addend: int) -> int:
-    """left * right + addend, wrapped to a signed 64-bit word."""
+    """Returns left * right + addend, wrapped to a signed 64-bit word."""
     return ((int(left) * int(right) + int(addend) + (1 << 63)) & _WORD) - (1 << 63)
 
 
 @primitive
 def multiply_high(left: int, right: int) -> int:
-    """The upper word of the unsigned 128-bit product."""
+    """Returns the upper word of the unsigned 128-bit product."""
     return multiply_add((int(left) & _WORD) * (int(right) & _WORD) >> 64, 1, 0)

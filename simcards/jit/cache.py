@@ -13,7 +13,7 @@ _CHECKSUM_BYTES = 32
 
 
 def folders() -> list[Path]:
-    """Where to look, in order of preference."""
+    """Returns the cache's folders, in order of preference."""
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return [Path(chosen, "simcards")]
     from numba.misc.appdirs import user_cache_dir
@@ -22,6 +22,7 @@ def folders() -> list[Path]:
 
 
 def load(name: str) -> bytes | None:
+    """Returns what is stored under this name, or None if it is missing or damaged."""
     for file in (folder / f"{name}{_SUFFIX}" for folder in folders()):
         with contextlib.suppress(OSError):
             stored = file.read_bytes()
@@ -34,6 +35,7 @@ def load(name: str) -> bytes | None:
 
 
 def store(name: str, content: bytes = b"") -> None:
+    """Keeps the content in the first folder that can be written."""
     for folder in folders():
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)

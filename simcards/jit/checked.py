@@ -46,13 +46,15 @@ binding.add_symbol(_SYMBOL, ctypes.addressof(_last_site))
 
 
 class Trap(NamedTuple):
+    """Where and why compiled code stopped rather than work out another value than Python would."""
+
     file: str
     line: int
     reason: str
 
 
 def take_trap(snapshot: Snapshot) -> Trap | None:
-    """Gives this process's last trap, once, if it was in a function that the snapshot reaches."""
+    """Returns this process's last trap, once, if it was in a function that the snapshot reaches."""
     site = _last_site.value
     for function in snapshot.reachable() if site else ():
         if function.is_checked and _number_of(function) == site >> 24 & 0xFFFFFFFF:
@@ -72,7 +74,7 @@ def _lines(code: CodeType) -> list[int]:
 
 
 class _Uncatchable(CPUCallConv):
-    """A trap passes through `except`, which would otherwise turn it into a wrong value again."""
+    """A calling convention in which a trap passes through `except`, which would make it a wrong value again."""
 
     def return_status_propagate(self, builder: Any, status: Any) -> None:
         with cgutils.if_unlikely(builder, builder.icmp_signed("==", status.code, _TRAPPED)):
@@ -86,6 +88,8 @@ class _Context(CPUContext):
 
 
 class CheckedLower(Lower):
+    """numba's step from typed code to LLVM instructions, with the checks added."""
+
     def pre_lower(self) -> None:
         super().pre_lower()
         self.context.__class__ = _Context  # it is this function's own copy
@@ -132,7 +136,7 @@ class CheckedLower(Lower):
         return super().lower_assign(kind, inst)
 
     def _whole(self, expr: Any) -> tuple[Any, Any]:
-        """Gives the lowest 64 bits of Python's result, and their flaw."""
+        """Returns the lowest 64 bits of Python's result, and their flaw."""
         (function, operands), returns = self._operation(expr), self.fndesc.calltypes[expr].return_type
         self._use(operands, "<")
         here = self._site(_OVERFLOW) if returns.signed else SOUND  # NumPy's unsigned numbers wrap in Python too
@@ -175,7 +179,7 @@ class CheckedLower(Lower):
         return result
 
     def _operation(self, value: Any) -> tuple[str, list[Any]]:
-        """Names an operator, or a call of a standard function of numbers, and gives its operands."""
+        """Returns the name of an operator or of a standard function of numbers, and its operands."""
         match value:
             case ir.Expr(op="binop"):
                 return value.fn.__name__, [value.lhs, value.rhs]
@@ -200,7 +204,7 @@ class CheckedLower(Lower):
         return self.builder.load(self._flaws[variable.name]) if variable.name in self._flaws else SOUND
 
     def _is_huge(self, variable: Any) -> Any:
-        """Tells whether it is 2**63 or more, as a constant can be."""
+        """Returns whether it is 2**63 or more, as a constant can be."""
         if types.unliteral(self.typeof(variable.name)) != types.uint64:
             return cgutils.false_bit
         return self.builder.icmp_signed("<", self.loadvar(variable.name), WORD(0))
@@ -217,7 +221,7 @@ class CheckedLower(Lower):
             self._trap(builder.icmp_signed(comparison, flaw, SOUND), site)
 
     def _site(self, reason: str) -> Any:
-        """Has 32 bits for the function, 20 for the instruction and 4 for the reason."""
+        """Returns a word with 32 bits for the function, 20 for the instruction and 4 for the reason."""
         instruction = self._lines.index(self.loc.line) if self.loc.line in self._lines else 0
         return WORD(self._number << 24 | instruction << 4 | _REASONS.index(reason))
 

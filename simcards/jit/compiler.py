@@ -56,7 +56,7 @@ _HELPER_OPTIONS: dict[str, Any] = {
 
 _lock = threading.RLock()
 _helpers: dict[str, Any] = {}
-_entries: dict[str, "Entry"] = {}
+_entries: dict[str, Entry] = {}
 _methods: dict[tuple[type, str], dict[Any, Snapshot]] = {}  # by class of numba type and name, then by the type itself
 
 
@@ -71,10 +71,16 @@ def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> E
         if key not in _entries:
             function = _function(snapshot, key)
             with _quietly(title), explaining_failures():
-                _bind(function, snapshot)
                 compiled = CFunc(function, (list(map(_numba_type, kinds)), types.int64), {}, {}, Pipeline)
+                stored = None
                 if not snapshot.opaque:
-                    compiled._cache = _Cache(function.__qualname__)
+                    stored = cache.load(function.__qualname__)
+                    compiled._cache = _Cache(function.__qualname__, stored)
+                if stored:  # it has all its helpers inside, and lacks only the addresses of data
+                    for link in snapshot.links:
+                        native.linked_address(link.name, link())
+                else:
+                    _bind(function, snapshot)
                 compiled.compile()
             _entries[key] = Entry(compiled, len(arguments))
         return _entries[key]
@@ -87,7 +93,7 @@ def warm_up() -> None:
 
 @functools.cache
 def toolchain_digest() -> str:
-    """Covers all that shapes machine code without being in any snapshot."""
+    """Returns a digest of all that shapes machine code without being in any snapshot."""
     sources = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     settings = numba.config.BOUNDSCHECK, repr(numba.config.OPT), numba.config.DEBUGINFO_DEFAULT
@@ -107,7 +113,7 @@ def _numba_type(kind: Any) -> Any:
     owner = BoxType(f"{kind.name}_{_fingerprint_of(kind)}", kind.struct) if kind.is_box else StructType(kind.struct)
     for name, method in kind.members.items():
         if (type(owner), name) not in _methods:
-            _offer(type(owner), name, method, is_property=name in kind.properties)
+            _register_method(type(owner), name, method, is_property=name in kind.properties)
         _methods[type(owner), name][owner] = method
     return owner
 
@@ -117,15 +123,14 @@ def _fingerprint_of(kind: FrozenClass) -> str:
 
 
 class _Cache:
-    """Takes the place of numba's own, which runs whatever its files hold."""
+    """One function's place in our cache. It stands in for numba's own, which runs whatever its files hold."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, stored: bytes | None) -> None:
+        self._name, self._stored = name, stored
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        stored = cache.load(self._name)
-        return stored and CompileResult._rebuild(context, *pickle.loads(stored))
+        return CompileResult._rebuild(context, *pickle.loads(self._stored)) if self._stored else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         # Some recursive calls, and large arrays, are linked by their addresses in this process.
@@ -134,7 +139,7 @@ class _Cache:
 
 
 class _Announcer(event.Listener):
-    """Says so, once, when numba starts on real work."""
+    """A listener that says so, once, when numba starts on real work."""
 
     def __init__(self, title: str) -> None:
         self.title = title
@@ -149,7 +154,7 @@ class _Announcer(event.Listener):
 
 
 def _function(snapshot: Snapshot, key: str) -> FunctionType:
-    """A fresh function with the snapshot's code, and as yet none of its globals."""
+    """Returns a fresh function with the snapshot's code, and as yet none of its globals."""
     code = snapshot.code
     code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
     cells = tuple(CellType() for _ in code.co_freevars)
@@ -161,6 +166,7 @@ def _function(snapshot: Snapshot, key: str) -> FunctionType:
 
 
 def _bind(function: FunctionType, snapshot: Snapshot) -> None:
+    """Gives the function its globals and the variables that it closes over."""
     members = {name: _build(value, snapshot.is_ours) for name, value in snapshot.members.items() if name.isidentifier()}
     function.__globals__.update(members)
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
@@ -185,7 +191,7 @@ def _helper(snapshot: Snapshot) -> Any:
 
 
 def _build(value: Any, is_for_us: bool = False) -> Any:
-    """What compiled code sees in place of a snapshot's member."""
+    """Returns what compiled code sees in place of a snapshot's member."""
     if isinstance(value, Snapshot):
         return _helper(value)
     if isinstance(value, tuple):
@@ -211,17 +217,15 @@ def _build(value: Any, is_for_us: bool = False) -> Any:
 
 @functools.cache
 def _constructor(kind: Any) -> Any:
-    """numba ignores a named tuple's defaults, and a policy that builds a view needs those of its newer fields."""
+    """Returns a compiled maker of a named tuple that heeds its defaults, which numba itself ignores."""
     fields = ", ".join(kind._fields)
     function = eval(f"lambda {fields}: kind({fields})", {"kind": kind, "__name__": __name__})
-    function.__defaults__, function.__qualname__ = (
-        kind.__new__.__defaults__,
-        kind.__module__.replace(".", "_") + kind.__name__,
-    )
+    function.__defaults__ = kind.__new__.__defaults__
+    function.__qualname__ = kind.__module__.replace(".", "_") + kind.__name__
     return numba.njit(**_HELPER_OPTIONS)(function)
 
 
-def _offer(kind: type, name: str, example: Snapshot, is_property: bool) -> None:
+def _register_method(kind: type, name: str, example: Snapshot, is_property: bool) -> None:
     """Tells numba of a method. Those that share a name must share their parameters too."""
     by_owner = _methods[kind, name] = {}
 

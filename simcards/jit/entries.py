@@ -27,11 +27,12 @@ class Entry:
 
 
 def words_of(struct: Struct) -> "array[int]":
-    """A copy to pass to an `Entry`. It is quicker to make and to point to than a NumPy array."""
+    """Returns a copy of a struct to pass to an `Entry`. It is quicker to make and to point to than a NumPy array."""
     return array("q", struct.pack())
 
 
 def address_of(argument: Argument) -> int:
+    """Returns the address of an array's data, or an integer as it is."""
     if isinstance(argument, array):
         return argument.buffer_info()[0]
     return argument if isinstance(argument, int) else argument.ctypes.data

@@ -12,7 +12,7 @@ _counting = threading.Lock()
 
 
 def with_leaks(task: Callable[[], Value]) -> tuple[Value, int]:
-    """Its result, and how many blocks it left. Those of other threads count too, so it is only a suspicion."""
+    """Returns a task's result, and how many blocks it left. Other threads' count too, so it is only a suspicion."""
     with _counting:
         was_on = runtime.memsys_stats_enabled()
         runtime.memsys_enable_stats()

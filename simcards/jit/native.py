@@ -23,12 +23,13 @@ _SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")
 
 @functools.cache
 def has_fast_deposit() -> bool:
+    """Returns whether this processor's PDEP instruction is worth using."""
     _, processor, features = cpu_target.target_context.codegen().magic_tuple()
     return "+bmi2" in features.split(",") and processor not in _SLOW_DEPOSIT
 
 
 def _on_words(emit: Callable[..., Any], *arguments: Any) -> Any:
-    """The signature and code of an operation from integers to an integer."""
+    """Returns the signature and code of an operation from integers to an integer."""
     if not all(isinstance(argument, types.Integer | types.Boolean) for argument in arguments):
         raise TypingError(f"expected a whole number, not {', '.join(map(str, arguments))}")
     signature = types.int64(*[types.int64] * len(arguments))
@@ -178,7 +179,7 @@ def call_at(typing: Any, address: Any, first: Any, second: Any, third: Any) -> A
 
 @functools.cache
 def linked_address(name: str, address: int) -> Any:
-    """The twin of a `Linked`."""
+    """Registers a `Linked`'s address under its name, and returns its compiled twin."""
     binding.add_symbol(name, address)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -234,7 +235,7 @@ def call_python(typing: Any, address: Any, argument: Any) -> Any:
 
 
 def _plain(kind: Any) -> Any:
-    """The type of any value that is like this constant."""
+    """Returns the type of any value that is like this constant."""
     if not isinstance(kind, types.BaseTuple):
         return types.unliteral(kind)
     return types.BaseTuple.from_types(list(map(_plain, kind)), getattr(kind, "instance_class", None))

@@ -140,7 +140,7 @@ def leaky_layer(typing: Any, inputs: Any, shorts: Any, bias_bits: Any, leak_bits
 
 
 def _partial_dots(builder: Any, one: Any, other: Any) -> Any:
-    """Eight numbers that add up to the dot product. LLVM knows a sum of neighbouring products as one instruction."""
+    """Returns eight numbers whose sum is the dot product. LLVM sums neighbouring products in one instruction."""
     products = builder.mul(_widened(builder, one, 32), _widened(builder, other, 32))
     sums = builder.add(*(_lanes(builder, products, range(first, LANES, 2)) for first in (0, 1)))
     while sums.type.count > 8:
@@ -149,7 +149,7 @@ def _partial_dots(builder: Any, one: Any, other: Any) -> Any:
 
 
 def _sums(builder: Any, eights: list[Any]) -> Any:
-    """One vector with the sum of each of 16. Merging them in pairs takes far fewer shuffles than summing each."""
+    """Returns one vector with the sums of these 16. Merging them in pairs takes fewer shuffles than summing each."""
     for picked, step in _MERGES:
         others = [lane + step for lane in picked]
         eights = [
@@ -178,7 +178,7 @@ def to_floats(typing: Any, vector: Any) -> Any:
     return _emitting(_FLOATS(_INTEGERS), lambda builder, value: builder.sitofp(value, _FLOATS.llvm))
 
 
-def _offer(operation: Callable[..., Any], in_place: Callable[..., Any], instruction: str) -> None:
+def _register_operator(operation: Callable[..., Any], in_place: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, vector: Any, other: Any) -> Any:
         def emit(builder: Any, left: Any, right: Any) -> Any:
@@ -196,7 +196,7 @@ def _offer(operation: Callable[..., Any], in_place: Callable[..., Any], instruct
         )
 
 
-_offer(operator.add, operator.iadd, "add")
-_offer(operator.sub, operator.isub, "sub")
-_offer(operator.mul, operator.imul, "mul")
-_offer(operator.truediv, operator.itruediv, "div")
+_register_operator(operator.add, operator.iadd, "add")
+_register_operator(operator.sub, operator.isub, "sub")
+_register_operator(operator.mul, operator.imul, "mul")
+_register_operator(operator.truediv, operator.itruediv, "div")

@@ -12,16 +12,18 @@ _PYTHONS_FOLDER = Path(os.__file__).parent
 
 
 def package_of(value: object) -> str:
+    """Returns the name of the top-level package that a module, class or function comes from."""
     module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     return str(module or type(value).__module__).partition(".")[0]
 
 
 def is_ours(value: object) -> bool:
+    """Returns whether simcards itself defines it."""
     return package_of(value) == "simcards"
 
 
 def is_standard(value: object) -> bool:
-    """Whether it is a module of Python or of the numerical libraries, or a function or class that one defines."""
+    """Returns whether it is a module of Python or of the numerical libraries, or a function or class of one."""
     if package_of(value) not in _NUMERICAL and not _is_pythons(package_of(value)):
         return False
     if isinstance(value, ModuleType):
@@ -32,7 +34,7 @@ def is_standard(value: object) -> bool:
 
 
 def _is_pythons(package: str) -> bool:
-    """By its file too, since a user's module may take a name such as `trace`."""
+    """Returns whether it is in the standard library. Its file counts too, as a user may name a module `trace`."""
     if package not in sys.stdlib_module_names:
         return False
     file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
@@ -40,7 +42,7 @@ def _is_pythons(package: str) -> bool:
 
 
 def is_overloaded(function: object) -> bool:
-    """Whether an installed package gives numba a version of this function to use instead of its body."""
+    """Returns whether an installed package gives numba a version of this function to use instead of its body."""
     templates = sys.modules.get("numba.core.typing.templates")
     file = getattr(sys.modules.get(package_of(function)), "__file__", None) or ""
     is_installed = "site-packages" in file or "dist-packages" in file
@@ -50,7 +52,7 @@ def is_overloaded(function: object) -> bool:
 
 
 class PackagesHere:
-    """Finds the working folder's packages, after everything else. Its loose modules are some policy's neighbours."""
+    """The last finder, for the working folder's packages. Its loose modules are some policy's neighbours."""
 
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:

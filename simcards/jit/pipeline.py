@@ -22,7 +22,7 @@ from simcards.jit.native_structs import BoxType
 _compiling = threading.local()
 
 
-class Stumble(NamedTuple):
+class FunctionFailure(NamedTuple):
     """A function that numba failed on."""
 
     code: CodeType
@@ -33,23 +33,24 @@ class Stumble(NamedTuple):
 class CompileError(Exception):
     """numba's whole message, and the functions that it failed on, innermost first."""
 
-    def __init__(self, message: str, stumbles: list[Stumble]) -> None:
-        super().__init__(message, stumbles)
-        self.message, self.stumbles = message, stumbles
+    def __init__(self, message: str, failures: list[FunctionFailure]) -> None:
+        super().__init__(message, failures)
+        self.message, self.failures = message, failures
 
 
 @contextlib.contextmanager
 def explaining_failures() -> Iterator[None]:
-    _compiling.stumbles = []
+    """Turns any error of the compiler meanwhile into a CompileError."""
+    _compiling.failures = []
     try:
         yield
     except Exception as error:  # numba reports some mistakes as its own errors and some as Python's
-        raise CompileError(str(error) or repr(error), _compiling.stumbles) from error
+        raise CompileError(str(error) or repr(error), _compiling.failures) from error
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
 class _Validation(NoPythonSupportedFeatureValidation):
-    """numba lets only arrays have a method called `view`, so it is shown boxes as arrays."""
+    """A pass that shows numba boxes as arrays, since it lets only arrays have a method called `view`."""
 
     _name = "simcards_validation"
 
@@ -67,7 +68,7 @@ class _CheckedLowering(NativeLowering):
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _CheckedLambdas(MakeFunctionToJitFunction):
-    """numba compiles an inner function apart if it is passed on, as a sort's key is. It needs the checks too."""
+    """A pass that adds the checks to an inner function that numba compiles apart, such as a sort's key."""
 
     _name = "simcards_checked_lambdas"
 
@@ -81,12 +82,14 @@ class _CheckedLambdas(MakeFunctionToJitFunction):
 
 
 class Pipeline(CompilerBase):
+    """numba's pipeline, which checks a user's arithmetic and notes where it fails."""
+
     def compile_extra(self, function: Any) -> Any:
         try:
             return super().compile_extra(function)
         except Exception as error:  # by the time that it reaches a caller, only the caller's line is sure to be in it
-            stumble = Stumble(function.__code__, _line_of(error, function.__code__), str(error) or repr(error))
-            getattr(_compiling, "stumbles", []).append(stumble)
+            failure = FunctionFailure(function.__code__, _line_of(error, function.__code__), str(error) or repr(error))
+            getattr(_compiling, "failures", []).append(failure)
             raise
 
     def define_pipelines(self) -> list[Any]:
@@ -100,7 +103,7 @@ class Pipeline(CompilerBase):
 
 
 def _line_of(error: Exception, code: CodeType) -> int | None:
-    """The error's own, or else that of the statement that numba was working on."""
+    """Returns the error's own line, or else that of the statement that numba was working on."""
     if told := re.search(rf"Raised from {re.escape(code.co_filename)} \((\d+)", str(error)):
         return int(told[1])
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]

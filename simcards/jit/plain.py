@@ -23,14 +23,14 @@ def call_plainly(task: Callable[[], object]) -> object:
 
 
 def _helper_that_failed(error: BaseException) -> Dispatcher | None:
-    """A user's @njit function that takes `rng` or calls ours, which numba can compile only through simcards."""
+    """Returns the user's @njit function that failed, as one does that takes `rng` or calls ours."""
     frames = traceback.walk_tb(error.__traceback__)
     return next((own for frame, _ in frames if isinstance(own := frame.f_locals.get("self"), Dispatcher)), None)
 
 
 @contextlib.contextmanager
 def _running_plain(helpers: Sequence[Dispatcher]) -> Iterator[None]:
-    """numba calls whatever this method of a helper returns for arguments that it has no code for."""
+    """Makes these helpers run as plain Python meanwhile, through numba's hook for arguments without code."""
     for helper in helpers:
         vars(helper)["_compile_for_args"] = lambda *_, helper=helper: functools.partial(_call_plain, helper)
     try:

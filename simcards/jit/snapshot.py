@@ -74,6 +74,8 @@ class Opaque:
 
 @dataclass(eq=False)
 class Snapshot:
+    """A function's code, with frozen copies of all that it reads."""
+
     code: CodeType
     defaults: tuple[Any, ...] = ()
     members: dict[str, Any] = field(default_factory=dict)  # its globals and the variables that it closes over
@@ -82,7 +84,7 @@ class Snapshot:
     is_checked: bool = False  # whether its arithmetic must be Python's, as in a user's function without @njit
 
     def reachable(self) -> list["Snapshot"]:
-        """Itself and every function that it may call."""
+        """Returns itself and every function that it may call."""
         found: dict[Snapshot, None] = {}
 
         def visit(function: Snapshot) -> None:
@@ -97,16 +99,22 @@ class Snapshot:
 
     @functools.cached_property
     def opaque(self) -> list[Opaque]:
+        """The values that it reaches whose content can't be captured."""
         return [part for function in self.reachable() for part in function._parts() if isinstance(part, Opaque)]
 
     @functools.cached_property
-    def has_links(self) -> bool:
+    def links(self) -> list[Linked]:
+        """The data that it finds by address, such as a network's weights."""
         parts = (part for function in self.reachable() for part in function._parts())
-        return any(isinstance(part, Constant) and isinstance(part.value, Linked) for part in parts)
+        return [part.value for part in parts if isinstance(part, Constant) and isinstance(part.value, Linked)]
+
+    @property
+    def has_links(self) -> bool:
+        return bool(self.links)
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """The same for two snapshots only if they are sure to compile to the same behaviour."""
+        """A digest that two snapshots share only if they are sure to compile to the same behaviour."""
         return digest(_describe_all(self.reachable()), [each.token for each in self.opaque])
 
     def _parts(self) -> Iterator[object]:
@@ -122,15 +130,17 @@ def _leaves(value: object) -> Iterator[object]:
 
 
 def digest(*parts: object) -> str:
+    """Returns a short hash of the values' reprs."""
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:20]
 
 
 def take_snapshot(root: Callable[..., Any], **given: object) -> Snapshot:
-    """`given` fills in the globals that the root's module only declares, such as a kernel's engine."""
+    """Returns a function's snapshot. `given` fills in the globals that its module only declares, such as an engine."""
     return _Freezer(root.__module__, given).function(root, root, ())
 
 
 def frozen_class(kind: type[Struct]) -> FrozenClass:
+    """Returns a struct's or a box's class with snapshots of its methods."""
     return _Freezer("", {}).struct(kind)
 
 
@@ -164,7 +174,7 @@ class _Freezer:
         return _constant(value) or Opaque(value)
 
     def function(self, key: object, function: Any, defaults: tuple[object, ...], options: Any = None) -> Snapshot:
-        """`options` are those of its @njit, if it has one."""
+        """Returns a function's snapshot. `options` are those of its @njit, if it has one."""
         if key not in self._functions:
             snapshot = self._functions[key] = Snapshot(function.__code__, options=options or {})
             snapshot.is_ours = is_ours(function)
@@ -172,9 +182,8 @@ class _Freezer:
             snapshot.defaults = self.freeze(defaults)
             given = self._given if function.__module__ == self._module else {}
             scope = ChainMap(_closure_of(function), dict(given), function.__globals__)
-            for path in sorted(
-                references(function.__code__), key=len, reverse=True
-            ):  # a whole module wins over its parts
+            # The shortest paths come last, so that a whole module wins over its parts.
+            for path in sorted(references(function.__code__), key=len, reverse=True):
                 self._bind(snapshot.members, scope, path)
         return self._functions[key]
 
@@ -232,7 +241,7 @@ def _is_exception(value: object) -> bool:
 
 
 def _is_scalar_type(value: object) -> bool:
-    """Such as `numba.int32`."""
+    """Returns whether it is a type such as `numba.int32`."""
     return type(value).__module__ == "numba.core.types.scalars"
 
 
@@ -246,7 +255,7 @@ def _jit_options(dispatcher: Any) -> dict[str, Any]:
 
 
 def _defaults_of(function: Any) -> tuple[Any, ...]:
-    """Keyword-only parameters are compiled as trailing ordinary ones, so each needs a value here."""
+    """Returns its defaults, with one for each keyword-only parameter, since those compile as trailing ones."""
     code = function.__code__
     keywords = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
     return (*(function.__defaults__ or ()), *map((function.__kwdefaults__ or {}).get, keywords))
@@ -259,14 +268,13 @@ def _closure_of(function: Any) -> dict[str, Any]:
 
 @functools.cache
 def references(code: CodeType) -> tuple[tuple[str, ...], ...]:
-    """The dotted names that the code reads from outside itself, such as ("cards", "lowest")."""
+    """Returns the dotted names that the code reads from outside itself, such as ("cards", "lowest")."""
 
     def scan(code: CodeType, outer: tuple[str, ...]) -> Iterator[list[str]]:
         path: list[str] = []
         for instruction in dis.get_instructions(code):
-            if instruction.opname == "LOAD_GLOBAL" or (
-                instruction.opname == "LOAD_DEREF" and instruction.argval in outer
-            ):
+            is_closed_over = instruction.opname == "LOAD_DEREF" and instruction.argval in outer
+            if instruction.opname == "LOAD_GLOBAL" or is_closed_over:
                 path = [instruction.argval]
                 yield path
             elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):
@@ -288,7 +296,7 @@ def _describe_all(functions: list[Snapshot]) -> list[object]:
 
 
 def _describe(value: Any, order: dict[Snapshot, int]) -> object:
-    """What matters of a frozen value, in a form whose repr is the same in every process."""
+    """Returns what matters of a frozen value, in a form whose repr is the same in every process."""
     match value:
         case Snapshot():
             return ("function", order[value])

@@ -21,7 +21,7 @@ class Field(NamedTuple):
 
 
 class Struct:
-    """Subclasses declare their fields by annotation, and start out as zeros. Their own methods compile too."""
+    """A record whose subclasses declare their fields by annotation. It starts as zeros, and its methods compile."""
 
     fields: ClassVar[dict[str, Field]]
     size: ClassVar[int]
@@ -83,7 +83,7 @@ AnyBox = TypeVar("AnyBox", bound=Box[Any])
 
 @primitive
 def new_box(kind: type[AnyBox]) -> AnyBox:
-    """One that holds zeros."""
+    """Returns a box that holds zeros."""
     box = kind()
     box.content = kind.holds()
     return box
@@ -98,7 +98,7 @@ def copy_box(box: AnyBox) -> AnyBox:
 
 @primitive
 def scratch(kind: type[AnyStruct]) -> AnyStruct:
-    """A struct on the stack. Compiled, it starts out as garbage and must not be returned."""
+    """Returns a struct on the stack. Compiled, it starts out as garbage and must not be returned."""
     return kind()
 
 
@@ -109,5 +109,5 @@ def copy_into(target: AnyStruct, source: AnyStruct) -> None:
 
 @primitive
 def struct_at(kind: type[AnyStruct], words: Words | Struct, offset: int) -> AnyStruct:
-    """The struct that lies `offset` words from the start of these, sharing their memory."""
+    """Returns the struct that lies `offset` words from the start of these, sharing their memory."""
     raise TypeError("only compiled code can share memory between structs")

@@ -62,14 +62,14 @@ def zeros(like: Memory) -> Vector:
 
 @primitive
 def where_positive(gate: Vector, vector: Vector) -> Vector:
-    """Zero in the other lanes."""
+    """Returns the vector with zero in each lane where the gate isn't positive."""
     kept: Vector = vector * (gate > 0)
     return kept
 
 
 @primitive
 def dot(one: Vector, other: Vector) -> float:
-    """Of floats."""
+    """Returns the dot product of two vectors of floats."""
     products = one * other
     while len(products) > 1:
         products = products[: len(products) // 2] + products[len(products) // 2 :]
@@ -78,8 +78,11 @@ def dot(one: Vector, other: Vector) -> float:
 
 @primitive
 def leaky_layer(inputs: Vector, shorts: Memory, bias_bits: int, leak_bits: int) -> int:
-    """The weighted sum of 16 units, whose own weights are the first rows. The next row begins with their biases, to be
-    shifted up by `bias_bits`, and their weights in the sum. A unit below zero is shifted down by `leak_bits`."""
+    """Returns the weighted sum of 16 units, whose own weights are the first rows.
+
+    The next row begins with their biases, to be shifted up by `bias_bits`, and their weights in the sum. A unit below
+    zero is shifted down by `leak_bits`.
+    """
     import numpy as np
 
     rows = shorts[: (UNITS + 1) * LANES].reshape(-1, LANES).astype(np.int32)
@@ -89,7 +92,7 @@ def leaky_layer(inputs: Vector, shorts: Memory, bias_bits: int, leak_bits: int) 
 
 @primitive
 def shorts_in(words: list[int]) -> Vector:
-    """A struct keeps a vector in a field of words."""
+    """Returns the vector that a struct keeps in a field of words."""
     import numpy as np
 
     return np.array(words, np.int64).view(np.int16)
@@ -97,6 +100,7 @@ def shorts_in(words: list[int]) -> Vector:
 
 @primitive
 def keep_shorts(words: list[int], vector: Vector) -> None:
+    """Writes a vector into a struct's field of words."""
     words[:] = vector.view("int64").tolist()
 
 
@@ -107,7 +111,7 @@ def root(vector: Vector) -> Vector:
 
 @primitive
 def to_integers(vector: Vector) -> Vector:
-    """Of 32 bits, rounded towards zero."""
+    """Returns the vector as 32-bit integers, rounded towards zero."""
     return vector.astype("int32")
 
 
@@ -117,7 +121,7 @@ def to_floats(vector: Vector) -> Vector:
 
 
 def aligned(numbers: "NDArray[Any]") -> "NDArray[Any]":
-    """A copy that begins at a cache line. Vectors that straddle two load at half the speed."""
+    """Returns a copy that begins at a cache line. Vectors that straddle two load at half the speed."""
     import numpy as np
 
     room = np.empty(numbers.nbytes + _CACHE_LINE, np.uint8)

@@ -28,7 +28,7 @@ class Number(NamedTuple):
 
 @dataclass
 class Arithmetic:
-    """Emits one operation. The caller has made sure that an exponent or a shift's count is natural."""
+    """The emitter of one operation. The caller has made sure that an exponent or a shift's count is natural."""
 
     builder: Any
     site: Any
@@ -113,12 +113,12 @@ class Arithmetic:
         return shift(shift(left.word, count), rest), flaw
 
     def _count(self, count: Number) -> tuple[Any, Any]:
-        """Tells whether it is more than the processor can shift by, and gives as much of it as that can."""
+        """Returns whether it is more than the processor can shift by, and as much of it as that can."""
         is_far = self.builder.icmp_unsigned(">", count.word, WORD(63))
         return is_far, self.builder.select(is_far, WORD(63), count.word)
 
     def _cuts(self, mask: Number, number: Number) -> Any:
-        """Tells whether the mask keeps none of the number's wrong bits."""
+        """Returns whether the mask keeps none of the number's wrong bits."""
         spare, spoiled = self.builder.ctlz(mask.word, cgutils.false_bit), self.builder.lshr(number.flaw, _SITE_BITS)
         return self.builder.and_(mask.is_natural, self.builder.icmp_unsigned(">=", spare, spoiled))
 

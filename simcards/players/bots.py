@@ -21,7 +21,8 @@ class Bot(Protocol):
     def observe(self, seat: int, move: int, ends_trick: bool) -> None:
         """Hears of a move. It is told even of those that a player can't see, and must keep them from the policy."""
 
-    def end_deal(self) -> None: ...
+    def end_deal(self) -> None:
+        """Hears that a deal of a match is over."""
 
     def choose(self, view: BaseView, rng: Rng) -> int:
         """Returns a set of cards, legal or not."""

@@ -27,7 +27,11 @@ from simcards.players.worker import excused
 def run_compiled(
     function: Callable[..., int], view: Any, filled: Any, arguments: tuple[Value, ...], examples: tuple[Value, ...]
 ) -> int | None:
-    """A `Runner`. It leaves arguments of other types than the declared ones, and any failure, to plain Python."""
+    """Returns a built-in function's result from its compiled form, as a `Runner` does.
+
+    For arguments of other types than the declared ones, and for any failure, it returns None and leaves the call to
+    plain Python.
+    """
     views = _views_like(view.__class__)
     if views is None or type(filled) not in (Rng, Choices):
         return None
@@ -42,6 +46,22 @@ def run_compiled(
         return None
     filled._fill(shared)
     return move
+
+
+def ask_plainly(policy: Policy, view: BaseView, key: int, tracer: LineTracer) -> object:
+    """Returns a policy's move as plain Python, or the exception that it raises. `key` starts its random stream."""
+
+    def ask() -> object:
+        with tracer:
+            return policy.function(view, stream(key), **policy.values)
+
+    token = built_in_runner.set(_run_untraced)
+    try:
+        return jit.call_plainly(ask)
+    except (Exception, SystemExit) as error:
+        return error
+    finally:
+        built_in_runner.reset(token)
 
 
 @functools.cache
@@ -68,22 +88,6 @@ def _compile(function: Callable[..., int], views: ViewWords, filled: type, kinds
         snapshot = take_snapshot(kernel.answer_view, policy=take_snapshot(function), argument_examples=examples)
         caller()
         return jit.compile_entry(snapshot, (int, filled, int), f"{function.__name__} for calls from plain Python")
-
-
-def ask_plainly(policy: Policy, view: BaseView, key: int, tracer: LineTracer) -> object:
-    """Returns a policy's move as plain Python, or the exception that it raises. `key` starts its random stream."""
-
-    def ask() -> object:
-        with tracer:
-            return policy.function(view, stream(key), **policy.values)
-
-    token = built_in_runner.set(_run_untraced)
-    try:
-        return jit.call_plainly(ask)
-    except (Exception, SystemExit) as error:
-        return error
-    finally:
-        built_in_runner.reset(token)
 
 
 def _run_untraced(*call: Any) -> int | None:

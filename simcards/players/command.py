@@ -26,6 +26,8 @@ class MissingProgram(InputError):
 
 @dataclass(frozen=True)
 class Command:
+    """A program's command line, which stands in for a policy's function."""
+
     words: tuple[str, ...]
     folder: str  # where it runs
 
@@ -34,11 +36,12 @@ class Command:
 
 
 def is_command(given: object) -> bool:
+    """Returns whether a policy is written as a command."""
     return isinstance(given, str) and given.strip().lower().startswith(PREFIX)
 
 
 def program_policy(game: str, given: str, folder: Path) -> Policy:
-    """Its words are split as a shell would split them, but nothing in them is expanded except a leading ~."""
+    """Returns the policy that a command names. Words are split as by a shell, but only a leading ~ is expanded."""
     line = given.strip()[len(PREFIX) :].strip()
     try:
         words = _split(line)
@@ -60,12 +63,12 @@ def program_policy(game: str, given: str, folder: Path) -> Policy:
     command = Command((found if is_path else program, *arguments), str(folder.absolute()))
     sources = [word for word in arguments if Path(word).suffix.lower() in _SOURCE_SUFFIXES]
     sources += [found] if is_path and not Path(program).is_absolute() else []
-    source = digest([_content(folder / each) for each in sources])
+    source = digest([_digest_of(folder / each) for each in sources])
     return Policy(game, PREFIX + line, "A program.", command, {}, compiled=False, source=source)
 
 
 def _split(line: str) -> list[str]:
-    """On Windows, backslashes and apostrophes belong to paths, and only double quotes group words."""
+    """Returns a command's words. On Windows, backslashes and apostrophes belong to paths, and only " groups words."""
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     if sys.platform == "win32":
@@ -73,7 +76,7 @@ def _split(line: str) -> list[str]:
     return list(lexer)
 
 
-def _content(file: Path) -> str:
+def _digest_of(file: Path) -> str:
     with contextlib.suppress(OSError):
         if file.is_file():
             with file.open("rb") as opened:

@@ -18,7 +18,7 @@ from simcards.players.worker import Memory, board_words
 
 
 class DealSeating(NamedTuple):
-    """Who plays at a desk, and what an error calls their games."""
+    """Who plays in a DealRunner's deals, and what an error calls their games."""
 
     setup: Setup
     entrants: Sequence[Entrant | None]  # by seat, with None for one that the kernel plays itself
@@ -27,36 +27,44 @@ class DealSeating(NamedTuple):
 
     @property
     def copies(self) -> list[tuple[Entrant, int]]:
+        """The entrants, each with the number of its copy of its code."""
         return with_copy_numbers(filter(None, self.entrants))
 
-    def turn(self, boards: Sequence[Memory] | Memory) -> Turn:
-        """Says whose move it is on the first of these boards that has a game in progress."""
-        running = [(board, *board.running_seat()) for board in (GameMemory(self.setup, words) for words in boards)]
-        board, state, seat = next((each for each in running if each[1].players and each[1].end == PLAYING), running[0])
+    def turn(self, rows: Sequence[Memory] | Memory) -> Turn:
+        """Returns whose move it is in the first of these threads' memories that has a game in progress."""
+        memories = [GameMemory(self.setup, words) for words in rows]
+        memory = next(filter(_is_playing, memories), memories[0])
+        state, seat = memory.running_seat()
         entrant = self.entrants[seat] or next(filter(None, self.entrants))
-        return Turn(
-            entrant.label, self.place.format(board.progress(self.job).number), self.setup.game.view(state, seat)
-        )
+        place = self.place.format(memory.progress(self.job).number)
+        return Turn(entrant.label, place, self.setup.game.view(state, seat))
+
+
+def _is_playing(memory: GameMemory) -> bool:
+    state, _ = memory.running_seat()
+    return state.players > 0 and state.end == PLAYING
 
 
 class DealRunner:
-    def __init__(self, seated: DealSeating, thread: int = 0) -> None:
-        self._seated, self._seats = seated, Seats(seated.setup, [seated.entrants])
+    """The players and the memory with which one thread plays deals."""
+
+    def __init__(self, seating: DealSeating, thread: int = 0) -> None:
+        self._seating, self._seats = seating, Seats(seating.setup, [seating.entrants])
         self._words = board_words(self._seats.has_users_code, thread)
-        self._board, self._context = GameMemory(seated.setup, self._words), words_of(TurnContext())
+        self._game, self._context = GameMemory(seating.setup, self._words), words_of(TurnContext())
         self.is_relayed = bool(self._seats.guests[0])
 
     def run(self, kernel: Entry, job: Struct, *more: Memory) -> int:
         """Calls a kernel with the state, the job, the lineup, the context and more. Raises a policy's failure."""
-        self._board.clear()
-        self._board.assign(job)
-        host = RelayHost(self._seats, self._board, ends_with_the_deal=True)
-        outcome = kernel(self._board.memory, self._board.job, self._seats.lineups, self._context, *more)
+        self._game.clear()
+        self._game.assign(job)
+        host = RelayHost(self._seats, self._game, ends_with_the_deal=True)
+        outcome = kernel(self._game.memory, self._game.job, self._seats.lineups, self._context, *more)
         if outcome != FAILED:
             return outcome
-        (state, seat), context = self._board.running_seat(), TurnContext.unpack(self._context)
-        foul, player = host.foul(), self._seats.tables[0][seat]
-        if foul is None:
+        (state, seat), context = self._game.running_seat(), TurnContext.unpack(self._context)
+        failure, player = host.foul(), self._seats.tables[0][seat]
+        if failure is None:
             assert isinstance(player, CompiledPlayer)
-            foul = player.explain(state, context.last_move, stream(context.streams[seat]))
-        raise self._seated.turn([self._words]).error(foul)
+            failure = player.explain(state, context.last_move, stream(context.streams[seat]))
+        raise self._seating.turn([self._words]).error(failure)

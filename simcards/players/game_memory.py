@@ -14,7 +14,7 @@ _BUSY = Relay.fields["busy"].offset
 
 
 class GameMemory:
-    """It has the struct that tells a kernel what to play, then the game's state, and then the relay."""
+    """Words that hold the struct that tells a kernel what to play, then the game's state, and then the relay."""
 
     def __init__(self, setup: Setup, words: Memory) -> None:
         self._setup, self._state_class = setup, setup.game.state_class
@@ -22,12 +22,15 @@ class GameMemory:
         self.memory = words[_JOB_WORDS : _JOB_WORDS + self._state_class.size + Relay.size]
 
     def clear(self) -> None:
+        """Empties the state and the relay, so that no game seems to be in progress."""
         self.memory[:] = [*self._setup.new_state().pack(), *Relay(busy=NOBODY).pack()]
 
     def show(self, state: BaseState) -> None:
+        """Writes a state where the run can read it."""
         self.memory[: state.size] = state.pack()
 
     def assign(self, job: Struct) -> None:
+        """Writes the struct that tells the kernel what to play."""
         self.job[: job.size] = job.pack()
 
     def progress(self, kind: type[Job]) -> Job:

@@ -66,37 +66,37 @@ _HINTS = (
 
 
 def explain_compile_error(error: "jit.CompileError", functions: Sequence[CodeType], fields: Sequence[str]) -> str:
-    """The user's line that is at fault, and a hint. `functions` are all that the policy reaches, itself first."""
+    """Returns the user's line that is at fault, and a hint. `functions` are those that the policy reaches, and it."""
     own = [code for code in functions if not is_ours(code.co_filename)] or functions
     # numba tries some calls in several ways, so only a failure that made it into the last message counts.
     message = _plain(error.message)
-    stumbles = [each for each in error.stumbles if _sentence(each.message)[:40] in " ".join(message.split())]
-    culprit = next((each for each in stumbles if not is_ours(each.code.co_filename)), None)
-    hint, match = next(((hint, match) for hint in _HINTS if (match := re.search(hint.message, message))), (None, None))
-    if hint and match:
-        meaning = hint.meaning.format(*match.groups(), fields=", ".join(fields))
-        pattern = hint.line.format(*match.groups())
-    else:
-        meaning, pattern = f"numba says: {_sentence(stumbles[0].message if stumbles else message)}", ""
+    failures = [each for each in error.failures if _sentence(each.message)[:40] in " ".join(message.split())]
+    culprit = next((each for each in failures if not is_ours(each.code.co_filename)), None)
     suspects = [culprit.code, *own] if culprit else own
     lines = [(code.co_filename, line) for code in suspects for line in _body_lines(code)]
-    known = [(culprit.code.co_filename, culprit.line)] if culprit and culprit.line else []
-    likely = [place for place in lines if pattern and re.search(pattern, linecache.getline(*place))]
+    failed_at = [(culprit.code.co_filename, culprit.line)] if culprit and culprit.line else []
     named = _named_in(message, lines)
-    file, line = [
-        *(named + likely + known if hint else known + named),
-        *lines,
-        (own[0].co_filename, own[0].co_firstlineno),
-    ][0]
+    for hint in _HINTS:
+        if match := re.search(hint.message, message):
+            meaning = hint.meaning.format(*match.groups(), fields=", ".join(fields))
+            pattern = hint.line.format(*match.groups())
+            matching = [place for place in lines if pattern and re.search(pattern, linecache.getline(*place))]
+            likeliest = named + matching + failed_at
+            break
+    else:
+        meaning = f"numba says: {_sentence(failures[0].message if failures else message)}"
+        likeliest = failed_at + named
+    file, line = next(iter(likeliest + lines), (own[0].co_filename, own[0].co_firstlineno))
     return f"{quoted_line(file, line)}\n{meaning}"
 
 
 def _body_lines(code: CodeType) -> list[int]:
-    """numba blames a function's first line when it knows no better."""
+    """Returns a function's lines but the first, which numba names when it knows no better."""
     return sorted({line for _, _, line in code.co_lines() if line} - {code.co_firstlineno})
 
 
 def _named_in(message: str, lines: Sequence[tuple[str, int]]) -> list[tuple[str, int]]:
+    """Returns those of these lines that numba's message names, in its order."""
     files = {Path(file).resolve(): file for file, _ in lines}
     named = re.findall(r'File "([^"]+)", line (\d+)', message)
     return [place for file, line in named if (place := (files.get(Path(file).resolve(), ""), int(line))) in lines]
@@ -107,7 +107,7 @@ def _plain(message: str) -> str:
 
 
 def _sentence(message: str) -> str:
-    """What numba says is wrong, without its account of where it was."""
+    """Returns what numba says is wrong, without its account of where it was."""
     cause = re.sub(r"Failed in nopython mode pipeline \(step: .*\)", "", _plain(message))
     return textwrap.shorten(
         re.split(r'\n\s*(?:File "|During:)|For example|Raised from', cause)[0], 400, placeholder=" ..."

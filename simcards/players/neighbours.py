@@ -22,6 +22,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+import cloudpickle
+
 from simcards.core.policy import Policy
 from simcards.jit.snapshot import digest
 from simcards.text import read_source
@@ -35,6 +37,8 @@ _replaced_streams: list[object] = []  # collected, one would close the stream th
 
 
 class Loaded(NamedTuple):
+    """What one run of a policy file has made."""
+
     module: ModuleType
     neighbours: list[ModuleType]  # those that it imported
     source: str  # a digest of them all
@@ -44,11 +48,11 @@ def run_file(path: Path, source: str, is_copy: bool) -> Loaded:
     """Runs a policy file. Unless it is a further copy, it takes the place of the last run of that file."""
     neighbours = _Neighbours(path.absolute().parent, path.resolve().parent)  # two, if the file is a link
     module, file = ModuleType(f"{neighbours.package}.__policies__"), str(path.absolute())
-    with _running, _in_the_same_folder(), _leaving_no_trace(), neighbours.importable():
+    with _running, _leaving_no_trace(), neighbours.importable():
         sys.modules[module.__name__] = module
         neighbours.run(module, file, source)
         if any(isinstance(each, Policy) and not each.compiled for each in vars(module).values()):
-            neighbours.stay(neighbours.package if is_copy else file)
+            neighbours.keep_in_modules(neighbours.package if is_copy else file)
     return Loaded(module, neighbours.ran[1:], digest(neighbours.sources))
 
 
@@ -56,47 +60,45 @@ def builtins_beside(path: Path) -> dict[str, object]:
     """Returns the builtins with which code that came from this file imports the modules beside it."""
     neighbours = _Neighbours(path.absolute().parent, path.resolve().parent)
     with _running, neighbours.importable():
-        neighbours.stay(neighbours.package)
+        neighbours.keep_in_modules(neighbours.package)
     return neighbours.builtins
 
 
 @contextlib.contextmanager
-def _in_the_same_folder() -> Iterator[None]:
-    """Undoes a policy's change of the working folder, which other policies' paths and the run's count from."""
-    folder = Path.cwd()
-    try:
-        yield
-    finally:
-        if Path.cwd() != folder:
-            os.chdir(folder)
-
-
-@contextlib.contextmanager
 def _leaving_no_trace() -> Iterator[None]:
-    """Undoes a file's own changes to the path, and forgets the modules that it found by them."""
+    """Undoes a file's changes to the working folder, the path and the streams, which other files in a worker share."""
+    folder, streams = Path.cwd(), (sys.stdout, sys.stderr)
     path, entries, known = sys.path, list(sys.path), set(sys.modules)
-    streams, writes_no_bytecode = (sys.stdout, sys.stderr), sys.dont_write_bytecode
-    sys.dont_write_bytecode = True
+    writes_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         yield
     finally:
-        added = [Path(entry).resolve() for entry in sys.path if entry not in entries]
+        if added := [Path(entry).resolve() for entry in sys.path if entry not in entries]:
+            _forget_modules(set(sys.modules) - known, added)
         sys.path, path[:] = path, entries
         _replaced_streams.extend(each for each in (sys.stdout, sys.stderr) if each not in streams)
-        (sys.stdout, sys.stderr), sys.dont_write_bytecode = streams, writes_no_bytecode
-        for name in set(sys.modules) - known if added else ():
-            top = name.partition(".")[0]
-            if top != "simcards" and any((each / top).is_dir() or (each / f"{top}.py").is_file() for each in added):
-                del sys.modules[name]
+        sys.stdout, sys.stderr = streams
+        sys.dont_write_bytecode = writes_no_bytecode
+        os.chdir(folder)
+
+
+def _forget_modules(names: set[str], folders: Sequence[Path]) -> None:
+    """Forgets those of these modules that lie in these folders, so that the next file imports its own."""
+    for name in names:
+        top = name.partition(".")[0]
+        if top != "simcards" and any((each / top).is_dir() or (each / f"{top}.py").is_file() for each in folders):
+            del sys.modules[name]
 
 
 class _Neighbours(MetaPathFinder, Loader):
+    """The importer of the modules beside one policy file, for one run of it."""
+
     def __init__(self, *folders: Path) -> None:
         self.package = f"{NEIGHBOURS}{next(_numbers)}"
         self.sources: list[str] = []
         self.ran: list[ModuleType] = []
         self._own: dict[str, ModuleType] = {}  # what it has in sys.modules while it is importable
-        self._late: dict[tuple[str, ...], ModuleType] = {}
+        self._imported_in_play: dict[tuple[str, ...], ModuleType] = {}
         self._folders = list(dict.fromkeys(map(str, folders)))
         self._thread, self._path = threading.current_thread(), list(sys.path)
         self._aliases: set[str] = set()
@@ -111,13 +113,11 @@ class _Neighbours(MetaPathFinder, Loader):
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        """A pickled neighbour needs no loader."""
+        """Turns into None, since a pickled neighbour needs no loader."""
         return type(None), ()
 
-    def stay(self, file: str) -> None:
-        """Ordinary Python may look its own module up as it plays, as dataclasses and pickle do."""
-        import cloudpickle
-
+    def keep_in_modules(self, file: str) -> None:
+        """Leaves the package in sys.modules, where dataclasses and pickle look it up as a policy plays."""
         earlier, _staying[file] = _staying.get(file), self.package
         for name in [name for name in sys.modules if name.partition(".")[0] == earlier]:
             del sys.modules[name]
@@ -125,6 +125,7 @@ class _Neighbours(MetaPathFinder, Loader):
 
     @contextlib.contextmanager
     def importable(self) -> Iterator[None]:
+        """Lets this thread import the neighbours meanwhile, also by their plain names."""
         root = ModuleSpec(self.package, None, is_package=True)
         root.submodule_search_locations = self._folders
         # `importlib.import_module` and pickle go by plain names, which the caller's own modules may have taken.
@@ -156,10 +157,10 @@ class _Neighbours(MetaPathFinder, Loader):
         top = name.partition(".")[0]
         if not self._is_importable and (level or top in self._listed):  # an uncompiled policy, as it plays
             key = (name, str(level), str((globals or {}).get("__name__")), *(fromlist or ()))
-            if key not in self._late:
+            if key not in self._imported_in_play:
                 with _running, self.importable():
-                    self._late[key] = self._import(name, globals, locals, fromlist, level)
-            return self._late[key]
+                    self._imported_in_play[key] = self._import(name, globals, locals, fromlist, level)
+            return self._imported_in_play[key]
         if level or not self._has(top):
             return builtins.__import__(name, globals, locals, fromlist, level)
         if fromlist == [] and self._may_alias(name):  # from C, as by pickle, which then looks the plain name up
@@ -169,28 +170,28 @@ class _Neighbours(MetaPathFinder, Loader):
 
     @functools.cached_property
     def _listed(self) -> set[str]:
-        return {each.name.partition(".")[0] for folder in self._folders for each in Path(folder).glob("*")} - {
-            "simcards"
-        }
+        files = (each for folder in self._folders for each in Path(folder).glob("*"))
+        return {file.name.partition(".")[0] for file in files} - {"simcards"}
 
     def _has(self, top: str) -> bool:
+        """Returns whether importing this name should give a neighbour."""
         spec = _find(top, self._folders) if top in self._listed else None
-        if spec and spec.origin and top in sys.stdlib_module_names and _makes_a_policy(spec.origin):
+        if spec is None or self._is_overruled(top):
+            return False
+        if spec.origin and top in sys.stdlib_module_names and _makes_a_policy(spec.origin):
             return False  # a classmate's random.py
         # A folder without an __init__.py may be anything, such as the checkout of a library of that name.
-        return (
-            spec is not None and not self._is_overruled(top) and (spec.loader is not None or not self._is_library(top))
-        )
+        return spec.loader is not None or not self._is_library(top)
 
     def _is_overruled(self, top: str) -> bool:
-        """Whether the file itself has put another folder with such a module at the front of the path."""
+        """Returns whether the file itself has put another folder with such a module at the front of the path."""
         front = itertools.takewhile(lambda entry: entry not in self._path, sys.path)
         own = [Path(folder).resolve() for folder in self._folders]
         spec = _find(top, list(itertools.takewhile(lambda entry: Path(entry).resolve() not in own, map(str, front))))
         return spec is not None and spec.loader is not None
 
     def _is_library(self, top: str) -> bool:
-        """What lies in the working folder, or beside the caller's script, is none."""
+        """Returns whether a library has this name. What lies in the working folder or by the script is none."""
         specs = (finder.find_spec(top, None) for finder in sys.meta_path if finder is not self)
         spec = next(filter(None, specs), None)
         if spec is None or spec.origin is None:
@@ -199,6 +200,7 @@ class _Neighbours(MetaPathFinder, Loader):
         return _is_installed(top) or home not in (Path.cwd(), Path(sys.argv[0]).resolve().parent)
 
     def _may_alias(self, name: str) -> bool:
+        """Returns whether a neighbour may take this plain name in sys.modules, as it may if no library has it."""
         top = name.partition(".")[0]
         return top in self._listed and not top.startswith("__") and self._has(top) and not _is_installed(top)
 
@@ -213,7 +215,7 @@ class _Neighbours(MetaPathFinder, Loader):
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        """From its source, since Python's bytecode files can miss an edit that is made within a second."""
+        """Runs a module from its source, since a bytecode file can miss an edit that is made within a second."""
         name = module.__name__
         if name.startswith(f"{self.package}."):
             self.run(module, str(module.__file__), read_source(Path(str(module.__file__)), "module"))
@@ -223,7 +225,7 @@ class _Neighbours(MetaPathFinder, Loader):
 
 
 def _find(name: str, folders: Sequence[str]) -> ModuleSpec | None:
-    """With finders that have no memory of what a folder held."""
+    """Returns a module's spec, from finders that have no memory of what a folder held."""
     loaders = (ExtensionFileLoader, EXTENSION_SUFFIXES), (SourceFileLoader, [".py"])
     return next(filter(None, (FileFinder(folder, *loaders).find_spec(name) for folder in folders)), None)
 
@@ -238,5 +240,5 @@ def _is_installed(top: str) -> bool:
 
 
 def _print(*values: object, file: object = None, **options: object) -> None:
-    """Standard output is for results."""
+    """Prints to stderr by default, since standard output is for results."""
     print(*values, file=file or sys.stderr, **options)  # type: ignore[call-overload]

@@ -10,6 +10,7 @@ from simcards.jit.snapshot import digest
 from simcards.players.failures import not_loaded
 from simcards.players.neighbours import Loaded, run_file
 from simcards.players.tracebacks import users_traceback
+from simcards.players.worker import note_users_python
 from simcards.text import read_path, read_source
 
 
@@ -21,7 +22,7 @@ def of_game(game: SomeGame, policy: Policy) -> Policy:
 
 
 def policies_in(game: SomeGame, path: Path) -> tuple[list[Policy], list[str]]:
-    """Those that a file makes itself, and the paths of the neighbours that it imported."""
+    """Returns the policies that a file makes itself, and the paths of the neighbours that it imported."""
     loaded = _run(path)
     imported = [each for module in loaded.neighbours for each in vars(module).values() if isinstance(each, Policy)]
     names = {each: name for name, each in reversed(_policies_of(game, loaded).items()) if each not in imported}
@@ -53,6 +54,7 @@ def _policies_of(game: SomeGame, loaded: Loaded) -> dict[str, Policy]:
 
 
 def _as_from(path: Path, loaded: Loaded, name: str) -> Policy:
+    """Returns a file's policy, named after the file and with what a worker needs to load it again."""
     policy: Policy = vars(loaded.module)[name]
     source = digest(loaded.source, policy.source) if policy.source else loaded.source  # it may load another file
     home = str(read_path(path).absolute()), name
@@ -61,6 +63,7 @@ def _as_from(path: Path, loaded: Loaded, name: str) -> Policy:
 
 def _run(path: Path, is_copy: bool = False) -> Loaded:
     source = read_source(path, "policy file")
+    note_users_python()
     try:
         return run_file(read_path(path), source, is_copy)
     except (Exception, SystemExit) as error:

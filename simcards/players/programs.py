@@ -1,6 +1,7 @@
 """The line protocol: a program is sent one JSON object a line, and answers each with one line."""
 
 import atexit
+import codecs
 import contextlib
 import functools
 import json
@@ -13,63 +14,25 @@ import time
 from pathlib import Path
 from typing import IO, cast
 
+import msgspec
+
 from simcards import cards
 from simcards.core.game import BaseView, Setup
 from simcards.core.streams import Rng
 from simcards.errors import InputError
-from simcards.nesting import is_json_too_deep
 from simcards.players.command import Command
 from simcards.players.entrant import Entrant
 from simcards.players.failures import MoveFailure, Status, too_slow
 from simcards.players.processes import PIPE_BYTES, Echo, describe_exit
-from simcards.players.worker import move_timeout
+from simcards.players.worker import move_timeout, note_users_python
 
 FORMAT = 1
 MAX_ANSWER_BYTES = 65_536
 _SEEDS = 1 << 53  # as many as a JavaScript number holds exactly
 _LEAVING_SECONDS = 1
-_LOOK_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 _QUOTED, _QUOTED_LINES = 200, 3
 _EXAMPLE = '{"cards": ["7H"]}'
-
-
-class _ProgramBot:
-    is_listening = True
-
-    def __init__(self, setup: Setup, program: "ProgramCopy") -> None:
-        self._setup, self._program, self._request, self._answer = setup, program, "", b""
-        self.end_deal()
-
-    def observe(self, seat: int, move: int, ends_trick: bool) -> None:
-        if self._setup.game.is_public(move):
-            self._moves.append(_written_move(seat, move))
-        if ends_trick:
-            self._trick_ends.append(len(self._moves))
-
-    def end_deal(self) -> None:
-        self._moves: list[str] = []
-        self._trick_ends: list[int] = []
-
-    def choose(self, view: BaseView, rng: Rng) -> int:
-        game = self._setup.game
-        fields = game.notation.write_view(view) | {"rules": self._setup.rules}
-        tricks = {"trick_ends": self._trick_ends} if game.is_trick_over else {}
-        request = {"format": FORMAT, "game": game.name, "view": fields, "seed": rng.below(_SEEDS), **tricks}
-        self._request = f'{json.dumps(request)[:-1]}, "moves": [{", ".join(self._moves)}]}}'
-        try:
-            move, self._answer = self._program.ask(self._request)
-        except MoveFailure as foul:
-            raise MoveFailure(foul.status, foul.deed, foul.detail, f"It was sent: {self._request}") from None
-        return move
-
-    @property
-    def evidence(self) -> str:
-        return f"{_said(self._answer)}\nIt was sent: {self._request}"
-
-
-@functools.lru_cache(maxsize=4096)
-def _written_move(seat: int, move: int) -> str:
-    return json.dumps({"seat": seat, "cards": cards.names(move)})
 
 
 class ProgramCopy:
@@ -81,8 +44,9 @@ class ProgramCopy:
         self._command = cast(Command, entrant.policy.function)
         self._process: subprocess.Popen[bytes] | None = None
         atexit.register(self.close)
+        note_users_python()
 
-    def new_bot(self, setup: Setup, entrant: Entrant) -> _ProgramBot:
+    def new_bot(self, setup: Setup, entrant: Entrant) -> "_ProgramBot":
         return _ProgramBot(setup, self)
 
     def ask(self, request: str) -> tuple[int, bytes]:
@@ -93,7 +57,7 @@ class ProgramCopy:
             with contextlib.suppress(OSError):  # one that has stopped reading is found out by its not answering
                 self._input.write(f"{request}\n".encode())
                 self._input.flush()
-            answer, _, rest = self._hear_a_line(process).lstrip().partition(b"\n")
+            answer, _, rest = self._read_line(process).lstrip().partition(b"\n")
             move = _read_answer(answer)
             _refuse_more(rest)
         except MoveFailure:
@@ -135,7 +99,7 @@ class ProgramCopy:
             return self._output.get(timeout=seconds)
         return None
 
-    def _hear_a_line(self, process: subprocess.Popen[bytes]) -> bytes:
+    def _read_line(self, process: subprocess.Popen[bytes]) -> bytes:
         said, waited, timeout = b"", 0.0, move_timeout()
         while b"\n" not in said.lstrip()[:MAX_ANSWER_BYTES]:
             if len(said) >= MAX_ANSWER_BYTES:
@@ -144,22 +108,66 @@ class ProgramCopy:
             if waited >= timeout:
                 raise too_slow(timeout, f"{_said(said)} Does it end each answer with a newline, and flush it?")
             started, has_left = time.monotonic(), process.poll() is not None
-            more = self._receive(min(_LOOK_SECONDS, timeout - waited))
-            waited += min(time.monotonic() - started, 2 * _LOOK_SECONDS)  # or this process was asleep
+            more = self._receive(min(_POLL_SECONDS, timeout - waited))
+            waited += min(time.monotonic() - started, 2 * _POLL_SECONDS)  # or this process was asleep
             if more == b"" or (has_left and not more):  # its own children may hold the pipe open
-                raise self._gone(process, said)
+                raise self._exit_failure(process, said)
             said += more or b""
         return said
 
-    def _gone(self, process: subprocess.Popen[bytes], said: bytes) -> MoveFailure:
+    def _exit_failure(self, process: subprocess.Popen[bytes], said: bytes) -> MoveFailure:
         try:
-            deed = describe_exit(process.wait(_LEAVING_SECONDS))
+            action = describe_exit(process.wait(_LEAVING_SECONDS))
         except subprocess.TimeoutExpired:
-            deed = "closed its output"
+            action = "closed its output"
         self._echo.join(_LEAVING_SECONDS)
         last_words = self._echo.tail.strip().splitlines()[-_QUOTED_LINES:]
-        told = f" Its stderr ended with: {' / '.join(map(str.strip, last_words))}" if last_words else ""
-        return MoveFailure(Status.CRASHED, deed, f"{_said(said)}{told}" if said or not told else told.lstrip())
+        sentences = [_said(said)] if said or not last_words else []
+        if last_words:
+            sentences.append(f"Its stderr ended with: {' / '.join(map(str.strip, last_words))}")
+        return MoveFailure(Status.CRASHED, action, " ".join(sentences))
+
+
+class _ProgramBot:
+    """One seat of one game, which keeps the deal so far for its program's requests."""
+
+    is_listening = True
+
+    def __init__(self, setup: Setup, program: ProgramCopy) -> None:
+        self._setup, self._program, self._request, self._answer = setup, program, "", b""
+        self.end_deal()
+
+    def observe(self, seat: int, move: int, ends_trick: bool) -> None:
+        if self._setup.game.is_public(move):
+            self._moves.append(_written_move(seat, move))
+        if ends_trick:
+            self._trick_ends.append(len(self._moves))
+
+    def end_deal(self) -> None:
+        self._moves: list[str] = []
+        self._trick_ends: list[int] = []
+
+    def choose(self, view: BaseView, rng: Rng) -> int:
+        game = self._setup.game
+        fields = game.notation.write_view(view) | {"rules": self._setup.rules}
+        tricks = {"trick_ends": self._trick_ends} if game.is_trick_over else {}
+        request = {"format": FORMAT, "game": game.name, "view": fields, "seed": rng.below(_SEEDS), **tricks}
+        # The moves are spliced in as text, since encoding them all again for each request is slow.
+        self._request = f'{json.dumps(request)[:-1]}, "moves": [{", ".join(self._moves)}]}}'
+        try:
+            move, self._answer = self._program.ask(self._request)
+        except MoveFailure as failure:
+            raise MoveFailure(failure.status, failure.action, failure.detail, f"It was sent: {self._request}") from None
+        return move
+
+    @property
+    def evidence(self) -> str:
+        return f"{_said(self._answer)}\nIt was sent: {self._request}"
+
+
+@functools.lru_cache(maxsize=4096)
+def _written_move(seat: int, move: int) -> str:
+    return json.dumps({"seat": seat, "cards": cards.names(move)})
 
 
 def _pump(pipe: IO[bytes], received: queue.Queue[bytes]) -> None:
@@ -176,22 +184,23 @@ def _refuse_more(rest: bytes) -> None:
         raise MoveFailure(Status.ILLEGAL, "flooded its output", f"{advice} After its answer, {_said(rest, 'it')}")
 
 
+class _Answer(msgspec.Struct):
+    cards: list[str]
+
+
 def _read_answer(line: bytes) -> int:
     try:
-        text = line.decode("utf-8-sig")
-        answer = None if is_json_too_deep(text) else json.loads(text)
-    except ValueError:
-        answer = None
-    names = answer.get("cards") if isinstance(answer, dict) else None
-    try:
-        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
-            raise InputError(f"An answer looks like {_EXAMPLE}, and anything else belongs on stderr.")
-        return cards.read(list(map(cards.parse_card, names)), "Its move")
+        answer = msgspec.json.decode(line.removeprefix(codecs.BOM_UTF8), type=_Answer)
+        return cards.read(list(map(cards.parse_card, answer.cards)), "Its move")
     except InputError as error:
-        raise MoveFailure(Status.ILLEGAL, "answered nonsense", f"{_said(line)} {error}") from None
+        advice = str(error)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        advice = f"An answer looks like {_EXAMPLE}, and anything else belongs on stderr."
+    raise MoveFailure(Status.ILLEGAL, "answered nonsense", f"{_said(line)} {advice}")
 
 
 def _said(said: bytes, subject: str = "It") -> str:
+    """Returns a sentence that quotes the start of a program's output."""
     text = said.strip()[: _QUOTED + 1].decode(errors="replace")
     if not text:
         return f"{subject} said nothing{' but blank lines' if said else ''}."

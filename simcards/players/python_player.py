@@ -1,4 +1,4 @@
-"""The players that Python plays, and the test that they carry no memory from game to game.
+"""The players that Python plays, and the check that they carry no memory from game to game.
 
 Each copy of a policy notes all that it is asked in its first games. Asked the same later, it must answer the same. If
 it doesn't, fresh copies tell luck from memory: they disagree among themselves if it is luck, and agree if it is memory.
@@ -27,7 +27,7 @@ from simcards.players.worker import show_progress
 
 _NOTED_GAMES, _NOTING_SECONDS = 24, 0.25
 # Luck passes for memory only if it spares every fresh copy and strikes the used one nearly every time. For a policy
-# with the most deceptive amount of it, that happens about once in 50,000 tests.
+# with the most deceptive amount of it, that happens about once in 50,000 checks.
 _ROUNDS, _CONVICTING_ROUNDS = 12, 9
 _RAISED = -1
 
@@ -39,7 +39,7 @@ class _Question(NamedTuple):
     key: int  # of its random stream
 
 
-class _News(NamedTuple):
+class _Observation(NamedTuple):
     seat: int
     move: int
     ends_trick: bool
@@ -49,13 +49,15 @@ class _News(NamedTuple):
 class _NotedGame:
     setup: Setup
     entrant: Entrant
-    events: list[_Question | _News | None] = field(default_factory=list)  # None ends a deal
+    events: list[_Question | _Observation | None] = field(default_factory=list)  # None ends a deal
     answers: list[int] = field(default_factory=list)
     seconds: float = 0
 
 
 @dataclass
 class _Used:
+    """A copy that plays, and its first games."""
+
     copy: Copy
     games: list[_NotedGame] = field(default_factory=list)
     is_noting: bool = True
@@ -94,6 +96,8 @@ def _new_copy(entrant: Entrant) -> Copy:
 
 
 class _NotingBot:
+    """A bot that notes all that it is told and asked."""
+
     def __init__(self, bot: Bot, game: _NotedGame) -> None:
         self._bot, self._game, self.is_listening = bot, game, bot.is_listening
 
@@ -102,7 +106,7 @@ class _NotingBot:
         return self._bot.evidence
 
     def observe(self, seat: int, move: int, ends_trick: bool) -> None:
-        self._game.events.append(_News(seat, move, ends_trick))
+        self._game.events.append(_Observation(seat, move, ends_trick))
         self._bot.observe(seat, move, ends_trick)
 
     def end_deal(self) -> None:
@@ -118,7 +122,7 @@ class _NotingBot:
         return move
 
 
-def test_memory(fingerprint: str) -> bool:
+def check_memory(fingerprint: str) -> bool:
     """Raises EntrantError if a copy of this code remembers other games. Returns whether it has luck of its own."""
     copies = _copies.get(fingerprint, {}).values()
     for used in copies:
@@ -129,6 +133,7 @@ def test_memory(fingerprint: str) -> bool:
 
 
 def _rule_out_memory(used: _Used) -> None:
+    """Raises EntrantError unless luck explains why a copy now answers otherwise."""
     entrant, fresh, later = used.games[0].entrant, list[Answers](), list[Answers]()
     for done in range(1, _ROUNDS + 1):
         try:
@@ -152,7 +157,7 @@ def _rule_out_memory(used: _Used) -> None:
 def _ask_again(
     copy: Copy, games: Sequence[_NotedGame], backwards: bool = False, with_fixed_luck: bool = False
 ) -> Answers:
-    """Going backwards shows up a policy that merely alternates."""
+    """Returns a copy's answers in these games. Going backwards shows up a policy that merely alternates."""
     order = -1 if backwards else 1
     generators, answers = _all_generators() if with_fixed_luck else [], []
     states = list(map(_state_of, generators))
@@ -177,8 +182,8 @@ def _answers(copy: Copy, game: _NotedGame) -> Iterator[int]:
                 bot.observe(*event)
             else:
                 bot.end_deal()
-    except MoveFailure as foul:  # a policy with luck may be told of a move of its own that it wouldn't have made now
-        if foul.status is Status.STUCK:
+    except MoveFailure as failure:  # a policy with luck may be told of a move of its own that it wouldn't have made now
+        if failure.status is Status.STUCK:
             raise
         yield _RAISED
 
@@ -216,15 +221,15 @@ def _remembering(used: _Used, fresh: Answers, later: Answers) -> EntrantError:
     index = next(index for index, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1])
     with LineTracer() as tracer:
         list(zip(range(index + 1), _answers(used.copy, game), strict=False))
-    at_first, now = _deed(first[index]), _deed(second[index])
+    at_first, now = _describe_answer(first[index]), _describe_answer(second[index])
     advice = "Keep a memory only in the object of a class, and take chance from rng."
     if game.entrant.is_program:
         advice = "A program must answer from the request alone."
     detail = f"Just started, it {at_first}, and after other games it {now}{tracer.last_line}\n{advice}"
     question = [event for event in game.events if isinstance(event, _Question)][min(index, len(game.answers) - 1)]
-    foul = MoveFailure(Status.REMEMBERS, "remembers earlier games, as it showed", detail)
-    return Turn(game.entrant.label, "a game that it was asked about again", question.view).error(foul)
+    failure = MoveFailure(Status.REMEMBERS, "remembers earlier games, as it showed", detail)
+    return Turn(game.entrant.label, "a game that it was asked about again", question.view).error(failure)
 
 
-def _deed(answer: int) -> str:
+def _describe_answer(answer: int) -> str:
     return "fails" if answer == _RAISED else f"plays {cards.show(answer) or 'no cards'}"

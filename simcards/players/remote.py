@@ -10,33 +10,33 @@ from typing import Any, Generic, TypeVar
 
 from simcards.core.game import Setup
 from simcards.errors import RunError
-from simcards.players import python_player as guests
 from simcards.players import sources
 from simcards.players.entrant import Entrant
 from simcards.players.failures import EntrantError, MoveFailure, Status, Turn, WorkerLost, not_compiled, not_loaded
 from simcards.players.hosting import player_for
 from simcards.players.pool import NOTICE_SECONDS, Pool, Worker
+from simcards.players.python_player import check_memory
 from simcards.players.worker import Memory, board_words
 from simcards.text import listed, notices
 
-Thing = TypeVar("Thing")
+Built = TypeVar("Built")
 Value = TypeVar("Value")
 
 # The least seconds that these may take. A longer --move-timeout holds for them too.
 LOADING_SECONDS, _COMPILING_SECONDS = 15, 300
 _PROGRAMS_GRACE = 3  # seconds, in which a program's own connection tells more of what went wrong
 
-_NO_BOARDS = board_words(is_watched=False)[None]
+_NO_GAMES = board_words(is_watched=False)[None]
 _tokens = itertools.count()
 _noticed: dict[str, float] = {}  # when each policy was last called slow, since every worker may be stuck in it
 _objects: dict[int, Any] = {}  # in a worker
 
 
-class Remote(Generic[Thing]):
+class Remote(Generic[Built]):
     """An object that is built in this process if all its entrants may play here, and otherwise in each worker."""
 
-    def __init__(self, build: Callable[[], Thing], setup: Setup, copies: Iterable[tuple[Entrant, int]]) -> None:
-        """`copies` are the entrants that it seats, with their numbers. They are loaded and compiled at once."""
+    def __init__(self, build: Callable[[], Built], setup: Setup, copies: Iterable[tuple[Entrant, int]]) -> None:
+        """Builds it, and loads or compiles `copies`, which are the entrants that it seats, with their numbers."""
         self._build, self._setup, self._token = build, setup, next(_tokens)
         self._copies = [(entrant, number) for entrant, number in dict.fromkeys(copies) if entrant.pool]
         self._pool = next((entrant.pool for entrant, _ in self._copies), None)
@@ -49,19 +49,20 @@ class Remote(Generic[Thing]):
     def call(
         self, method: Callable[..., Value], *arguments: object, turn: Callable[[Memory], Turn], is_study: bool = True
     ) -> Value:
-        """Calls a method of the object. If a worker is lost, `turn` says from its boards whose move it was."""
+        """Calls a method of the object. If a worker is lost, `turn` says from its memory whose move it was."""
         if (pool := self._pool) is None:
             try:
                 return method(self._here, *arguments)
-            except MoveFailure as foul:
-                raise turn(_NO_BOARDS).error(foul) from None
+            except MoveFailure as failure:
+                raise turn(_NO_GAMES).error(failure) from None
         with self._prepared(pool) as worker:
-            grace = _PROGRAMS_GRACE * any(entrant.is_program for entrant, _ in self._copies)
+            has_program = any(entrant.is_program for entrant, _ in self._copies)
+            seconds = pool.move_timeout + (_PROGRAMS_GRACE if has_program else 0)
             task = functools.partial(_call, self._token, method, arguments)
             try:
-                value = worker.call(task, pool.move_timeout + grace, lambda: _mention_delay(turn(worker.boards)))
-            except MoveFailure as foul:
-                raise turn(worker.boards).error(foul, WorkerLost) from None
+                value = worker.call(task, seconds, lambda: _mention_delay(turn(worker.game_memories)))
+            except MoveFailure as failure:
+                raise turn(worker.game_memories).error(failure, WorkerLost) from None
             if is_study:
                 self._note_use(pool, worker)
             return value
@@ -74,25 +75,26 @@ class Remote(Generic[Thing]):
                     prepare(pool, worker, self._setup, entrant, number)
                 try:
                     worker.call(functools.partial(_make, self._token, self._build, list(worker.objects.values())))
-                except MoveFailure as foul:
-                    raise RunError(f"a worker process {foul.deed} between games. {foul.detail}") from None
+                except MoveFailure as failure:
+                    raise RunError(f"a worker process {failure.action} between games. {failure.detail}") from None
                 worker.objects[self] = self._token
             yield worker
 
     def _note_use(self, pool: Pool, worker: Worker) -> None:
-        """Tests memories at ever longer intervals, so that a long run stops early and a short one pays little."""
+        """Checks memories at ever longer intervals, so that a long run stops early and a short one pays little."""
         played = {each.fingerprint: each.label for each, _ in self._copies if not each.policy.compiled}
-        worker.untested |= played
+        worker.unchecked |= played
         worker.uses.update(list(played))
         for fingerprint in played:
             if worker.uses[fingerprint].bit_count() == 1:
-                _test_memory(pool, worker, fingerprint)
+                _check_memory(pool, worker, fingerprint)
 
 
 def prepare(pool: Pool, worker: Worker, setup: Setup, entrant: Entrant, number: int = 0) -> None:
     """Loads or compiles one entrant on its own, so that it is known whose fault a failure is."""
     fingerprint, is_compiled = entrant.fingerprint, entrant.policy.compiled
-    if (fingerprint, 0 if is_compiled else number) in worker.copies:
+    copy = fingerprint, 0 if is_compiled else number  # machine code keeps nothing, so all seats share it
+    if copy in worker.copies:
         return
     try:
         with blaming_load(entrant.label):
@@ -105,49 +107,56 @@ def prepare(pool: Pool, worker: Worker, setup: Setup, entrant: Entrant, number: 
     if is_compiled:
         try:
             worker.call(functools.partial(_seat, setup, entrant, 0), max(pool.move_timeout, _COMPILING_SECONDS))
-        except MoveFailure as foul:
-            detail = "The compiler never finished." if foul.status is Status.STUCK else f"The compiler {foul.told}"
+        except MoveFailure as failure:
+            detail = (
+                "The compiler never finished."
+                if failure.status is Status.STUCK
+                else f"The compiler {failure.description}"
+            )
             raise not_compiled(entrant.label, entrant.policy.game, detail) from None
-    worker.copies.add((fingerprint, 0 if is_compiled else number))
+    worker.copies.add(copy)
 
 
 def loading_limit(pool: Pool) -> float:
+    """Returns the seconds that loading a policy may take."""
     return max(pool.move_timeout, LOADING_SECONDS)
 
 
 @contextlib.contextmanager
 def blaming_load(label: str) -> Iterator[None]:
-    """Blames whatever happens to a worker meanwhile on the loading of this file or policy."""
+    """Reports a worker's hang or crash meanwhile as this file's or policy's failure to load."""
     try:
         yield
-    except MoveFailure as foul:
-        if foul.status is Status.STUCK:
+    except MoveFailure as failure:
+        if failure.status is Status.STUCK:
             raise not_loaded(label, "Loading it took too long. If it is only slow, raise --move-timeout.") from None
-        raise not_loaded(label, f"As it was loaded, its process {foul.told}") from None
+        raise not_loaded(label, f"As it was loaded, its process {failure.description}") from None
 
 
 def check_memories(pool: Pool, only: str | None = None) -> None:
     """Raises EntrantError for a policy that now plays its first games otherwise, having remembered later ones."""
-    for each in [worker for worker in pool.idle if worker.untested]:
+    for each in [worker for worker in pool.idle if worker.unchecked]:
         with pool.borrowed(each) as worker:
-            for fingerprint in [each for each in worker.untested if only in (None, each)]:
-                _test_memory(pool, worker, fingerprint)
+            for fingerprint in [each for each in worker.unchecked if only in (None, each)]:
+                _check_memory(pool, worker, fingerprint)
 
 
-def _test_memory(pool: Pool, worker: Worker, fingerprint: str) -> None:
-    label = worker.untested.pop(fingerprint)
+def _check_memory(pool: Pool, worker: Worker, fingerprint: str) -> None:
+    label = worker.unchecked.pop(fingerprint)
     try:
-        if worker.call(functools.partial(guests.test_memory, fingerprint), loading_limit(pool) + _PROGRAMS_GRACE):
+        if worker.call(functools.partial(check_memory, fingerprint), loading_limit(pool) + _PROGRAMS_GRACE):
             pool.lucky.add(label)
-    except MoveFailure as foul:
-        raise Turn(label, "an earlier game that it was asked about again", None).error(foul) from None
+    except MoveFailure as failure:
+        raise Turn(label, "an earlier game that it was asked about again", None).error(failure) from None
 
 
 def luck_in_words(pool: Pool) -> list[str]:
     """Returns a sentence on the entrants that have shown luck of their own, if any have."""
     who = sorted(pool.lucky)
-    told = "has luck of its own" if len(who) == 1 else "have luck of their own"
-    return [f"{listed(who)} {told}, not from the seed, so these games can't be played again alike."] if who else []
+    if not who:
+        return []
+    has_luck = "has luck of its own" if len(who) == 1 else "have luck of their own"
+    return [f"{listed(who)} {has_luck}, not from the seed, so these games can't be played again alike."]
 
 
 def _mention_delay(turn: Turn) -> None:

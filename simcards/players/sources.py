@@ -9,7 +9,6 @@ import functools
 import io
 import pickle
 import sys
-import sysconfig
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -28,6 +27,8 @@ from simcards.players.entrant import Entrant, built_in_snapshot, in_a_worker
 from simcards.players.failures import not_loaded
 from simcards.players.neighbours import NEIGHBOURS, builtins_beside
 from simcards.players.policy_files import policy_in
+from simcards.players.tracebacks import is_library
+from simcards.players.worker import note_users_python
 
 
 class Source(NamedTuple):
@@ -99,11 +100,18 @@ def snapshot_of(entrant: Entrant) -> Snapshot:
     return frozen
 
 
-_unpickled_snapshot: Callable[[bytes], Snapshot] = functools.cache(pickle.loads)
+@functools.cache
+def _unpickled_snapshot(content: bytes) -> Snapshot:
+    known = set(sys.modules)
+    snapshot: Snapshot = pickle.loads(content)
+    if not all(is_ours(sys.modules[name]) for name in set(sys.modules) - known):  # such as the home of a user's enum
+        note_users_python()
+    return snapshot
 
 
 def _load(entrant: Entrant, source: Source) -> Policy:
     home = entrant.policy.home
+    note_users_python()
     _forget_users_modules()
     if home and source.is_named:
         with contextlib.suppress(InputError):  # a cluster's worker may not have the file
@@ -144,7 +152,7 @@ def _is_users(module: ModuleType) -> bool:
     file = vars(module).get("__file__") if type(module) is ModuleType else None
     if not (isinstance(file, str) and file.endswith(".py") and sys.modules.get(module.__name__) is module):
         return False
-    return not (is_ours(module) or file.startswith(sysconfig.get_path("stdlib")) or "-packages" in file)
+    return not (is_ours(module) or is_library(file))
 
 
 @contextlib.contextmanager
@@ -158,7 +166,7 @@ def _registered(modules: list[ModuleType]) -> Iterator[None]:
 
 
 class _Copier(pickle.Unpickler):
-    """Makes new classes every time, where cloudpickle would reuse them, and lets functions import their neighbours."""
+    """An unpickler whose classes are new every time, and whose functions can import their neighbours."""
 
     def __init__(self, content: bytes, file: Path | None) -> None:
         super().__init__(io.BytesIO(content))

@@ -11,14 +11,22 @@ from types import FrameType
 from typing import Any, Self
 
 _PACKAGE = Path(__file__).parent.parent
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
 @functools.cache
 def is_ours(file: str) -> bool:
+    """Returns whether a file is part of simcards."""
     return _PACKAGE in Path(file).parents
 
 
+def is_library(file: str) -> bool:
+    """Returns whether a file belongs to Python or to an installed package."""
+    return file.startswith((_STANDARD_LIBRARY, "<frozen", "<string")) or "-packages" in file
+
+
 def users_traceback(error: BaseException, with_kind: bool = True) -> str:
+    """Returns an error's traceback without the frames of simcards and of Python's imports."""
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
@@ -36,11 +44,11 @@ def quoted_line(file: str, line: int) -> str:
 
 
 class OutOfSteps(BaseException):
-    """Ends traced code that has run for too long. It is no Exception, so that a policy doesn't catch it."""
+    """The end of traced code that has run for too long. It is no Exception, so that a policy doesn't catch it."""
 
 
 class LineTracer:
-    """Notes the last of the user's own lines to run, and counts calls and lines against a budget."""
+    """A tracer that notes the last of the user's own lines to run, and counts calls and lines against a budget."""
 
     def __init__(self, steps: float = math.inf) -> None:
         self.steps, self._place = steps, ("", 0)
@@ -71,5 +79,4 @@ class LineTracer:
 
 @functools.cache
 def _is_users(file: str) -> bool:
-    is_library = file.startswith((sysconfig.get_path("stdlib"), "<frozen", "<string")) or "-packages" in file
-    return not (is_ours(file) or is_library)
+    return not (is_ours(file) or is_library(file))

@@ -12,6 +12,8 @@ _FORMATS = {bool: "?7x", int: "q", float: "d"}
 
 
 class ViewWords:
+    """A converter between one game's views and their words."""
+
     def __init__(self, example: Any) -> None:
         self.example = example
         self._layout = struct.Struct("<" + "".join(_FORMATS[type(value)] for value in _flattened(example)))
@@ -25,10 +27,11 @@ class ViewWords:
         self._named = [(index, type(value)) for index, value in enumerate(example) if hasattr(value, "_fields")]
 
     def write(self, view: BaseView) -> bytes:
-        """Raises struct.error for one that has other types than a real view."""
+        """Returns a view's words. Raises struct.error for one that has other types than a real view."""
         return self._layout.pack(*_flattened(view))
 
     def read(self, memory: memoryview) -> BaseView:
+        """Returns the view that this memory begins with."""
         fields = list(self._pick(self._layout.unpack_from(memory)))
         for index, kind in self._named:
             fields[index] = tuple.__new__(kind, fields[index])

@@ -1,4 +1,4 @@
-"""Telling the user that a network is playing at a table that it never learned."""
+"""A trained network as a player, and the notice that it is playing at a table that it never learned."""
 
 import functools
 import hashlib
@@ -25,6 +25,8 @@ from simcards.text import notices, read_path
 
 @dataclass(frozen=True)
 class Weights:
+    """A player's two networks, and the tables that they were trained for."""
+
     name: str
     setups: tuple[Setup, ...]
     actor: files.Network
@@ -32,6 +34,7 @@ class Weights:
 
     @classmethod
     def rounded(cls, name: str, setups: Iterable[Setup], *networks: NDArray[np.float32]) -> "Weights":
+        """Returns the weights of an actor and a critic, rounded to 16-bit integers."""
         actor, critic = (np.clip(np.rint(each * ONE), -32767, 32767).astype(np.int16) for each in networks)
         return cls(name, tuple(dict.fromkeys(setups)), actor, critic)
 
@@ -50,6 +53,7 @@ class Weights:
 
 
 def read_weights(game: SomeGame, path: str | Path) -> Weights:
+    """Returns the weights in a player's file."""
     tables, actor, critic = files.read_file(path, game.name, perception_of(game))
     try:
         setups = tuple(game.setup(players, parse_settings(rules, "rule")) for players, rules in tables)
@@ -70,7 +74,7 @@ def is_a_player(path: Path) -> bool:
 
 
 def masters_weights(setup: Setup) -> Weights:
-    """Those that it plays with at this table."""
+    """Returns the weights that `master` plays with at this table."""
     learner = learner_of(setup.game)
     return _shipped(setup.game, learner.NETWORKS[learner.network_for(setup.game.view(setup.new_state(), 0))])
 
@@ -80,8 +84,21 @@ def _shipped(game: SomeGame, name: str) -> Weights:
     return replace(read_weights(game, files.shipped_path(game.name, name)), name="master")
 
 
+def mention_untrained(tables: Iterable[tuple[Entrant, Setup]], already: Iterable[str] = ()) -> list[str]:
+    """Warns once for each network, at the first table that it never learned. Returns all that has been said."""
+    found: dict[str, str] = {}
+    for entrant, setup in tables:
+        found = _notice(entrant, setup) | found
+    said = list(already)
+    for notice in found.values():
+        if notice not in said:
+            said.append(notice)
+            notices.warning("%s", notice)
+    return said
+
+
 def _notice(entrant: Entrant, setup: Setup) -> dict[str, str]:
-    """By the network's name. There is none for any other policy, or at a table that it knows."""
+    """Returns a notice under the network's name, or nothing if the entrant has no network or it knows this table."""
     if entrant.policy.trained_for:
         name, tables = entrant.policy.name, entrant.policy.trained_for
     elif entrant.code.calls_master:
@@ -94,16 +111,3 @@ def _notice(entrant: Entrant, setup: Setup) -> dict[str, str]:
     remedy = command("train", setup.game.name, start=name, players=setup.players, rule=setup.changed_rules)
     table = f"{setup.players} players under {setup.rules_label}"
     return {name: f"{name} wasn't trained for {table}. To train it: {remedy}"}
-
-
-def mention_untrained(tables: Iterable[tuple[Entrant, Setup]], already: Iterable[str] = ()) -> list[str]:
-    """Once for each network, at the first such table. Returns all that has been said."""
-    found: dict[str, str] = {}
-    for entrant, setup in tables:
-        found = _notice(entrant, setup) | found
-    said = list(already)
-    for notice in found.values():
-        if notice not in said:
-            said.append(notice)
-            notices.warning("%s", notice)
-    return said

@@ -25,8 +25,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards import jit
+from simcards.core import kernel
 from simcards.errors import SimcardsError
+from simcards.games import all_games, description_of
 from simcards.jit.origins import PackagesHere
+from simcards.jit.snapshot import take_snapshot
 from simcards.players.failures import MoveFailure, Status
 from simcards.players.processes import ONE_THREAD
 from simcards.players.tracebacks import users_traceback
@@ -34,15 +37,20 @@ from simcards.text import notices
 
 Memory = NDArray[np.int64]
 
-BOARD_WORDS = 1024
-EXCUSES, HEARTBEAT = range(2)  # in the first row of the shared memory; each of the others is a thread's board
+ROW_WORDS = 1024
+EXCUSES, HEARTBEAT = range(2)  # in the first row of the shared memory; in each of the others, one thread plays
 _DEBUGGERS = ("bdb", "pdb")
 
 _shared: Memory | None = None
+_channel: "_Channel"
 _move_timeout = math.inf
+_has_run_users_python = False
+_usual_breakpointhook = sys.breakpointhook
 
 
 class Notice(NamedTuple):
+    """A message for the run to log."""
+
     level: int
     text: str
 
@@ -52,6 +60,8 @@ class Prompt:
 
 
 class Reply(NamedTuple):
+    """What a task returned, or the error that it raised."""
+
     value: Any
     is_error: bool
 
@@ -74,13 +84,78 @@ class Surroundings(NamedTuple):
         return cls(Path.cwd(), dict(os.environ), path, sys.argv, finds_packages, may_debug, move_timeout)
 
 
+def serve(memory: mmap.mmap) -> NoReturn:
+    """Answers the run's requests until it has no more."""
+    global _shared, _channel
+    try:
+        _shared, _channel = rows_of(memory), _Channel()
+        notices.addHandler(_channel)
+        notices.setLevel(logging.INFO)
+        notices.propagate = False
+        np.random.seed()  # or all forks would have the same luck
+        with contextlib.suppress(OSError):  # on Linux, a policy that uses up the memory takes only this process down
+            Path("/proc/self/oom_score_adj").write_text("1000")
+        while True:
+            _channel.send(_answer(_channel.receive()))
+    except (EOFError, OSError):
+        _save_users_files()
+    finally:
+        os._exit(0)  # without waiting for any threads that a policy has started
+
+
+def join_run(surroundings: Surroundings) -> int:
+    """Takes on the surroundings of the run that it is to serve, and returns its process id."""
+    global _move_timeout
+    _move_timeout = surroundings.move_timeout
+    os.chdir(surroundings.folder)
+    os.environ.clear()
+    os.environ.update(ONE_THREAD | surroundings.environment)
+    sys.path[:], sys.argv = surroundings.path, surroundings.arguments
+    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, PackagesHere)]
+    if surroundings.finds_packages_here:
+        sys.meta_path.append(PackagesHere())
+    sys.path_importer_cache.clear()  # which remembers what each folder held
+    sys.stdin = _DebuggerInput() if surroundings.may_debug else sys.__stdin__
+    allows_breakpoints = surroundings.may_debug or os.environ.get("PYTHONBREAKPOINT") == "0"
+    sys.breakpointhook = _usual_breakpointhook if allows_breakpoints else _refuse_to_debug
+    _warm_up()
+    return os.getpid()
+
+
+def leave_run() -> bool:
+    """Returns whether this process is as good as new, and so may serve another run."""
+    if _has_run_users_python:
+        return False
+    os.chdir(os.sep)  # Windows can't delete a folder that a process is in
+    return True
+
+
+def warm_up_for_any_game() -> None:
+    """Does once, in the fork server, what each worker would otherwise do before its first game."""
+    _warm_up()
+    for game in all_games():
+        description_of(game)
+        # A snapshot's slow part is reading bytecode, and what is read is remembered.
+        for function in (kernel.play_chunk, kernel.play_turns):
+            kernel.specialised(function, game)
+        take_snapshot(game.built_in("greedy").function)
+
+
+def _warm_up() -> None:
+    """Does the slow imports, before any time limit runs."""
+    jit.warm_up()
+    for module in ("players.loading", "run.runner", "table.agreement"):  # where the tasks come from
+        importlib.import_module(f"simcards.{module}")
+
+
 def rows_of(memory: mmap.mmap) -> Memory:
-    return np.frombuffer(memory, np.int64).reshape(-1, BOARD_WORDS)
+    """Returns the shared memory as rows of words."""
+    return np.frombuffer(memory, np.int64).reshape(-1, ROW_WORDS)
 
 
 def board_words(is_watched: bool, thread: int = 0) -> Memory:
     """Returns memory for a thread to play in. The run can read that of a worker in which users' code plays."""
-    return _shared[1 + thread] if is_watched and _shared is not None else np.zeros(BOARD_WORDS, np.int64)
+    return _shared[1 + thread] if is_watched and _shared is not None else np.zeros(ROW_WORDS, np.int64)
 
 
 def move_timeout() -> float:
@@ -89,7 +164,7 @@ def move_timeout() -> float:
 
 
 def show_progress() -> None:
-    """Starts the time limit afresh, for work that is not done on a board."""
+    """Starts the time limit afresh, for work that doesn't show in the shared memory."""
     if _shared is not None:
         _shared[0, HEARTBEAT] += 1
 
@@ -97,7 +172,7 @@ def show_progress() -> None:
 @contextlib.contextmanager
 def excused() -> Iterator[None]:
     """Stops the clock for what simcards itself does in the middle of a move, such as compiling."""
-    counters = np.zeros(BOARD_WORDS, np.int64) if _shared is None else _shared[0]
+    counters = np.zeros(ROW_WORDS, np.int64) if _shared is None else _shared[0]
     counters[EXCUSES] += 1
     try:
         yield
@@ -105,26 +180,10 @@ def excused() -> Iterator[None]:
         counters[EXCUSES] -= 1
 
 
-def warm_up() -> None:
-    """Does the slow part of getting ready to play, which is numba's."""
-    jit.warm_up()
-    importlib.import_module("simcards.run.runner")
-
-
-def serve(memory: mmap.mmap) -> NoReturn:
-    """Answers the run's requests until it has no more."""
-    global _shared
-    try:
-        _shared, channel = rows_of(memory), _Channel()
-        _move_in(channel.receive(), channel)
-        warm_up()
-        channel.send(Reply(os.getpid(), is_error=False))
-        while True:
-            channel.send(_answer(channel.receive()))
-    except (EOFError, OSError):
-        _save_users_files()
-    finally:
-        os._exit(0)  # without waiting for any threads that a policy has started
+def note_users_python() -> None:
+    """Marks this process as one that a user's Python or program may have changed, so that no later run gets it."""
+    global _has_run_users_python
+    _has_run_users_python = True
 
 
 class _Channel(logging.Handler):
@@ -150,38 +209,14 @@ class _Channel(logging.Handler):
         self.send(Notice(record.levelno, record.getMessage()))
 
 
-class _Keyboard(io.TextIOBase):
+class _DebuggerInput(io.TextIOBase):
     """Standard input, which only a debugger can read. A policy finds it empty."""
-
-    def __init__(self, channel: _Channel) -> None:
-        self._channel = channel
 
     def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
         if not any(frame.f_globals.get("__name__") in _DEBUGGERS for frame, _ in traceback.walk_stack(None)):
             return ""
-        self._channel.send(Prompt())
-        return str(self._channel.receive())
-
-
-def _move_in(surroundings: Surroundings, channel: _Channel) -> None:
-    global _move_timeout
-    _move_timeout = surroundings.move_timeout
-    os.chdir(surroundings.folder)
-    os.environ.clear()
-    os.environ.update(ONE_THREAD | surroundings.environment)
-    sys.path[:], sys.argv = surroundings.path, surroundings.arguments
-    if surroundings.finds_packages_here:
-        sys.meta_path.append(PackagesHere())
-    if surroundings.may_debug:
-        sys.stdin = _Keyboard(channel)
-    elif os.environ.get("PYTHONBREAKPOINT") != "0":
-        sys.breakpointhook = _refuse_to_debug
-    notices.addHandler(channel)
-    notices.setLevel(logging.INFO)
-    notices.propagate = False
-    np.random.seed()  # or all forks would have the same luck
-    with contextlib.suppress(OSError):  # on Linux, a policy that uses up the memory takes only its own process down
-        Path("/proc/self/oom_score_adj").write_text("1000")
+        _channel.send(Prompt())
+        return str(_channel.receive())
 
 
 def _answer(request: bytes) -> Reply:

@@ -38,8 +38,8 @@ def compare_forms(entrant: Entrant, setup: Setup) -> list[str]:
     if entrant.is_built_in or not entrant.policy.compiled:
         return []
 
-    def turn(boards: Memory) -> Turn:
-        state, seat = GameMemory(setup, boards[0]).running_seat()
+    def turn(memories: Memory) -> Turn:
+        state, seat = GameMemory(setup, memories[0]).running_seat()
         view = setup.game.view(state, seat) if state.players else None
         return Turn(entrant.label, "a position that it was tried on", view)
 
@@ -51,15 +51,18 @@ def compare_forms(entrant: Entrant, setup: Setup) -> list[str]:
         compared, warnings = trial.call(_Trial.run, turn=turn)
         if entrant.code.is_exact and not warnings:
             cache.store(name, b"%d" % compared)
-    slow = f"policy {entrant.label} is so slow as plain Python that"
+    too_slow = f"policy {entrant.label} is so slow as plain Python that"
     if not compared:
-        return [*warnings, f"the {slow} it could not be compared with its compiled form."]
+        return [*warnings, f"the {too_slow} it could not be compared with its compiled form."]
     if compared < POSITIONS:
-        notices.info("The %s it was compared with its compiled form on %d of %d positions.", slow, compared, POSITIONS)
+        sample = f"{compared} of {POSITIONS} positions"
+        notices.info("The %s it was compared with its compiled form on %s.", too_slow, sample)
     return warnings
 
 
 class _Trial:
+    """A comparison of one policy's two forms, which runs where the policy plays."""
+
     def __init__(self, setup: Setup, entrant: Entrant) -> None:
         self._setup, self._entrant, self._compared = setup, entrant, 0
         self._warnings: list[str] = []
@@ -67,8 +70,8 @@ class _Trial:
 
     def run(self) -> tuple[int, list[str]]:
         """Returns how many positions were compared, and any warnings. Raises a MoveFailure at a difference."""
-        self._board = GameMemory(self._setup, board_words(is_watched=True))
-        self._board.clear()
+        self._memory = GameMemory(self._setup, board_words(is_watched=True))
+        self._memory.clear()
         # Another load of a file may have other constants, so both forms are taken from the same one.
         self._entrant = with_function(self._entrant)
         with excused():
@@ -90,7 +93,7 @@ class _Trial:
 
     def _compare(self, table: Playthrough) -> None:
         """Moves the table on, unless the forms differ. A failure in both is for the games themselves to report."""
-        self._board.show(table.state)
+        self._memory.show(table.state)
         move, leaked = self._ask_compiled(table)
         if move == FAILED and (trap := self._player.trap()):  # plain Python might take for ever over such a number
             raise trap

@@ -32,18 +32,21 @@ def test_a_flipped_bit_means_compiling_again(place, caplog):
         return "Compiling" in caplog.text
 
     caplog.set_level("INFO", "simcards")
-    assert [compiles(), compiles()] == [True, False]
+    assert compiles()
+    assert not compiles()
     [file] = files()
     content = bytearray(file.read_bytes())
     content[int(place * len(content))] ^= 1
     file.write_bytes(content)
-    assert [compiles(), compiles()] == [True, False]
+    assert compiles()
+    assert not compiles()
 
 
 def test_a_file_under_another_name_is_not_used():
     cache.store("one", b"code")
     files()[0].rename(files()[0].with_stem("other"))
-    assert (cache.load("one"), cache.load("other")) == (None, None)
+    assert cache.load("one") is None
+    assert cache.load("other") is None
 
 
 def test_the_key_has_the_processor_and_numbas_version(monkeypatch):

@@ -263,8 +263,8 @@ def test_a_trap_is_taken_once_and_only_for_its_own_snapshot():
 
 ELSEWHERE = """
 import logging, pickle, sys
-from simcards.compiling.checked import take_trap
-from simcards.compiling.compiler import compile_entry
+from simcards.jit.checked import take_trap
+from simcards.jit.compiler import compile_entry
 logging.basicConfig(level="INFO", stream=sys.stdout)
 snapshot, call = pickle.load(sys.stdin.buffer)
 compile_entry(call, [int] * 4, "anew")(compile_entry(snapshot, [int] * 3, "anew").address, 2**32, 2**32, 0)

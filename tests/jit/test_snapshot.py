@@ -4,7 +4,7 @@ import pytest
 
 from simcards.jit.snapshot import take_snapshot
 
-HEADER = "import enum, numpy as np\nfrom simcards.compiling.structs import Struct\n"
+HEADER = "import enum, numpy as np\nfrom simcards.jit.structs import Struct\n"
 
 
 def fingerprint(source):

@@ -125,7 +125,8 @@ ANY = "sedma.legal_moves(view)[{} % cards.count(view.legal)]"
 def test_a_memory_of_other_games_stops_the_study_at_its_line(cli, policy_file, start, choice):
     policy_file(bot_with(start, choice, "moves += 1"))
     code, out, err = cli("compare sedma bots.py greedy --players 2 --games 600 --jobs 1 --out run")
-    assert (code, out) == (1, "")
+    assert code == 1
+    assert out == ""
     assert "bots.py:bot remembers earlier games" in err
     assert f"line 10\n    return {choice}" in err
     assert not Path("run/tallies.npz").exists()

@@ -94,7 +94,9 @@ def test_a_checkout_beside_the_file_does_not_hide_its_library(policy_file, monke
 def test_python_m_finds_the_working_folders_packages_and_keeps_output_clean(process, policy_file):
     policy_file("raise SystemExit('not the library')", "numpy.py")
     policy_file("CARDS = 1", "club/weights.py")
-    source = "import pprint\nfrom club import weights\npprint.pprint(1)\n@sedma.policy\n"
+    source = "import pprint\nfrom club import weights\npprint.pprint(1)\n@sedma.policy(compiled=False)\n"
     policy_file(source + "def bot(view, rng): return cards.lowest_n(view.legal, weights.CARDS)", "club/bot.py")
     code, out, _ = process("replay sedma club/bot.py --format json")
-    assert (code, out[:1], out.count("\n")) == (0, "{", 1)
+    assert code == 0
+    assert out.startswith("{")
+    assert out.count("\n") == 1

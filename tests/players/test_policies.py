@@ -1,9 +1,7 @@
 """Users' policies: loading, parameters, caching, and what a failure looks like."""
 
-import os
 import shlex
-import subprocess
-import sys
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -20,8 +18,8 @@ LOWEST = """
 RELEASE_AT = 0
 
 
-def first_seat(policy, game="maija", **options):
-    return simcards.simulate(game, [policy, "greedy"], games=2000, **options).tables["seats"].win_rate[0]
+def first_seat(policy, game="maija"):
+    return simcards.simulate(game, [policy, "greedy"], games=2000, jobs=1).tables["seats"].win_rate[0]
 
 
 def test_a_policy_from_a_file_takes_parameters(policy_file):
@@ -65,36 +63,36 @@ def test_namesakes_in_two_folders_and_their_helper_modules_stay_apart(policy_fil
             "import helpers\n@maija.policy\ndef bot(view, rng): return helpers.play(view, rng)", f"{folder}/bots.py"
         )
         policy_file(f"def play(view, rng): return maija.greedy(view, rng, {point})", f"{folder}/helpers.py")
-    assert (first_seat("v1/bots.py:bot"), first_seat("v2/bots.py:bot")) == (first_seat("hider"), first_seat("greedy"))
+    assert first_seat("v1/bots.py:bot") == first_seat("hider")
+    assert first_seat("v2/bots.py:bot") == first_seat("greedy")
 
 
-def test_compiled_code_is_reused_until_it_is_edited_or_damaged(policy_file):
-    def compiled():
-        command = [sys.executable, "-m", "simcards", "simulate", "sedma", "bots.py", "--games", "9", "--no-plots"]
-        environment = {**os.environ, "NUMBA_CACHE_DIR": "cache"}
-        return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
+def test_compiled_code_is_reused_until_it_is_edited_or_damaged(cli, policy_file, monkeypatch, new_workers):
+    def notices(pick, remark=""):
+        helper = f"def pick(view): return cards.{pick}(view.legal)"
+        policy_file(f"{helper}\n@sedma.policy\ndef bot(view, rng): return pick(view)\n{remark}")
+        code, _, err = cli("simulate sedma bots.py --games 9 --jobs 1 --no-plots --out", tempfile.mkdtemp(dir="."))
+        assert code == 0, err
+        return err
 
-    source = "def pick(view): return cards.{}(view.legal)\n@sedma.policy\ndef bot(view, rng): return pick(view)"
-    policy_file(source.format("lowest"))
-    assert "Compiling the Sedma engine" in compiled()
-    policy_file(source.format("lowest") + "\n# a remark")
-    assert "Compiling" not in compiled()
-    policy_file(source.format("highest"))
-    assert compiled().count("Compiling") == 1
-    for file in Path("cache").rglob("*play_turns*.nbc"):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(Path("cache").absolute()))
+    assert "Compiling the Sedma engine" in notices("lowest")
+    assert "Compiling" not in notices("lowest", "# a remark")
+    policy_code = list(Path("cache").rglob("*play_turns*.nbc"))
+    assert notices("highest").count("Compiling") == 1
+    for file in policy_code:
         file.write_bytes(b"damaged")
-    policy_file(source.format("lowest") + "\n# another remark")
-    assert "Compiling the policy" in compiled()
+    assert "Compiling the policy" in notices("lowest")
 
 
-def test_a_recursive_helper_works_in_a_second_process_too(policy_file):
+def test_a_recursive_helper_works_in_a_second_process_too(cli, policy_file):
     policy_file("""
         def depth(n): return 1 + depth(n - 1) if n else 0
         @sedma.policy
         def bot(view, rng): return cards.nth(view.legal, depth(2) % cards.count(view.legal))
     """)
-    command = [sys.executable, "-m", "simcards", "replay", "sedma", "bots.py"]
-    assert subprocess.check_output(command) == subprocess.check_output(command)
+    command = "replay sedma bots.py --format json"  # which loads the file in a new worker each time
+    assert cli(command).json == cli(command).json
 
 
 def test_helpers_work_compiled():
@@ -134,39 +132,47 @@ def test_helpers_work_compiled():
 def test_a_policy_that_does_not_compile_gets_its_line_and_a_hint(cli, policy_file, statement, hint):
     policy_file(f"SEEN = [0]\n@maija.policy\ndef bot(view, rng):\n    {statement}\n    return 0")
     code, out, err = cli("simulate maija bots.py:bot --quiet")
-    assert (code, out) == (1, "")
+    assert code == 1
+    assert out == ""
     assert f'bots.py", line 7\n    {statement}\n' in err
     assert hint in err
     assert err.splitlines()[4:] == ["To run it as ordinary Python instead, write @maija.policy(compiled=False)."]
 
 
-@pytest.mark.parametrize(
-    ("statement", "expected"),
+FAILURES = {
+    "return 1 // view.stock_size": ["raised an exception", "line 7, in bot", "ZeroDivisionError"],
+    "return view.known[view.players + 2]": ["raised an exception", "IndexError"],
+    "return rng.below(0)": ["raised an exception", "at least 1"],
+    "return None": ["returned no move"],
+    "return maija.MAIJA | cards.ACES": ["illegal move", "It played QS AC AD AH AS, but"],
+    "return 1 << 60": ["illegal move", "not a set of cards"],
+}
+# They are all in one policy, so that they cost one compile.
+FAILING = "\n".join(
     [
-        ("return 1 // view.stock_size", ["raised an exception", "line 7, in bot", "ZeroDivisionError"]),
-        ("return view.known[view.players + 2]", ["raised an exception", "IndexError"]),
-        ("return rng.below(0)", ["raised an exception", "at least 1"]),
-        ("return None", ["returned no move"]),
-        ("return maija.MAIJA | cards.ACES", ["illegal move", "It played QS AC AD AH AS, but"]),
-        ("return 1 << 60", ["illegal move", "not a set of cards"]),
-    ],
+        "@maija.policy",
+        "def bot(view, rng, case: int = -1):",
+        "    if view.stock_size == 0 and view.idle == 9:",
+        *(f"        if case == {case}: {statement}" for case, statement in enumerate(FAILURES)),
+        "    return maija.greedy(view, rng)",
+    ]
 )
-def test_a_failure_stops_the_run_and_can_be_replayed(cli, policy_file, statement, expected):
-    policy_file(f"""
-        @maija.policy
-        def bot(view, rng):
-            if view.stock_size == 0 and view.idle == 9:
-                {statement}
-            return maija.greedy(view, rng)
-    """)
-    code, out, err = cli("compare maija bots.py:bot greedy --quiet --jobs 3 --out run")
-    assert (code, out) == (1, "")
-    assert all(part in err for part in [*expected, "the policy bots.py:bot", "in deal ", "seat ", "idle=9", "hand=["])
+
+
+@pytest.mark.parametrize(("case", "expected"), list(enumerate(FAILURES.values())), ids=list(FAILURES))
+def test_a_failure_stops_the_run_and_can_be_replayed(cli, policy_file, case, expected):
+    command = f"compare maija {policy_file(FAILING)}:bot:case={case} greedy --quiet"
+    code, out, err = cli(f"{command} --jobs 2 --out run")
+    assert code == 1
+    assert out == ""
+    for part in [*expected, "the policy bots.py:bot", "in deal ", "seat ", "idle=9", "hand=["]:
+        assert part in err
     assert "simcards/" not in err
     assert not Path("run").exists()
-    assert cli("compare maija bots.py:bot greedy --quiet --jobs 1").err == err
+    assert cli(f"{command} --jobs 1").err == err
     again = cli("", *shlex.split(err.partition("To see it again: simcards")[2]), "--quiet")
-    assert (again.code, again.err) == (1, err)
+    assert again.code == 1
+    assert again.err == err
     assert "attacks seat" in again.out
 
 
@@ -198,21 +204,20 @@ def test_a_default_outside_its_range_is_refused():
 
 def test_check_finds_a_policy_that_fails_only_under_a_house_rule(cli, policy_file):
     policy_file("@maija.policy\ndef bot(view, rng): return maija.greedy(view, rng) if view.trumps else 0")
-    assert cli("check maija bots.py --players 4 --games 50").code == 0
-    assert "--rule trump=marriage" in cli("check maija bots.py --games 50").err
+    assert cli("check maija bots.py --players 4 --games 50 --jobs 1").code == 0
+    assert "--rule trump=marriage" in cli("check maija bots.py --games 50 --jobs 1").err
 
 
 def test_check_finds_a_mistake_that_only_python_raises(cli, policy_file):
     policy_file("""
         @sedma.policy
         def bot(view, rng):
-            if view.stock_size == 99:
-                unset = 0
-            return sedma.greedy(view, rng) | unset & 0
+            for _ in range(view.players / 2):
+                return cards.lowest(view.legal)
     """)
-    code, _, err = cli("check sedma bots.py --games 20 --jobs 2")
+    code, _, err = cli("check sedma bots.py --games 20 --jobs 1")
     assert code == 1
-    assert "UnboundLocalError" in err
+    assert "TypeError: 'float' object" in err
 
 
 def test_ordinary_python_around_a_policy_is_accepted(cli):
@@ -224,4 +229,4 @@ def test_ordinary_python_around_a_policy_is_accepted(cli):
     )
     printed = cli("replay maija bots.py --format json")
     assert printed.json["moves"] == cli("replay maija hider --format json").json["moves"]
-    assert cli("simulate maija bots.py --games 2 --no-plots --format json").json["games"] == 2
+    assert cli("simulate maija bots.py --games 2 --jobs 1 --no-plots --format json").json["games"] == 2

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import simcards
 from simcards import cards, sedma
+from simcards.games import find_game
 from simcards.players.failures import MoveFailure
 from simcards.players.programs import _read_answer
 
@@ -43,6 +44,10 @@ def is_running(pid):
     return bool(state) and not state.startswith("Z")
 
 
+def still_running():
+    return list(filter(is_running, pids()))
+
+
 @sedma.policy(compiled=False)
 def lowest(view, rng):
     return cards.lowest(view.legal)
@@ -59,13 +64,15 @@ def test_a_request_has_the_view_and_the_deal_so_far(game, rules):
             if table.seat == 1:
                 request, view = next(requests), table.view()
                 public = [each for each in record["moves"][:number] if each["cards"] or game == "maija"]
-                assert (request["format"], request["game"], request["moves"]) == (1, game, public)
+                assert request["format"] == 1
+                assert request["game"] == game
+                assert request["moves"] == public
                 assert list(request["view"])[: len(view)] == list(view._fields)
                 sizes = [cards.count(table.view(seat).hand) for seat in range(2)]
                 assert request["view"]["hand_sizes"][:2] == sizes
                 assert request["view"]["hand"] == cards.names(view.hand)
-                assert request["view"]["rules"] == table.setup.rules
-                assert all(int(each) < 2**53 for each in re.findall(r"\d+", json.dumps(request)))
+                assert request["view"]["rules"] == find_game(game).setup(2, rules).rules
+                assert max(map(int, re.findall(r"\d+", json.dumps(request)))) < 2**53
                 if game == "sedma":
                     own = [card for each in request["moves"] if each["seat"] == 0 for card in each["cards"]]
                     assert request["view"]["order"][0] == own[-10:]
@@ -84,7 +91,7 @@ def test_it_plays_as_its_twin_does_and_is_started_for_each_seat_and_worker_and_e
     assert played.tables["effects"].never_differed.all()
     assert played.warnings == []
     assert len(pids()) <= 2 * jobs
-    assert not any(map(is_running, pids()))
+    assert still_running() == []
 
 
 @pytest.mark.parametrize(
@@ -104,10 +111,12 @@ def test_it_plays_as_its_twin_does_and_is_started_for_each_seat_and_worker_and_e
 def test_a_failure_is_named_with_what_was_sent_and_said(cli, body, expected):
     bot, timeout = program(body), 3 if "sleep" in body else 60
     code, out, err = cli(f"simulate sedma --games 10 --jobs 1 --move-timeout {timeout} greedy", bot)
-    assert (code, out) == (1, "")
-    assert all(each in err for each in (*expected, f"the policy {bot} ", "deal 0, seat 1", "simcards replay")), err
+    assert code == 1
+    assert out == ""
+    for part in (*expected, f"the policy {bot} ", "deal 0, seat 1", "simcards replay"):
+        assert part in err
     assert json.loads(re.search("It was sent: (.*)", err)[1])["view"]["seat"] == 1
-    assert not any(map(is_running, pids()))
+    assert still_running() == []
 
 
 def test_three_sedma_players_are_told_which_cards_are_left_out():
@@ -130,7 +139,7 @@ def test_what_a_hung_program_has_started_ends_too_even_in_a_session_of_its_own(c
     start = f"__import__('subprocess').run([sys.executable, '-S', '-c', {daemon!r}], start_new_session=True)"
     assert cli("simulate sedma --games 1 --jobs 1 --move-timeout 2", program(f"{start}; time.sleep(600)")).code == 1
     assert len(pids()) == 2
-    assert not any(map(is_running, pids()))
+    assert still_running() == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -143,7 +152,7 @@ def test_it_is_ended_even_if_simcards_is_killed():
     run.kill()
     run.wait()
     deadline = time.monotonic() + 60
-    while any(map(is_running, pids())):
+    while still_running():
         assert time.monotonic() < deadline
         time.sleep(0.05)
 
@@ -161,7 +170,8 @@ def test_no_shell_reads_the_command_and_stderr_is_passed_on(capfd):
 )
 def test_a_wrong_command_is_bad_input(cli, given, reason):
     code, _, err = cli("simulate sedma", given)
-    assert (code, reason in err) == (2, True)
+    assert code == 2
+    assert reason in err
 
 
 @given(
@@ -170,13 +180,19 @@ def test_a_wrong_command_is_bad_input(cli, given, reason):
         st.recursive(st.none() | st.text("7HQS10 "), st.lists).map(lambda each: json.dumps({"cards": each}).encode()),
     )
 )
-def test_any_answer_is_a_set_of_cards_or_a_foul(line):
+def test_any_answer_is_a_set_of_cards_or_nonsense(line):
     try:
         move = _read_answer(line)
-    except MoveFailure as foul:
-        assert foul.deed == "answered nonsense"
+    except MoveFailure as failure:
+        assert failure.action == "answered nonsense"
     else:
         assert cards.count(move) == len(json.loads(line)["cards"])
+
+
+@pytest.mark.parametrize("line", [b"[" * 60_000, b'{"notes": ' + b"[" * 60_000, b'{"cards": ["\xff"]}'], ids=len)
+def test_an_answer_that_cannot_be_decoded_is_nonsense(line):
+    with pytest.raises(MoveFailure, match="answered nonsense"):
+        _read_answer(line)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
@@ -194,5 +210,6 @@ def test_a_saved_run_knows_its_source_file_but_not_its_log(cli):
             "simulate sedma --players 2 --games 4 --jobs 1 --no-plots --out run --resume", f"{program(body)} pids"
         )
 
-    assert (run("say(move)").code, "Resuming" in run("say(move)").err) == (0, True)
+    assert run("say(move)").code == 0
+    assert "Resuming" in run("say(move)").err
     assert "different run" in run("say(move); rare = False").err

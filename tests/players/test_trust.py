@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+import uuid
 from pathlib import Path
 from types import ModuleType
 
@@ -11,14 +12,17 @@ import pytest
 
 import simcards
 from simcards import cards, maija, sedma
+from simcards.jit.snapshot import digest
+from simcards.players.built_ins import ask_plainly
 from simcards.players.entrant import Entrant
+from simcards.players.tracebacks import LineTracer
 from simcards.table import agreement
 
 RELEASE = np.zeros(200_000, np.int64)
 
 
-def effect(policy, **options):
-    return simcards.compare("maija", policy, "greedy", players=2, games=2000, **options).tables["effects"].effect[0]
+def effect(policy):
+    return simcards.compare("maija", policy, "greedy", players=2, games=2000, jobs=1).tables["effects"].effect[0]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +38,7 @@ def effect(policy, **options):
 )
 def test_what_cannot_be_captured_is_neither_cached_nor_resumed_after_an_edit(cli, policy_file, settings, statement):
     policy_file(f"import settings\n@maija.policy\ndef bot(view, rng):\n    {statement}")
-    command = "compare maija bots.py greedy --players 2 --games 2000 --no-plots --format json"
+    command = "compare maija bots.py greedy --players 2 --games 2000 --jobs 1 --no-plots --format json"
     for point, same in ((0, "hider"), (52, "greedy")):
         policy_file(settings.format(point), "settings.py")
         assert cli(command).json["tables"]["effects"][0]["effect"] == effect(same)
@@ -50,7 +54,7 @@ def test_an_installed_module_is_followed(policy_file, monkeypatch):
         "import club_settings\n@maija.policy\ndef bot(view, rng): return maija.greedy(view, rng, club_settings.HIDE)"
     )
     assert effect("bots.py") == effect("hider")
-    monkeypatch.setattr("club_settings.HIDE", 52)
+    policy_file("HIDE = 52", "site-packages/club_settings.py")
     assert effect("bots.py") == 0
 
 
@@ -81,15 +85,16 @@ def test_policies_that_differ_only_in_a_parameters_type_are_not_merged():
     ("condition", "expected"),
     [
         ("2 ** -cards.count(view.hand) > 0", "was stopped"),
-        ("3 ** view.hand % 2", "was stopped"),
+        ("3 ** view.hand % 7", "was stopped"),
         ("isinstance(view.seat, int) and numpy.int8(100) + numpy.int8(view.players * 25) > 0", "moves differently"),
     ],
 )
 def test_a_difference_from_plain_python_stops_the_study_at_its_line(cli, policy_file, condition, expected):
     statement = f"return sedma.greedy(view, rng) if {condition} else cards.highest(view.legal)"
     policy_file(f"import numpy\n@sedma.policy\ndef bot(view, rng):\n    {statement}")
-    code, out, err = cli("compare sedma bots.py greedy --players 2 --games 200 --out run")
-    assert (code, out) == (1, "")
+    code, out, err = cli("compare sedma bots.py greedy --players 2 --games 200 --jobs 1 --out run")
+    assert code == 1
+    assert out == ""
     assert f"the policy bots.py:bot {expected}" in err
     assert f"line 7\n    {statement}" in err
     assert not Path("run").exists()
@@ -99,26 +104,36 @@ def test_a_number_that_overflows_only_in_a_rare_position_stops_the_study_too():
     @sedma.policy
     def rare(view, rng):
         if view.stock_size == 0 and view.hand == sedma.SEVENS:
-            return cards.nth(view.legal, view.hand**3 % cards.count(view.legal))
+            return cards.nth(view.legal, view.hand**5 % 3)
         return sedma.greedy(view, rng)
 
-    with pytest.raises(simcards.PolicyError, match=r"was stopped in deal \d+.*\n.*\n.*view.hand\*\*3"):
-        simcards.simulate("sedma", rare, players=2, games="1M", jobs=1)
+    with pytest.raises(simcards.PolicyError, match=r"was stopped in deal \d+.*\n.*\n.*view.hand\*\*5"):
+        simcards.simulate("sedma", rare, players=4, games="1M", jobs=1)
 
 
-def test_a_pass_is_remembered_and_built_in_policies_stay_compiled(monkeypatch, caplog):
-    @sedma.policy
-    def wrapper(view, rng, point: int = 0):
-        return sedma.search(view, rng, playouts=300) if view.stock_size == point else sedma.random(view, rng)
+@sedma.policy
+def wrapper(view, rng, point: int = 0):
+    return sedma.greedy(view, rng) if view.stock_size >= point else cards.lowest(view.legal)
 
-    trials, remote = [], agreement.Remote
+
+def test_a_pass_is_remembered_for_its_table_and_values(monkeypatch):
+    trials, remote, salt = [], agreement.Remote, uuid.uuid4()
     monkeypatch.setattr(agreement, "Remote", lambda *given: trials.append(1) or remote(*given))
-    monkeypatch.setattr(agreement, "toolchain_digest", lambda: Path.cwd())  # forgets earlier passes
-    caplog.set_level("INFO", "simcards")
+    monkeypatch.setattr(agreement, "digest", lambda *parts: digest(salt, *parts))  # forgets earlier passes
     for policy, players, tried in ((wrapper, 4, 1), (wrapper, 4, 1), (wrapper, 3, 2), (wrapper.using(point=4), 4, 3)):
         assert simcards.simulate("sedma", policy, players=players, games=2, jobs=1).warnings == []
         assert len(trials) == tried
-    assert "slow as plain Python" not in caplog.text  # a search in plain Python would have run out of steps
+
+
+def test_built_in_policies_stay_compiled_while_the_plain_form_is_asked():
+    view, called = simcards.Table("sedma").view(), []
+    ask_plainly(wrapper, view, 1, LineTracer())  # which may compile
+    sys.setprofile(lambda frame, event, argument: called.append(frame.f_code))
+    move = ask_plainly(wrapper, view, 1, LineTracer())
+    sys.setprofile(None)
+    assert move == sedma.greedy(view, simcards.Rng(1))
+    assert wrapper.function.__code__ in called
+    assert sedma.greedy.function.__code__ not in called
 
 
 def test_a_leak_is_a_warning_and_lists_are_none():
@@ -137,7 +152,7 @@ def test_a_leak_is_a_warning_and_lists_are_none():
     def tidy(view, rng):
         return max(sedma.legal_moves(sedma.imagine(view, rng).copy().view()))
 
-    [warning] = simcards.simulate("sedma", [leaky, tidy], games=10).warnings
+    [warning] = simcards.simulate("sedma", [leaky, tidy], games=10, jobs=1).warnings
     assert "leaky leaks memory" in warning
 
 
@@ -157,14 +172,17 @@ CRASHING = """
 
 
 @pytest.mark.parametrize(
-    ("source", "deed"), [(STUCK, "made no move for 2 s"), (CRASHING, "crashed (SIG")], ids=["stuck", "crashing"]
+    ("source", "action"), [(STUCK, "made no move for 1 s"), (CRASHING, "crashed (SIG")], ids=["stuck", "crashing"]
 )
-def test_a_policy_that_never_answers_is_named_and_can_be_replayed(process, policy_file, source, deed):
+def test_a_policy_that_never_answers_is_named_and_can_be_replayed(cli, policy_file, source, action):
     policy_file(source)
-    code, out, err = process("simulate sedma greedy bots.py --games 1M --move-timeout 2 --quiet")
-    assert (code, out) == (1, "")
-    assert all(part in err for part in (f"the policy bots.py:bot {deed}", ", seat 1", "hand=[7C 7D 7H 7S]"))
-    again = process(err.partition("To see it again: simcards")[2] + " --move-timeout 2 --quiet")
+    code, out, err = cli("simulate sedma greedy bots.py --games 1M --jobs 2 --move-timeout 1 --quiet")
+    assert code == 1
+    assert out == ""
+    assert f"the policy bots.py:bot {action}" in err
+    assert ", seat 1" in err
+    assert "hand=[7C 7D 7H 7S]" in err
+    again = cli(err.partition("To see it again: simcards")[2] + " --move-timeout 1 --quiet")
     assert again.code == 1
     assert again.err.splitlines()[1:] == err.splitlines()[1:]
 
@@ -207,7 +225,8 @@ def test_where_no_hint_fits_numba_speaks_at_the_right_line(cli, policy_file):
 
 def test_switching_the_compiler_off_is_named(process):
     code, _, err = process("simulate maija greedy --games 10", NUMBA_DISABLE_JIT="1")
-    assert (code, err) == (2, "error: NUMBA_DISABLE_JIT is set, and simcards plays its games compiled. Unset it.\n")
+    assert code == 2
+    assert err == "error: NUMBA_DISABLE_JIT is set, and simcards plays its games compiled. Unset it.\n"
 
 
 def test_policies_results_tables_and_errors_can_be_pickled():
@@ -217,7 +236,9 @@ def test_policies_results_tables_and_errors_can_be_pickled():
 
     for policy in (maija.hider, mine.using(point=0)):
         twin = pickle.loads(pickle.dumps(policy))
-        assert (str(twin), Entrant.of(twin), effect(twin)) == (str(policy), Entrant.of(policy), effect("hider"))
+        assert str(twin) == str(policy)
+        assert Entrant.of(twin) == Entrant.of(policy)
+        assert effect(twin) == effect("hider")
     result, table = simcards.simulate("maija", "greedy", games=10), simcards.Table("maija")
     table.play(table.ask("greedy"))
     assert pickle.loads(pickle.dumps(table)).ask("greedy") == table.ask("greedy")
@@ -257,7 +278,10 @@ def test_njit_helpers_and_numpy_integers_are_no_cause_for_a_warning():
     def pick(among, rng, spare=0):
         return cards.nth(among, rng.below(np.int64(cards.count(among) + spare)))
 
-    assert simcards.simulate("sedma", sedma.policy(lambda view, rng: pick(view.legal, rng)), games=2).warnings == []
+    assert (
+        simcards.simulate("sedma", sedma.policy(lambda view, rng: pick(view.legal, rng)), games=2, jobs=1).warnings
+        == []
+    )
 
 
 def test_a_table_compiles_what_cannot_be_captured_once():
@@ -274,4 +298,4 @@ def test_a_view_can_be_built_without_its_newer_fields():
     def rebuilding(view, rng):
         return sedma.greedy(sedma.View(*view[:17]), rng)
 
-    assert simcards.compare("sedma", rebuilding, "greedy", games=200).tables["effects"].never_differed.all()
+    assert simcards.compare("sedma", rebuilding, "greedy", games=200, jobs=1).tables["effects"].never_differed.all()

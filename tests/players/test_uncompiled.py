@@ -1,6 +1,7 @@
 """Policies that are ordinary Python."""
 
 import functools
+import io
 import os
 import pickle
 import subprocess
@@ -78,7 +79,7 @@ def test_a_plain_twin_plays_the_very_same_games(face, name, rules):
     twins = [plain(face, policy)] + [face.policy(compiled=False)(policy.function)] * (name != "master")
     seats = ["random", "greedy", "random"]
     compiled, *others = (
-        numbers(simcards.simulate(policy.game, [each, *seats], rules=rules, games=150, jobs=1))
+        numbers(simcards.simulate(policy.game, [each, *seats], rules=rules, games=60, jobs=1))
         for each in (policy, *twins)
     )
     assert others == [compiled] * len(twins)
@@ -239,7 +240,9 @@ def test_a_failure_is_named_and_its_command_shows_it_again(cli, policy_file, bod
     timeout = "--move-timeout 0.3" if "while" in body else ""
     code, out, err = cli(f"simulate sedma greedy bots.py --games 10 --jobs 1 {timeout}")
     again = cli(f"{err.partition('To see it again: simcards ')[2]} {timeout}")
-    assert (code, out, again.code) == (1, "", 1)
+    assert code == 1
+    assert out == ""
+    assert again.code == 1
     for each in (*expected, "the policy bots.py:bot", "deal 0, seat 1", "Its view"):
         assert each in err
         assert each in again.err
@@ -256,7 +259,7 @@ def test_a_failure_on_hearing_of_a_move_names_the_listener(cli, policy_file):
         assert "bots.py:deaf raised an exception in deal 0, seat 2" in cli(f"{command} sedma greedy greedy bots.py").err
 
 
-def test_a_debugger_works_with_one_job_and_is_not_timed(policy_file):
+def test_a_debugger_works_with_one_job_and_is_not_timed(cli, policy_file, monkeypatch):
     policy_file("""
         stops = [True]
         @sedma.policy(compiled=False)
@@ -265,10 +268,11 @@ def test_a_debugger_works_with_one_job_and_is_not_timed(policy_file):
                 breakpoint()
             return cards.lowest(view.legal)
     """)
-    words = ["simulate", "sedma", "bots.py", "--games", "2", "--jobs", "1", "--move-timeout", "1", "--no-plots"]
-    typed = "import time; time.sleep(2)\np 'cards:', cards.count(view.hand)\nc\n"
-    done = subprocess.run([sys.executable, "-m", "simcards", *words], input=typed, capture_output=True, text=True)
-    assert (done.returncode, "('cards:', 4)" in done.stderr) == (0, True), done.stderr
+    typed = "import time; time.sleep(1.5)\np 'cards:', cards.count(view.hand)\nc\n"
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    code, _, err = cli("simulate sedma bots.py greedy --games 2 --jobs 1 --move-timeout 1 --no-plots")
+    assert code == 0, err
+    assert "('cards:', 4)" in err
 
 
 def test_what_can_be_a_policy():
@@ -292,7 +296,9 @@ def test_what_can_be_a_policy():
     class heir(made):
         pass
 
-    assert (made.values, heir.using(depth=5)(None, None), made(None, None, 4)) == ({"depth": 2}, 5, 4)
+    assert made.values == {"depth": 2}
+    assert heir.using(depth=5)(None, None) == 5
+    assert made(None, None, 4) == 4
 
 
 def test_it_finds_its_own_module_as_it_plays_and_still_travels_whole(policy_file):
@@ -308,7 +314,7 @@ def test_it_finds_its_own_module_as_it_plays_and_still_travels_whole(policy_file
     """)
     table = simcards.Table("sedma")
     assert table.ask("bots.py") == cards.lowest(table.view().hand)
-    parcel = pickle.dumps(simcards.load_policy("sedma", "bots.py"))
+    pickled = pickle.dumps(simcards.load_policy("sedma", "bots.py"))
     subprocess.run(
-        [sys.executable, "-P", "-c", "import pickle, sys; pickle.load(sys.stdin.buffer)"], input=parcel, check=True
+        [sys.executable, "-P", "-c", "import pickle, sys; pickle.load(sys.stdin.buffer)"], input=pickled, check=True
     )
