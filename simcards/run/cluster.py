@@ -212,7 +212,7 @@ async def _test_memories(run_id: str) -> set[str] | SimcardsError:
     """Returns the labels that have luck, or the error. The worker goes on answering its scheduler meanwhile."""
     pool = _pools.get(run_id) or Pool()
     try:
-        await asyncio.to_thread(remote.test_memories, pool)
+        await asyncio.to_thread(remote.check_memories, pool)
     except SimcardsError as error:
         return error
     return pool.lucky
