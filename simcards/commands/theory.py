@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Self, Unpack
 
 from simcards.commands import options as o
@@ -173,9 +173,9 @@ class TheoryEffect(Effect):
 
 def _rows(player: str, claim: str, arms: Arms, judge: Judge, tallies: Sequence[Tally]) -> Iterator[TheoryEffect]:
     [tally] = tallies
-    effect, changed = vars(paired_effect(tally, arms, judge)), tally.changed.value
-    verdict = effect["verdict"] if changed else NEVER_CHANGED
-    yield TheoryEffect(**effect | {"verdict": verdict}, player=player, changed=changed, theory=claim)
+    effect, changed = paired_effect(tally, arms, judge), tally.changed.value
+    effect = effect if changed else replace(effect, verdict=NEVER_CHANGED)
+    yield TheoryEffect(**vars(effect), player=player, changed=changed, theory=claim)
 
 
 def _chart(rows: Sequence[TheoryEffect], has_fields: bool) -> Chart:

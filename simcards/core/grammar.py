@@ -92,7 +92,7 @@ class _Parser:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._words: dict[str, _Word] = {}  # by stem
-        choices = {
+        choices: dict[str, list[tuple[str, ...]]] = {
             "action": [(each.text, each.also) for each in vocabulary.actions],
             "condition": [(each.text, each.also) for each in vocabulary.conditions],
             "kind": [(each.one, each.many, each.also) for each in vocabulary.kinds],

@@ -53,7 +53,7 @@ class Entrant:
         snapshot = built_in_snapshot(policy.function) if policy.is_built_in else take_snapshot(policy.function)
         identity = digest(policy.source or _source_of(policy)) if snapshot.opaque else snapshot.fingerprint
         cost = _cost_of_calls(policy.game, snapshot)
-        calls_master = actors_link(policy.game) in snapshot.links
+        calls_master = any(link.name == actors_link(policy.game) for link in snapshot.links)
         code = Code(identity, not snapshot.opaque, policy.is_built_in, _file_of(policy), calls_master, cost)
         frozen = None if policy.is_built_in else snapshot
         return cls(snapshot.fingerprint, _spelled(policy), str(policy), policy, code, frozen)
