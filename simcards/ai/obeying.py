@@ -11,16 +11,16 @@ from typing import Annotated, Any, Protocol
 from simcards.ai.network import make_score_moves, pick
 from simcards.ai.perception import MOST_CHOICES, Choices, Learner, SomePerception, offer_if
 from simcards.core.streams import Rng
-from simcards.core.vocabulary import MOST_CONDITIONS, MOST_SENTENCES, Sentence
+from simcards.core.vocabulary import MOST_CONDITIONS, MOST_SENTENCES, Clause, Sentence
 from simcards.jit.addresses import as_integer, words_at
 from simcards.jit.structs import Struct, Words, scratch
 
 NOT_NOW = -1  # the measure of an action at a turn of another kind, such as that of a lead while defending
 
 # The words of a clause. A sentence is a heading, its action, and its conditions; a list is a count, and its sentences.
-_MEASURE, _CARDS, _LOW, _HIGH, _IS_OUTSIDE, _CLAUSE_SIZE = range(6)
+MEASURE, CARDS, _LOW, _HIGH, _IS_OUTSIDE, CLAUSE_SIZE = range(6)
 _IS_UNLESS, _CONDITIONS, _ACTION = range(3)
-_SENTENCE_SIZE = _ACTION + (1 + MOST_CONDITIONS) * _CLAUSE_SIZE
+_SENTENCE_SIZE = _ACTION + (1 + MOST_CONDITIONS) * CLAUSE_SIZE
 LIST_SIZE = 1 + MOST_SENTENCES * _SENTENCE_SIZE
 _FIRST_BIT = 1 << MOST_SENTENCES
 
@@ -71,15 +71,20 @@ def encoded(sentences: Iterable[Sentence]) -> "array[int]":
     for sentence in sentences:
         words[0] += 1
         words.extend([sentence.is_unless, len(sentence.conditions)])
-        for place, clause in enumerate((sentence.action, *sentence.conditions)):
-            low, high, is_outside = clause.amount
-            is_denied = place == 0 and not sentence.is_always
-            words.extend([clause.measure, clause.cards, low, high, is_outside != is_denied])
-        words.extend([0] * _CLAUSE_SIZE * (MOST_CONDITIONS - len(sentence.conditions)))
+        words.extend(clause_words(sentence.action, is_denied=not sentence.is_always))
+        words.extend(word for condition in sentence.conditions for word in clause_words(condition))
+        words.extend([0] * CLAUSE_SIZE * (MOST_CONDITIONS - len(sentence.conditions)))
     return words
 
 
-def _fits(words: Sequence[int], clause: int, value: int) -> bool:
+def clause_words(clause: Clause, is_denied: bool = False) -> list[int]:
+    """Returns the words of a clause, or of its opposite."""
+    low, high, is_outside = clause.amount
+    return [clause.measure, clause.cards, low, high, is_outside != is_denied]
+
+
+def fits(words: Sequence[int], clause: int, value: int) -> bool:
+    """Returns whether a measure's value satisfies the clause that starts at this word."""
     return (words[clause + _LOW] <= value <= words[clause + _HIGH]) != (words[clause + _IS_OUTSIDE] != 0)
 
 
@@ -93,13 +98,13 @@ class Obedience:
             for index in range(words[0]):
                 start = 1 + index * _SENTENCE_SIZE
                 action = start + _ACTION
-                measure, cards = words[action + _MEASURE], words[action + _CARDS]
+                measure, cards = words[action + MEASURE], words[action + CARDS]
                 value = measures.of_move(view, own, measure, cards)
                 holds = value != NOT_NOW
                 for place in range(1, 1 + words[start + _CONDITIONS] * holds):
-                    clause = action + place * _CLAUSE_SIZE
-                    found = measures.of_position(view, words[clause + _MEASURE], words[clause + _CARDS])
-                    holds &= _fits(words, clause, found)
+                    clause = action + place * CLAUSE_SIZE
+                    found = measures.of_position(view, words[clause + MEASURE], words[clause + CARDS])
+                    holds &= fits(words, clause, found)
                 if value != NOT_NOW and holds != (words[start + _IS_UNLESS] != 0):
                     needs = 0 if words[action + _IS_OUTSIDE] else words[action + _LOW]
                     if value >= needs or measures.ceiling(view, measure, cards) >= needs:
@@ -111,8 +116,8 @@ class Obedience:
             for index in range(words[0]):
                 if allowed.applying & _FIRST_BIT >> index:
                     action = 1 + index * _SENTENCE_SIZE + _ACTION
-                    value = measures.of_move(view, move, words[action + _MEASURE], words[action + _CARDS])
-                    bits |= (_FIRST_BIT >> index) * _fits(words, action, value)
+                    value = measures.of_move(view, move, words[action + MEASURE], words[action + CARDS])
+                    bits |= (_FIRST_BIT >> index) * fits(words, action, value)
             return bits
 
         def overrules(view: Any, own: int, address: int, allowed: Allowed) -> bool:

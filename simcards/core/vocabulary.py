@@ -46,12 +46,17 @@ def either_side_of(*numbers: int) -> tuple[Amount, ...]:
     return tuple(amount for number in numbers for amount in (at_most(number), at_least(number + 1)))
 
 
+def marks(count: int) -> list[int]:
+    """Returns bits above the cards', with which a game can mark a kind that depends on the position, such as trumps."""
+    return [cards.ALL + 1 << index for index in range(count)]
+
+
 class Kind(NamedTuple):
     """A sort of card, such as "a trump"."""
 
     one: str
     many: str
-    cards: int  # a game may mark sets that depend on the position in the bits below its lowest card
+    cards: int  # perhaps with one of the game's `marks`
     also: str = ""  # a pattern for other names
 
     def counted(self, amount: Amount) -> str:
@@ -103,7 +108,7 @@ class Phrase:
         kinds: Sequence[Kind | None] = self.tried_kinds if self.takes_a_kind else [None]
         for kind in kinds:
             for amount in [self.amount] if self.tried is None else self.tried:
-                if kind is None or amount.low <= cards.count(kind.cards):
+                if kind is None or amount.low <= cards.count(kind.cards & cards.ALL):
                     yield self.clause(kind, amount)
 
 

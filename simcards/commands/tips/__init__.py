@@ -181,7 +181,7 @@ class TipSearch(SearchWork):
         if self._rounds:
             notices.info("Resuming the search after round %s.", self._rounds)
         for number in range(self._rounds, self._effort.rounds):
-            attempt, before = Round(self._search, self._effort, number, run.play_whole), self.sentences
+            attempt, before = Round(self._search, self._effort, number, run), self.sentences
             after = attempt.improved(before, self._promising)
             self.sentences, self._promising = after, attempt.promising
             self._rounds, self._games = number + 1, self._games + attempt.games

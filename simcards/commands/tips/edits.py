@@ -15,7 +15,7 @@ Sentences = tuple[Sentence, ...]
 
 # What a list pays for its length, as a share of the games. A sentence has to gain more to be worth remembering.
 SENTENCE_CHARGE, CONDITION_CHARGE = 0.0012, 0.0008
-_MOST_CONDITIONS = 2
+_MOST_CONDITIONS = 3
 _FIRST, _IN_PLACE, _LAST = range(3)
 
 
@@ -54,8 +54,8 @@ class Editor:
 
     def __init__(self, vocabulary: Vocabulary, about: str = "") -> None:
         self._actions = [clause for phrase in vocabulary.actions for clause in phrase.trials()]
-        self._conditions = [clause for phrase in vocabulary.conditions for clause in phrase.trials()]
-        self._alike = grouped(self._conditions, lambda clause: (clause.measure, clause.cards))
+        self.conditions = [clause for phrase in vocabulary.conditions for clause in phrase.trials()]
+        self._alike = grouped(self.conditions, lambda clause: (clause.measure, clause.cards))
         self._needed: list[Clause] = []  # a sentence must have one of these conditions, if there are any
         if about:
             self._keep_to(about)
@@ -65,21 +65,35 @@ class Editor:
         words = set(stems(subject))
         actions, conditions = (
             [each for each in clauses if words and words <= set(stems(each.text))]
-            for clauses in (self._actions, self._conditions)
+            for clauses in (self._actions, self.conditions)
         )
         if not (actions or conditions):
-            known = distinct(word for each in (*self._actions, *self._conditions) for word in each.text.lower().split())
+            known = distinct(word for each in (*self._actions, *self.conditions) for word in each.text.lower().split())
             nearest = difflib.get_close_matches(subject.lower(), known)
             offer = f"Did you mean {listed(nearest, 'or')}?" if nearest else "Give a word of the game's vocabulary."
             raise InputError(f"no sentence that `tips` tries is about {brief(subject)}. {offer}")
         self._actions, self._needed = actions or self._actions, [] if actions else conditions
 
+    def probes(self, sentences: Sentences) -> list[Edit]:
+        """Returns the edits that drop a sentence, and those that put an action without conditions first."""
+        plain = (Sentence(mode, action) for action in self._actions for mode in (True, False))
+        return [*(Edit(each, None) for each in sentences), *(Edit(None, each, _FIRST) for each in plain)]
+
+    def conditioned(self, probe: Edit, conditions: Sequence[Clause]) -> Edit | None:
+        """Returns the edit that does what a probe does, but only under these conditions, if a sentence can say so."""
+        dropped = probe.dropped
+        if probe.added:
+            return probe._replace(added=_with(probe.added, conditions))
+        if not (dropped and conditions):
+            return probe
+        if len(conditions) == 1 and not dropped.is_unless and (opposite := self._opposite(conditions[0])):
+            has_room = len(dropped.conditions) < _MOST_CONDITIONS
+            return Edit(dropped, _with(dropped, [*dropped.conditions, opposite])) if has_room else None
+        return None if dropped.conditions else Edit(dropped, _with(dropped._replace(is_unless=True), conditions))
+
     def propose(self, sentences: Sentences, promising: Sequence[Edit], count: int, luck: random.Random) -> list[Edit]:
-        """Returns about so many edits: the small ones, those that did well before, their variations, and new ones."""
-        edits = {edit.applied(sentences): edit for edit in (*self._small_edits(sentences), *promising)}
-        if not promising:
-            plain = (Edit(None, Sentence(mode, action), _FIRST) for action in self._actions for mode in (True, False))
-            edits |= {edit.applied(sentences): edit for edit in plain}
+        """Returns the promising edits and the small ones, and then random ones until there are about so many."""
+        edits = {edit.applied(sentences): edit for edit in (*promising, *self._small_edits(sentences))}
         parents = [[Edit(each, each) for each in sentences], [each for each in promising if each.added]]
         for _ in range(4 * count):
             if len(edits) >= count:
@@ -99,22 +113,22 @@ class Editor:
             for condition in sentence.conditions:
                 others = [each for each in sentence.conditions if each != condition]
                 yield Edit(sentence, _with(sentence, others))
-                for alike in self._alike.get((condition.measure, condition.cards), []):
+                for alike in self._like(condition):
                     yield Edit(sentence, _with(sentence, [*others, alike]))
 
     def _new(self, luck: random.Random) -> Edit:
-        conditions = luck.sample(self._needed or self._conditions, k=bool(self._needed) or luck.random() < 0.8)
+        conditions = luck.sample(self._needed or self.conditions, k=bool(self._needed) or luck.random() < 0.8)
         sentence = Sentence(luck.random() < 0.5, luck.choice(self._actions), tuple(conditions))
         return Edit(None, sentence, luck.choice([_FIRST, _LAST]))
 
     def _varied(self, edit: Edit, luck: random.Random) -> Edit:
         """Returns the edit with a random change to the sentence that it adds."""
-        sentence, condition = edit.added, luck.choice(self._conditions)
+        sentence, condition = edit.added, luck.choice(self.conditions)
         assert sentence
         conditions = list(sentence.conditions)
         kept = luck.sample(conditions, k=max(len(conditions) - 1, 0))
         variations = [sentence._replace(action=luck.choice(self._actions)), _with(sentence, [*kept, condition])]
-        if conditions and len(conditions) < _MOST_CONDITIONS:
+        if len(conditions) == 1:
             variations.append(_with(sentence, [*conditions, condition]))
             if opposite := self._opposite(conditions[0]):  # which makes it apply more often, and not less
                 variations.append(_with(sentence._replace(is_unless=not sentence.is_unless), [opposite, condition]))
@@ -125,6 +139,18 @@ class Editor:
         amount = at_most(low - 1) if high == UNBOUNDED else at_least(high + 1) if low == 0 else None
         alike = self._alike.get((condition.measure, condition.cards), [])
         return next((each for each in alike if each.amount == amount), None)
+
+    def _like(self, condition: Clause) -> list[Clause]:
+        """Returns the conditions whose number is next to this one's, on either side."""
+        is_at_least = condition.amount.high == UNBOUNDED
+        alike = self._alike.get((condition.measure, condition.cards), [])
+        row = sorted(
+            {
+                each.amount: each for each in (*alike, condition) if (each.amount.high == UNBOUNDED) == is_at_least
+            }.items()
+        )
+        place = row.index((condition.amount, condition))
+        return [clause for _, clause in row[max(place - 1, 0) : place + 2] if clause != condition]
 
 
 def _with(sentence: Sentence, conditions: Sequence[Clause]) -> Sentence:

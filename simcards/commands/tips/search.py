@@ -3,28 +3,31 @@
 import itertools
 import random
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from simcards.commands.effects import effects_plan
+from simcards.commands.tips import scout
 from simcards.commands.tips.edits import Edit, Editor, Sentences, charge
+from simcards.core.estimate import Estimate, mean
 from simcards.core.game import Setup
 from simcards.core.streams import MAX_SEED, derive
 from simcards.players.entrant import Entrant
 from simcards.players.strategy import obeying
 from simcards.run.pace import expected_seconds
-from simcards.run.plan import Plan, among
-from simcards.run.tally import Tally
+from simcards.run.plan import among
+from simcards.run.run import Run
 
-# At the usual effort. Each stage keeps a share of its edits and gives those more games.
-_ROUNDS, _EDITS = 14, 900
-_SCREENING = ((400, 150), (1_600, 32), (6_000, 8))  # games against the first field, and how many edits go on
+# These are for the usual effort.
+_ROUNDS, _EDITS = 12, 140
+_SCOUTED_GAMES, _GAMES_A_SCOUTED = 30_000, 18  # and about how many plain games one of them costs
+_SCREENING = ((1_500, 24), (8_000, 6))  # each stage's games against the first field, and how many edits go on
 _FINAL_GAMES = 10_000  # against each field
 MOST_ADOPTED = 4  # edits in one round
-_MOST_EDITS = 3_000  # whose tallies fit in memory
-_SECONDS = 260  # of one core by the declared costs, which are high
+_SECONDS = 175  # of one core, by the declared costs
 _OBEYING_SECONDS = 5e-6  # in one game
 
 
@@ -32,13 +35,12 @@ class Effort(NamedTuple):
     """How long the search is. More effort buys more games above all, since the later gains are small."""
 
     rounds: int
-    edits: int
     games_factor: float
 
     @classmethod
     def scaled(cls, scale: float) -> Self:
-        rounds, edits = max(round(_ROUNDS * scale**0.25), 4), min(max(round(_EDITS * scale**0.25), 100), _MOST_EDITS)
-        return cls(rounds, edits, scale * _ROUNDS * _EDITS / (rounds * edits))
+        rounds = max(round(_ROUNDS * scale ** (1 / 3)), 3)
+        return cls(rounds, scale * _ROUNDS / rounds)
 
     def games(self, usual: int, number: int) -> int:
         """Returns a stage's games in the round of this number. Early rounds need fewer, since their gains are large."""
@@ -65,6 +67,7 @@ class Search:
 
         played = [_EDITS, *(kept for _, kept in _SCREENING)]
         screening = sum(edits * games for edits, (games, _) in zip(played, _SCREENING, strict=False))
+        screening += _SCOUTED_GAMES * _GAMES_A_SCOUTED
         final = (played[-1] + MOST_ADOPTED + self.most_sentences / 2) * _FINAL_GAMES
         seconds = screening * seconds_a_game(self.fields[:1]) + final * seconds_a_game(self.fields)
         return Effort.scaled(times * _SECONDS / (_ROUNDS * seconds))
@@ -77,8 +80,8 @@ class Search:
 class Round:
     """One attempt to improve a list. Each of its stages has deals of its own."""
 
-    def __init__(self, search: Search, effort: Effort, number: int, play: Callable[[list[Plan]], list[Tally]]) -> None:
-        self._search, self._effort, self._number, self._play = search, effort, number, play
+    def __init__(self, search: Search, effort: Effort, number: int, run: Run) -> None:
+        self._search, self._effort, self._number, self._run = search, effort, number, run
         key = derive(search.seed, number + 1)
         self._luck = random.Random(key)
         self._seeds = (derive(key, stage) & MAX_SEED for stage in itertools.count())
@@ -87,32 +90,49 @@ class Round:
 
     def improved(self, sentences: Sentences, promising: Sequence[Edit]) -> Sentences:
         """Returns the list with the edits that gain more than they are charged, which may be none."""
-        search, effort = self._search, self._effort
-        edits = search.editor.propose(sentences, promising, effort.edits, self._luck)
-        for stage, (games, kept) in enumerate(_SCREENING, 1):
-            is_last = stage == len(_SCREENING)
+        search = self._search
+        edits = search.editor.propose(sentences, [*self._scouted(sentences), *promising], _EDITS, self._luck)
+        for games, kept in _SCREENING:
             self.promising = edits  # in the end, those that reached the last of these stages
-            room = kept if is_last else max(kept * effort.edits // _EDITS, _SCREENING[-1][1])
-            edits = _varied(self._ranked(sentences, edits, games, search.fields[:1]), room, max(room // 8, 2))
+            edits = _varied(self._ranked(sentences, edits, games, search.fields[:1]), kept, 2)
         finalists = _varied(self._ranked(sentences, edits, _FINAL_GAMES, search.fields), MOST_ADOPTED, 1)
         stacks = list(itertools.accumulate(finalists, lambda so_far, edit: edit.applied(so_far), initial=sentences))
         best = self._best(stacks)
-        return self._pruned(best, is_last=self._number + 1 == effort.rounds)
+        return self._pruned(best, is_last=self._number + 1 == self._effort.rounds)
+
+    def _scouted(self, sentences: Sentences) -> list[Edit]:
+        """Returns the edits that look best from single moves, against the first field."""
+        search, editor = self._search, self._search.editor
+        field, probes = search.fields[0], editor.probes(sentences)
+        if not scout.can_scout(search.base, field):
+            return []
+        player, games = search.entrant(sentences, "the player"), self._effort.games(_SCOUTED_GAMES, self._number)
+        probing = {each: search.entrant(each.applied(sentences), "a probe") for each in probes}
+        surveys = [
+            scout.survey(setup, player, field, probing, editor, games, next(self._seeds), self._run.jobs)
+            for setup in search.setups
+        ]
+        rows, played = np.concatenate([rows for rows, _ in surveys]), sum(games for _, games in surveys)
+        self.games += played
+        return _varied(scout.likely_edits(rows, played, probes, editor, sentences), _EDITS // 2, 4)
 
     def _ranked(self, sentences: Sentences, edits: Sequence[Edit], games: int, fields: Sequence[Entrant]) -> list[Edit]:
-        """Returns the edits from best to worst, without those that lengthen the list and change no result."""
+        """Returns the edits from best to worst, without those that lengthen the list and change no result.
+
+        A gain is marked down by half of its standard error, or luck would always favour the edits that change most.
+        """
         lists = [edit.applied(sentences) for edit in edits]
         start, *rates = self._win_rates([sentences, *lists], games, fields)
         scores = {
-            edit: rate - charge(changed)
+            edit: (gain := rate - start).value - gain.error / 2 - charge(changed)
             for edit, changed, rate in zip(edits, lists, rates, strict=True)
-            if rate != start or charge(changed) < charge(sentences)
+            if rate.value != start.value or charge(changed) < charge(sentences)
         }
         return sorted(scores, key=scores.__getitem__, reverse=True)
 
     def _best(self, lists: Sequence[Sentences]) -> Sentences:
         rates = self._win_rates(lists, _FINAL_GAMES, self._search.fields)
-        return max(zip(lists, rates, strict=True), key=lambda pair: pair[1] - charge(pair[0]))[0]
+        return max(zip(lists, rates, strict=True), key=lambda pair: pair[1].value - charge(pair[0]))[0]
 
     def _pruned(self, sentences: Sentences, is_last: bool) -> Sentences:
         """Drops the weakest sentences of a list that is too long, and in the last round any that don't pay."""
@@ -124,17 +144,17 @@ class Round:
             sentences = best
         return sentences
 
-    def _win_rates(self, lists: Sequence[Sentences], usual_games: int, fields: Sequence[Entrant]) -> list[float]:
+    def _win_rates(self, lists: Sequence[Sentences], usual_games: int, fields: Sequence[Entrant]) -> list[Estimate]:
         """Returns each list's mean over the table sizes and these fields, on the same new deals."""
         search, seed, games = self._search, next(self._seeds), self._effort.games(usual_games, self._number)
         entrants = [search.entrant(each, f"{search.base.label} with list {index}") for index, each in enumerate(lists)]
-        tallies = self._play(
+        tallies = self._run.play_whole(
             [effects_plan(each, entrants, [field], games, seed) for each in search.setups for field in fields]
         )
         self.games += sum(tally.games for tally in tallies)
         tables = list(zip(tallies, itertools.cycle(fields)))
         return [
-            fmean(tally.win_rate(among(tally.plan.setup, entrant, field)).value for tally, field in tables)
+            mean([tally.win_rate(among(tally.plan.setup, entrant, field)) for tally, field in tables])
             for entrant in entrants
         ]
 

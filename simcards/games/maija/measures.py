@@ -5,6 +5,7 @@ from enum import IntEnum
 from simcards import cards
 from simcards.ai.obeying import NOT_NOW
 from simcards.ai.perception import Choices
+from simcards.core.vocabulary import marks
 from simcards.games.maija import habits
 from simcards.games.maija.moves import cheapest_defence, is_legal
 from simcards.games.maija.policies.baselines import SAVERS_PATIENCE
@@ -17,7 +18,7 @@ __all__ = [
 ]  # fmt: skip
 
 # These mark a kind of card as only its trumps, or only its others.
-TRUMPS, PLAIN = 1, 2
+TRUMPS, PLAIN = marks(2)
 
 
 class Position(IntEnum):

@@ -5,6 +5,7 @@ from enum import IntEnum
 from simcards import cards
 from simcards.ai.obeying import NOT_NOW
 from simcards.ai.perception import Choices, offer_if
+from simcards.core.vocabulary import marks
 from simcards.games.sedma.moves import STOP, is_legal, is_ours, partner, recent, unseen
 from simcards.games.sedma.rules import CARD_POINTS, POINT_CARDS, SEVENS
 from simcards.games.sedma.view import View
@@ -15,7 +16,7 @@ __all__ = [
 ]  # fmt: skip
 
 # These mark a kind of card as only those of the led rank, those that take, those held twice or more, or the others.
-OF_LED_RANK, TAKING, PAIRED, SINGLE = 1, 2, 4, 8
+OF_LED_RANK, TAKING, PAIRED, SINGLE = marks(4)
 
 
 class Position(IntEnum):
