@@ -31,82 +31,82 @@ ACES = TWOS << 48
 
 
 def count(cards: int) -> int:
-    """How many cards the set has."""
+    """Returns how many cards the set has."""
     return count_bits(cards)
 
 
 def each(cards: int) -> Iterator[int]:
-    """The cards one by one, lowest first: `for card in cards.each(view.hand)`."""
+    """Yields the cards one by one, lowest first: `for card in cards.each(view.hand)`."""
     return each_bit(cards & ALL)
 
 
 def without(cards: int, unwanted: int) -> int:
-    """The cards that are not among `unwanted`."""
+    """Returns the cards that are not among `unwanted`."""
     return cards & ~unwanted
 
 
 def either(preferred: int, otherwise: int) -> int:
-    """The first set, or the second if the first is empty."""
+    """Returns the first set, or the second if the first is empty."""
     return select(preferred, preferred, otherwise)
 
 
 def lowest(cards: int) -> int:
-    """The lowest card; NONE of an empty set."""
+    """Returns the lowest card, or NONE if the set is empty."""
     return cards & -cards
 
 
 def highest(cards: int) -> int:
-    """The highest card; NONE of an empty set."""
+    """Returns the highest card, or NONE if the set is empty."""
     return (1 << bit_length(cards)) >> 1
 
 
 def lowest_n(cards: int, n: int) -> int:
-    """The n lowest cards, or all if there are fewer."""
+    """Returns the n lowest cards, or all if there are fewer."""
     return deposit((1 << min(max(widened(n), 0), 52)) - 1, cards)
 
 
 def highest_n(cards: int, n: int) -> int:
-    """The n highest cards, or all if there are fewer."""
+    """Returns the n highest cards, or all if there are fewer."""
     return cards ^ lowest_n(cards, count_bits(cards) - widened(n))
 
 
 def nth(cards: int, n: int) -> int:
-    """The card with n others of the set below it; NONE if there is no such card."""
+    """Returns the card with n others of the set below it, or NONE if there is no such card."""
     return deposit(1 << widened(n), cards) if 0 <= n < 52 else NONE
 
 
 def above(card: int) -> int:
-    """Every card of the pack that comes after this one: 5D is above 5C."""
+    """Returns every card of the pack that comes after this one: 5D is above 5C."""
     return ALL & -(card << 1)
 
 
 def below(card: int) -> int:
-    """Every card of the pack that comes before this one."""
+    """Returns every card of the pack that comes before this one."""
     return max(card - 1, 0)
 
 
 def suit_of(cards: int) -> int:
-    """The whole suit of the set's lowest card."""
+    """Returns the whole suit of the set's lowest card."""
     return select(cards, CLUBS << (lowest_index(cards) & 3), NONE)
 
 
 def rank_of(cards: int) -> int:
-    """All four cards of the rank of the set's lowest card."""
+    """Returns all four cards of the rank of the set's lowest card."""
     return select(cards, TWOS << (lowest_index(cards) & 60), NONE)
 
 
 def rank(cards: int) -> int:
-    """The rank of the set's lowest card as a number: 2 to 10, then 11 for a jack up to 14 for an ace; 0 if empty."""
+    """Returns the rank of the set's lowest card, from 2 to 14 for an ace, or 0 if the set is empty."""
     return select(cards, (lowest_index(cards) >> 2) + 2, 0)
 
 
 def of_rank(number: int) -> int:
-    """All four cards of a rank, numbered as in `rank`."""
+    """Returns all four cards of a rank, numbered as in `rank`."""
     return TWOS << 4 * (widened(number) - 2) if 2 <= number <= 14 else NONE
 
 
 def repeated(cards: int) -> int:
-    """The cards whose rank is in the set more than once."""
+    """Returns the cards whose rank is in the set more than once."""
     # Each rank's four bits are summed in place; a sum of 2, 3 or 4 has its second or third bit set.
     pairs = cards - (cards >> 1 & (CLUBS | HEARTS))
     sums = (pairs & (CLUBS | DIAMONDS)) + (pairs >> 2 & (CLUBS | DIAMONDS))
@@ -122,7 +122,7 @@ _TO_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0
 
 
 def parse_card(name: str) -> int:
-    """One card, as people type it: `QS`, `qs`, `Q♠`, `TH` or `10h`."""
+    """Returns the card that a name stands for, as people type it: `QS`, `qs`, `Q♠`, `TH` or `10h`."""
     card = _BY_NAME.get(name) or _BY_NAME.get(name.strip().upper().translate(_TO_LETTERS).replace("T", "10"))
     if not card:
         raise InputError(f"{brief(name)} is not a card. Write the rank, then the suit: 2C, 10H, QS.")
@@ -130,7 +130,7 @@ def parse_card(name: str) -> int:
 
 
 def parse(text: str) -> int:
-    """The set of the cards named in `text`, with spaces or commas between them."""
+    """Returns the set of the cards named in `text`, with spaces or commas between them."""
     cards = NONE
     for name in re.findall(r"[^\s,]+", text):
         cards |= parse_card(name)
@@ -138,7 +138,7 @@ def parse(text: str) -> int:
 
 
 def read_in_order(given: int | str | Iterable[str | int], what: str) -> list[int]:
-    """Single cards, from text, a list of names or a set, none of them twice. `what` names them in an error."""
+    """Returns the single cards of a text, a list of names or a set, and refuses repeats. Errors call them `what`."""
     if isinstance(given, numbers.Integral) and not isinstance(given, bool) and not int(given) & ~ALL:
         return list(each_bit(int(given)))
     if isinstance(given, str):
@@ -158,16 +158,16 @@ def read(given: int | str | Iterable[str | int], what: str) -> int:
 
 
 def names(cards: int) -> list[str]:
-    """The cards' names, lowest first."""
+    """Returns the cards' names, lowest first."""
     return [_NAMES[card] for card in each_bit(cards & ALL)]
 
 
 def show(cards: int, symbols: bool = False) -> str:
-    """The set as text that `parse` reads back."""
+    """Returns the set as text that `parse` reads back."""
     text = " ".join(names(cards))
     return text.translate(_TO_SYMBOLS) if symbols else text
 
 
 def with_symbols(text: str) -> str:
-    """Any text, with a symbol for the suit of each card that it names."""
+    """Returns the text with a symbol for the suit of each card that it names."""
     return re.sub(r"(?<![\w/.:=-])(10|[2-9JQKA])[CDHS](?![\w/])", lambda card: card[0].translate(_TO_SYMBOLS), text)

@@ -1,4 +1,4 @@
-"""A `simcards.Table` that is spoken to in card names, and whose decks can be stacked."""
+"""A game in progress that is spoken to in card names, and whose decks can be stacked."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -8,10 +8,10 @@ from pathlib import Path
 from hypothesis import settings
 from reference import DECK
 
-import simcards
-from simcards.core.game import WIN
+from simcards.core.game import LEGAL, WIN
 from simcards.core.streams import deck_key, game_key, stream
 from simcards.games import find_game
+from simcards.table.playthrough import Playthrough
 from simcards.table.records import Deal
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -82,18 +82,14 @@ class NamedTable:
         return [deck[size * seat : size * (seat + 1)] for seat in self.seats], deck[size * len(self.seats) :]
 
     def deal(self, deck):
-        self.table = simcards.Table.of_deal(replace(self.upcoming, deck=[BITS[card] for card in deck]))
+        self.table = Playthrough.of_deal(replace(self.upcoming, deck=[BITS[card] for card in deck]))
         return self
 
-    def objection(self, cards):
-        try:
-            self.table.copy().play(mask(cards))
-        except simcards.InputError as error:
-            return str(error).partition("): ")[2].removesuffix(".")
-        return ""
+    def objection(self, cards, owner=None):
+        return self.notation.explain(self.state, mask(cards), owner)
 
     def allows(self, cards):
-        return not self.objection(cards)
+        return self.setup.game.engine.fault(self.state, mask(cards)) == LEGAL
 
     def play(self, *moves):
         for cards in moves:

@@ -13,7 +13,8 @@ hands = st.sets(st.sampled_from(DECK), max_size=8) | st.integers(0, 2**52 - 1).m
 
 
 def test_constants():
-    assert (0, mask(DECK)) == (cards.NONE, cards.ALL)
+    assert cards.NONE == 0
+    assert mask(DECK) == cards.ALL
     assert cards.SUITS == (cards.CLUBS, cards.DIAMONDS, cards.HEARTS, cards.SPADES)
     assert list(cards.SUITS) == [mask(each + name for each in RANKS) for name in SUITS]
     assert named(cards.ACES) == {"AC", "AD", "AH", "AS"}

@@ -22,7 +22,7 @@ best_move: Callable[[BaseState, int, int], tuple[int, int]]
 
 
 class PlayoutBatch(Struct):
-    """Consecutive playouts. The i-th is tallied in group i % groups."""
+    """A run of consecutive playouts. The i-th is tallied in group i % groups."""
 
     key: int
     first: int
@@ -38,7 +38,7 @@ class PlayoutBatch(Struct):
 def play_batch(
     state: BaseState, batch: PlayoutBatch, lineup: Lineup, context: TurnContext, moves: Words, totals: Words
 ) -> int:
-    """Every move is tried on the same deals, with the same luck for the players."""
+    """Adds each move's scores to `totals`. Every move is tried on the same deals, with the same luck."""
     start, rng = scratch(State), scratch(Rng)
     for number in range(batch.first, batch.end):
         batch.number, key = number, derive(batch.key, number)
@@ -71,7 +71,7 @@ def _play_on(state: BaseState, move: int, batch: PlayoutBatch, lineup: Lineup, c
 
 
 def solve_move(state: BaseState, move: int) -> int:
-    """The mover's score if both players play perfectly after this move."""
+    """Returns the mover's score if both players play perfectly after this move."""
     mover = state.seat
     engine.step(state, move)
     if state.end != PLAYING:

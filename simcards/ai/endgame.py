@@ -15,7 +15,7 @@ def make_best_move(
     engine: Engine[State], lookahead: Lookahead[State, View]
 ) -> Callable[[State, int, int], tuple[int, int]]:
     def move_reaching(state: State, searcher: int, constraint: int, goal: int) -> int:
-        """A move that scores at least `goal` for the mover against any play, or NO_MOVE."""
+        """Returns a move that scores at least `goal` for the mover against any play, or NO_MOVE."""
         seat, after = state.seat, scratch(lookahead.State)
         passed = False
         for pool in lookahead.move_pools(state):
@@ -38,7 +38,7 @@ def make_best_move(
         return NO_MOVE
 
     def best_move(state: State, searcher: int, constraint: int) -> tuple[int, int]:
-        """The mover's best move and its score; NO_MOVE if all lose. The constraint binds the searcher."""
+        """Returns the mover's best move and its score, or NO_MOVE if all lose. The constraint binds the searcher."""
         for goal in (WIN, _TIE):
             if goal == WIN or lookahead.can_tie(state):
                 move = move_reaching(state, searcher, constraint, goal)

@@ -33,7 +33,7 @@ _TINY = 1e-20  # keeps an unused row's averages from decaying into denormal numb
 
 
 class Noted(Struct):
-    """Keeps a list of rows, which the gradient needs again."""
+    """A list of the rows that features picked, which the gradient needs again."""
 
     count: int
     rows: Annotated[Words, MOST_FEATURES]
@@ -75,14 +75,14 @@ def backward(weights: Memory, gradients: Memory, total: Vector, slope: float) ->
 
 
 def spread(gradients: Memory, features: Noted, gradient: Vector) -> None:
-    """Each row that went into a sum has that sum's gradient."""
+    """Adds a sum's gradient to that of each row that went into the sum."""
     for index in range(features.count):
         row = features.rows[index]
         store(gradients, row, load(gradients, row) + gradient)
 
 
 def adam(weights: Memory, averages: Memory, row: int, gradient: Vector, rate: float) -> None:
-    """`averages` has two rows for each of the weights': of the gradient, and of its square."""
+    """Makes Adam's step for one row. `averages` has two rows for it: the gradient's mean, and its square's."""
     slope = to_floats(gradient) * (1 / GRADIENT_ONE)
     mean = load(averages, 2 * row) * MOMENTUM + slope * (1 - MOMENTUM) + _TINY
     square = load(averages, 2 * row + 1) * SMOOTHING + slope * slope * (1 - SMOOTHING) + _TINY

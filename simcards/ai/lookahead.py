@@ -34,7 +34,7 @@ def add(candidates: Candidates, move: int, head_start: int = 0) -> None:
 
 
 def leader(candidates: Candidates) -> tuple[int, int]:
-    """The first move with the highest total, and how far it is ahead of the next."""
+    """Returns the first move with the highest total, and how far it is ahead of the next."""
     move, first, second = candidates.moves[0], candidates.totals[0], 0
     for index in range(1, candidates.count):
         total = candidates.totals[index]
@@ -68,16 +68,16 @@ class Lookahead(Protocol[game.State, game.GivenView]):
         """Adds the moves that are worth trying, beginning with a favourite."""
 
     def playout_move(self, state: game.State, rng: Rng, searcher: int, constraint: int, naive: bool) -> int:
-        """A quick move from what the mover may know: a skilled one, unless it is an opponent's and they are naive."""
+        """Returns a quick move from the mover's view. It is a skilled one, unless opponents are naive and one moves."""
 
     def is_solvable(self, view: game.GivenView) -> bool:
-        """Whether this is a small endgame with no hidden card, in which two players share one win."""
+        """Returns whether this is a small endgame with no hidden card, in which two players share one win."""
 
     def can_tie(self, state: game.State) -> bool:
-        """Whether such an endgame may end level."""
+        """Returns whether such an endgame may end level."""
 
     def move_pools(self, state: game.State) -> tuple[int, ...]:
-        """Sets of cards that share none, such that every legal move lies within one."""
+        """Returns sets of cards that share none, such that every legal move lies within one."""
 
     def keeps_constraint(self, state: game.State, move: int, constraint: int) -> bool:
-        """Whether the constraint allows this legal move."""
+        """Returns whether the constraint allows this legal move."""

@@ -38,8 +38,8 @@ ROW_BYTES = 2 * LANES
 _NOISE = tuple(round(-math.log(-math.log((step + 0.5) / 64)) * ONE**3 / 4) for step in range(64))
 
 
-class Sum(Struct):
-    """Adds rows up as they are noted. Compiled, it lives in registers."""
+class Accumulator(Struct):
+    """The running sum of the rows that features pick. Compiled, it lives in registers."""
 
     address: int  # of the network
     total: Annotated[Words, ROW_BYTES // 8]
@@ -49,7 +49,7 @@ class Sum(Struct):
 
 
 def score(weights: Memory, total: Vector) -> int:
-    """In units of 1 / ONE**3."""
+    """Returns the network's output for a sum of rows, in units of 1 / ONE**3."""
     return leaky_layer(where_positive(total, total), weights, ONE_BITS, LEAK_BITS)
 
 
@@ -60,7 +60,7 @@ def make_rate(perception: Perception[State, View, Habits, Sight]) -> Callable[[V
         perception.propose(view, habits, choices)
         if choices.count == 1:
             return
-        sight, features, weights = perception.look(view, habits), scratch(Sum), shorts_at(address)
+        sight, features, weights = perception.look(view, habits), scratch(Accumulator), shorts_at(address)
         features.address = address
         keep_shorts(features.total, zeros(weights))
         perception.describe_view(view, sight, features)
@@ -90,7 +90,7 @@ def make_rated_moves(
         return choices.count
 
     def rated_moves(view: View) -> list[tuple[int, float]]:
-        """`master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
+        """Returns `master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
         choices = scratch(Choices)
         rate_freely(view, choices)
         return _ranked(choices)
@@ -99,7 +99,7 @@ def make_rated_moves(
 
 
 def _ranked(choices: Choices) -> list[tuple[int, float]]:
-    """The moves, best first, each with its score less the best's."""
+    """Returns the moves, best first, each with its score less the best's."""
     highest = max([choices.scores[index] for index in range(max(choices.count, 1))])
     rated = [(choices.moves[index], (choices.scores[index] - highest) / ONE**3) for index in range(choices.count)]
     for index in range(1, len(rated)):  # numba's own sort takes seconds to compile
@@ -110,7 +110,7 @@ def _ranked(choices: Choices) -> list[tuple[int, float]]:
 
 
 def link_actors(game: str, layout: Layout, names: Sequence[str]) -> Linked:
-    """The address of the actors that ship with a game. They are read when it is first asked for."""
+    """Returns the address of the actors that ship with a game. They are read when it is first asked for."""
     return Linked(f"simcards_{game}_actors", functools.partial(_actors_address, game, layout, names))
 
 

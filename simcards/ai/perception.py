@@ -19,7 +19,7 @@ Sight = TypeVar("Sight")  # a tuple of what it makes of a view under them, worke
 
 
 class Features(Protocol):
-    """Takes note of the rows of a network that something picks."""
+    """A collector of the network's rows that features pick."""
 
     def note(self, row: int) -> None: ...
 
@@ -33,7 +33,7 @@ class Choices(Struct):
 
 
 def offer_if(condition: int, choices: Choices, move: int) -> None:
-    """Without a branch."""
+    """Adds the move to the choices if the condition holds, without a branch."""
     choices.moves[choices.count] = move
     choices.count += condition != 0
 
@@ -42,14 +42,14 @@ def happens(rng: Rng, percent: int) -> bool:
     return draw_below(rng, 100) < percent
 
 
-class Rows:
-    """Hands out a network's rows to groups of features."""
+class RowAllocator:
+    """A counter that hands out a network's rows to groups of features."""
 
     def __init__(self) -> None:
         self.count = OUTPUT_ROW + 1
 
     def take(self, count: int) -> int:
-        """The first of them."""
+        """Reserves so many rows, and returns the first."""
         self.count += count
         return self.count - count
 
@@ -66,7 +66,7 @@ class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight
     """A module of functions that run compiled as well as in Python."""
 
     def random_habits(self, rng: Rng) -> Habits:
-        """For one side in one deal of training. Most often there is no restriction."""
+        """Returns the restrictions for one side in one deal of training. Most often there are none."""
 
     def look(self, view: game.GivenView, habits: Habits) -> Sight: ...
 
@@ -78,10 +78,10 @@ class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight
     def describe_move(self, view: game.GivenView, sight: Sight, move: int, features: Features) -> None: ...
 
     def describe_hidden(self, state: game.GivenState, view: game.GivenView, sight: Sight, features: Features) -> None:
-        """For the critic, which only training has."""
+        """Notes the features of hidden cards, which only the critic sees, and only in training."""
 
     def essence(self, setup: game.Setup) -> Hashable:
-        """The same for tables at which a network has the same to learn. Plain Python."""
+        """Returns a key that is the same for tables at which a network has the same to learn. It is plain Python."""
 
 
 SomePerception = Perception[game.BaseState, game.BaseView, object, object]
@@ -95,4 +95,4 @@ class Learner(Protocol):
     trained: Callable[..., int]  # takes what `master` does, and then the `address` of an actor
 
     def network_for(self, view: game.BaseView) -> int:
-        """Which of them plays at this table."""
+        """Returns the index in NETWORKS of the network that plays at this table."""

@@ -40,7 +40,7 @@ def make_choose(engine: Engine[State], lookahead: Lookahead[State, View]) -> Cal
 
 def make_play_out(engine: Engine[State], lookahead: Lookahead[State, View]) -> Callable[[State, int, int, int], int]:
     def play_out(start: State, move: int, trial: int, constraint: int) -> int:
-        """The mover's score if the deal goes on from `start` with this move.
+        """Returns the mover's score if the deal goes on from `start` with this move.
 
         Moves that are compared share a `trial`, which settles all else: the players' luck, and whether the opponents
         are naive. They are in odd trials, for a search that expects one kind of opponent is poor against the other.
@@ -59,7 +59,7 @@ def make_play_out(engine: Engine[State], lookahead: Lookahead[State, View]) -> C
 
 
 def first_trial(rng: Rng) -> int:
-    """Trials are numbered on from here."""
+    """Returns a random number from which trials are numbered on."""
     return draw_below(rng, 1 << 62)
 
 
@@ -69,7 +69,7 @@ def make_race(
     play_out = make_play_out(engine, lookahead)
 
     def race(view: View, rng: Rng, candidates: Candidates, playouts: int, constraint: int) -> int:
-        """The best candidate by sequential halving, in at most this many playouts.
+        """Returns the best candidate by sequential halving, in at most this many playouts.
 
         Each round has an equal share of the budget, tries all that are left on the same deals, and drops the worse
         half. Once a quarter of the budget is spent, a clear lead ends the race.

@@ -93,7 +93,7 @@ def _tell_opponent(state: BaseState, seat: int, move: int) -> int:
 
 
 def _habits(state: BaseState, lesson: Lesson) -> object:
-    """The mover's side has the same all through a deal."""
+    """Returns the restrictions of the mover's side, which stay the same all through a deal."""
     rng = scratch(Rng)
     restart(rng, derive(derive(lesson.key, lesson.number), MAX_SEATS + state.seat % lesson.sides))
     return perception.random_habits(rng)
@@ -139,7 +139,7 @@ def _weigh(view: BaseView, sight: object, choices: Choices, actor: Memory, chanc
 
 
 def _learn(state: BaseState, chosen: int, place: int, lesson: Lesson, rng: Rng) -> None:
-    """From one decision, once all the later ones have been learned from."""
+    """Adds the gradients from one decision. All the later ones must have been learned from."""
     # How much of a later surprise counts for this move; the bonus for entropy; and the pull towards even chances,
     # which, unlike that bonus, doesn't vanish once one move has all the chance.
     trace, entropy_bonus, evening = read_values(lesson.settings, (0.0, 0.0, 0.0))
@@ -182,7 +182,7 @@ def _learn(state: BaseState, chosen: int, place: int, lesson: Lesson, rng: Rng) 
 def improve(
     weights: int, averages: int, gradients: int, threads: int, rows: int, first: int, end: int, rate: int
 ) -> int:
-    """Adam's step for some rows, from all threads' gradients, which it clears. `rate` is the address of a double."""
+    """Makes Adam's step for some rows, and clears all threads' gradients. `rate` is the address of a double."""
     parts, [step] = integers_at(gradients), read_values(rate, (0.0,))
     for row in range(first, end):
         total = zeros(parts)

@@ -25,6 +25,8 @@ _shipped_actors: dict[str, Network] = {}
 
 
 class Stored(NamedTuple):
+    """The content of a player's file."""
+
     tables: list[tuple[int, str]]  # the players and the rules of each that it was trained at
     actor: Network
     critic: Network
@@ -38,6 +40,7 @@ def as_file(stored: Stored, game: str, layout: Layout) -> bytes:
 
 
 def read_file(path: str | Path, game: str, layout: Layout) -> Stored:
+    """Returns a file's networks. Raises InputError unless they fit this game and its features."""
     arrays = _arrays(path)
     try:
         version, name, features = int(arrays["format"]), str(arrays["game"]), str(arrays["features"])
@@ -66,7 +69,7 @@ def shipped_path(game: str, name: str) -> Path:
 
 
 def shipped_actors(game: str, layout: Layout, names: Sequence[str]) -> Network:
-    """One after another. It is always the same array, since compiled code keeps its address."""
+    """Returns a game's actors one after another, always in the same array, since compiled code keeps its address."""
     if game not in _shipped_actors:
         actors = [read_file(shipped_path(game, name), game, layout).actor for name in names]
         _shipped_actors.setdefault(game, aligned(np.stack(actors)))  # another thread may have been quicker

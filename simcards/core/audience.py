@@ -19,11 +19,11 @@ class Audience:
         return self.seat in (None, seat) or self.partner == seat
 
     def show(self, shown: int) -> str:
-        """Cards that lie face up."""
+        """Returns the names of cards that lie face up."""
         return cards.show(shown, self.symbols)
 
     def held(self, seat: int, held: int, public: int = cards.NONE) -> str:
-        """Cards in a seat's hand. Of another's, only the public ones are named."""
+        """Returns the names of cards in a seat's hand, with only a count of those that the audience can't see."""
         hidden = cards.NONE if self.sees(seat) else held & ~public
         if not hidden:
             return self.show(held)
@@ -32,7 +32,7 @@ class Audience:
 
 
 def describe_view(fields: dict[str, object], card_fields: tuple[str, ...], players: int) -> str:
-    """A view's fields with its cards by name, and its tuples by seat cut down to the seats that are taken."""
+    """Returns a view's repr, with its cards by name and without the seats that are empty."""
 
     def describe(name: str, value: object) -> str:
         if type(value) is tuple:
@@ -43,7 +43,7 @@ def describe_view(fields: dict[str, object], card_fields: tuple[str, ...], playe
 
 
 def name_cards(fields: dict[str, Any], card_fields: tuple[str, ...]) -> dict[str, object]:
-    """A view's fields for JSON: each set of cards as a list of names."""
+    """Returns a view's fields for JSON, with each set of cards as a list of names."""
     named = {
         name: list(map(cards.names, fields[name])) if isinstance(fields[name], tuple) else cards.names(fields[name])
         for name in card_fields

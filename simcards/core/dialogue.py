@@ -19,33 +19,36 @@ class TypedPosition(NamedTuple):
 
 
 class Dialogue(Protocol):
-    """A module. Its text has suits as letters."""
+    """The module that words a game's positions and reads its moves. Its text has suits as letters."""
 
     HOW_TO_MOVE: str
 
     @property
     def read_position(self) -> Callable[..., TypedPosition]:
-        """Takes `hand`, `players`, `rules`, and the game's own options of `advise`."""
+        """The function that reads a position from `hand`, `players`, `rules` and the game's own options of `advise`.
+
+        Each keyword-only parameter is one such option, and is annotated with its `Option`.
+        """
 
     def shortlist(self, view: Any) -> list[int]:
-        """The moves worth weighing, where there are too many to weigh all."""
+        """Returns the moves worth weighing, where there are too many to weigh all."""
 
     def likeness(self, move: int) -> int:
-        """The same for moves that the rules make no difference between."""
+        """Returns a number that is the same for moves that the rules make no difference between."""
 
     def name_move(self, view: Any, move: int) -> str:
-        """As an order, which `read_move` reads back."""
+        """Returns the move as an instruction, which `read_move` reads back."""
 
     def name_position(self, view: Any) -> str:
-        """What the player faces, in a few words."""
+        """Returns what the player faces, in a few words."""
 
     def show_table(self, view: Any, names: Sequence[str]) -> list[str]:
-        """Lines with all that is public. `names` are by seat."""
+        """Returns lines that tell all that is public. `names` has the players' names by seat."""
 
     def prompt(self, view: Any) -> str: ...
 
     def read_move(self, view: Any, text: str) -> int:
-        """It may be illegal. Raises InputError for what is no move at all."""
+        """Returns the move that a person typed, which may be illegal. Raises InputError if it is no move at all."""
 
 
 def by_suit(hand: int) -> str:

@@ -45,7 +45,7 @@ class Estimate:
         return Estimate(self.value * factor, self.pulls * factor, self.sizes)
 
     def transformed(self, value: float, slope: float) -> "Estimate":
-        """A smooth function of this estimate, given its value and slope here."""
+        """Returns a smooth function of this estimate, given the function's value and slope here."""
         return Estimate(value, self.pulls * slope, self.sizes)
 
     @functools.cached_property
@@ -67,16 +67,16 @@ class Estimate:
         return _students_t(max(len(self.sizes) - 1, 1), alpha)
 
     def unseen_bound(self, alpha: float) -> float:
-        """How often a thing may happen that never did in these deals: 3/N at 95%."""
+        """Returns how often a thing may happen that never did in these deals, which is 3/N at 95%."""
         return 3 / self.deals * math.log(alpha) / math.log(ALPHA)
 
     def mean_interval(self) -> tuple[float, float]:
-        """Student's interval, for a quantity of any size."""
+        """Returns Student's interval, which suits a quantity of any size."""
         reach = self.critical_value(ALPHA) * self.error if self.deals > 1 else math.nan
         return self.value - reach, self.value + reach
 
     def effect_interval(self, alpha: float = ALPHA) -> tuple[float, float]:
-        """For a difference of rates."""
+        """Returns the interval for a difference of rates."""
         critical = self.critical_value(alpha)
         below = above = critical * self.error
         totals = self.pulls + self.value * self.sizes / self.deals
@@ -90,7 +90,7 @@ class Estimate:
         return max(self.value - below, -1.0), min(self.value + above, 1.0)
 
     def rate_interval(self) -> tuple[float, float]:
-        """Wilson's interval, for as many independent trials as would give this error. It suits rare events too."""
+        """Returns Wilson's interval, for as many independent trials as would give this error. It suits rare events."""
         rate = self.value
         if not self.has_spread or not 0 < rate < 1:
             bound = self.unseen_bound(ALPHA)
@@ -103,7 +103,7 @@ class Estimate:
 
 
 def _score_reach(differences: Floats, critical: float) -> tuple[float, float]:
-    """How far the score interval for gains less losses, both Poisson counts, reaches below and above their sum."""
+    """Returns how far the score interval for gains less losses, both Poisson counts, reaches below and above."""
     step = float(np.sum(differences**2) / np.sum(np.abs(differences)))
     count, net = float(np.sum(np.abs(differences))) / step, float(np.sum(differences)) / step
     # With u = net - truth, the test u^2 = critical^2 * (the variance that fits best given the truth) is this cubic.

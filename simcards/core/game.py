@@ -64,40 +64,40 @@ class Engine(Protocol[GivenState]):
         """Deals the hands from the deck, and gives the opener the move."""
 
     def fault(self, state: GivenState, move: int) -> int:
-        """LEGAL, or the code of the rule that the move breaks."""
+        """Returns LEGAL, or the code of the rule that the move breaks."""
 
     def step(self, state: GivenState, move: int) -> None:
         """Plays a legal move, and all that follows until the next choice."""
 
     def deal_score(self, state: GivenState, seat: int) -> int:
-        """A seat's share of the finished deal, from 0 to WIN."""
+        """Returns a seat's share of the finished deal, from 0 to WIN."""
 
     def settle(self, state: GivenState) -> bool:
-        """Books the finished deal. True if the game is over, and false if a match goes on."""
+        """Books the finished deal, and returns whether the game is over. A match may go on."""
 
     def score(self, state: GivenState, seat: int) -> int:
-        """A seat's share of the finished game, from 0 to WIN."""
+        """Returns a seat's share of the finished game, from 0 to WIN."""
 
 
 class Notation(Protocol[GivenState]):
-    """A game in records and in words. Plain Python."""
+    """The plain Python that puts a game into records and into words."""
 
     def pack(self, setup: "Setup", dealt: int) -> int:
-        """The cards in play. Where the rules leave a choice, it is the one that these cards suggest."""
+        """Returns the cards in play. Where the rules leave a choice, it is the one that these cards suggest."""
 
     def hand_size(self, setup: "Setup") -> int: ...
 
     def read_deck(self, state: GivenState) -> list[int]:
-        """The deck's cards: each seat's hand in turn, then the stock, top first."""
+        """Returns the deck's cards: each seat's hand in turn, then the stock, top first."""
 
     def write_deck(self, state: GivenState, deck: list[int]) -> None:
-        """The reverse of `read_deck`. Raises InputError for a deck that the rules can't deal."""
+        """Orders the deck as `read_deck` lists it. Raises InputError for a deck that the rules can't deal."""
 
-    def explain(self, state: GivenState, move: int) -> str:
-        """The card and the rule that make a move illegal."""
+    def explain(self, state: GivenState, move: int, owner: str | None = None) -> str:
+        """Returns why a move is illegal. `owner`, such as "your", replaces "seat 0's" as whose hand it is."""
 
     def write_view(self, view: Any) -> dict[str, object]:
-        """Its fields as a program is sent them, with cards by name. The rules are left to the caller."""
+        """Returns the view's fields as a program is sent them, with cards by name. The caller sends the rules."""
 
     def tell_deal(self, state: GivenState, audience: Audience) -> Iterator[str]: ...
 
@@ -105,22 +105,24 @@ class Notation(Protocol[GivenState]):
 
 
 class Matches(Protocol[GivenState]):
-    """For a game that can last several deals. Plain Python."""
+    """The plain Python that a game adds if it can last several deals."""
 
     def match_score(self, state: GivenState) -> tuple[float, ...] | None:
-        """By seat, the totals of the settled deals; None where the game is one deal."""
+        """Returns each seat's total from the settled deals, or None if the game is one deal."""
 
     def resume_match(self, state: GivenState, score: Sequence[float], deals_played: int) -> None: ...
 
     def is_opener_fixed(self, state: GivenState) -> bool:
-        """Whether the referee holds a match's records to the rule for who opens."""
+        """Returns whether the referee holds a match's records to the rule for who opens."""
 
     def deals_a_game(self, setup: "Setup") -> float:
-        """Roughly, to foresee how long a run takes."""
+        """Returns roughly how many deals a game lasts, to foresee how long a run takes."""
 
 
 @dataclass(frozen=True, eq=False)
 class Game(Generic[State, View]):
+    """All that the rest of simcards knows of a game. Its folder's `game.py` has one, called GAME."""
+
     name: str
     title: str
     table_sizes: range
@@ -130,12 +132,12 @@ class Game(Generic[State, View]):
     view: Callable[[State, int], View]  # a seat's; compiled too
     legal_moves: Callable[[View], Iterable[int]]  # one at a time, where there can be many
     notation: Notation[State]
-    unusual_end: str
+    unusual_end: str  # its name in records, in `--find`, and in the column NAME_rate
     policies: tuple[Policy, ...]  # with `random` and `greedy` among them, which `check` and `tune` play against
     default_players: int = 4
     counts_losses: bool = False  # where nearly everybody wins, people count the games that they lose
     flags_unusual_end: bool = False  # it is scored by convention, so a figure that rests on many gets a mark
-    options: tuple[HouseRule, ...] = ()
+    options: tuple[HouseRule, ...] = ()  # from `house_rules.declared_in`
     variants: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     count_sides: Callable[["Setup"], int] = lambda setup: setup.players
     open_partner: Callable[["Setup", int], int | None] = lambda setup, seat: None  # whose hand a seat may see
@@ -178,7 +180,7 @@ class Game(Generic[State, View]):
     def setup(
         self, players: int | None = None, rules: Mapping[str, object] | None = None, variant: Variant | None = None
     ) -> "Setup":
-        """Checks a table size and rules. `rules` override the variant's."""
+        """Returns the setup for a table size and rules, once they are checked. `rules` override the variant's."""
         players = self.default_players if players is None else players
         if isinstance(players, bool) or players not in self.table_sizes:
             sizes = listed(self.table_sizes, "or")
@@ -210,6 +212,14 @@ class Setup:
     def rules(self) -> dict[str, RuleValue]:
         return dict(self.choices)
 
+    @property
+    def rule_codes(self) -> dict[str, int]:
+        """The fields of `view.rules` that the house rules set."""
+        codes: dict[str, int] = {}
+        for rule in self.game.options:
+            codes |= rule.encode(self.rules[rule.name])
+        return codes
+
     @functools.cached_property
     def changed_rules(self) -> dict[str, RuleValue]:
         return {each.name: self.rules[each.name] for each in self.game.options if self.rules[each.name] != each.default}
@@ -224,7 +234,7 @@ class Setup:
 
     @property
     def sides(self) -> int:
-        """A seat's side is seat % sides."""
+        """The number of sides. A seat's side is seat % sides."""
         return self.game.count_sides(self)
 
     def new_state(self) -> BaseState:
@@ -232,10 +242,12 @@ class Setup:
 
 
 def variant_names(variant: Variant | None) -> list[str]:
-    given = variant if isinstance(variant, list | tuple) else [] if variant is None else [variant]
+    if variant is None:
+        return []
+    given = variant if isinstance(variant, list | tuple) else [variant]
     return [name.strip().lower() for each in given for name in str(each).split(",")]
 
 
 def as_share(score: int) -> float:
-    """Score units as a share of a win: a whole number where it is one, as records write it."""
+    """Returns score units as a share of a win, and as an int if it is whole, which is how records write it."""
     return round(score / WIN, 6) if score % WIN else score // WIN

@@ -26,7 +26,7 @@ _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 
 
 def read_count(given: Count, name: str = "--games", least: int = 1, most: int = MAX_GAMES) -> int:
-    """A whole number such as 200000, 200k, 2M, 1B, 1e6 or 1_000_000."""
+    """Returns the whole number that is written as 200000, 200k, 2M, 1B, 1e6 or 1_000_000."""
     if isinstance(given, int) and given.bit_length() > 300:  # too long to print
         raise InputError(f"{name} must be from {least} to {most:,}.")
     text = str(given).strip().lower()
@@ -47,7 +47,7 @@ def read_seed(given: Count) -> int:
 
 
 def read_move_timeout(given: float | str | None) -> float:
-    """Seconds; 0 stands for no limit."""
+    """Returns the limit in seconds. A 0 stands for no limit, and becomes infinity."""
     try:
         seconds = DEFAULT_MOVE_TIMEOUT if given is None else float(str(given).strip().lower().removesuffix("s"))
     except ValueError:
@@ -58,7 +58,7 @@ def read_move_timeout(given: float | str | None) -> float:
 
 
 def read_fraction(given: float | str, name: str, zero_allowed: bool = False) -> float:
-    """A percentage such as 0.25%, or a fraction such as 0.0025."""
+    """Returns the fraction that is written as 0.25% or as 0.0025."""
     text = str(given).strip()
     try:
         fraction = float(Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
@@ -72,7 +72,7 @@ def read_fraction(given: float | str, name: str, zero_allowed: bool = False) -> 
 
 
 def read_players(given: Players) -> list[int]:
-    """Table sizes such as 4, 2,4 or 2-6."""
+    """Returns the table sizes that are written as 4, 2,4 or 2-6, smallest first."""
     items = given if isinstance(given, Iterable) and not isinstance(given, str) else str(given).split(",")
     sizes: set[int] = set()
     for item in items:
@@ -98,14 +98,14 @@ def one_setup(setups: Sequence[Setup], refusal: str) -> Setup:
 
 
 def as_list(given: Iterable[Item] | Item | None) -> list[Item]:
-    """One thing, or several, or None."""
+    """Returns a list of the things given, which may be one, several or None."""
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(given)
     return [] if given is None else [given]
 
 
 def parse_settings(text: str, kind: str) -> dict[str, str]:
-    """Reads `name=value,name=value`."""
+    """Returns the values by name from text such as `name=value,name=value`."""
     settings: dict[str, str] = {}
     for item in filter(str.strip, text.split(",")):
         name, equals, value = (part.strip() for part in item.partition("="))

@@ -73,7 +73,8 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
     It is compiled for each policy, so that LLVM sees the view, the choice and the rules together. The policy itself
     gets the view, and never the state.
     """
-    own, moves = 0 if context.one_at_a_time else lineup.entries[state.seat], 0
+    own_entry = 0 if context.one_at_a_time else lineup.entries[state.seat]  # no seat's entry is 0
+    moves = 0
     while True:
         seat = state.seat
         known = (view_for(state, seat), struct_at(Rng, context.streams, seat))
@@ -83,7 +84,7 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
             return FAILED
         engine.step(state, move)
         moves += 1
-        if state.end != PLAYING or lineup.entries[state.seat] != own:
+        if state.end != PLAYING or lineup.entries[state.seat] != own_entry:
             context.last_move = move
             return moves
 

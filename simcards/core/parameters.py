@@ -39,7 +39,7 @@ class Parameter:
     meaning: str = ""
 
     def read(self, given: object) -> Value:
-        """The value of this parameter's type that `given`, a number or its text, stands for."""
+        """Returns the value of this parameter's type that `given`, a number or its text, stands for."""
         value = _convert(given, self.kind)
         if value is None:
             raise InputError(f"parameter {self.name} takes {_KIND_NAMES[self.kind]}, not {brief(given)}.")
@@ -62,7 +62,7 @@ def _convert(given: object, kind: type) -> Value | None:
 
 
 def parameters_of(function: Callable[..., object], name: str, is_compiled: bool) -> dict[str, Parameter]:
-    """An uncompiled policy may have defaults of other types too, which are left alone."""
+    """Returns a policy's parameters by name. An uncompiled policy's defaults that aren't numbers are left out."""
     where, parameters = f"policy {name}", {}
     for each in _after_view_and_rng(function, where, is_compiled):
         annotation = _evaluated(each, function, where)
@@ -96,7 +96,7 @@ def _after_view_and_rng(function: Callable[..., object], where: str, is_compiled
 
 
 def _evaluated(parameter: inspect.Parameter, function: Callable[..., object], where: str) -> Any:
-    """Only numbers' annotations are needed: another may name something imported just for a type checker."""
+    """Returns the annotation, evaluated only for a number, since another may name what only a type checker imports."""
     if not (isinstance(parameter.annotation, str) and isinstance(parameter.default, numbers.Real)):
         return parameter.annotation
     defining = inspect.unwrap(vars(function).get("__init__", function) if inspect.isclass(function) else function)

@@ -33,7 +33,7 @@ def read_size(players: int | str | None) -> int | None:
 
 
 def by_seat(given: Iterable[Item] | Mapping[int, Item], what: str, players: int | None) -> list[Item | int]:
-    """From a list, which may be padded as a view's tuples are, or from a dict that names some of the seats."""
+    """Returns an item for each seat, from a list that may be padded as a view's tuples are, or a dict of some seats."""
     if isinstance(given, Mapping) and players and set(given) <= set(range(players)):
         return [given.get(seat, 0) for seat in range(players)]
     items: list[Item | int] = (
@@ -45,7 +45,7 @@ def by_seat(given: Iterable[Item] | Mapping[int, Item], what: str, players: int 
 
 
 def refuse_doubles(*places: int) -> int:
-    """Returns all the cards."""
+    """Returns the cards of all the places together. Raises InputError if a card is in two of them."""
     seen = cards.NONE
     for place in places:
         require(not seen & place, f"{cards.show(seen & place)} can't be in two places")
@@ -54,7 +54,7 @@ def refuse_doubles(*places: int) -> int:
 
 
 def plausibly() -> Draw:
-    """The same cards each time."""
+    """Returns a way to draw cards that gives the same ones each time."""
     rng = Rng()
 
     def draw(among: int, count: int) -> int:
@@ -67,7 +67,7 @@ def plausibly() -> Draw:
 
 
 def as_numbers(given: object, what: str) -> Any:
-    """Text such as "5,5,6" or "7" becomes a list or a number. Anything else is left as it is."""
+    """Returns text such as "5,5,6" or "7" as a list or a number, and anything else as it is."""
     if not isinstance(given, str):
         return given
     words = given.replace(",", " ").split()

@@ -28,7 +28,7 @@ _JOURNAL_SIZE, _VIEW_SIZE = 64, 64
 
 
 class Relay(Struct):
-    """What the two sides share. It lies just after the game's state."""
+    """What compiled code and Python share. It lies just after the game's state."""
 
     host: int  # the address of the Python to call
     busy: int  # the seat whose Python is running, or NOBODY
@@ -59,7 +59,7 @@ def relay_turn(state: BaseState, outer: Lineup, context: TurnContext) -> int:
 
 
 def tell(relay: Relay, seat: int, move: int, ends_trick: bool, news: int) -> int:
-    """Notes a move. FAILED if a policy does on hearing of it."""
+    """Adds a move to the journal. Returns FAILED if a policy fails on hearing of it."""
     relay.movers[relay.unread], relay.moves[relay.unread] = seat, move
     relay.trick_ends[relay.unread] = ends_trick
     relay.unread += 1

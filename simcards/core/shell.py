@@ -10,12 +10,12 @@ from simcards.text import spell
 
 
 def command(name: str, *arguments: object, **options: object) -> str:
-    """`simcards NAME`, quoted for the shell."""
+    """Returns the line `simcards NAME ...`, quoted for the shell."""
     return _quoted(["simcards", name, *(as_argument(str(each)) for each in arguments), *option_words(**options)])
 
 
 def as_argument(word: str) -> str:
-    """A file whose name starts with a dash would be taken for an option."""
+    """Returns the word with `./` before a leading dash, which would be taken for an option."""
     return f"./{word}" if word.startswith("-") else word
 
 
@@ -30,7 +30,10 @@ def _quoted(words: list[str]) -> str:
 
 
 def option_words(**options: object) -> list[str]:
-    """None and False are left out, True is a flag, a list repeats its option, and a dict does so with name=value."""
+    """Returns the words that give these options on a command line.
+
+    None and False are left out, True is a flag, a list repeats its option, and a dict does so with name=value.
+    """
     words = []
     for name, given in options.items():
         option = "--" + name.replace("_", "-")
@@ -49,7 +52,7 @@ def with_options(line: str, **options: object) -> str:
 
 
 def continued(line: str, width: int, indent: str) -> str:
-    """Over several lines, which a shell reads as one. Windows shells don't agree on how, so there it stays whole."""
+    """Returns the command broken into lines that a shell reads as one, or whole on Windows, whose shells differ."""
     first, *words = re.findall(r"(?:'[^']*'|\"[^\"]*\"|\S)+", line) or [""]
     lines = [indent + first]
     for word in words:

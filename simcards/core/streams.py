@@ -22,7 +22,7 @@ def _scramble(word: int) -> int:
 
 
 def derive(key: int, index: int) -> int:
-    """A key that is unrelated to `key`, and to those of other indexes."""
+    """Returns a key that is unrelated to `key`, and to those of other indexes."""
     return _scramble(multiply_add(index, _KEY_STRIDE, key))
 
 
@@ -35,7 +35,7 @@ def seat_key(game: int, seat: int) -> int:
 
 
 def deck_key(game: int, deal: int) -> int:
-    """The key that shuffles a game's deal; only a match has more than deal 0."""
+    """Returns the key that shuffles a game's deal. Only a match has more than deal 0."""
     return derive(game, -1 - deal)
 
 
@@ -50,33 +50,33 @@ class Rng(Struct):
         self._counter = 0 if seed is None else game_key(int(seed), -1)
 
     def below(self, n: int) -> int:
-        """A whole number from 0 to n - 1."""
+        """Returns a whole number from 0 to n - 1."""
         if n < 1:
             raise ValueError("rng.below(n) needs an n of at least 1")
         return draw_below(self, n)
 
     def random(self) -> float:
-        """A number from 0 up to, but not including, 1."""
+        """Returns a number from 0 up to, but not including, 1."""
         return draw_below(self, 1 << 53) / (1 << 53)
 
     def card(self, among: int) -> int:
-        """One of these cards; NONE of an empty set."""
+        """Returns one of these cards, or NONE if there are none."""
         return deposit(1 << draw_below(self, cards.count(among)), among)
 
     def card_or_none(self, among: int) -> int:
-        """One of these cards or NONE, each as likely as the next."""
+        """Returns one of these cards or NONE, each as likely as the next."""
         return deposit(1 << draw_below(self, cards.count(among) + 1), among)
 
 
 def stream(key: int) -> Rng:
-    """For plain Python; compiled code restarts a scratch one."""
+    """Returns the stream that starts at a key. Compiled code restarts a scratch one instead."""
     rng = Rng.__new__(Rng)
     rng._counter = key
     return rng
 
 
 def key_of(rng: Rng) -> int:
-    """Where it stands: `stream` goes on from there."""
+    """Returns the key at which a stream stands, from which `stream` would go on."""
     return rng._counter
 
 

@@ -32,7 +32,7 @@ class Judge:
 
 
 def always_valid_boundary(deals: int, alpha: float) -> float:
-    """Robbins' normal-mixture boundary, in standard errors: the chance of ever crossing it is at most alpha.
+    """Returns Robbins' normal-mixture boundary in standard errors, which is ever crossed with a chance of alpha.
 
     That is exact for a known variance. Ours is estimated, so it holds only asymptotically.
     """

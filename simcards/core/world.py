@@ -11,7 +11,7 @@ from simcards.jit.structs import Box, copy_box, new_box
 ShownView = TypeVar("ShownView", bound=BaseView, covariant=True)
 
 
-class World(Protocol[ShownView]):
+class BaseWorld(Protocol[ShownView]):
     """One deal in progress, with the members that a `Table` has for it."""
 
     @property
@@ -30,7 +30,7 @@ def make_imagine(
     engine: Engine[State],
     view_for: Callable[[State, int], View],
     sample: Callable[[View, Rng, State], None],
-) -> Callable[[View, Rng], World[View]]:
+) -> Callable[[View, Rng], BaseWorld[View]]:
     class World(Box[State]):
         holds = state_class
 
@@ -65,7 +65,7 @@ def make_imagine(
             return copy_box(self)
 
     def imagine(view: View, rng: Rng) -> World:
-        """A table that fits the view, with the cards that it doesn't show dealt at random."""
+        """Returns a table that fits the view, with the cards that it doesn't show dealt at random."""
         world = new_box(World)
         sample(view, rng, world.content)
         return world

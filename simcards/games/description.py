@@ -30,17 +30,17 @@ class Sample:
     group_sizes: Integers
 
     def rate(self, events: ArrayLike, trials: ArrayLike | None = None) -> Measure:
-        """By default, of the deals."""
+        """Returns the rate of the events among the trials, which by default are the deals."""
         among = self.deals if trials is None else np.asarray(trials)
         return Measure.of_rate(Estimate.of_ratio(np.asarray(events), among, self.group_sizes))
 
     def average(self, measure: str, total: ArrayLike) -> "Average":
-        """For one deal."""
+        """Returns the row with a total's mean for one deal."""
         mean = Estimate.of_ratio(np.asarray(total), self.deals, self.group_sizes)
         return Average(self.setup, measure, Measure.of_mean(mean))
 
     def lengths(self, unit: str, counts: Sequence[ArrayLike], is_cut_off: bool = False) -> Iterator["Length"]:
-        """From the deals of each length. If they are cut off, the last count has all the longer ones too."""
+        """Yields a row for each length that some deal had. If `is_cut_off`, the last count has the longer ones too."""
         for length, deals in enumerate(counts):
             if np.any(deals):
                 yield Length(self.setup, length, unit, is_cut_off and length == len(counts) - 1, self.rate(deals))
@@ -51,7 +51,7 @@ class Description(Protocol):
     TABLES: tuple[type[Row], ...]  # the game's own
 
     def count_deal(self, state: BaseState, moves: int, counts: Struct) -> None:
-        """Adds a finished deal to the counts. Compiled."""
+        """Adds a finished deal to the counts. It runs compiled."""
 
     def describe(self, counts: Struct, sample: Sample) -> Iterator[Row]: ...
 

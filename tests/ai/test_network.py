@@ -8,13 +8,13 @@ import pytest
 import simcards
 from simcards.ai import gradients
 from simcards.ai import network as playing
-from simcards.ai.perception import OUTPUT_ROW, Choices, Rows
+from simcards.ai.perception import OUTPUT_ROW, Choices, RowAllocator
 from simcards.commands.check import every_setup
 from simcards.games import find_game, perception_of
 from simcards.jit.snapshot import digest
 from simcards.jit.vectors import LANES
 from simcards.players.weights import Weights
-from simcards.table.playthrough import Table
+from simcards.table.playthrough import Playthrough
 
 GAMES = ["maija", "sedma"]
 
@@ -22,7 +22,7 @@ GAMES = ["maija", "sedma"]
 def positions(setups):
     """Of games between random players, whose moves never change."""
     for setup in setups:
-        table = Table.numbered(setup, 1, 0)
+        table = Playthrough(setup, 1, 0)
         while not table.over:
             yield table
             table.play(table.ask("random"))
@@ -59,9 +59,10 @@ def test_under_every_rule_candidates_are_legal_and_features_are_rows_of_their_ne
         seen, moves, hidden = perceived(table)
         for move, rows in moves.items():
             table.copy().play(move)
-            assert all(OUTPUT_ROW < row < perception.ACTOR_ROWS for row in seen + rows)
+            assert min(seen + rows) > OUTPUT_ROW
+            assert max(seen + rows) < perception.ACTOR_ROWS
         assert moves
-        assert all(perception.ACTOR_ROWS <= row < perception.CRITIC_ROWS for row in hidden)
+        assert [row for row in hidden if not perception.ACTOR_ROWS <= row < perception.CRITIC_ROWS] == []
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -74,7 +75,7 @@ def test_no_feature_runs_into_the_rows_of_the_next_group(game, monkeypatch):
         sizes[rows.count // apart] = count
         return rows.count // apart * apart
 
-    monkeypatch.setattr(Rows, "take", take)
+    monkeypatch.setattr(RowAllocator, "take", take)
     spec = perception_of(find_game(game)).__spec__
     spec.loader.exec_module(spaced := importlib.util.module_from_spec(spec))
     used = set()

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import pytest
 from tables import setup_id
 
-import simcards
 from simcards import cards, maija, sedma
 from simcards.ai.lookahead import FREE, Candidates
 from simcards.ai.search import make_choose
@@ -29,6 +28,7 @@ from simcards.run.plan import Plan, among
 from simcards.run.playouts import solve
 from simcards.run.runner import PlanRunner
 from simcards.run.tally import Tally
+from simcards.table.playthrough import Playthrough
 
 MAIJA, SEDMA = find_game("maija"), find_game("sedma")
 HELPERS = {MAIJA: maija, SEDMA: sedma}
@@ -76,7 +76,7 @@ def positions(setup, games=4):
     """Every state of some games, played by a mix of greedy and random moves."""
     helpers, rng, found = HELPERS[setup.game], stream(1000), []
     for number in range(games):
-        table = simcards.Table.numbered(setup, 1000, number)
+        table = Playthrough(setup, 1000, number)
         while not table.over:
             found.append(table.state.copy())
             table.play((helpers.greedy if rng.below(4) else helpers.random)(table.view(), rng))
@@ -132,8 +132,9 @@ def test_a_maija_sample_has_every_card_once_and_where_the_rules_allow(setup):
         guess = sample(MAIJA, view, rng)
         undrawn = [more ^ fewer for fewer, more in itertools.pairwise(guess.top[guess.drawn :])]
         places = [*guess.hands, guess.table, view.discards, *undrawn]
-        assert sum(places) == cards.ALL and sum(map(cards.count, places)) == 52
-        assert all(cards.count(card) == 1 for card in undrawn)
+        assert sum(places) == cards.ALL
+        assert sum(map(cards.count, places)) == 52
+        assert set(map(cards.count, undrawn)) <= {1}
         if undrawn and view.trump_card:
             assert undrawn[-1] == view.trump_card
         if view.rules.open_maija or view.rules.maija_dealt:
@@ -150,7 +151,8 @@ def test_a_sedma_sample_differs_from_the_truth_only_in_hidden_cards(setup):
         guess = sample(SEDMA, view_of(SEDMA, state), rng)
         places = [*guess.hands, *guess.played, *guess.deck[guess.drawn : guess.deck_size]]
         pack = pack_for(setup.players, state.rules)
-        assert sum(places) == pack and sum(map(cards.count, places)) == cards.count(pack)
+        assert sum(places) == pack
+        assert sum(map(cards.count, places)) == cards.count(pack)
         assert list(map(cards.count, guess.hands)) == list(map(cards.count, state.hands))
         assert guess.takers & ~state.takers == 0
         for name in state.fields.keys() - {"hands", "deck", "opener", "takers"}:
@@ -236,8 +238,9 @@ def test_a_whole_suit_on_the_table_leaves_few_candidates_and_picking_up_among_th
     )
     maija_lookahead.propose(view, stream(1), FREE, candidates := Candidates())
     moves = candidates.moves[: candidates.count]
-    assert len(moves) < 30 and {cards.NONE, cards.CLUBS | cards.HEARTS} <= set(moves)
-    assert all(maija.is_legal(view, move) for move in moves)
+    assert len(moves) < 30
+    assert {cards.NONE, cards.CLUBS | cards.HEARTS} <= set(moves)
+    assert [move for move in moves if not maija.is_legal(view, move)] == []
     assert len(list(itertools.islice(MAIJA.legal_moves(view), 1000))) == 1000  # of ten million
 
 
@@ -309,7 +312,8 @@ def test_a_bound_search_plays_the_best_endgame_that_it_may(hide_until):
     for state in maija_endgames(30):
         value = brute_force(MAIJA, state.seat, allows)
         move = compiled_search(MAIJA, state, playouts=1, hide_until=hide_until)
-        assert allows(state, move) and value(after(MAIJA, state, move)) == value(state)
+        assert allows(state, move)
+        assert value(after(MAIJA, state, move)) == value(state)
 
 
 @every_setup
@@ -318,4 +322,5 @@ def test_only_endgames_without_hidden_cards_are_solved(setup):
     for state in positions(setup):
         if LOOKAHEAD[game].is_solvable(view := view_of(game, state)):
             assert sample(game, view, rng).hands == state.hands
-            assert view.stock_size == 0 and sum(map(bool, state.hands)) <= 2
+            assert view.stock_size == 0
+            assert sum(map(bool, state.hands)) <= 2

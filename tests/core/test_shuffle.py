@@ -41,7 +41,8 @@ def decks(game, players, count, **rules):
 def test_every_card_is_as_likely_in_every_place(game, players, rules):
     dealt = decks(game, players, 1500, **rules)
     pack, size = sorted(dealt[0]), len(dealt[0])
-    assert all(sorted(deck) == pack for deck in dealt)
+    for deck in dealt:
+        assert sorted(deck) == pack
     statistic = chi_square((cell for deck in dealt for cell in enumerate(deck)), product(range(size), pack))
     # A deck fills each row and column exactly once, which inflates the statistic by size / (size - 1).
     assert is_plausible(statistic * (size - 1) / size, (size - 1) ** 2)

@@ -5,11 +5,16 @@ import pytest
 from scipy import stats
 
 import simcards
-from simcards import sedma
+from simcards import maija, sedma
 from simcards.commands.tournament import ranking
 from simcards.core.estimate import Estimate
 from simcards.core.verdicts import Judge
+from simcards.games import find_game
+from simcards.players.entrant import Entrant
+from simcards.run.plan import Plan, among
+from simcards.run.runner import PlanRunner
 from simcards.run.scheduler import looks
+from simcards.run.tally import Tally
 
 GROUPS = 256
 
@@ -29,11 +34,15 @@ def drawn_differences(rng, sizes, differing):
     return 2 * rng.binomial(changed, 0.5) - changed
 
 
-@sedma.policy
 def random_twin(view, rng):
     """As strong as `random`, but with other luck."""
     rng.random()
     return sedma.random(view, rng)
+
+
+# It passes for built in, since a user's policy would need a worker process in each of many runs.
+random_twin.__module__ = "simcards.twin"
+TWIN = sedma.policy(random_twin)
 
 
 def test_with_a_deal_in_each_group_the_interval_is_students():
@@ -50,22 +59,43 @@ def test_rates_are_covered_at_every_size_and_rarity(rate, deals):
     assert 0.935 <= np.mean([low <= rate <= high for low, high in intervals]) <= 0.975
 
 
-@pytest.mark.parametrize(("games", "runs"), [(100, 500), (6000, 300)])
-def test_the_effect_of_real_games_is_covered(games, runs):
-    def covers(seed):
-        effects = simcards.compare("maija", "hider", "greedy", players=2, games=games, seed=seed).tables["effects"]
-        return effects.ci_low[0] <= 0.0467 <= effects.ci_high[0]
+def effects_of_runs(setup, policy, baseline, deals, runs):
+    """Yields the paired effects of consecutive stretches of one long run, which are independent of each other."""
+    field = Entrant.of(baseline)
+    trying, usual = among(setup, Entrant.of(policy), field), among(setup, field, field)
+    plan = Plan(setup, 1, deals * runs, (trying, usual))
+    runner = PlanRunner(plan)
+    for run in range(runs):
+        tally = Tally.empty(plan)
+        tally.add(runner.play(run * deals, deals).counts, deals)
+        yield tally.win_rate(trying) - tally.win_rate(usual)
 
-    assert 0.92 <= np.mean([covers(seed) for seed in range(runs)]) <= 0.98
+
+def test_compare_reports_the_interval_and_the_verdict_that_are_tested_here():
+    [row] = simcards.compare("maija", "hider", "greedy", players=2, games=6000, seed=1).tables["effects"].itertuples()
+    [effect] = effects_of_runs(find_game("maija").setup(2), maija.hider, maija.greedy, row.deals, runs=1)
+    assert (row.ci_low, row.ci_high) == pytest.approx(effect.effect_interval())
+    assert (row.verdict_low, row.verdict_high) == pytest.approx(Judge().interval(effect))
 
 
-@pytest.mark.parametrize(("until_decided", "runs"), [(False, 600), (True, 150)])
-def test_equal_policies_are_seldom_called_different(until_decided, runs):
+@pytest.mark.parametrize(("deals", "runs"), [(34, 500), (2000, 300)])
+def test_the_effect_of_real_games_is_covered(deals, runs):
+    effects = effects_of_runs(find_game("maija").setup(2), maija.hider, maija.greedy, deals, runs)
+    intervals = [effect.effect_interval() for effect in effects]
+    assert 0.92 <= np.mean([low <= 0.0467 <= high for low, high in intervals]) <= 0.98
+
+
+def test_equal_policies_are_seldom_called_different():
+    judge, effects = Judge(), effects_of_runs(find_game("sedma").setup(), TWIN, sedma.random, deals=2000, runs=600)
+    assert np.mean([judge.verdict(*judge.interval(effect)) in ("helps", "hurts") for effect in effects]) <= 0.08
+
+
+def test_equal_policies_are_seldom_called_different_by_a_run_that_stops_at_a_verdict():
     def verdict(seed):
-        result = simcards.compare("sedma", random_twin, "random", games=6000, seed=seed, until_decided=until_decided)
+        result = simcards.compare("sedma", TWIN, "random", games=6000, seed=seed, jobs=1, until_decided=True)
         return result.tables["effects"].verdict[0]
 
-    assert np.mean([verdict(seed) in ("helps", "hurts") for seed in range(runs)]) <= 0.08
+    assert np.mean([verdict(seed) in ("helps", "hurts") for seed in range(150)]) <= 0.08
 
 
 @pytest.mark.parametrize("differing", [0.4, 0.002])
@@ -155,13 +185,17 @@ def test_an_effect_that_shows_in_few_deals_is_covered(expected, gains):
 
 def test_a_winless_entrant_has_an_open_ended_rating_and_leaves_the_others_alone(cli, policy_file):
     policy_file("@maija.policy\ndef winless(view, rng): return cards.NONE if view.table else cards.lowest(view.hand)")
-    command = "tournament maija {} greedy saver random --players 2 --games 4k --format json"
+    command = "tournament maija {} greedy saver random --players 2 --games 4k --jobs 1 --no-plots --format json"
     *others, last = cli(command.format("bots.py")).json["tables"]["standings"]
-    assert (last["win_rate"], last["rating"], last["rating_low"]) == (0, None, None)
+    assert last["win_rate"] == 0
+    assert last["rating"] is None
+    assert last["rating_low"] is None
     assert last["rating_high"] < min(row["rating_low"] for row in others)
-    alone = {row["policy"]: row["rating"] for row in cli(command.format("--no-plots")).json["tables"]["standings"]}
+    alone = {row["policy"]: row["rating"] for row in cli(command.format("")).json["tables"]["standings"]}
     assert {row["policy"]: row["rating"] for row in others} == pytest.approx(alone)
-    pair = cli("tournament maija bots.py greedy --players 2 --games 100 --format json").json["tables"]["standings"]
+    pair = cli("tournament maija bots.py greedy --players 2 --games 100 --jobs 1 --no-plots --format json").json[
+        "tables"
+    ]["standings"]
     assert [row["rating"] for row in pair] == [None, None]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 import simcards
 from simcards import InputError, PolicyError, Rng, Table, cards, maija, sedma
+from simcards.core.streams import game_key, seat_key, stream
 
 
 @sedma.policy
@@ -29,16 +30,18 @@ def test_a_world_fits_any_seats_view_and_hides_the_rest(game):
     while not table.over:
         for seat in range(3):
             world = game.imagine(table.view(seat), rng)
-            assert (world.view(seat), world.seat, world.over) == (table.view(seat), table.seat, False)
+            assert world.view(seat) == table.view(seat)
+            assert world.seat == table.seat
+            assert not world.over
             differed += world.view((seat + 1) % 3).hand != table.view((seat + 1) % 3).hand
         table.play(game.random(table.view(), rng))
     assert differed > 20
 
 
 def test_a_monte_carlo_bot_plays_the_same_compiled_and_beats_its_playouts():
-    table = Table("sedma", 2)
-    assert table.ask(monte_carlo) == monte_carlo(table.view(), Rng.unpack([table.stream_key]))
-    [effect] = simcards.compare("sedma", monte_carlo, "greedy", players=2, games=400).tables["effects"].effect
+    table = Table("sedma", 2, seed=1, deal=0)
+    assert table.ask(monte_carlo) == monte_carlo(table.view(), stream(seat_key(game_key(1, 0), table.seat)))
+    [effect] = simcards.compare("sedma", monte_carlo, "greedy", players=2, games=400, jobs=1).tables["effects"].effect
     assert effect > 0.05
 
 
@@ -58,7 +61,7 @@ def test_compiled_copies_are_independent_and_outlive_their_helper():
                 later.play(maija.greedy(later.view(), rng))
         return maija.greedy(view, rng) if first.view(0).hand == before.hand and first.seat >= 0 else -1
 
-    assert simcards.compare("maija", careful, "greedy", games=400).tables["effects"].never_differed.all()
+    assert simcards.compare("maija", careful, "greedy", games=400, jobs=1).tables["effects"].never_differed.all()
 
 
 def test_a_world_refuses_an_illegal_move_and_early_wins():

@@ -10,6 +10,7 @@ from simcards.commands.check import every_setup
 from simcards.core.game import LEGAL
 from simcards.core.streams import game_key, seat_key, stream
 from simcards.games import NAMES, all_games
+from simcards.table.playthrough import Playthrough
 
 POLICIES = [
     policy.using(playouts=8) if policy.name == "search" else policy for game in all_games() for policy in game.policies
@@ -36,16 +37,19 @@ def test_a_policy_moves_legally_under_every_rule(policy):
 @every_policy
 def test_a_policy_plays_the_same_compiled_as_in_python(policy):
     [record] = simcards.replay(policy.game, [policy, "random"], seed=5, deal=2)
-    rng, history = stream(seat_key(game_key(5, 2), 0)), simcards.Table.from_record(record).history()
+    rng, history = stream(seat_key(game_key(5, 2), 0)), Playthrough.from_record(record).history()
     pairs = [(policy(table.view(), rng), move) for table, move in history if table.seat == 0]
     assert len(pairs) > 5
-    assert all(in_python == compiled for in_python, compiled in pairs)
+    in_python, compiled = zip(*pairs, strict=True)
+    assert in_python == compiled
 
 
 @every_policy
 def test_a_policy_explains_itself(policy):
     assert policy.summary.endswith(".")
-    assert all(each.meaning and (each.range or each.kind is bool) for each in policy.parameters.values())
+    for parameter in policy.parameters.values():
+        assert parameter.meaning
+        assert parameter.range or parameter.kind is bool
 
 
 @every_table
@@ -61,7 +65,7 @@ def test_records_are_refereed_back_to_themselves_and_can_be_told(setup, tmp_path
 @every_table
 def test_the_engine_keeps_its_contract(setup):
     engine = setup.game.engine
-    played = simcards.Table.from_record(simcards.replay(setup.game.name, "random", **options(setup))[0])
+    played = Playthrough.from_record(simcards.replay(setup.game.name, "random", **options(setup))[0])
     for table, move in played.history():
         before = table.state.pack()
         assert engine.fault(table.state, move) == LEGAL
@@ -90,7 +94,7 @@ def test_partners_score_alike_and_the_described_shares_add_up(setup):
 @pytest.mark.parametrize("game", NAMES)
 def test_the_starter_policy_runs_as_it_is(game, cli):
     assert cli(f"new-policy {game} my-bot.py").code == 0
-    checked = cli(f"check {game} my-bot.py:my_bot --games 50 --format json").json
+    checked = cli(f"check {game} my-bot.py:my_bot --games 50 --jobs 1 --format json").json
     assert "passed" in checked["answer"]
     assert checked["tables"]["speed"][0]["games_per_second"] > 0
     assert "won't be overwritten" in cli(f"new-policy {game} my-bot.py").err

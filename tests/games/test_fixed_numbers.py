@@ -55,7 +55,8 @@ def signature(game, rules=None):
             "hider",
             "greedy",
         ]
-        tables = simcards.simulate(game, seats[: setup.players], rules=setup.rules, games=2000, seed=2026).tables
+        result = simcards.simulate(game, seats[: setup.players], rules=setup.rules, games=2000, seed=2026, jobs=1)
+        tables = result.tables
         totals += [round(rate * 2000 * 60) for rate in tables["seats"].win_rate]
         totals += [*tables["endings"]["count"].tolist(), round(tables["averages"]["mean"][0] * 1e6)]
     return hashlib.sha256(repr(totals).encode()).hexdigest()[:16]
@@ -69,14 +70,13 @@ def test_the_fixed_run_signature(game):
 @pytest.mark.parametrize(("game", "rules", "expected"), RULE_SIGNATURES)
 def test_the_signature_of_a_rule(game, rules, expected):
     option, *_ = rules
-    assert (
-        signature(game, rules) == expected != signature(game, rules | {option: find_game(game).setup().rules[option]})
-    )
+    assert signature(game, rules) == expected
+    assert signature(game, rules | {option: find_game(game).setup().rules[option]}) != expected
 
 
 def test_a_processor_without_special_instructions_gives_the_same_signature():
     program = (
-        "from simcards.compiling.native import has_fast_deposit; from test_fixed_numbers import signature;"
+        "from simcards.jit.native import has_fast_deposit; from test_fixed_numbers import signature;"
         "print(has_fast_deposit(), signature('maija'), signature('sedma'))"
     )
     environment = {**os.environ, "NUMBA_CPU_NAME": "generic", "PYTHONPATH": os.pathsep.join(sys.path)}

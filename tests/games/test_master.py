@@ -1,5 +1,6 @@
 """`master`: its strength, its restrictions, and its weights."""
 
+import functools
 import logging
 from collections import Counter
 from pathlib import Path
@@ -11,6 +12,7 @@ import simcards
 from simcards import Rng, cards, maija, sedma
 from simcards.games.maija.rules import VARIANTS
 from simcards.games.sedma.state import ORDER_BITS
+from simcards.table.playthrough import Playthrough
 
 ROOT = Path(__file__).parents[2]
 TRAINED = [
@@ -24,7 +26,12 @@ TRAINED = [
 
 def turns(game, policy, players, games=60, **rules):
     for record in simcards.replay(game, policy, players=players, games=games, rules=rules):
-        yield from ((table.view(), move) for table, move in simcards.Table.from_record(record).history())
+        yield from ((table.view(), move) for table, move in Playthrough.from_record(record).history())
+
+
+@functools.cache
+def unrestricted_turns(game):
+    return list(turns(game, "master", 4))
 
 
 @pytest.mark.parametrize(("game", "players", "rules"), TRAINED)
@@ -38,7 +45,7 @@ def test_it_beats_expert_wherever_it_was_trained(game, players, rules, caplog):
 def test_it_beats_the_hoarder_that_beats_expert():
     hoarder = f"{ROOT / 'scripts' / 'hoarders.py'}:hoarder"
     rates = [
-        simcards.compare("maija", policy, hoarder, players=2, games=2_000).tables["effects"].policy_rate[0]
+        simcards.compare("maija", policy, hoarder, players=2, games=2_000, jobs=1).tables["effects"].policy_rate[0]
         for policy in ("expert", "master")
     ]
     assert rates[0] < 0.45 < 0.55 < rates[1]
@@ -110,8 +117,8 @@ def feeds_no_partner(view, move):
     ],
 )
 def test_a_restriction_is_kept_and_without_it_is_not(game, setting, holds):
-    assert all(holds(*turn) for turn in turns(game, f"master:{setting}", 4))
-    assert not all(holds(*turn) for turn in turns(game, "master", 4))
+    assert [turn for turn in turns(game, f"master:{setting}", 4) if not holds(*turn)] == []
+    assert not all(holds(*turn) for turn in unrestricted_turns(game))
 
 
 def test_always_early_binds_it_only_while_the_stock_lasts(policy_file):
@@ -121,7 +128,7 @@ def test_always_early_binds_it_only_while_the_stock_lasts(policy_file):
             return maija.master(view, rng, 52 if view.stock_size > 0 else -2)
     """)
     result = simcards.compare(
-        "maija", "master:always_early=true", "bots.py:prompt", field="expert", players="2-6", games=600
+        "maija", "master:always_early=true", "bots.py:prompt", field="expert", players="2-6", games=600, jobs=1
     )
     assert result.tables["effects"].never_differed.all()
 
@@ -180,8 +187,9 @@ def test_rated_moves_are_legal_and_best_first_and_it_mostly_plays_the_first(face
     agreed = []
     for view, move in turns(face.master.game, "master", 3, games=4):
         moves, scores = zip(*face.rated_moves(view), strict=True)
-        assert all(face.is_legal(view, each) for each in moves)
-        assert (scores[0], list(scores)) == (0, sorted(scores, reverse=True))
+        assert [each for each in moves if not face.is_legal(view, each)] == []
+        assert scores[0] == 0
+        assert list(scores) == sorted(scores, reverse=True)
         # In Sedma the lowest card of a rank stands for them all.
         rated = cards.lowest(view.legal & cards.rank_of(move)) if face is sedma else move
         agreed.append(moves.index(rated) == 0)

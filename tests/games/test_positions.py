@@ -7,44 +7,63 @@ from reference import DECK
 from tables import MAIJA_RULES, SEDMA_RULES
 
 from simcards import InputError, Rng, Table, cards, maija, sedma
+from simcards.games import find_game
+from simcards.table.playthrough import Playthrough
 
 HAND = "QS 3S 9H 4C KD"
 
 
-def can_be_played_out(game, view):
+def play_out(game, view):
     world = game.imagine(view, rng := Rng(1))
     assert world.view() == view
     hands = [world.view(seat).hand for seat in range(view.players)]
     assert cards.count(sum(hands)) == sum(map(cards.count, hands))
     while not world.over:
         world.play(game.greedy(world.view(), rng))
-    return True
 
 
 def test_a_maija_position_has_what_was_given_and_a_plausible_rest():
     view = maija.position(hand=HAND, table="5H 8H", trump="clubs", stock=7, players=3)
-    assert (view.hand, view.table, view.trumps) == (cards.parse(HAND), cards.parse("5H 8H"), cards.CLUBS)
-    assert (view.seat, view.attacker, view.defender, view.stock_size, view.limit) == (0, 2, 0, 7, 5)
-    assert (view.hand_sizes, cards.count(view.discards)) == ((5, 5, 5, 0, 0, 0), 28)
+    assert view.hand == cards.parse(HAND)
+    assert view.table == cards.parse("5H 8H")
+    assert view.trumps == cards.CLUBS
+    assert view.seat == 0
+    assert view.attacker == 2
+    assert view.defender == 0
+    assert view.stock_size == 7
+    assert view.limit == 5
+    assert view.hand_sizes == (5, 5, 5, 0, 0, 0)
+    assert cards.count(view.discards) == 28
     assert maija.greedy(view, Rng()) == cards.parse("5H 9H 8H 4C")
     opening = maija.position(HAND, trump="7♦")
-    assert (opening.stock_size, opening.discards, opening.trump_card) == (32, 0, cards.parse("7D"))
+    assert opening.stock_size == 32
+    assert opening.discards == 0
+    assert opening.trump_card == cards.parse("7D")
 
 
 def test_discards_are_the_whole_pile_where_they_can_be():
     left = cards.parse("QS 3S 9H 4C KD 2D 2H 5H")
     assert maija.position("QS 3S", discards=cards.ALL ^ left, players=2).hand_sizes[:2] == (2, 6)
     some = maija.position("QS 3S", discards="AC AD", players=2)
-    assert (some.hand_sizes[:2], some.discards & cards.parse("AC AD")) == ((2, 6), cards.parse("AC AD"))
+    assert some.hand_sizes[:2] == (2, 6)
+    assert some.discards & cards.parse("AC AD") == cards.parse("AC AD")
 
 
 def test_a_sedma_position_has_what_was_given_and_a_plausible_rest():
     view = sedma.position(hand="7C AH 9S KD", trick="AS 8D", players=4)
-    assert (view.leader, view.holder, view.led, view.stock_size, view.can_stop) == (2, 2, cards.ACES, 16, False)
+    assert view.leader == 2
+    assert view.holder == 2
+    assert view.led == cards.ACES
+    assert view.stock_size == 16
+    assert not view.can_stop
     assert sedma.recent(view, 3) == cards.parse("8D")
     late = sedma.position("7C 9S", "AS AH", players=2, points=[30, 20], played="10C")
-    assert (late.can_stop, late.legal, late.holder, late.stock_size) == (True, cards.parse("7C"), 1, 0)
-    assert (late.points, cards.count(sum(late.played) & sedma.POINT_CARDS)) == ((30, 20, 0, 0), 7)
+    assert late.can_stop
+    assert late.legal == cards.parse("7C")
+    assert late.holder == 1
+    assert late.stock_size == 0
+    assert late.points == (30, 20, 0, 0)
+    assert cards.count(sum(late.played) & sedma.POINT_CARDS) == 7
 
 
 @pytest.mark.parametrize(
@@ -112,7 +131,9 @@ def test_every_real_maija_position_can_be_described(players, rules, deal):
         )
         given = {"trump": real.trump_card or real.trumps or None, "stock": real.stock_size, "rules": rules}
         view = maija.position(real.hand, real.table, sizes=sizes, known=known, discards=real.discards, **given)
-        assert (view[:5], view.limit, maija.unseen(view)) == (real[:5], real.limit, maija.unseen(real))
+        assert view[:5] == real[:5]
+        assert view.limit == real.limit
+        assert maija.unseen(view) == maija.unseen(real)
         table.play(maija.greedy(real, rng) if rng.below(3) else maija.random(real, rng))
 
 
@@ -121,7 +142,7 @@ def test_every_real_maija_position_can_be_described(players, rules, deal):
     st.integers(2, 4), st.sampled_from([each for each in SEDMA_RULES if each["match"] == "deal"]), st.integers(0, 1000)
 )
 def test_every_real_sedma_position_can_be_described(players, rules, deal):
-    table, rng = Table("sedma", players, rules, deal=deal), Rng(deal)
+    table, rng = Playthrough(find_game("sedma").setup(players, rules), 1, deal), Rng(deal)
     while not table.over:
         real = table.view()
         trick = [move.cards for move in table.moves if move.cards & real.trick]
@@ -131,7 +152,9 @@ def test_every_real_sedma_position_can_be_described(players, rules, deal):
         view = sedma.position(
             real.hand, trick, players=players, played=played, points=points, partner_hand=real.partner_hand, rules=rules
         )
-        assert (view[:4], view.can_stop, view.stock_size) == (real[:4], real.can_stop, real.stock_size)
+        assert view[:4] == real[:4]
+        assert view.can_stop == real.can_stop
+        assert view.stock_size == real.stock_size
         assert view.holder == (real.holder - real.seat) % players
         table.play(sedma.random(real, rng))
 
@@ -158,7 +181,7 @@ def test_any_maija_description_is_refused_or_can_be_played_out(description):
         view = maija.position(**description)
     except InputError:
         return
-    assert can_be_played_out(maija, view)
+    play_out(maija, view)
 
 
 @settings(max_examples=400)
@@ -178,4 +201,4 @@ def test_any_sedma_description_is_refused_or_can_be_played_out(description):
         view = sedma.position(**description)
     except InputError:
         return
-    assert can_be_played_out(sedma, view)
+    play_out(sedma, view)

@@ -79,7 +79,8 @@ def maija_attempts(game, chance):
 
 def check_maija_position(table, game, chance, seen):
     view, hand = table.view, game.hands[game.turn]
-    assert (table.end, table.turn) == (None, game.turn)
+    assert table.end is None
+    assert table.turn == game.turn
     assert view._asdict() == maija_view(game)
     policy, parameters = chance.choice(MAIJA_POLICIES)
     assert policy(view, None) == mask(plain_maija.greedy(game, **parameters))
@@ -113,7 +114,8 @@ def play_maija(players, rules, choose, chance, seen):
         table.play(move)
         if game.trump != trump:
             seen["marriage", "defender" if game.table else "attacker"] += 1
-    assert (table.end, table.hands) == (game.end, game.hands)
+    assert table.end == game.end
+    assert table.hands == game.hands
     assert table.deal_scores == table.settle() == game.scores
     seen[game.end, len(game.holders)] += 1
 
@@ -187,7 +189,8 @@ def test_defences_of_any_length():
             )
             assert (defence_fault(mask(move), mask(hand), mask(table), cards.HEARTS) == 0) == game.is_legal(move)
             legal[len(beaten) > 7, game.is_legal(move)] += 1
-    assert min(legal.values()) > 50 and len(legal) == 4
+    assert min(legal.values()) > 50
+    assert len(legal) == 4
 
 
 def test_savers_run_out_of_patience_together():
@@ -241,7 +244,8 @@ def sedma_view(game, match):
 
 def check_sedma_position(table, game, match, chance):
     view, hand = table.view, game.hands[game.turn]
-    assert (table.end, table.turn) == (None, game.turn)
+    assert table.end is None
+    assert table.turn == game.turn
     assert view._asdict() == sedma_view(game, match) | {"order": view.order}
     assert sedma.greedy(view, None) == mask(plain_sedma.greedy(game))
     legal = game.legal_moves()
@@ -278,7 +282,8 @@ def play_sedma_deal(table, rules, match, chance):
         move = chance.choice([move for move in legal if planted in map(rank, move)] or legal)
         game.play(move)
         table.play(move)
-    assert (table.end, table.deal_scores) == (game.end, game.by_seat(game.wins))
+    assert table.end == game.end
+    assert table.deal_scores == game.by_seat(game.wins)
     assert table.result == {"points": game.by_seat(game.points), "stakes": game.by_seat(game.stakes)}
     return game
 

@@ -46,9 +46,8 @@ def count_deal(state: State, moves: int, counts: Counts) -> None:
     counts.lengths[min(moves >> 1, LONGEST)] += 1
     for seat in range(state.players):
         stuck = state.active >> seat & 1
-        counts.places[
-            MAX_SEATS * seat + state.players - select(stuck, 1, count_bits(state.active_before_exit[seat]))
-        ] += 1
+        out_before = state.players - select(stuck, 1, count_bits(state.active_before_exit[seat]))
+        counts.places[MAX_SEATS * seat + out_before] += 1
         dealt = (state.top[state.rules.hand * (seat + 1)] ^ state.top[state.rules.hand * seat]) & MAIJA != 0
         counts.dealt[seat] += dealt
         counts.dealt_losses[seat] += dealt * (WIN - deal_score(state, seat))
@@ -107,7 +106,7 @@ class DealtMaija(Played):
         seats = by_size(tables.like(Rated))
 
         def usual(row: DealtMaija) -> float:
-            """That seat's loss rate in all deals, which has its skill and its place in it."""
+            """Returns that seat's loss rate in all deals, which has its skill and its place in it."""
             own = [each for seat, each in enumerate(seats[row.players]) if row.dealt_to in ("anybody", f"seat {seat}")]
             return 1 - fmean(seat.win_rate.value for seat in own)
 

@@ -80,14 +80,17 @@ def read_position(
 
 
 def _are_sizes_forced(view: View, named: int, is_stock_given: bool) -> bool:
-    """Maija never leaves the game and the others leave in pairs, so a lone opponent may have to hold what is left."""
+    """Returns whether the hands can have only these sizes.
+
+    Maija never leaves the game and the other cards leave in pairs, so a lone opponent may have to hold what is left.
+    """
     unnamed = cards.ALL & ~named
     is_stock_sure = is_stock_given or cards.count(view.hand) < view.rules.hand
     return not unnamed or (view.players == 2 and is_stock_sure and cards.count(unnamed & ~MAIJA) <= 1)
 
 
 def _by_seat(known: Any) -> Any:
-    """Text is SEAT=CARDS, once or several times, or just the next player's cards."""
+    """Returns the known cards by seat, from SEAT=CARDS, once or several times, or from just the next player's cards."""
     if not isinstance(known, str):
         return known
     seats: dict[int, str] = {}
@@ -115,9 +118,8 @@ def name_move(view: View, move: int) -> str:
 
 
 def name_position(view: View) -> str:
-    return (
-        f"{f'table {cards.show(view.table)}' if view.table else 'to attack'}, {_trumps(view)}, stock {view.stock_size}"
-    )
+    task = f"table {cards.show(view.table)}" if view.table else "to attack"
+    return f"{task}, {_trumps(view)}, stock {view.stock_size}"
 
 
 def _trumps(view: View) -> str:
@@ -139,7 +141,7 @@ def prompt(view: View) -> str:
 
 
 def read_move(view: View, text: str) -> int:
-    """Cards that it names as picked up must be just those that its defence leaves."""
+    """Returns the move that a person typed. Cards named as picked up must be just those that the defence leaves."""
     text = _TAKING_NOTHING.sub(" ", text)
     pickups = _PICKING_UP.findall(text)
     if pickups and not view.table:
@@ -160,7 +162,7 @@ def read_move(view: View, text: str) -> int:
 
 
 def _with_what_they_beat(view: View, beaters: int, among: int) -> int:
-    """The beaters alone will do, if it is clear what they beat."""
+    """Returns the whole defence that these beaters make. Raises InputError unless it is clear what they beat."""
     parts = map(sum, combinations(cards.each(among), cards.count(beaters)))
     fitting = [beaters | part for part in parts if is_legal(view, beaters | part)]
     if fitting[1:]:

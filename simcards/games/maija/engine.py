@@ -137,7 +137,7 @@ def defence_fault(move: int, hand: int, table: int, trumps: int) -> int:
 
 
 def _are_high_enough(beaters: int, beaten: int, suit: int) -> bool:
-    """Whether, counting up from the two, the beaters of the suit never outnumber the beaten cards.
+    """Returns whether, counting up from the two, the beaters of the suit never outnumber the beaten cards.
 
     Each rank has four bits, so one multiplication leaves every running balance in its rank's place, and a guard bit
     above each survives unless that balance is negative.
@@ -177,7 +177,7 @@ def _defend(state: State, move: int) -> None:
 
 
 def _refill(state: State, seat: int, hand: int) -> int:
-    """Gives the seat this hand, drawn up to size. Nonzero if it drew or went out."""
+    """Gives the seat this hand, drawn up to size. Returns nonzero if it drew or went out."""
     drawn = state.drawn
     if drawn < state.drawable:
         upto = drawn + max(state.rules.hand - cards.count(hand), 0)
@@ -199,12 +199,12 @@ def _begin_attack(state: State, attacker: int) -> None:
 
 
 def next_active(active: int, seat: int) -> int:
-    """The first seat from this one on, clockwise, that has cards."""
+    """Returns the first seat from this one on, clockwise, that has cards."""
     return lowest_index((active | active << 8) >> seat << seat) & 7
 
 
 def marriages(hand: int) -> int:
-    """The queens, spades aside, whose king is in the hand too."""
+    """Returns the queens, spades aside, whose king is in the hand too."""
     royals = hand & ROYALS & ~cards.SPADES
     return royals & royals >> 4
 

@@ -1,6 +1,7 @@
 """Musta Maija's side of the game contract."""
 
 from simcards.core.game import Game
+from simcards.core.house_rules import declared_in
 from simcards.games.maija import engine, moves, notation, rules, view
 from simcards.games.maija.policies import baselines, styles
 from simcards.games.maija.policies.expert import expert
@@ -38,7 +39,7 @@ GAME = Game(
     title="Musta Maija",
     table_sizes=range(2, 7),
     counts_losses=True,
-    options=rules.OPTIONS,
+    options=declared_in(rules.Rules),
     variants=rules.VARIANTS,
     rules_in_words=rules.in_words,
     new_state=engine.new_state,

@@ -16,7 +16,7 @@ _USUAL_HIDING = (52, 52, 52, 0, 0, -1)
 
 
 class Habits(NamedTuple):
-    """`master`'s parameters, which say what each means."""
+    """The restrictions on a network. They are `master`'s parameters, where each is explained."""
 
     hide_until: int
     never_early: bool
@@ -37,7 +37,7 @@ def random_habits(rng: Rng) -> Habits:
 
 
 def release_point(habits: Habits) -> int:
-    """`hide_until`, as far as `never_early` lets it."""
+    """Returns `hide_until`, as far as `never_early` allows it."""
     return select(habits.never_early, min(habits.hide_until, 0), habits.hide_until)
 
 
@@ -49,7 +49,7 @@ def propose(view: View, habits: Habits, choices: Choices) -> None:
 
 
 def _propose_defences(view: View, habits: Habits, choices: Choices) -> None:
-    """The cheapest way to beat each part of the table; of a long one, each number of its lowest or highest cards."""
+    """Offers the cheapest way to beat each part of the table, or of a long one each run of lowest or highest cards."""
     targets, trumps = view.table & ~MAIJA, view.hand & view.trumps & ~cards.suit_of(view.table)
     most = cheapest_defence(targets, view.hand, view.trumps)
     must_spend = select(habits.save_trumps | (view.stock_size == 0), 0, cards.count(most & trumps))
@@ -78,7 +78,7 @@ def _offer_to_beat(view: View, part: int, must_spend: int, choices: Choices) -> 
 
 
 def _propose_attacks(view: View, habits: Habits, choices: Choices) -> None:
-    """Each number of a suit's lowest cards, with Maija and without; once the stock is gone, its highest too."""
+    """Offers each number of a suit's lowest cards, with Maija and without, and with no stock its highest too."""
     is_late, hide_until = view.stock_size == 0, release_point(habits)
     is_due, may_shorten = is_time_for_maija(view, hide_until), habits.size_attacks | (not is_late)
     if not is_due:

@@ -28,7 +28,7 @@ def propose(view: View, rng: Rng, constraint: int, candidates: Candidates) -> No
 
 
 def _propose_defences(view: View, candidates: Candidates) -> None:
-    """The cheapest way to beat each part of the table; of a long one, each number of its lowest or highest cards."""
+    """Adds the cheapest way to beat each part of the table, or of a long one each run of lowest or highest cards."""
     part = targets = view.table & ~MAIJA
     if cards.count(targets) <= _SHORT_TABLE:
         while part:
@@ -42,7 +42,7 @@ def _propose_defences(view: View, candidates: Candidates) -> None:
 
 
 def _propose_attacks(view: View, constraint: int, candidates: Candidates) -> None:
-    """Each number of a suit's lowest cards, with Maija and without."""
+    """Adds each number of a suit's lowest cards, with Maija and without."""
     due = is_time_for_maija(view, constraint)
     if constraint == FREE or not due:
         for suit in cards.SUITS:

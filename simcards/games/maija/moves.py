@@ -17,7 +17,7 @@ policy = Decorator("maija")
 
 
 def is_legal(view: View, move: int) -> bool:
-    """Whether the player may make this move now."""
+    """Returns whether the player may make this move now."""
     move = widened(move)
     if view.table:
         return defence_fault(move, view.hand, view.table, view.trumps) == LEGAL
@@ -25,7 +25,7 @@ def is_legal(view: View, move: int) -> bool:
 
 
 def legal_moves(view: View) -> list[int]:
-    """Every legal move. Handy but slow: a large hand has thousands, and a defence against a long attack millions."""
+    """Returns every legal move. It is slow: a large hand has thousands, and a defence of a long attack millions."""
     if view.table:
         usable = view.hand & (cards.suit_of(view.table) | view.trumps)
         spent = _subsets(usable, cards.count(view.table))
@@ -35,7 +35,7 @@ def legal_moves(view: View) -> list[int]:
 
 
 def each_legal_move(view: View) -> Iterator[int]:
-    """The same moves one at a time, those with fewer cards first. Plain Python."""
+    """Yields the legal moves one at a time, those with fewer cards first. It is plain Python."""
 
     def chosen(among: int, size: int) -> Iterator[int]:
         return map(sum, combinations(cards.each(among), size))
@@ -59,19 +59,19 @@ def _subsets(among: int, most: int) -> list[int]:
 
 
 def unseen(view: View) -> int:
-    """The cards whose place the player doesn't know: in other hands, in the stock or set aside."""
+    """Returns the cards whose place the player doesn't know: in other hands, in the stock or set aside."""
     a, b, c, d, e, f = view.known
     return cards.ALL & ~(view.hand | view.table | view.discards | view.trump_card | a | b | c | d | e | f)
 
 
 def beaters(card: int, hand: int, trumps: int) -> int:
-    """The cards of the hand that beat this one."""
+    """Returns the cards of the hand that beat this one."""
     suit = cards.suit_of(card)
     return select(card & ~MAIJA, hand & ~MAIJA & (suit & cards.above(card) | trumps & ~suit), cards.NONE)
 
 
 def cheapest_defence(table: int, hand: int, trumps: int) -> int:
-    """Beats as much of the table as the hand can, lowest cards first, each with the cheapest card that does it.
+    """Returns the defence that beats all that it can, lowest cards first, each with the cheapest card that does it.
 
     With NONE for `trumps`, it beats only within the suit.
     """
@@ -93,17 +93,17 @@ def _as_many(among: int, count: int) -> int:
 
 
 def is_time_for_maija(view: View, hide_until: int) -> bool:
-    """Whether the player holds Maija, and the stock is down to `hide_until` cards or she is the only card left."""
+    """Returns whether the player holds Maija, and the stock is down to `hide_until` cards or she is the last card."""
     return (view.hand & MAIJA != 0) & ((view.stock_size <= hide_until) | (view.hand == MAIJA))
 
 
 def maija_attack(view: View) -> int:
-    """Maija with the lowest other spades, up to the limit."""
+    """Returns Maija with the lowest other spades, up to the limit."""
     return MAIJA | _as_many(view.hand & cards.SPADES & ~MAIJA, view.limit - 1)
 
 
 def cheapest_attack(view: View) -> int:
-    """Maija aside: the suit of the lowest non-trump, lowest cards first, or with only trumps the lowest alone."""
+    """Returns the lowest cards of the lowest non-trump's suit, or with only trumps the lowest one. Maija is kept."""
     hand = view.hand & ~MAIJA
     plain = hand & ~view.trumps
     return cards.either(_as_many(plain & cards.suit_of(plain), view.limit), cards.lowest(hand))

@@ -35,13 +35,14 @@ def write_deck(state: State, deck: list[int]) -> None:
     engine.stack(state.top)
 
 
-def explain(state: State, move: int) -> str:
+def explain(state: State, move: int, owner: str | None = None) -> str:
+    owner = owner or f"seat {state.seat}'s"
     show, suit = cards.show, cards.suit_of(state.table)
     beaten, beaters = move & state.table, move & ~state.table
     match Fault(engine.fault(state, move)):
         case Fault.NOT_HELD:
             where = "neither on the table nor in" if state.table else "not in"
-            return f"{show(beaters & ~state.hands[state.seat])} is {where} seat {state.seat}'s hand"
+            return f"{show(beaters & ~state.hands[state.seat])} is {where} {owner} hand"
         case Fault.EMPTY_ATTACK:
             return "an attack needs at least one card"
         case Fault.MIXED_SUITS:
@@ -66,7 +67,7 @@ def explain(state: State, move: int) -> str:
 
 
 def pairs(table: int, move: int) -> Iterator[tuple[int, int]]:
-    """Each beaten card with its beater: those of the suit go on the lowest cards, and trumps on the rest."""
+    """Returns each beaten card with its beater. Those of the suit go on the lowest cards, and trumps on the rest."""
     beaters, suit = move & ~table, cards.suit_of(table)
     return zip(cards.each(move & table), [*cards.each(beaters & suit), *cards.each(beaters & ~suit)], strict=True)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from simcards import cards
 from simcards.ai.lookahead import FREE
-from simcards.ai.perception import Features, Rows
+from simcards.ai.perception import Features, RowAllocator
 from simcards.core.game import Setup
 from simcards.games.maija.engine import State
 from simcards.games.maija.habits import Habits, propose, random_habits, release_point
@@ -27,7 +27,7 @@ SIGNATURE = "875ce316401277046a8c"
 ROLES = 3
 CARDS = ROLES * 13  # a row for each rank in each role
 
-_rows = Rows()
+_rows = RowAllocator()
 # The view.
 PHASE = _rows.take(2 * 2 * 5)
 STOCK = _rows.take(40)
@@ -130,7 +130,7 @@ def describe_view(view: View, sight: Sight, features: Features) -> None:
 
 
 def _describe_habits(view: View, habits: Habits, features: Features) -> None:
-    """Only the restrictions that still bind, so that what it learns without them carries over."""
+    """Notes only the restrictions that still bind, so that what the network learns without them carries over."""
     is_late, has_her, hide_until = view.stock_size == 0, view.hand & MAIJA != 0, release_point(habits)
     if habits.never_early and not is_late:
         features.note(RESTRICTION + has_her)
@@ -181,7 +181,7 @@ def describe_move(view: View, sight: Sight, move: int, features: Features) -> No
 
 
 def _describe_attack(view: View, attack: int, theirs: int, their_size: int, out: int, features: Features) -> None:
-    """With what the defender's known cards would make of it."""
+    """Notes an attack's features, and what the defender's known cards would make of it."""
     count, is_late, suit = cards.count, int(view.stock_size == 0), cards.suit_of(attack)
     hidden, reply = their_size - count(theirs), cheapest_defence(attack, theirs, view.trumps)
     beyond_suit, unbeaten = count(attack) - count(reply & theirs & suit), count(attack & ~reply)
@@ -225,7 +225,7 @@ def _note_cards(features: Features, first_row: int, some: int, trumps: int) -> N
 
 
 def _neighbour(view: View, seat: int, direction: int) -> int:
-    """The nearest seat that has cards; the player's own if the way leads there first."""
+    """Returns the nearest seat that has cards, or the player's own if the way leads there first."""
     while True:
         seat += direction
         seat = select(seat == view.players, 0, select(seat < 0, view.players - 1, seat))
@@ -234,7 +234,7 @@ def _neighbour(view: View, seat: int, direction: int) -> int:
 
 
 def _known(view: View, seat: int, out: int) -> int:
-    """With the unseen cards too, where that hand is the only place for them."""
+    """Returns the cards known to be in a hand, with the unseen ones too if that hand is the only place for them."""
     known = view.known[seat]
     is_deduced = (view.stock_size == 0) & (cards.count(known | out) == view.hand_sizes[seat])
     return select(is_deduced, known | out, known)
@@ -250,7 +250,10 @@ def _maijas_place(hand: int, table: int, after: int, before: int, out: int) -> i
 
 
 def _standing(own: int, others: int) -> int:
-    """From 1 if the top and the bottom of one holding are under the other's, to 6 if all of it is over; 0 if void."""
+    """Returns how one holding compares with another.
+
+    That is from 1, if its top and its bottom are under the other's, to 6, if all of it is over. A void gives 0.
+    """
     bottom = cards.lowest(own)
     tops = cards.highest(own) > cards.highest(others)
     standing = 1 + tops + 2 * (bottom > cards.lowest(others)) + 2 * (bottom > others)

@@ -28,7 +28,7 @@ def position(
     rules: Mapping[str, object] | None = None,
     variant: Variant | None = None,
 ) -> View:
-    """Seat 0's view: to defend against `table`, or else to attack. What is left out gets a plausible value.
+    """Returns seat 0's view, to defend against `table` or else to attack. What is left out gets a plausible value.
 
     `trump` is a suit or the turned card. `sizes` and `known` are by seat, the player first.
     """
@@ -109,7 +109,7 @@ def with_gaps(
 
 
 def _filled(view: View, loose: int, to_discard: int, is_face_up: bool, open_maija: int, draw: Draw) -> View:
-    """With so many more discards from among the loose cards, a turned card, and a holder for an open Maija."""
+    """Returns the view with more discards from the loose cards, a turned card, and a holder for an open Maija."""
     turned = view.trump_card or draw(view.trumps & loose, is_face_up)
     discards = view.discards | draw(loose & ~turned if is_face_up else loose, to_discard)
     if view.rules.trump == Trump.TURNED and not turned:  # drawn long ago: best one that tells nobody anything
@@ -126,7 +126,7 @@ def _filled(view: View, loose: int, to_discard: int, is_face_up: bool, open_maij
 def _count_out(
     rules: Rules, seen: list[int], sizes: Sequence[int] | None, stock: int | None, room: int, discards: int
 ) -> tuple[list[int], int]:
-    """The sizes of the hands and of the stock. `seen` is what the player can name of each hand."""
+    """Returns the sizes of the hands and of the stock. `seen` is what the player can name of each hand."""
     least = [cards.count(each) for each in seen]
     most_stock = DECK_SIZE - len(seen) * rules.hand if rules.stock else 0
     usual = [least[0], *(max(size, rules.hand) for size in least[1:])]
@@ -149,11 +149,12 @@ def _count_out(
 
 
 def _likely_sizes(usual: list[int], least: list[int], room: int, discards: int) -> list[int]:
-    """Discards are taken for the whole pile unless that would more than double the other hands."""
+    """Returns plausible sizes of hands. Discards are the whole pile, unless that would more than double the others."""
     sizes, others = list(usual), range(1, len(usual))
     spare = room - sum(sizes)
     is_whole_pile = discards and cards.count(discards) % 2 == 0 and spare <= sum(sizes[1:])
-    for _ in range(spare if is_whole_pile else (spare + cards.count(discards)) % 2 * (spare > 0)):
+    odd_card = (spare + cards.count(discards)) % 2 if spare > 0 else 0  # can't be discarded, as cards leave in pairs
+    for _ in range(spare if is_whole_pile else odd_card):
         sizes[min(others, key=sizes.__getitem__)] += 1
     while sum(sizes) > room and (shrinkable := [seat for seat in others if sizes[seat] > least[seat]]):
         sizes[max(shrinkable, key=sizes.__getitem__)] -= 1
@@ -161,7 +162,7 @@ def _likely_sizes(usual: list[int], least: list[int], room: int, discards: int) 
 
 
 def _read_trump(given: Cards | None, rules: Rules, hand: int, table: int, placed: int) -> tuple[int, int]:
-    """The trump suit, and the turned card if it was named."""
+    """Returns the trump suit, and the turned card if it was named."""
     agreed = cards.CLUBS << rules.trump if rules.trump <= Trump.HEARTS else cards.NONE
     if given is None:
         if rules.trump == Trump.MARRIAGE:

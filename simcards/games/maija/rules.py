@@ -1,11 +1,11 @@
-"""Musta Maija's options and named variants."""
+"""Musta Maija's house rules and named variants."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from simcards import cards
 from simcards.core.game import Setup
-from simcards.core.house_rules import HouseRule
+from simcards.core.house_rules import house_rule
 
 MAIJA = cards.parse("QS")
 STALEMATE_AFTER = 100
@@ -29,24 +29,15 @@ class AttackLimit(IntEnum):
 
 
 class Rules(NamedTuple):
-    """The options as compiled code reads them: false is 0 and true is 1."""
+    """The house rules as compiled code reads them: false is 0 and true is 1."""
 
-    hand: int
-    stock: int
-    maija_dealt: int
-    trump: int
-    open_maija: int
-    attack_limit: int = 0
+    hand: Annotated[int, house_rule(5, "cards in a hand", numbers=range(3, 7))]
+    stock: Annotated[int, house_rule(True, "false: the undealt cards are set aside and nobody draws")]
+    maija_dealt: Annotated[int, house_rule(False, "true: only deals in which a player holds Maija")]
+    trump: Annotated[int, house_rule(Trump.TURNED, "how trumps are chosen")]
+    open_maija: Annotated[int, house_rule(False, "true: everybody always knows who holds her")]
+    attack_limit: Annotated[int, house_rule(AttackLimit.HAND, "defender: only the defender's cards limit an attack")]
 
-
-OPTIONS = (
-    HouseRule("hand", 5, (3, 4, 5, 6), "cards in a hand"),
-    HouseRule("stock", True, (True, False), "false: the undealt cards are set aside and nobody draws"),
-    HouseRule("maija_dealt", False, (False, True), "true: only deals in which a player holds Maija"),
-    HouseRule("trump", "turned", ("turned", "clubs", "diamonds", "hearts", "marriage"), "how trumps are chosen"),
-    HouseRule("open_maija", False, (False, True), "true: everybody always knows who holds her"),
-    HouseRule("attack_limit", "hand", ("hand", "defender"), "defender: only the defender's cards limit an attack"),
-)
 
 VARIANTS: dict[str, dict[str, object]] = {
     "three-card": {"hand": 3, "stock": False},
@@ -58,12 +49,11 @@ VARIANTS: dict[str, dict[str, object]] = {
 
 
 def encode(setup: Setup) -> Rules:
-    named: dict[str, type[IntEnum]] = {"trump": Trump, "attack_limit": AttackLimit}
-    return Rules(*(int(named[name][str(value).upper()] if name in named else value) for name, value in setup.choices))
+    return Rules(**setup.rule_codes)
 
 
 def limit_for(rules: Rules, defenders_cards: int) -> int:
-    """The most cards that an attack may have."""
+    """Returns the most cards that an attack may have."""
     return defenders_cards if rules.attack_limit == AttackLimit.DEFENDER else min(rules.hand, defenders_cards)
 
 

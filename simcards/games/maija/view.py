@@ -12,7 +12,7 @@ CARD_FIELDS = ("hand", "table", "trumps", "trump_card", "discards", "known")
 
 
 class View(NamedTuple):
-    """Tuples by seat always have six items; those of empty seats are 0."""
+    """All that one seat may know. Tuples by seat always have six items, and those of empty seats are 0."""
 
     hand: int
     table: int  # the cards to beat; empty when attacking
@@ -37,7 +37,7 @@ class View(NamedTuple):
 
 
 def view_of(state: State) -> View:
-    """That of the player whose move it is."""
+    """Returns the view of the player whose move it is."""
     return view_for(state, state.seat)
 
 

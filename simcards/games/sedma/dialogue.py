@@ -58,15 +58,18 @@ def read_position(
 def name_move(view: View, move: int) -> str:
     if move == STOP:
         return "stop"
-    return f"{'continue with' if view.can_stop else 'play' if view.trick else 'lead'} {cards.show(move)}"
+    if view.can_stop:
+        return f"continue with {cards.show(move)}"
+    return f"{'play' if view.trick else 'lead'} {cards.show(move)}"
 
 
 def name_position(view: View) -> str:
-    return f"{f'trick {_trick(view)}' if view.trick else 'to lead'}, stock {view.stock_size}"
+    task = f"trick {_trick(view)}" if view.trick else "to lead"
+    return f"{task}, stock {view.stock_size}"
 
 
 def _trick(view: View) -> str:
-    """In the order of play."""
+    """Returns the names of the trick's cards, in the order of play."""
     by_seat = [
         [card for back in reversed(range(REMEMBERED)) if (card := recent(view, seat, back)) & view.trick]
         for seat in range(view.players)

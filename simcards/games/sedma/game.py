@@ -1,6 +1,7 @@
 """Sedma's side of the game contract."""
 
 from simcards.core.game import Game
+from simcards.core.house_rules import declared_in
 from simcards.games.sedma import engine, matches, moves, notation, rules, scoring, state, view
 from simcards.games.sedma.policies import baselines, styles
 from simcards.games.sedma.policies.expert import expert
@@ -35,7 +36,7 @@ GAME = Game(
     name="sedma",
     title="Sedma",
     table_sizes=range(2, 5),
-    options=rules.OPTIONS,
+    options=declared_in(rules.Rules),
     rules_in_words=rules.in_words,
     new_state=state.new_state,
     count_sides=rules.count_sides,

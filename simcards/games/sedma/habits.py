@@ -12,7 +12,7 @@ from simcards.jit.bits import select
 
 
 class Habits(NamedTuple):
-    """`master`'s parameters, which say what each means."""
+    """The restrictions on a network. They are `master`'s parameters, where each is explained."""
 
     save_sevens: bool
     feed_partner: bool
@@ -28,7 +28,7 @@ def random_habits(rng: Rng) -> Habits:
 
 
 def propose(view: View, habits: Habits, choices: Choices) -> None:
-    """Every move that the habits allow, but only one card of each rank, since suits mean nothing."""
+    """Offers every move that the habits allow, but only one card of each rank, since suits mean nothing."""
     is_ahead = is_ours(view, view.holder)
     could_win_points = (not is_ahead) & (view.trick & POINT_CARDS != 0) & (view.hand & SEVENS != 0)
     must_take = could_win_points & (not habits.save_sevens)

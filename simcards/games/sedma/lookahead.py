@@ -16,7 +16,7 @@ __all__ = ["State", "can_tie", "is_solvable", "keeps_constraint", "move_pools", 
 
 
 def propose(view: View, rng: Rng, constraint: int, candidates: Candidates) -> None:
-    """Every move, but only one card of each rank, since suits mean nothing."""
+    """Adds every move, but only one card of each rank, since suits mean nothing."""
     favourite = expert(view, rng)
     add(candidates, favourite, HEAD_START)
     others = view.legal & ~cards.rank_of(favourite)

@@ -13,7 +13,7 @@ policy = Decorator("sedma")
 
 
 def legal_moves(view: View) -> list[int]:
-    """Every legal move, STOP included when it is one."""
+    """Returns every legal move, STOP included when it is one."""
     moves = [card for card in cards.each(view.legal)]  # noqa: C416 (list() of it doesn't compile)
     if view.can_stop:
         moves.append(STOP)
@@ -21,38 +21,38 @@ def legal_moves(view: View) -> list[int]:
 
 
 def is_legal(view: View, move: int) -> bool:
-    """Whether the player may make this move now."""
+    """Returns whether the player may make this move now."""
     move = widened(move)
     return view.can_stop if move == STOP else move & view.legal == move and cards.count(move) == 1
 
 
 def unseen(view: View) -> int:
-    """The cards whose place the player doesn't know: in other hands or in the stock."""
+    """Returns the cards whose place the player doesn't know: in other hands or in the stock."""
     a, b, c, d = view.played
     return pack_for(view.players, view.rules) & ~(view.hand | view.partner_hand | a | b | c | d)
 
 
 def partner(view: View) -> int:
-    """The partner's seat; the player's own when playing alone."""
+    """Returns the partner's seat, or the player's own when playing alone."""
     return view.seat ^ 2 * view.rules.pairs
 
 
 def is_ours(view: View, seat: int) -> bool:
-    """Whether that seat is the player's own or the partner's."""
+    """Returns whether that seat is the player's own or the partner's."""
     return (seat ^ view.seat) & side_mask_for(view.rules) == 0
 
 
 def recent(view: View, seat: int, back: int = 0) -> int:
-    """The card that a seat played last, or up to nine cards before that; NONE if it played none."""
+    """Returns the card that a seat played last, or up to nine cards before that, or NONE if there is none."""
     return recall(view.order[seat], widened(back))
 
 
 def cheapest(among: int) -> int:
-    """The lowest blank, else the lowest point card, else the lowest seven."""
+    """Returns the lowest blank, else the lowest point card, else the lowest seven."""
     return cards.lowest(cards.either(among & BLANKS, cards.either(among & POINT_CARDS, among)))
 
 
 def cheapest_take(view: View) -> int:
-    """The lowest card of the led rank; failing that, if the trick has points, the lowest seven; else NONE."""
+    """Returns the lowest card of the led rank, else the lowest seven if the trick has points, else NONE."""
     sevens = select(view.trick & POINT_CARDS, view.hand & SEVENS, cards.NONE)
     return cards.lowest(cards.either(view.hand & view.led, sevens))

@@ -28,10 +28,11 @@ def write_deck(state: State, deck: list[int]) -> None:
     state.deck, state.rules = deck, leaving_out(state.rules, sum(deck))
 
 
-def explain(state: State, move: int) -> str:
+def explain(state: State, move: int, owner: str | None = None) -> str:
+    owner = owner or f"seat {state.seat}'s"
     match Fault(engine.fault(state, move)):
         case Fault.NOT_HELD:
-            return f"{cards.show(move & ~state.hands[state.seat])} is not in seat {state.seat}'s hand"
+            return f"{cards.show(move & ~state.hands[state.seat])} is not in {owner} hand"
         case Fault.SEVERAL_CARDS:
             return f"a move is one card, not {cards.count(move)}"
         case Fault.MUST_PLAY:
@@ -41,7 +42,7 @@ def explain(state: State, move: int) -> str:
 
 
 def write_view(view: View) -> dict[str, object]:
-    """`order` is spelled out, since its integers are too large for JavaScript."""
+    """Returns the view for a program. `order` is spelled out, since its integers are too large for JavaScript."""
     orders = [
         [cards.show(recall(order, back)) for back in reversed(range(min(cards.count(played), REMEMBERED)))]
         for order, played in zip(view.order, view.played, strict=True)

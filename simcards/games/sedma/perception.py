@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from simcards import cards
-from simcards.ai.perception import Features, Rows
+from simcards.ai.perception import Features, RowAllocator
 from simcards.core.game import Setup
 from simcards.games.sedma.habits import Habits, propose, random_habits
 from simcards.games.sedma.moves import STOP, recent
@@ -24,7 +24,7 @@ CLASSES = 3
 RECALLED = 8  # the last cards played, of all seats together
 LEADING, MATCHING, TRUMPING, THROWING = range(4)
 
-_rows = Rows()
+_rows = RowAllocator()
 # The view. Other seats are counted clockwise from the player's.
 LEADER_AND_HOLDER = _rows.take(4 * 4)
 STOCK = _rows.take(25)
@@ -79,7 +79,7 @@ def look(view: View, habits: Habits) -> Sight:
 
 
 def essence(setup: Setup) -> Hashable:
-    """It plays for the deal at hand, whatever the match."""
+    """Returns the table size and the rules without the match, since a network plays for the deal at hand."""
     return setup.players, encode(setup)._replace(match=Match.DEAL, target=1, next_opener=NextOpener.WINNER)
 
 
@@ -126,7 +126,7 @@ def _describe_player(view: View, sight: Sight, place: int, features: Features) -
 
 
 def _describe_last_cards(view: View, sight: Sight, features: Features) -> None:
-    """What was played, and what it was played to, gives away what a player lacks."""
+    """Notes the latest cards and what they were played to, which gives away what a player lacks."""
     place = back = 0
     for slot in range(RECALLED):
         card = recent(view, _seat(view, view.players - 1 - place), back) & sight.remembered

@@ -28,7 +28,7 @@ def position(
     partner_hand: Cards = cards.NONE,
     rules: Mapping[str, object] | None = None,
 ) -> View:
-    """Seat 0's view, with `trick` in the order of play. What is left out gets a plausible value.
+    """Returns seat 0's view, with `trick` in the order of play. What is left out gets a plausible value.
 
     `played` is the cards of earlier tricks, all together or by seat. `points` are by side or by seat, the player first.
     """
@@ -96,7 +96,7 @@ def with_gaps(
 
 
 def _share_out(state: State, anybodys: int, by_each: list[int], rounds: int, draw: Draw) -> None:
-    """The cards of earlier tricks, so that each seat has played equally many."""
+    """Gives the seats the cards of earlier tricks, so that each has played equally many."""
     for seat, own in enumerate(by_each):
         share = draw(anybodys, rounds - cards.count(own))
         state.played[seat], anybodys = own | share, anybodys ^ share
@@ -106,7 +106,7 @@ def _share_out(state: State, anybodys: int, by_each: list[int], rounds: int, dra
 
 
 def _rounds_to_score(state: State, scores: list[int], plays: int) -> int:
-    """The fewest in which the sides can have won these points, and the leader the last trick."""
+    """Returns the fewest rounds in which the sides can have won these points, and the leader the last trick."""
     if not any(scores):
         return 0
     rounds = [math.ceil(score / CARD_POINTS / state.players) for score in scores]
@@ -117,7 +117,7 @@ def _rounds_to_score(state: State, scores: list[int], plays: int) -> int:
 def _read_played(
     given: Cards | Sequence[Cards] | Mapping[int, Cards], players: int, trick: int
 ) -> tuple[int, list[int]]:
-    """Those of no stated seat, and each seat's. The trick's may be among them, as they are in a view."""
+    """Returns the played cards of no stated seat, and each seat's, without any that are in the trick."""
     is_one_list = (
         isinstance(given, list | tuple) and len(given) != players and all(isinstance(each, str) for each in given)
     )
@@ -127,7 +127,7 @@ def _read_played(
 
 
 def _read_points(given: Sequence[int], state: State) -> list[int]:
-    """By side."""
+    """Returns each side's points, from points that are given by side or by seat."""
     is_by_side = isinstance(given, Sequence) and len(given) == sides(state)
     listed = by_seat(given, "points", sides(state) if is_by_side else state.players)
     scores = [read_number(each, "a side's score", CARD_POINTS * cards.count(POINT_CARDS)) for each in listed]
@@ -139,7 +139,7 @@ def _read_points(given: Sequence[int], state: State) -> list[int]:
 
 
 def _earlier_rounds(state: State, dealt: int, stock: int | None, least: int) -> int:
-    """How many cards each seat has played before this trick."""
+    """Returns how many cards each seat has played before this trick."""
     most = state.deck_size // state.players - dealt
     if stock is None:
         rounds = least if dealt == HAND_SIZE else most
@@ -156,7 +156,7 @@ def _earlier_rounds(state: State, dealt: int, stock: int | None, least: int) -> 
 
 
 def _even_points(state: State, rounds: int, draw: Draw) -> list[int]:
-    """The earlier tricks' aces and tens, dealt round the sides from the leader's, which won the last one."""
+    """Returns each side's points if the earlier aces and tens are dealt round the sides, from the leader's on."""
     scores = [0] * sides(state)
     for index in range(cards.count(sum(state.played) & POINT_CARDS)):
         scores[(state.leader + index % rounds) % len(scores)] += CARD_POINTS
@@ -164,7 +164,7 @@ def _even_points(state: State, rounds: int, draw: Draw) -> list[int]:
 
 
 def random_points(state: State, rounds: int, draw: Draw) -> list[int]:
-    """The aces and tens fall anywhere in the earlier rounds. The leader's side won the last, any side the rest."""
+    """Returns each side's points if the aces and tens fell in any earlier rounds, and the leader won the last."""
     scores, one_round = [0] * sides(state), (1 << state.players) - 1
     places = draw((1 << rounds * state.players) - 1, cards.count(sum(state.played) & POINT_CARDS))
     for back in range(rounds):
@@ -175,7 +175,7 @@ def random_points(state: State, rounds: int, draw: Draw) -> list[int]:
 
 
 def _play_trick(state: State, hand: int, plays: list[int]) -> None:
-    """The engine plays it, so that it is held, continued and burnt as the rules say."""
+    """Has the engine play the trick, so that it is held, continued and burnt as the rules say."""
     for seat in range(state.players):
         state.hands[(state.leader + seat) % state.players] = sum(plays[seat :: state.players])
     state.hands[0] |= hand

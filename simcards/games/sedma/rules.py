@@ -1,11 +1,11 @@
-"""Sedma's options."""
+"""Sedma's house rules."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from simcards import cards
 from simcards.core.game import Setup
-from simcards.core.house_rules import HouseRule
+from simcards.core.house_rules import house_rule
 
 HAND_SIZE = 4
 PACK = cards.above(cards.parse("6S"))
@@ -60,32 +60,31 @@ class LastTrick(IntEnum):
 
 
 class Rules(NamedTuple):
-    """The options as compiled code reads them. `pairs` and `open_partners` are 1 only if there really are partners."""
+    """The house rules as compiled code reads them. `pairs` and `open_partners` are 1 only if there are partners."""
 
-    pairs: int
-    continuation: int
-    burn: int
-    match: int
+    pairs: Annotated[int, house_rule(True, "with four players; false: each plays alone")]
+    continuation: Annotated[int, house_rule(Continuation.ALWAYS, "when the leader may go on with a trick")]
+    burn: Annotated[int, house_rule(Burn.PLAYER, "whose four cards of a rank end the deal")]
+    match: Annotated[int, house_rule(Match.DEAL, "what one game is", target_field="target")]
     target: int
-    next_opener: int = 0
-    last_trick: int = 0
-    open_partners: int = 0
-    left_out: int = USUALLY_LEFT_OUT  # by three players, and otherwise none; a record may have two other eights
+    next_opener: Annotated[
+        int, house_rule(NextOpener.WINNER, "who opens a match's next deal", shows_under={"match": "deals:2"})
+    ]
+    last_trick: Annotated[
+        int, house_rule(LastTrick.TEN, "off: the last trick is worth nothing, and a deal has 80 points")
+    ]
+    open_partners: Annotated[int, house_rule(False, "true: partners see each other's hands")]
+    left_out: int  # the two eights that three players do without; a record may have other ones than usual
 
     def __repr__(self) -> str:
         fields = self._asdict() | {"left_out": f"[{cards.show(self.left_out)}]"}
         return f"Rules({', '.join(f'{name}={value}' for name, value in fields.items())})"
 
 
-OPTIONS = (
-    HouseRule("pairs", True, (True, False), "with four players; false: each plays alone"),
-    HouseRule("continuation", "always", ("always", "behind", "never"), "when the leader may go on with a trick"),
-    HouseRule("burn", "player", ("player", "side", "in-a-row", "off"), "whose four cards of a rank end the deal"),
-    HouseRule("match", "deal", ("deal", "deals:N", "points:N", "wins:N", "stakes:N"), "what one game is"),
-    HouseRule("next_opener", "winner", ("winner", "rotate"), "who opens a match's next deal", (("match", "deals:2"),)),
-    HouseRule("last_trick", "ten", ("ten", "off"), "off: the last trick is worth nothing, and a deal has 80 points"),
-    HouseRule("open_partners", False, (False, True), "true: partners see each other's hands"),
-)
+def encode(setup: Setup) -> Rules:
+    rules = Rules(**setup.rule_codes, left_out=USUALLY_LEFT_OUT if setup.players == 3 else cards.NONE)
+    has_partners = count_sides(setup) < setup.players
+    return rules if has_partners else rules._replace(pairs=0, open_partners=0)
 
 
 def pack_for(players: int, rules: Rules) -> int:
@@ -93,7 +92,7 @@ def pack_for(players: int, rules: Rules) -> int:
 
 
 def leaving_out(rules: Rules, in_play: int) -> Rules:
-    """The same rules, with as many eights left out: as far as can be, those that are not among these cards."""
+    """Returns the rules with as many eights left out, which as far as can be are not among the cards in play."""
     absent = cards.lowest_n(EIGHTS & ~in_play, cards.count(rules.left_out))
     surplus = cards.lowest_n(EIGHTS & in_play, cards.count(rules.left_out) - cards.count(absent))
     return rules._replace(left_out=absent | surplus)
@@ -113,21 +112,6 @@ def open_partner(setup: Setup, seat: int) -> int | None:
 
 def count_sides(setup: Setup) -> int:
     return 2 if setup.players == 4 and setup.rules["pairs"] else setup.players
-
-
-def encode(setup: Setup) -> Rules:
-    match, _, target = str(setup.rules["match"]).partition(":")
-    return Rules(
-        pairs=int(count_sides(setup) < setup.players),
-        continuation=int(Continuation[str(setup.rules["continuation"]).upper()]),
-        burn=int(Burn[str(setup.rules["burn"]).upper().replace("-", "_")]),
-        match=int(Match[match.upper()]),
-        target=int(target or 1),
-        next_opener=int(NextOpener[str(setup.rules["next_opener"]).upper()]),
-        last_trick=int(LastTrick[str(setup.rules["last_trick"]).upper()]),
-        open_partners=int(bool(setup.rules["open_partners"]) and count_sides(setup) < setup.players),
-        left_out=USUALLY_LEFT_OUT if setup.players == 3 else cards.NONE,
-    )
 
 
 def in_words(setup: Setup) -> list[str]:

@@ -12,7 +12,7 @@ def sides(state: State) -> int:
 
 
 def _on_top(totals: Words) -> int:
-    """A bit for each side with the highest total. Some side always has more than the 0 of the absent ones."""
+    """Returns a bit for each side with the highest total. Some side always has more than the 0 of the absent ones."""
     best = max(totals[0], totals[1], totals[2], totals[3])
     return (totals[0] == best) | (totals[1] == best) << 1 | (totals[2] == best) << 2 | (totals[3] == best) << 3
 
@@ -68,7 +68,7 @@ def settle(state: State) -> bool:
 
 
 def match_unit(match: int) -> int:
-    """What one point, stake or deal won counts for in `State.match_score`."""
+    """Returns what one point, stake or deal won counts for in `State.match_score`."""
     return WIN if match == Match.WINS else 1
 
 

@@ -44,11 +44,11 @@ def side_mask_for(rules: Rules) -> int:
 
 
 def remember(order: int, card: int) -> int:
-    """An order of play is its cards' bit positions, packed with the latest lowest."""
+    """Returns an order of play with one more card. It holds the cards' bit positions, with the latest lowest."""
     return multiply_add(order, 1 << ORDER_BITS, lowest_index(card))
 
 
 def recall(order: int, back: int) -> int:
-    """The card played `back` cards before the latest; NONE if there was none."""
+    """Returns the card played `back` cards before the latest, or NONE if there was none."""
     position = order >> ORDER_BITS * back & 63 if 0 <= back < REMEMBERED else 0
     return 1 << position & rules.PACK

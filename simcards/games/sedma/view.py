@@ -15,7 +15,10 @@ CARD_FIELDS = ("hand", "legal", "trick", "led", "leads", "played", "partner_hand
 
 
 class View(NamedTuple):
-    """Tuples by seat always have four items; those of empty seats are 0. Partners show their side's totals."""
+    """All that one seat may know.
+
+    Tuples by seat always have four items, and those of empty seats are 0. Partners show their side's totals.
+    """
 
     hand: int
     legal: int  # the cards that may be played now
@@ -42,7 +45,7 @@ class View(NamedTuple):
 
 
 def view_of(state: State) -> View:
-    """That of the player whose move it is."""
+    """Returns the view of the player whose move it is."""
     return view_for(state, state.seat)
 
 

@@ -47,7 +47,7 @@ def position(hand, *others, table="", stock=0, trump_card="AH", idle=0):
         hand_sizes=(*sizes, *empty),
         known=(*known, *empty),
         unmarried=(0,) * 6,
-        rules=Rules(hand=5, stock=1, maija_dealt=0, trump=Trump.TURNED, open_maija=0),
+        rules=Rules(hand=5, stock=1, maija_dealt=0, trump=Trump.TURNED, open_maija=0, attack_limit=0),
     )
 
 

@@ -25,8 +25,12 @@ def deal(*hands, top="", bottom="8H", **rules):
 
 def test_the_deal():
     view = deal(ATTACKER, DEFENDER, THIRD).view
-    assert (view.seat, view.hand, view.hand_sizes, view.stock_size) == (0, mask(ATTACKER), (5, 5, 5, 0, 0, 0), 37)
-    assert (view.trump_card, view.trumps) == (mask("8H"), cards.HEARTS)
+    assert view.seat == 0
+    assert view.hand == mask(ATTACKER)
+    assert view.hand_sizes == (5, 5, 5, 0, 0, 0)
+    assert view.stock_size == 37
+    assert view.trump_card == mask("8H")
+    assert view.trumps == cards.HEARTS
 
 
 def test_a_spade_is_never_the_trump_card():
@@ -37,7 +41,9 @@ def test_a_spade_is_never_the_trump_card():
 def test_the_attacker_draws_before_the_defence():
     table = deal(ATTACKER, DEFENDER, top="AC AD AH").play("3C 9C")
     assert table.hands[0] == {"JC", "QS", "4S", "AC", "AD"}
-    assert (table.turn, table.view.table, table.view.stock_size) == (1, mask("3C 9C"), 40)
+    assert table.turn == 1
+    assert table.view.table == mask("3C 9C")
+    assert table.view.stock_size == 40
 
 
 def test_maija_attacks_as_a_spade():
@@ -60,7 +66,9 @@ def test_illegal_attacks_are_explained(move, words):
 
 def test_an_attack_is_no_larger_than_the_defenders_hand():
     table = deal("2C 3C 9S", "5C 6C 7C", "2D 3D 4D", stock=False).play("2C 3C", PICK_UP)
-    assert (table.turn, table.view.defender, table.view.limit) == (2, 0, 1)
+    assert table.turn == 2
+    assert table.view.defender == 0
+    assert table.view.limit == 1
     assert table.allows("2D")
     assert "limit here is 1 card" in table.objection("2D 3D")
 
@@ -127,25 +135,32 @@ def test_only_a_defender_who_beat_everything_attacks_next(defence, attacker):
 
 def test_players_who_are_out_are_passed_over():
     table = deal("2C 3C 4C", "5C 6C 7C", "2D 3D QS", "5D 6D 7D", stock=False).play("2C 3C 4C", "2C 3C 4C 5C 6C 7C")
-    assert (table.turn, table.view.defender) == (2, 3)
+    assert table.turn == 2
+    assert table.view.defender == 3
     table.play("2D", "2D 5D")
-    assert (table.turn, table.view.defender) == (3, 2)
+    assert table.turn == 3
+    assert table.view.defender == 2
 
 
 def test_the_last_holder_loses_but_only_after_the_defence():
     table = deal("2C 3C 4C", "5C 6C QS", stock=False).play("2C 3C 4C")
     assert table.end is None
-    assert (table.play("2C 3C 5C 6C").end, table.settle()) == ("finished", [1, 0])
+    assert table.play("2C 3C 5C 6C").end == "finished"
+    assert table.settle() == [1, 0]
 
 
 def test_without_maija_the_last_two_can_both_win():
     table = deal("2C 3C 4C", "5C 6C 7C", stock=False).play("2C 3C 4C", "2C 3C 4C 5C 6C 7C")
-    assert (table.end, table.settle()) == ("finished", [1, 1])
+    assert table.end == "finished"
+    assert table.settle() == [1, 1]
 
 
 def test_without_a_stock_nobody_draws_but_a_trump_is_turned():
     view = deal(ATTACKER, DEFENDER, stock=False).play("3C 9C").view
-    assert (view.stock_size, view.hand_sizes[0], view.trumps, view.discards) == (0, 3, cards.HEARTS, 0)
+    assert view.stock_size == 0
+    assert view.hand_sizes[0] == 3
+    assert view.trumps == cards.HEARTS
+    assert view.discards == 0
 
 
 def test_the_trump_card_is_drawn_last_and_face_up():
@@ -164,9 +179,11 @@ def pass_a_card(table):
 def test_a_hundred_idle_attacks_are_a_stalemate_shared_by_those_with_cards():
     table = deal("2C 3C 4C", "5C 6C 7C", "2D 3D QS", "5D 6D 7D", stock=False).play("2C 3C 4C", PICK_UP)
     for idle in range(100):  # the first attack was not idle: its attacker went out
-        assert (table.end, table.view.idle) == (None, idle)
+        assert table.end is None
+        assert table.view.idle == idle
         pass_a_card(table)
-    assert (table.end, table.settle()) == ("stalemate", [1, *[Fraction(2, 3)] * 3])
+    assert table.end == "stalemate"
+    assert table.settle() == [1, *[Fraction(2, 3)] * 3]
 
 
 def test_a_draw_or_a_discard_is_not_idle():
@@ -187,22 +204,27 @@ def test_maija_dealt_refuses_a_deck_with_her_in_the_stock():
 )
 def test_an_agreed_trump_turns_no_card(name, trumps):
     view = deal(ATTACKER, DEFENDER, bottom="8S", trump=name).view
-    assert (view.trumps, view.trump_card) == (trumps, cards.NONE)
+    assert view.trumps == trumps
+    assert view.trump_card == cards.NONE
 
 
 def test_a_marriage_is_shown_when_its_holder_is_about_to_defend():
     table = deal("2C KS QS", "KD QD 2D", trump="marriage")
-    assert (table.view.trumps, table.view.known[:2]) == (cards.NONE, (0, 0))
+    assert table.view.trumps == cards.NONE
+    assert table.view.known[:2] == (0, 0)
     table.play("2C")
-    assert (table.view.trumps, table.view.known[1]) == (cards.DIAMONDS, mask("KD QD"))
+    assert table.view.trumps == cards.DIAMONDS
+    assert table.view.known[1] == mask("KD QD")
     assert table.allows("2C 2D")
 
 
 def test_the_lowest_of_the_first_marriages_is_trumps_for_good():
     table = deal("KH QH KD QD 2S", "KC QC 3S 4S 5S", trump="marriage")
-    assert (table.view.trumps, table.view.known[0]) == (cards.DIAMONDS, mask("KD QD"))
+    assert table.view.trumps == cards.DIAMONDS
+    assert table.view.known[0] == mask("KD QD")
     table.play("2S")
-    assert (table.view.trumps, table.view.known[1]) == (cards.DIAMONDS, cards.NONE)
+    assert table.view.trumps == cards.DIAMONDS
+    assert table.view.known[1] == cards.NONE
 
 
 def test_a_marriage_that_is_drawn_waits_for_its_holders_next_turn():
@@ -272,3 +294,10 @@ def test_cards_are_conserved_and_the_loser_holds_maija(players, rules, seed):
     if table.end == "finished":
         assert table.settle() == [0 if hand else 1 for hand in table.hands]
         assert sum(map(bool, table.hands)) <= 1
+
+
+def test_an_objection_can_be_addressed_to_the_player():
+    table = deal(ATTACKER, DEFENDER)
+    card = DEFENDER.split()[0]
+    assert table.objection(card) == f"{card} is not in seat 0's hand"
+    assert table.objection(card, owner="your") == f"{card} is not in your hand"

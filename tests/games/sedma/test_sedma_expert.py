@@ -164,7 +164,8 @@ def test_it_does_not_signal_without_a_partner():
 def test_it_fights_on_only_if_its_partner_shows_a_seven():
     promised, denied = (position("7C 8C 9C", f"AC QC {card} AD", players=4) for card in ("JH", "JS"))
     wavering = WORKED.using(seven_price=3.0)
-    assert (move(wavering, promised), move(wavering, denied)) == ("7C", "stop")
+    assert move(wavering, promised) == "7C"
+    assert move(wavering, denied) == "stop"
     deaf = wavering.using(signals=False)
     assert move(deaf, promised) == move(deaf, denied)
 
@@ -176,7 +177,8 @@ def test_a_card_that_cannot_have_been_a_choice_is_no_signal():
 
 def test_cautious_lets_a_trick_without_points_go():
     view = position("KS 8C 9C 7C", "KC")
-    assert (move(cautious, view), move(greedy, view)) == ("8C", "KS")
+    assert move(cautious, view) == "8C"
+    assert move(greedy, view) == "KS"
 
 
 def test_cautious_feeds_only_as_the_last_to_play():
@@ -186,8 +188,10 @@ def test_cautious_feeds_only_as_the_last_to_play():
 
 def test_aggressive_leads_points_and_spends_sevens_on_nothing():
     lead, follow = position("AS 8C 8D JC"), position("7C 8C 9C JC", "KC")
-    assert (move(aggressive, lead), move(greedy, lead)) == ("AS", "8C")
-    assert (move(aggressive, follow), move(greedy, follow)) == ("7C", "8C")
+    assert move(aggressive, lead) == "AS"
+    assert move(greedy, lead) == "8C"
+    assert move(aggressive, follow) == "7C"
+    assert move(greedy, follow) == "8C"
 
 
 RULES = every(
@@ -204,5 +208,5 @@ def test_every_move_is_legal_under_any_rules_and_switches(players):
         policies = [expert, expert.using(**{name: chance.random() < 0.5 for name in SWITCHES}), cautious, aggressive]
         while table.end is None:
             moves = [policy(table.view, None) for policy in policies]
-            assert all(is_legal(table.view, each) for each in moves)
+            assert [each for each in moves if not is_legal(table.view, each)] == []
             table.play(cards.show(chance.choice(moves)))

@@ -57,7 +57,9 @@ ALL_LEVEL = "AC AD 7C, 7D 9C AH, AS 10C JC, 10D 10H QC, JD 7H 10S, 9D 8S 8H, 9H 
 @pytest.mark.parametrize(("players", "stock"), [(2, 24), (3, 18), (4, 16)])
 def test_the_deal(players, stock):
     view = deal(*[LEADER, SECOND, THIRD, FOURTH][:players]).view
-    assert (view.seat, view.hand, view.stock_size) == (0, mask(LEADER), stock)
+    assert view.seat == 0
+    assert view.hand == mask(LEADER)
+    assert view.stock_size == stock
     assert bool(sedma.unseen(view) & mask("8C 8D")) == (players != 3)
 
 
@@ -77,17 +79,24 @@ def test_the_leader_may_continue_with_a_taking_card_and_everybody_plays_again():
     table = play(deal(LEADER, SECOND), "AC AH")
     assert sorted(sedma.legal_moves(table.view)) == [sedma.STOP, mask("7C"), mask("AD")]
     view = table.play("7C").view
-    assert (view.seat, view.holder, view.trick, view.can_stop) == (1, 0, mask("AC AH 7C"), False)
+    assert view.seat == 1
+    assert view.holder == 0
+    assert view.trick == mask("AC AH 7C")
+    assert not view.can_stop
 
 
 def test_stopping_gives_the_holder_the_points_and_the_lead():
     view = play(deal(LEADER, SECOND), "AC AH -").view
-    assert (view.seat, view.trick, view.points) == (1, 0, (0, 20, 0, 0))
+    assert view.seat == 1
+    assert view.trick == 0
+    assert view.points == (0, 20, 0, 0)
 
 
 def test_a_leader_with_no_taking_card_has_no_move():
     view = play(deal(THIRD, SECOND), "10D 10C").view
-    assert (view.seat, view.trick, view.points) == (1, 0, (0, 20, 0, 0))
+    assert view.seat == 1
+    assert view.trick == 0
+    assert view.points == (0, 20, 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +149,9 @@ def test_partners_share_their_points(pairs, points):
 )
 def test_points_stakes_and_shares(tricks, points, stakes, scores):
     table = play_tricks(NamedTable("sedma", len(points), {"continuation": "never"}), tricks)
-    assert (table.end, table.result, table.settle()) == ("finished", {"points": points, "stakes": stakes}, scores)
+    assert table.end == "finished"
+    assert table.result == {"points": points, "stakes": stakes}
+    assert table.settle() == scores
 
 
 @pytest.mark.parametrize(
@@ -148,14 +159,18 @@ def test_points_stakes_and_shares(tricks, points, stakes, scores):
 )
 def test_four_of_a_rank_from_one_player_burn_at_once(pairs, points, stakes):
     table = play(deal(NINES, KINGS, QUEENS, JACKS, pairs=pairs), "9C KC QC JC 9D KD QD JD 9H KH QH JH 9S")
-    assert (table.end, table.result) == ("burn", {"points": points, "stakes": stakes})
+    assert table.end == "burn"
+    assert table.result == {"points": points, "stakes": stakes}
 
 
 def test_a_follower_can_burn_with_a_rank_that_does_not_take_and_wipes_out_earlier_points():
     table = deal("AC 9C 9D 9H", "10C KC KD KH", top="7C KS")
     play(table, "AC 10C 9C KC 9D KD 9H KH 7C")
-    assert (table.end, table.view.points[0]) == (None, 20)
-    assert (table.play("KS").end, table.result["points"], table.settle()) == ("burn", [0, 90], [0, 1])
+    assert table.end is None
+    assert table.view.points[0] == 20
+    assert table.play("KS").end == "burn"
+    assert table.result["points"] == [0, 90]
+    assert table.settle() == [0, 1]
 
 
 @pytest.mark.parametrize(("hand", "end"), [("7C 7D 7H 7S", "burn"), ("9C 9D 9H 7S", None)])
@@ -189,7 +204,8 @@ def test_readings_of_the_burn(burn, hands, moves, burner, readings):
 
 def test_a_row_may_run_over_two_rounds():
     table = play(deal("7C 7D 9C 9D", "7H 7S KC KD", burn="in-a-row"), "9C 7H 7C 7S 7D")
-    assert (table.end, table.result["points"]) == ("burn", [90, 0])
+    assert table.end == "burn"
+    assert table.result["points"] == [90, 0]
 
 
 def win_by_burning(table, winner):
@@ -228,7 +244,9 @@ def test_a_match_goes_on_while_the_top_is_shared(match, totals):
     table = play_tricks(NamedTable("sedma", 3, {"continuation": "never", "match": match}), TWO_LEVEL)
     assert table.settle() is None
     view = table.deal(pack(3)).view
-    assert (view.match_score, view.deals_played, view.seat) == (totals, 1, 1)
+    assert view.match_score == totals
+    assert view.deals_played == 1
+    assert view.seat == 1
 
 
 @pytest.mark.parametrize(("pairs", "opener"), [(True, 2), (False, 0)])
@@ -257,7 +275,9 @@ def test_without_the_last_trick_there_are_eighty_points():
             "sedma", "greedy", players=players, rules={"last_trick": "off", "burn": "in-a-row"}, games=3000
         ).tables
         rates = tables["points"].query("side == 0").set_index("points").rate
-        assert (rates.index[-1], rates[burn] > 0, rates[40] > 0) == (burn, True, True)
+        assert rates.index[-1] == burn
+        assert rates[burn] > 0
+        assert rates[40] > 0
         assert tables["seats"].win_rate[0] == pytest.approx(rates[rates.index > 40].sum() + rates[40] / 2)
 
 
@@ -278,9 +298,13 @@ def test_a_new_game_forgets_the_last_match():
     table = NamedTable("sedma", 2, {"match": "wins:2"})
     win_by_burning(table, 1)
     state, _ = table.table.settled()
-    assert (state.opener, state.deals_played, any(state.match_score)) == (1, 1, True)
+    assert state.opener == 1
+    assert state.deals_played == 1
+    assert any(state.match_score)
     table.setup.game.engine.begin_game(state)
-    assert (state.opener, state.deals_played, any(state.match_score)) == (0, 0, False)
+    assert state.opener == 0
+    assert state.deals_played == 0
+    assert not any(state.match_score)
 
 
 @pytest.mark.parametrize(
@@ -324,3 +348,9 @@ def test_cards_are_conserved_hands_stay_level_and_a_deal_has_all_its_points(play
     sides, total = table.setup.sides, 80 if rules.get("last_trick") == "off" else 90
     assert sum(table.result["points"][:sides]) == total + 4 * (table.end == "burn" and sides < players)
     assert sum(table.deal_scores[:sides]) == 1
+
+
+def test_an_objection_can_be_addressed_to_the_player():
+    table = deal(LEADER, SECOND)
+    assert table.objection("AH") == "AH is not in seat 0's hand"
+    assert table.objection("AH", owner="your") == "AH is not in your hand"

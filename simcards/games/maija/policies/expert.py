@@ -62,7 +62,7 @@ def expert(
 def defence(
     view: View, save_trumps: bool, pick_up: bool, time_draws: bool, save_until: int, good_trump: int, good_card: int
 ) -> int:
-    """Beats everything if that is cheap enough, since it wins the attack. Anything less is seldom worth a card."""
+    """Returns a defence of everything if that is cheap, since it wins the attack. Less is seldom worth a card."""
     table, suit, early = view.table, cards.suit_of(view.table), view.stock_size > save_until
     most = cheapest_defence(table, view.hand, view.trumps)
     beaters = most & view.hand
@@ -82,5 +82,5 @@ def defence(
 
 
 def first_of_rank(rank: int) -> int:
-    """The lowest card of a rank. A set of cards is less than this exactly if all of them are of lower ranks."""
+    """Returns the lowest card of a rank. A set is less than this exactly if all its cards are of lower ranks."""
     return 1 << 4 * (rank - 2)

@@ -27,7 +27,7 @@ EVERY_NTH = tuple(sum(1 << place for place in range(n // 2, 52, max(n, 1))) for 
 
 
 def building_attack(view: View, time_draws: bool, length_weight: int, escort_weight: int) -> int:
-    """While the stock lasts: many low cards, to be replaced by better ones. Maija stays in hand."""
+    """Returns the attack while the stock lasts: many low cards, to be replaced by better ones. Maija is kept."""
     plain = view.hand & ~view.trumps & ~MAIJA
     best, best_score = cards.lowest(view.hand & ~MAIJA), NEVER
     for suit in cards.SUITS:
@@ -43,7 +43,7 @@ def building_attack(view: View, time_draws: bool, length_weight: int, escort_wei
 
 
 def racing_attack(view: View, theirs: int, size_attacks: bool, near_out: int) -> int:
-    """With the stock gone: the attack that turns out best if the defender holds `theirs`. Maija stays in hand."""
+    """Returns the attack that turns out best, with the stock gone, if the defender holds `theirs`. Maija is kept."""
     duel = is_duel(view)
     best, best_score = cards.NONE, NEVER
     for suit in cards.SUITS:
@@ -64,12 +64,15 @@ def racing_attack(view: View, theirs: int, size_attacks: bool, near_out: int) ->
 
 
 def shortened(attack: int, duel: bool) -> int:
-    """In a duel, the lowest card alone. With others in the race shedding still counts, so only one is held back."""
+    """Returns the lowest card alone in a duel. With others in the race shedding still counts, so only one is kept."""
     return select(duel, cards.NONE, attack ^ cards.highest(attack)) | cards.lowest(attack)
 
 
 def duel_score(view: View, attack: int, beaten: bool, theirs_after: int) -> int:
-    """With two left, whoever is to attack with one suit in hand goes out. A defender who picks up doesn't attack."""
+    """Returns an attack's worth with two players left.
+
+    Whoever is to attack with one suit in hand goes out, and a defender who picks up doesn't attack.
+    """
     their_suits = count_suits(theirs_after)
     if_beaten = -DECISIVE * (their_suits <= 1)
     if_picked_up = LEAD_KEPT + DECISIVE * (count_suits(view.hand ^ attack) == 1)
@@ -78,7 +81,10 @@ def duel_score(view: View, attack: int, beaten: bool, theirs_after: int) -> int:
 
 
 def crowd_score(view: View, attack: int, beaten: bool, theirs_after: int) -> int:
-    """With three or more left it is enough not to be last: shed fast, and keep trumps to defend with."""
+    """Returns an attack's worth with three or more players left.
+
+    It is enough not to be last, so it pays to shed fast and to keep trumps to defend with.
+    """
     score = CARD_SHED * cards.count(attack) + SUIT_CLEARED * (view.hand & cards.suit_of(attack) == attack)
     # A defender who beats everything attacks next, and so passes Maija to somebody else.
     score += MAIJA_SENT_ON * (beaten & (theirs_after & MAIJA != 0))
@@ -86,7 +92,7 @@ def crowd_score(view: View, attack: int, beaten: bool, theirs_after: int) -> int
 
 
 def likely_hand(view: View, track_maija: bool, count_cards: bool) -> int:
-    """The defender's known cards, filled up with an even spread of those that might be there.
+    """Returns the defender's known cards, filled up with an even spread of those that might be there.
 
     With two players left and no cards set aside, counting makes this exact.
     """
@@ -101,13 +107,13 @@ def likely_hand(view: View, track_maija: bool, count_cards: bool) -> int:
 
 
 def draws_trump_card(view: View, hand_size: int) -> bool:
-    """Whether drawing up from a hand of this size takes the face-up trump, and it is one worth having."""
+    """Returns whether drawing up from a hand of this size takes the face-up trump, and it is worth having."""
     reached = (view.stock_size > 0) & (view.rules.hand - hand_size >= view.stock_size)
     return reached & (view.trump_card & WORTH_DRAWING != 0)
 
 
 def is_duel(view: View) -> bool:
-    """Whether only the attacker and the defender have cards."""
+    """Returns whether only the attacker and the defender have cards."""
     a, b, c, d, e, f = view.hand_sizes
     return (a > 0) + (b > 0) + (c > 0) + (d > 0) + (e > 0) + (f > 0) == 2
 

@@ -9,7 +9,7 @@ from simcards.games.sedma.view import View
 
 
 def mind_burns(view: View, out: int, move: int) -> int:
-    """The intended move, unless another makes a burn or denies the opponents one."""
+    """Returns the intended move, unless another makes a burn or denies the opponents one."""
     if view.rules.burn == Burn.OFF:
         return move
     if view.rules.burn == Burn.IN_A_ROW:
@@ -27,7 +27,7 @@ def mind_burns(view: View, out: int, move: int) -> int:
 
 
 def _credited(view: View, seat: int) -> int:
-    """The cards of this trick that count towards a burn by that seat."""
+    """Returns the cards of this trick that count towards a burn by that seat."""
     helper = seat ^ 2 * view.rules.pairs * (view.rules.burn == Burn.SIDE)
     return view.trick & (at_seat(view.played, seat) | at_seat(view.played, helper))
 
@@ -38,7 +38,7 @@ def _whole_ranks(some: int) -> int:
 
 
 def _one_card_short(view: View, out: int) -> bool:
-    """Whether an opponent has three of a rank in the trick, and may hold the fourth."""
+    """Returns whether an opponent has three of a rank in the trick, and may hold the fourth."""
     for seat in range(view.players):
         theirs = _credited(view, seat)
         fourth = cards.rank_of(cards.repeated(theirs)) & ~theirs
@@ -65,6 +65,6 @@ def _mind_the_row(view: View, out: int, move: int) -> int:
 
 
 def _played_before(view: View, turns: int) -> int:
-    """The card played to this trick that many turns ago; NONE if the trick is younger."""
+    """Returns the card played to this trick that many turns ago, or NONE if the trick is younger."""
     seat = (view.seat - turns) % view.players
     return view.trick & recall(at_seat(view.order, seat), (turns - 1) // view.players)

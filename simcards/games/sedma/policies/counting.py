@@ -8,7 +8,7 @@ from simcards.jit.bits import select
 
 
 def outstanding(view: View, count_cards: bool) -> int:
-    """The cards that others may hold, for all that the player remembers. It doesn't look at an open partner's."""
+    """Returns the cards that others may hold, for all that the player remembers. It ignores an open partner's hand."""
     return (
         unseen(view) | view.partner_hand
         if count_cards
@@ -17,23 +17,23 @@ def outstanding(view: View, count_cards: bool) -> int:
 
 
 def expected_in_a_hand(view: View, out: int, wanted: int) -> float:
-    """How many of the wanted cards another player holds, on average."""
+    """Returns how many of the wanted cards another player holds, on average."""
     held = cards.count(view.hand)
     return cards.count(out & wanted) * held / max(cards.count(out), held, 1)
 
 
 def has_the_last_word(view: View) -> bool:
-    """Whether the rules end the trick with this card."""
+    """Returns whether the rules end the trick with this card."""
     return view.rules.continuation == Continuation.NEVER and cards.count(view.trick) == view.players - 1
 
 
 def at_seat(values: BySeat, seat: int) -> int:
-    """`values[seat]`, which would compile to a jump that the processor can't predict."""
+    """Returns `values[seat]` without indexing, which would compile to a jump that the processor can't predict."""
     return select(seat & 2, select(seat & 1, values[3], values[2]), select(seat & 1, values[1], values[0]))
 
 
 def ranks_in(some: int) -> int:
-    """All four cards of every rank that is in the set."""
+    """Returns all four cards of every rank that is in the set."""
     some |= some >> 1
     return ((some | some >> 2) & cards.CLUBS) * cards.TWOS
 

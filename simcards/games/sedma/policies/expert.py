@@ -94,17 +94,17 @@ def expert(
 
 
 def _longest_rank(view: View) -> int:
-    """Greedy's lead."""
+    """Returns the card that `greedy` would lead."""
     return cheapest(cards.either(cards.repeated(view.hand & ~SEVENS), view.hand))
 
 
 def _continue_for_points(view: View) -> int:
-    """Greedy's choice between continuing and stopping."""
+    """Returns the choice that `greedy` would make between continuing and stopping."""
     return select(is_ours(view, view.holder) | (view.trick & POINT_CARDS == 0), STOP, cheapest_take(view))
 
 
 def _safe_lead(view: View, out: int, bar: float, backup: float, clutter: float) -> int:
-    """A point card that it can defend, else a blank, else a seven rather than points that it would lose."""
+    """Returns a point card that it can defend, else a blank, else a seven rather than points that it would lose."""
     points = view.hand & POINT_CARDS
     point = cards.lowest(hardest_to_match(points, out))
     takers = cards.rank_of(point) | SEVENS
@@ -115,7 +115,7 @@ def _safe_lead(view: View, out: int, bar: float, backup: float, clutter: float) 
 
 
 def _worth_of_taking(view: View, out: int, backup: float, risk: float, fight: float, decider: float) -> float:
-    """The point cards in the trick, adjusted for the chance of keeping it and for the state of the deal."""
+    """Returns the trick's point cards, adjusted for the chance of keeping it and for the state of the deal."""
     takers = view.led | SEVENS
     at_stake = cards.count(view.trick & POINT_CARDS)
     a, b, c, d = view.points
@@ -130,25 +130,25 @@ def _worth_of_taking(view: View, out: int, backup: float, risk: float, fight: fl
 
 
 def _needs_its_seven_next(view: View) -> bool:
-    """Whether the next trick is the last, and the hand has just one seven for the two."""
+    """Returns whether the next trick is the last, and the hand has just one seven for the two."""
     return (cards.count(view.hand) == 2) & (cards.count(view.hand & SEVENS) == 1)
 
 
 def _spare_point(view: View) -> int:
-    """A point card, and not one of a pair if it can be helped: a pair makes a strong lead."""
+    """Returns a point card, and not one of a pair if it can be helped: a pair makes a strong lead."""
     points = view.hand & POINT_CARDS
     return cards.highest(prefer(points, ~cards.repeated(points)))
 
 
 def _gift(view: View, out: int) -> int:
-    """A point card for the partner's trick, unless an opposing leader may take again and can't be answered."""
+    """Returns a point card for the partner's trick, unless an opposing leader may take again unanswered."""
     takers = view.led | SEVENS
     should_hold = is_ours(view, view.leader) | (view.hand & takers != 0) | (out & takers == 0)
     return select(should_hold | has_the_last_word(view), _spare_point(view), cards.NONE)
 
 
 def _throw(view: View, out: int, seven: int) -> int:
-    """The blank that it will miss least. With none, it would rather take with `seven` than hand over points."""
+    """Returns the blank that it will miss least. With none, it would rather take with `seven` than give points."""
     # The blanks to keep are those that may match a lead: of different ranks, still about, and low, as most leads are.
     blank = cards.highest(hardest_to_match(prefer(view.hand & BLANKS, view.led), out))
     return cards.either(cards.either(blank, seven), cards.either(_spare_point(view), cards.lowest(view.hand)))

@@ -41,7 +41,7 @@ def trained(
 
 
 def _in_any_suit(view: View, move: int, rng: Rng) -> int:
-    """Any card of the move's rank will do, and a fixed order of suits would show which ones the hand lacks."""
+    """Returns a random card of the move's rank, since a fixed order of suits would show which ones the hand lacks."""
     # A stream of its own, so that the choice of suits has no bearing on the luck that chooses ranks.
     suits = scratch(Rng)
     restart(suits, derive(key_of(rng), 1))

@@ -16,13 +16,13 @@ RED = cards.DIAMONDS | cards.HEARTS
 
 
 def send(view: View, move: int) -> int:
-    """The card of the move's rank whose colour tells whether a seven stays in the hand."""
+    """Returns the card of the move's rank whose colour tells whether a seven stays in the hand."""
     colour = select(view.hand & SEVENS & ~move, RED, ~RED)
     return cards.lowest(prefer(view.hand & cards.rank_of(move), colour))
 
 
 def read(view: View, out: int) -> int:
-    """1 if the partner's latest card promises a seven, -1 if it denies one, and 0 if it can't have been a signal."""
+    """Returns 1 if the partner's latest card promises a seven, -1 if it denies one, and 0 if it was no signal."""
     card = recall(at_seat(view.order, partner(view)), 0)
     is_red = card & RED
     # It was a choice only if the partner may still hold that rank in the other colour.

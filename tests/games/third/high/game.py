@@ -1,10 +1,13 @@
-"""High card: three tricks, each won by its highest card. Whoever takes all three burns the deal."""
+"""High card: three tricks, each won by its highest card. Whoever takes all three makes a slam."""
 
 import sys
 from typing import Annotated, NamedTuple
 
+from simcards.games.high.rules import Rules, Taker
+
 from simcards import cards
 from simcards.core.game import FINISHED, LEGAL, PLAYING, UNUSUAL, WIN, BaseState, Game
+from simcards.core.house_rules import declared_in
 from simcards.core.policy import Policy
 from simcards.core.streams import shuffle_into
 from simcards.jit.structs import Words
@@ -13,6 +16,7 @@ PACK = cards.above(cards.parse("QS"))
 
 
 class State(BaseState):
+    rules: Rules
     deck: Annotated[Words, 8]
     hands: Annotated[Words, 2]
     tricks: Annotated[Words, 2]
@@ -22,12 +26,14 @@ class State(BaseState):
 class View(NamedTuple):
     hand: int
     led: int
+    won: int
     seat: int
     players: int
+    rules: Rules
 
 
 def view_for(state, seat) -> View:
-    return View(state.hands[seat], state.led, seat, state.players)
+    return View(state.hands[seat], state.led, state.tricks[seat], seat, state.players, state.rules)
 
 
 def begin_game(state):
@@ -54,7 +60,8 @@ def step(state, move):
     if not state.led:
         state.led, state.seat = move, 1 - state.seat
         return
-    state.seat = state.seat if move > state.led else 1 - state.seat
+    takes = move > state.led if state.rules.taker == Taker.HIGH_CARD else move < state.led
+    state.seat = state.seat if takes else 1 - state.seat
     state.tricks[state.seat] += 1
     state.led = cards.NONE
     if not state.hands[0]:
@@ -85,7 +92,7 @@ class Notation:
     def write_deck(self, state, deck):
         state.deck = deck
 
-    def explain(self, state, move):
+    def explain(self, state, move, owner=None):
         return "a move is one card of the hand"
 
     def write_view(self, view):
@@ -114,12 +121,13 @@ GAME = Game(
     table_sizes=range(2, 3),
     default_players=2,
     rules_in_words=lambda setup: [__doc__],
-    new_state=lambda setup: State(players=setup.players),
+    options=declared_in(Rules),
+    new_state=lambda setup: State(players=setup.players, rules=Rules(**setup.rule_codes)),
     engine=sys.modules[__name__],
     view=view_for,
     legal_moves=lambda view: cards.each(view.hand),
     notation=Notation(),
-    unusual_end="burn",
+    unusual_end="slam",
     policies=(Policy.define("high", random), Policy.define("high", greedy)),
     scores={"tricks": lambda state, seat: state.tricks[seat]},
 )
