@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.ai.gradients import LEAK, Noted
+from simcards.ai.gradients import LEAK, FeatureList
 from simcards.ai.network import ONE, pick
 from simcards.ai.perception import OUTPUT_ROW, Choices
 from simcards.core.game import BaseView, Setup
@@ -21,7 +21,7 @@ vectorised = numba.njit(fastmath=True, boundscheck=False)
 
 
 @vectorised
-def add_rows(total: Floats, weights: Floats, features: Noted) -> None:
+def add_rows(total: Floats, weights: Floats, features: FeatureList) -> None:
     for index in range(features.count):
         row = np.uint64(features.rows[index])  # a signed index would be checked for wrapping round
         for lane in range(LANES):
@@ -29,7 +29,7 @@ def add_rows(total: Floats, weights: Floats, features: Noted) -> None:
 
 
 @vectorised
-def score(weights: Floats, shared: Floats, total: Floats, features: Noted) -> float:
+def score(weights: Floats, shared: Floats, total: Floats, features: FeatureList) -> float:
     for lane in range(LANES):
         total[lane] = shared[lane]
     add_rows(total, weights, features)
@@ -47,7 +47,7 @@ def float_master(setup: Setup, habits: object) -> Policy:
     perception, weights = perception_of(setup.game), masters_weights(setup).actor / np.float32(ONE)
 
     def in_floats(view: BaseView, rng: Rng) -> int:
-        choices, features = scratch(Choices), scratch(Noted)
+        choices, features = scratch(Choices), scratch(FeatureList)
         choices.count = features.count = 0
         perception.propose(view, habits, choices)
         if choices.count > 1:

@@ -32,7 +32,7 @@ _DAMPING = 1e-3  # keeps the rows of rare features from taking full steps on nex
 _TINY = 1e-20  # keeps an unused row's averages from decaying into denormal numbers, which are slow
 
 
-class Noted(Struct):
+class FeatureList(Struct):
     """A list of the rows that features picked, which the gradient needs again."""
 
     count: int
@@ -43,7 +43,7 @@ class Noted(Struct):
         self.count += 1
 
 
-def summed(weights: Memory, features: Noted, start: Vector) -> Vector:
+def summed(weights: Memory, features: FeatureList, start: Vector) -> Vector:
     for index in range(features.count):
         start = start + load(weights, features.rows[index])
     return start
@@ -74,7 +74,7 @@ def backward(weights: Memory, gradients: Memory, total: Vector, slope: float) ->
     return to_integers(where_positive(total, below))
 
 
-def spread(gradients: Memory, features: Noted, gradient: Vector) -> None:
+def spread(gradients: Memory, features: FeatureList, gradient: Vector) -> None:
     """Adds a sum's gradient to that of each row that went into the sum."""
     for index in range(features.count):
         row = features.rows[index]

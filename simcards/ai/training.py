@@ -7,7 +7,7 @@ deal. A move is made more likely by how far the estimates at that side's later m
 import math
 from collections.abc import Callable
 
-from simcards.ai.gradients import Noted, adam, backward, output, spread, summed
+from simcards.ai.gradients import FeatureList, adam, backward, output, spread, summed
 from simcards.ai.perception import MOST_CHOICES, Choices, SomePerception
 from simcards.core.game import MAX_SEATS, PLAYING, WIN, BaseState, BaseView, Engine
 from simcards.core.kernel import Lineup, TurnContext
@@ -34,7 +34,7 @@ WORK_FLOATS = _CHANCES + (MOST_DECISIONS + 1) * MOST_CHOICES
 _UNLIKELY, _ONE_IN = 0.01, 8
 
 
-class Lesson(Struct):
+class TrainingBatch(Struct):
     """One thread's share of a step. From `actor` on, the fields are addresses."""
 
     key: int
@@ -52,7 +52,9 @@ class Lesson(Struct):
     settings: int  # three doubles: see `_learn`
 
 
-def learn_from_games(state: BaseState, lesson: Lesson, opponent: Lineup, context: TurnContext, decisions: Words) -> int:
+def learn_from_games(
+    state: BaseState, lesson: TrainingBatch, opponent: Lineup, context: TurnContext, decisions: Words
+) -> int:
     """Plays deals and adds up their gradients. Returns the moves made, or FAILED if the opponent did."""
     rng, moves = scratch(Rng), 0
     for number in range(lesson.first, lesson.first + lesson.count):
@@ -92,14 +94,14 @@ def _tell_opponent(state: BaseState, seat: int, move: int) -> int:
     return tell(struct_at(Relay, state, DECISION_SIZE - 1), seat, move, is_trick_over(state), news)
 
 
-def _habits(state: BaseState, lesson: Lesson) -> object:
+def _habits(state: BaseState, lesson: TrainingBatch) -> object:
     """Returns the restrictions of the mover's side, which stay the same all through a deal."""
     rng = scratch(Rng)
     restart(rng, derive(derive(lesson.key, lesson.number), MAX_SEATS + state.seat % lesson.sides))
     return perception.random_habits(rng)
 
 
-def _move(state: BaseState, lesson: Lesson, rng: Rng, decisions: Words, place: int) -> tuple[int, bool]:
+def _move(state: BaseState, lesson: TrainingBatch, rng: Rng, decisions: Words, place: int) -> tuple[int, bool]:
     """Draws a move and makes it. Returns it, and whether there was a choice, which it then notes in that place."""
     view, habits, choices = view_for(state, state.seat), _habits(state, lesson), scratch(Choices)
     choices.count = chosen = 0
@@ -117,12 +119,12 @@ def _move(state: BaseState, lesson: Lesson, rng: Rng, decisions: Words, place: i
     return choices.moves[chosen], choices.count > 1
 
 
-def _chances(lesson: Lesson, place: int) -> Memory:
+def _chances(lesson: TrainingBatch, place: int) -> Memory:
     return floats_at(lesson.work + 4 * (_CHANCES + place * MOST_CHOICES))
 
 
 def _weigh(view: BaseView, sight: object, choices: Choices, actor: Memory, chances: Memory) -> None:
-    features = scratch(Noted)
+    features = scratch(FeatureList)
     features.count = 0
     perception.describe_view(view, sight, features)
     shared, highest, whole = summed(actor, features, zeros(actor)), -math.inf, 0.0
@@ -138,13 +140,13 @@ def _weigh(view: BaseView, sight: object, choices: Choices, actor: Memory, chanc
         chances[index] /= whole
 
 
-def _learn(state: BaseState, chosen: int, place: int, lesson: Lesson, rng: Rng) -> None:
+def _learn(state: BaseState, chosen: int, place: int, lesson: TrainingBatch, rng: Rng) -> None:
     """Adds the gradients from one decision. All the later ones must have been learned from."""
     # How much of a later surprise counts for this move; the bonus for entropy; and the pull towards even chances,
     # which, unlike that bonus, doesn't vanish once one move has all the chance.
     trace, entropy_bonus, evening = read_values(lesson.settings, (0.0, 0.0, 0.0))
     view, habits = view_for(state, state.seat), _habits(state, lesson)
-    sight, choices, seen = perception.look(view, habits), scratch(Choices), scratch(Noted)
+    sight, choices, seen = perception.look(view, habits), scratch(Choices), scratch(FeatureList)
     choices.count = seen.count = 0
     perception.propose(view, habits, choices)
     perception.describe_view(view, sight, seen)
@@ -159,7 +161,7 @@ def _learn(state: BaseState, chosen: int, place: int, lesson: Lesson, rng: Rng) 
     spread(critic_gradients, seen, backward(critic, critic_gradients, total, -advantage))
 
     seen.count = open_features
-    actor, gradients, features = floats_at(lesson.actor), integers_at(lesson.actor_gradients), scratch(Noted)
+    actor, gradients, features = floats_at(lesson.actor), integers_at(lesson.actor_gradients), scratch(FeatureList)
     chances, entropy = _chances(lesson, place), 0.0
     shared, shared_gradient = summed(actor, seen, zeros(actor)), zeros(gradients)
     for index in range(choices.count):

@@ -24,7 +24,7 @@ Network = NDArray[np.int16]
 _shipped_actors: dict[str, Network] = {}
 
 
-class Stored(NamedTuple):
+class PlayerFile(NamedTuple):
     """The content of a player's file."""
 
     tables: list[tuple[int, str]]  # the players and the rules of each that it was trained at
@@ -32,14 +32,14 @@ class Stored(NamedTuple):
     critic: Network
 
 
-def as_file(stored: Stored, game: str, layout: Layout) -> bytes:
+def as_file(stored: PlayerFile, game: str, layout: Layout) -> bytes:
     players, rules = zip(*stored.tables, strict=True)
     about = {"format": FORMAT, "game": game, "features": layout.SIGNATURE, "players": players, "rules": rules}
     np.savez_compressed(buffer := io.BytesIO(), actor=stored.actor, critic=stored.critic, **about)  # type: ignore[arg-type]
     return buffer.getvalue()
 
 
-def read_file(path: str | Path, game: str, layout: Layout) -> Stored:
+def read_file(path: str | Path, game: str, layout: Layout) -> PlayerFile:
     """Returns a file's networks. Raises InputError unless they fit this game and its features."""
     arrays = _arrays(path)
     try:
@@ -61,7 +61,7 @@ def read_file(path: str | Path, game: str, layout: Layout) -> Stored:
         tables = [(int(size), str(rules)) for size, rules in zip(arrays["players"], arrays["rules"], strict=True)]
     except _MALFORMED:
         raise _damaged(path) from None
-    return Stored(tables, np.ascontiguousarray(arrays["actor"]), np.ascontiguousarray(arrays["critic"]))
+    return PlayerFile(tables, np.ascontiguousarray(arrays["actor"]), np.ascontiguousarray(arrays["critic"]))
 
 
 def shipped_path(game: str, name: str) -> Path:

@@ -28,8 +28,8 @@ from simcards.report.blocks import Block
 from simcards.report.findings import Findings
 from simcards.report.measure import Measure
 from simcards.report.result import Result
-from simcards.report.rows import Played, Tables, grouped
-from simcards.report.showing import Line, interval, sheet
+from simcards.report.rows import SetupRow, Tables, grouped
+from simcards.report.showing import Line, interval, text_table
 from simcards.report.wording import fitting, sentence
 from simcards.run.executors import interruptibly
 from simcards.run.playouts import Playouts, imagined_state, solve
@@ -82,7 +82,7 @@ def advise(
         run.try_policies((each, setup) for each in playing)
         adviser = Adviser(setup, *playing, run.jobs)
         findings = interruptibly(lambda: _advise_on(adviser, typed, count, seed))
-        run.test_memories()
+        run.check_memories()
         return run.finish(findings)
 
 
@@ -249,7 +249,7 @@ def _at_random(seed: int) -> Draw:
 
 
 @dataclass(frozen=True)
-class Advice(Played):
+class Advice(SetupRow):
     """One move of the position, with the mover's chance of winning after it."""
 
     table = "advice"
@@ -269,7 +269,7 @@ class Advice(Played):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         title = f"The best {_MOST_SHOWN} of {len(rows)} moves" if rows[_MOST_SHOWN:] else ""
-        yield sheet(title, [row.line for row in rows[:_MOST_SHOWN]])
+        yield text_table(title, [row.line for row in rows[:_MOST_SHOWN]])
 
 
 def _verdict(rows: Sequence[Advice]) -> str:

@@ -21,7 +21,7 @@ from simcards.players.loading import find_policy
 from simcards.report.blocks import Block, TextTable
 from simcards.report.findings import Findings
 from simcards.report.result import Result
-from simcards.report.rows import Played, Row, Tables, grouped
+from simcards.report.rows import Row, SetupRow, Tables, grouped
 from simcards.report.showing import listing
 from simcards.text import one_line, read_path, spell
 
@@ -135,7 +135,7 @@ class ParameterListing(Row):
 
 
 @dataclass(frozen=True)
-class OptionListing(Played):
+class OptionListing(SetupRow):
     """A house rule, with the value that is in force."""
 
     table = "options"
@@ -152,7 +152,7 @@ class OptionListing(Played):
 
 
 @dataclass(frozen=True)
-class VariantListing(Played):
+class VariantListing(SetupRow):
     """A named set of house rules."""
 
     table = "variants"

@@ -23,7 +23,7 @@ from simcards.players.weights import mention_untrained
 from simcards.report.blocks import Block, TextTable
 from simcards.report.findings import Findings
 from simcards.report.result import Result
-from simcards.report.rows import Played, Tables, distinct
+from simcards.report.rows import SetupRow, Tables, distinct
 from simcards.report.wording import percent
 from simcards.run.executors import interruptibly, map_in_order
 from simcards.run.pace import affordable_games
@@ -119,11 +119,13 @@ def _check_folder(
 
     def check_entry(entry: Entrant | FailureSummary) -> tuple[Checked, list[str]]:
         if isinstance(entry, Entrant):
-            blame, played, warnings = _check_entrant(setups, entry, games, seed)
+            summary, played, warnings = _check_entrant(setups, entry, games, seed)
         else:
-            blame, played, warnings = entry, 0, []
-        notices.info("%s: %s", entry.label, blame.status)
-        return Checked(*where, entry.label, str(blame.status), blame.reason, blame.deal, blame.replay, played), warnings
+            summary, played, warnings = entry, 0, []
+        notices.info("%s: %s", entry.label, summary.status)
+        return Checked(
+            *where, entry.label, str(summary.status), summary.reason, summary.deal, summary.replay, played
+        ), warnings
 
     checked = list(map_in_order([functools.partial(check_entry, each) for each in roster.entries], jobs))
     rows = [row for row, _ in checked]
@@ -148,7 +150,7 @@ def _check_entrant(
         played = sum(row.games for row in _try(setups, entrant, games, seed, _FOLDER_BUDGET_SECONDS))
         warnings = _test_further([_usual(setups)], entrant)
     except EntrantError as error:
-        return with_replay(error.blame, setups[0], entrant.spec), 0, []
+        return with_replay(error.summary, setups[0], entrant.spec), 0, []
     return FailureSummary(entrant.label, Status.FINE, ""), played, warnings
 
 
@@ -207,7 +209,7 @@ def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]
 
 
 @dataclass(frozen=True)
-class Speed(Played):
+class Speed(SetupRow):
     """The games a second that one core plays with the policy in every seat."""
 
     table = "speed"
@@ -217,7 +219,7 @@ class Speed(Played):
 
 
 @dataclass(frozen=True)
-class Tried(Played):
+class Tried(SetupRow):
     """The games and moves in which a policy was tried at one table."""
 
     table = "tried"

@@ -12,9 +12,8 @@ from simcards.commands import options as o
 from simcards.commands.effects import (
     Arms,
     Effect,
-    capitalised,
     effects_chart,
-    effects_sheet,
+    effects_table,
     gain_title,
     judging,
     never_differed,
@@ -33,12 +32,12 @@ from simcards.core.verdicts import DEFAULT_MARGIN, Judge
 from simcards.games import find_game
 from simcards.players.entrant import Entrant
 from simcards.players.loading import PolicyLike, policy_list, read_entrants, without_repeats
-from simcards.report.blocks import Block, Command, Paragraph
+from simcards.report.blocks import Block, CommandBlock, Paragraph
 from simcards.report.plots import Bars, Chart
 from simcards.report.result import Result
-from simcards.report.rows import Played, Tables, by_size, grouped, varies
+from simcards.report.rows import SetupRow, Tables, by_size, grouped, varies
 from simcards.report.showing import FROM_PAR, rate_bar
-from simcards.report.wording import basis, fitting, percent, sentence
+from simcards.report.wording import basis, capitalised, fitting, percent, sentence
 from simcards.run.plan import Plan, turned
 from simcards.run.replaying import replay_command, scan
 from simcards.run.run import Run, Running
@@ -101,7 +100,7 @@ class Comparison(Effect):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(gain_title(rows), rows)
+        yield effects_table(gain_title(rows), rows)
         yield effects_chart(cls.table, capitalised(f"{rows[0].choice} {overall(rows)}"), "", rows)
         yield _win_rates_chart(rows)
 
@@ -113,7 +112,7 @@ def comparison_rows(arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]
 
 
 @dataclass(frozen=True)
-class FirstDifference(Played):
+class FirstDifference(SetupRow):
     """The first deal whose result the choice changed, with the commands that replay it both ways."""
 
     table = "first_difference"
@@ -127,7 +126,7 @@ class FirstDifference(Played):
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         first = rows[0]
         yield Paragraph(f"The result first differed in deal {first.deal}, for seat {first.seat} of {first.players}:")
-        yield Command(f"{first.policy_replay}\n{first.baseline_replay}")
+        yield CommandBlock(f"{first.policy_replay}\n{first.baseline_replay}")
 
 
 def _first_difference(arms: Sequence[Arms], tallies: Sequence[Tally]) -> Iterator[FirstDifference]:

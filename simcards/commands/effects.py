@@ -1,4 +1,4 @@
-"""The paired effect of playing one policy instead of another: its row, words, sheet and chart, for every study."""
+"""The paired effect of playing one policy instead of another: its row, words, table and chart, for every study."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from simcards.players.entrant import Entrant, Seating
 from simcards.report.blocks import TextTable
 from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Dot, Dots, Sense
-from simcards.report.rows import Endings, Scored, by_size, distinct, grouped, varies
-from simcards.report.showing import Line, flagged, interval, listing, plus_minus
+from simcards.report.rows import Endings, ScoredRow, by_size, distinct, grouped, varies
+from simcards.report.showing import Line, flagged, interval, listing
 from simcards.report.wording import (
     basis,
     counts_losses,
@@ -60,7 +60,7 @@ class Arms(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Effect(Scored):
+class Effect(ScoredRow):
     """A policy's gain in win rate over a baseline, against one field, with a verdict."""
 
     table = "effects"
@@ -213,16 +213,6 @@ def never_differed(rows: Sequence[Effect]) -> list[str]:
     return sentences
 
 
-def capitalised(text: str) -> str:
-    """Returns a clause as a title, with a capital and no full stop."""
-    return text[:1].upper() + text[1:]
-
-
-def uncapitalised(text: str) -> str:
-    """Returns a sentence as it goes on after a comma or a colon."""
-    return text[:1].lower() + text[1:]
-
-
 def label_by(rows: Sequence[Effect], *keys: str) -> list[str]:
     """Returns a label for each row, made of those of its labels with these keys that vary among the rows."""
     varying = [key for key in keys if varies(row.labels[key] for row in rows)]
@@ -230,34 +220,33 @@ def label_by(rows: Sequence[Effect], *keys: str) -> list[str]:
 
 
 def gain_title(rows: Sequence[Effect]) -> str:
-    """Returns a title for a sheet of these effects."""
+    """Returns a title for a table of these effects."""
     return f"The gain, as {gain_unit(rows)}"
 
 
-def effects_sheet(title: str, rows: Sequence[Effect]) -> TextTable:
-    """Returns a sheet with a line for each effect."""
+def effects_table(title: str, rows: Sequence[Effect]) -> TextTable:
+    """Returns a table with a line for each effect."""
     policies_vary, baselines_vary = varies(row.policy for row in rows), varies(row.baseline for row in rows)
     is_lost = counts_losses(rows)
     outcome = "loses" if is_lost else "wins"
 
     def counted(row: Effect, rate: Measure) -> str:
-        return plus_minus(Measure(1 - rate.value, 1 - rate.high, 1 - rate.low) if is_lost else rate, row)
+        return flagged(percent(1 - rate.value if is_lost else rate.value, 1), row)
 
     def line(row: Effect) -> Line:
         return {
-            "players": str(row.players),
             "field": row.field,
             **({"policy": row.policy} if policies_vary else {}),
             **({"baseline": row.baseline} if baselines_vary else {}),
             "gain": flagged(in_hundred(row.effect.value), row),
             **interval(row.effect, in_hundred),
-            "verdict": f"{row.verdict} (never differed)" if row.never_differed else row.verdict,
+            "verdict": "never differed" if row.never_differed else row.verdict,
             outcome: counted(row, row.policy_rate),
-            f"baseline {outcome}": counted(row, row.baseline_rate),
+            "otherwise": counted(row, row.baseline_rate),
             "par": percent(1 - row.par if is_lost else row.par, 1),
         }
 
-    return listing(title, rows, line)
+    return listing(title, rows, line, with_endings=False)
 
 
 def effect_dot(series: str, row: Effect) -> Dot:

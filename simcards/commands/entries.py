@@ -17,8 +17,8 @@ from simcards.players.loading import PolicyLike
 from simcards.players.pool import Pool
 from simcards.players.remote import prepare
 from simcards.players.weights import is_a_player
-from simcards.report.blocks import Block, Command, Paragraph, TextTable
-from simcards.report.rows import Spanning, Tables
+from simcards.report.blocks import Block, CommandBlock, Paragraph, TextTable
+from simcards.report.rows import MultiSizeRow, Tables
 from simcards.run.executors import map_in_order
 from simcards.text import listed, read_path
 
@@ -87,10 +87,10 @@ def _unused_file_warnings(
     return warnings
 
 
-def with_replay(blame: FailureSummary, setup: Setup, spec: str) -> FailureSummary:
+def with_replay(summary: FailureSummary, setup: Setup, spec: str) -> FailureSummary:
     """Returns the failure with a command that shows it. One that came before any deal shows in any replay."""
     again = command("replay", setup.game.name, spec, players=setup.players, rule=setup.changed_rules)
-    return blame._replace(replay=blame.replay or again)
+    return summary._replace(replay=summary.replay or again)
 
 
 def _load(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) -> _Loaded:
@@ -107,7 +107,7 @@ def _load_leniently(setup: Setup, source: PolicyLike | _FolderFile, pool: Pool) 
     try:
         loaded, imported = _load(setup, source, pool)
     except EntrantError as error:
-        return [with_replay(error.blame._replace(label=name), setup, name)], []
+        return [with_replay(error.summary._replace(label=name), setup, name)], []
     except InputError as error:
         is_there = isinstance(source, _FolderFile) or (file and read_path(file).is_file())
         if not (is_there or isinstance(error, MissingProgram)):
@@ -123,12 +123,12 @@ def _compiled(setup: Setup, entrant: Entrant) -> Entrant | FailureSummary:
             with entrant.pool.borrowed() as worker:
                 prepare(entrant.pool, worker, setup, entrant)
     except EntrantError as error:
-        return with_replay(error.blame, setup, entrant.spec)
+        return with_replay(error.summary, setup, entrant.spec)
     return entrant
 
 
 @dataclass(frozen=True)
-class Disqualified(Spanning):
+class Disqualified(MultiSizeRow):
     """An entrant that was put out, and why."""
 
     table = "disqualified"
@@ -148,4 +148,4 @@ def reason_blocks(rows: Sequence[Disqualified]) -> Iterator[Block]:
     """Yields each row's reason, and the command that shows it."""
     for row in rows:
         yield Paragraph(f"{row.policy} - {row.reason}")
-        yield Command(row.replay)
+        yield CommandBlock(row.replay)

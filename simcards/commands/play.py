@@ -31,7 +31,7 @@ from simcards.report.exports import Format
 from simcards.report.findings import Findings
 from simcards.report.folder import RunFolder
 from simcards.report.result import Interrupted, Result
-from simcards.report.rows import Played, Tables, distinct
+from simcards.report.rows import SetupRow, Tables, distinct
 from simcards.report.wording import sentence
 from simcards.run.executors import interruptibly
 from simcards.run.run import Jobs, MoveTimeout, Run, Running
@@ -351,7 +351,7 @@ class InteractiveGame:
 
 
 @dataclass(frozen=True)
-class SeatResult(Played):
+class SeatResult(SetupRow):
     """One seat's share of the win."""
 
     table = "outcome"

@@ -10,7 +10,15 @@ from typing import Annotated, Any
 import msgspec
 
 from simcards.commands.ask.outline import ShownSection
-from simcards.commands.ask.rows import SectionBest, SectionEffect, SectionEnding, SectionPoint, SectionSeat, Tip
+from simcards.commands.ask.rows import (
+    SEAT_LABELS,
+    SectionBest,
+    SectionEffect,
+    SectionEnding,
+    SectionPoint,
+    SectionSeat,
+    Tip,
+)
 from simcards.commands.compare import Comparison, FirstDifference
 from simcards.commands.entries import Disqualified
 from simcards.commands.review import CostlyMove, ReviewedMove
@@ -42,12 +50,11 @@ from simcards.report.folder import PLAN_FILE, RESULT_FILE, RunFolder
 from simcards.report.look import Labels, Look, Size
 from simcards.report.plots import Chart
 from simcards.report.result import Result, chart_named, drawn_files, table_files
-from simcards.report.rows import Cell, Cells, Played, Row, Tables
+from simcards.report.rows import Cell, Cells, Row, SetupRow, Tables
 from simcards.report.wording import policy_name
 from simcards.text import listed, one_line, read_path
 
 _POLICY_COLUMNS = ("policy", "baseline", "field")
-_SEATS_IN_FORMAT_1 = ("seat ", "the other seats")  # its only sign that such a column names seats, and no policy
 _TABLES: dict[str, tuple[type[Row], ...]] = {
     "ask": (SectionEffect, SectionSeat, SectionEnding, SectionBest, SectionPoint, Tip, ShownSection),
     "compare": (Comparison, FirstDifference),
@@ -178,11 +185,11 @@ def _read_tables(study: str, stored: Mapping[str, list[Cells]]) -> Tables:
 def _players_in(tables: Tables) -> dict[str, str]:
     """Returns what each policy of these tables is, which format 1 did not save."""
     players = {}
-    for row in tables.like(Played):
+    for row in tables.like(SetupRow):
         summaries = {policy.name: policy.summary for policy in row.setup.game.policies}
         for column in _POLICY_COLUMNS:
             label = vars(row).get(column)
-            if label and not label.startswith(_SEATS_IN_FORMAT_1):
+            if label and label not in SEAT_LABELS:
                 players[label] = summaries.get(policy_name(label), "A user's policy.")
     return players
 

@@ -26,7 +26,7 @@ from simcards.report.folder import RunFolder
 from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Lines, Point
 from simcards.report.result import Result
-from simcards.report.rows import Played, Tables, distinct, grouped
+from simcards.report.rows import SetupRow, Tables, distinct, grouped
 from simcards.report.wording import basis, fitting, sentence
 from simcards.run.executors import interruptibly, map_in_order
 from simcards.run.playouts import solve
@@ -145,7 +145,7 @@ class Review:
     def perform(self, run: Run) -> Findings:
         run.write_plan("review", self._command)
         self.weigh(lambda record, number, mover: self._seat in (None, mover), run.progress)
-        run.test_memories()
+        run.check_memories()
         return self.findings()
 
     def save(self, run: Run, cause: BaseException) -> None:
@@ -251,7 +251,7 @@ class Review:
 
 
 @dataclass(frozen=True)
-class ReviewedMove(Played):
+class ReviewedMove(SetupRow):
     """A recorded move beside the best one that was found."""
 
     table = "moves"

@@ -12,14 +12,24 @@ from simcards.core.inputs import Players, Rules, read_setups
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.games import description_of, find_game
-from simcards.games.description import Average, Sample
+from simcards.games.description import Average, DealSample
 from simcards.players.entrant import Entrant, Seating
 from simcards.players.loading import policy_list, read_entrants
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Bar, Bars, Chart, Sense
 from simcards.report.result import Result
-from simcards.report.rows import Endings, Played, Rated, Row, Tables, by_size, distinct, sizes_default_first, varies
+from simcards.report.rows import (
+    Endings,
+    Row,
+    SetupRow,
+    Tables,
+    WinRateRow,
+    by_size,
+    distinct,
+    sizes_default_first,
+    varies,
+)
 from simcards.report.showing import WHISKERS, Line, listing, rate_bar, rate_cells, win_rate_cells, win_rate_chart
 from simcards.report.wording import basis, in_hundred, rate_span, results_in_words, sizes_of
 from simcards.run.plan import Plan
@@ -100,7 +110,7 @@ def fixed_plan(
 
 
 @dataclass(frozen=True)
-class Seat(Rated):
+class Seat(WinRateRow):
     """One seat's win rate, and its advantage over par."""
 
     table = "seats"
@@ -130,7 +140,7 @@ class Seat(Rated):
 
 
 @dataclass(frozen=True)
-class Ending(Played):
+class Ending(SetupRow):
     """The share of deals that ended in one way."""
 
     table = "endings"
@@ -152,7 +162,7 @@ def _read(tallies: Sequence[Tally]) -> Iterator[Row]:
     [tally] = tallies
     setup, [seating] = tally.plan.setup, tally.plan.wanted
     deals = tally.deals_dealt(seating)
-    sample = Sample(setup, deals, tally.group_sizes)
+    sample = DealSample(setup, deals, tally.group_sizes)
     yield from seat_rows(tally, seating)
     yield from ending_rows(tally, seating)
     yield sample.average("moves a deal", tally.moves(seating))

@@ -13,7 +13,7 @@ import numpy as np
 
 from simcards.commands import options as o
 from simcards.commands.compare import plan_comparison
-from simcards.commands.effects import Effect, effects_sheet, gain_title
+from simcards.commands.effects import Effect, effects_table, gain_title
 from simcards.commands.scope import Scope
 from simcards.core import inputs
 from simcards.core.arguments import Option
@@ -33,7 +33,7 @@ from simcards.report.folder import FORMAT, PLAYER_FILE, TRAINING_FILE, OtherRun,
 from simcards.report.measure import Measure
 from simcards.report.plots import Basis, Chart, Lines, Point
 from simcards.report.result import Result
-from simcards.report.rows import Played, Tables
+from simcards.report.rows import SetupRow, Tables
 from simcards.report.wording import percent, setting
 from simcards.run.executors import interruptibly
 from simcards.run.plan import among
@@ -228,11 +228,11 @@ class TrainedEffect(Effect):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(gain_title(rows), rows)
+        yield effects_table(gain_title(rows), rows)
 
 
 @dataclass(frozen=True)
-class Milestone(Played):
+class Milestone(SetupRow):
     """One test of the player during its training."""
 
     table, is_shown_first = "progress", True

@@ -14,7 +14,7 @@ from simcards.jit.structs import Struct
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Lines, Point
-from simcards.report.rows import Played, Row, Tables, by_size, distinct
+from simcards.report.rows import Row, SetupRow, Tables, by_size, distinct
 from simcards.report.showing import interval, listing
 from simcards.report.wording import basis
 
@@ -22,7 +22,7 @@ _SHOWN_SHARE = 0.99
 
 
 @dataclass(frozen=True)
-class Sample:
+class DealSample:
     """The deals that a game's counts are of. Each count is an array, by group of deals."""
 
     setup: Setup
@@ -53,11 +53,11 @@ class Description(Protocol):
     def count_deal(self, state: BaseState, moves: int, counts: Struct) -> None:
         """Adds a finished deal to the counts. It runs compiled."""
 
-    def describe(self, counts: Struct, sample: Sample) -> Iterator[Row]: ...
+    def describe(self, counts: Struct, sample: DealSample) -> Iterator[Row]: ...
 
 
 @dataclass(frozen=True)
-class Average(Played):
+class Average(SetupRow):
     table = "averages"
     measure: str
     mean: Measure
@@ -73,7 +73,7 @@ class Average(Played):
 
 
 @dataclass(frozen=True)
-class Length(Played):
+class Length(SetupRow):
     table = "length"
     length: int
     unit: str

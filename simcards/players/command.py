@@ -25,7 +25,7 @@ class MissingProgram(InputError):
 
 
 @dataclass(frozen=True)
-class Command:
+class ProgramCommand:
     """A program's command line, which stands in for a policy's function."""
 
     words: tuple[str, ...]
@@ -60,7 +60,7 @@ def program_policy(game: str, given: str, folder: Path) -> Policy:
             "Name its interpreter first, or make it executable and give its path." if is_file else "Check its name."
         )
         raise MissingProgram(f"there is no program {brief(program)} to run. {advice}")
-    command = Command((found if is_path else program, *arguments), str(folder.absolute()))
+    command = ProgramCommand((found if is_path else program, *arguments), str(folder.absolute()))
     sources = [word for word in arguments if Path(word).suffix.lower() in _SOURCE_SUFFIXES]
     sources += [found] if is_path and not Path(program).is_absolute() else []
     source = digest([_digest_of(folder / each) for each in sources])

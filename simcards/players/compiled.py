@@ -36,7 +36,7 @@ _entries: dict[tuple[SomeGame, str, tuple[type, ...]], Entry] = {}
 
 
 class CompiledPlayer:
-    """Its addresses are good for as long as it lives."""
+    """A compiled entrant. Its addresses are good for as long as it lives."""
 
     def __init__(self, game: SomeGame, entrant: Entrant) -> None:
         if entrant.policy.weights is not None:  # which lose their alignment on the way to another process
@@ -103,7 +103,7 @@ def _compile(game: SomeGame, entrant: Entrant) -> Entry:
 
 
 def _refuse_other_randomness(entrant: Entrant) -> None:
-    """numba would compile `random` and `numpy.random`, and no run that used them could be repeated."""
+    """Refuses `random` and `numpy.random`, which numba would compile, and whose games would not repeat."""
     for function in snapshot_of(entrant).reachable():
         for name, *attributes in references(function.code):
             value = getattr(function.members.get(name), "value", None)
@@ -112,5 +112,5 @@ def _refuse_other_randomness(entrant: Entrant) -> None:
             if type(getattr(value, "__self__", None)).__name__ in ("Random", "RandomState"):
                 used = f"uses {'.'.join([name, *attributes])} in {function.code.co_name}"
                 reason = f"{used}, so its games would not repeat. Use rng.below(n) or rng.random()."
-                blame = FailureSummary.of(entrant.label, Status.DOESNT_COMPILE, f"It {reason}")
-                raise EntrantError(f"the policy {entrant.label} {reason}", blame)
+                summary = FailureSummary.of(entrant.label, Status.DOESNT_COMPILE, f"It {reason}")
+                raise EntrantError(f"the policy {entrant.label} {reason}", summary)

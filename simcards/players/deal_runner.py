@@ -14,7 +14,7 @@ from simcards.players.entrant import Entrant, with_copy_numbers
 from simcards.players.failures import Turn
 from simcards.players.game_memory import GameMemory
 from simcards.players.hosting import RelayHost, Seats
-from simcards.players.worker import Memory, board_words
+from simcards.players.worker import Memory, game_words
 
 
 class DealSeating(NamedTuple):
@@ -50,9 +50,9 @@ class DealRunner:
 
     def __init__(self, seating: DealSeating, thread: int = 0) -> None:
         self._seating, self._seats = seating, Seats(seating.setup, [seating.entrants])
-        self._words = board_words(self._seats.has_users_code, thread)
+        self._words = game_words(self._seats.has_users_code, thread)
         self._game, self._context = GameMemory(seating.setup, self._words), words_of(TurnContext())
-        self.is_relayed = bool(self._seats.guests[0])
+        self.is_relayed = bool(self._seats.python_players[0])
 
     def run(self, kernel: Entry, job: Struct, *more: Memory) -> int:
         """Calls a kernel with the state, the job, the lineup, the context and more. Raises a policy's failure."""
@@ -63,7 +63,7 @@ class DealRunner:
         if outcome != FAILED:
             return outcome
         (state, seat), context = self._game.running_seat(), TurnContext.unpack(self._context)
-        failure, player = host.foul(), self._seats.tables[0][seat]
+        failure, player = host.failure(), self._seats.tables[0][seat]
         if failure is None:
             assert isinstance(player, CompiledPlayer)
             failure = player.explain(state, context.last_move, stream(context.streams[seat]))

@@ -15,7 +15,7 @@ from simcards.core.policy import Policy
 from simcards.core.shell import as_argument
 from simcards.games import find_game
 from simcards.jit.snapshot import Snapshot, digest, take_snapshot
-from simcards.players.command import Command
+from simcards.players.command import ProgramCommand
 from simcards.players.pool import Pool
 
 
@@ -32,7 +32,7 @@ class Code(NamedTuple):
 
 @dataclass(frozen=True)
 class Entrant:
-    """Entrants that are sure to play alike are equal, whatever their labels."""
+    """A policy in a run. Entrants that are sure to play alike are equal, whatever their labels."""
 
     fingerprint: str
     spelled_values: str  # since 1, 1.0 and True are equal, and don't play alike
@@ -46,7 +46,7 @@ class Entrant:
     def of(cls, policy: Policy) -> "Entrant":
         """Returns an entrant that plays in this process."""
         if not policy.compiled:
-            known_by = policy.function if isinstance(policy.function, Command) else id(policy.function)
+            known_by = policy.function if isinstance(policy.function, ProgramCommand) else id(policy.function)
             code = Code(digest(policy.source or _source_of(policy)), file=_file_of(policy))
             return cls(digest(known_by), _spelled(policy), str(policy), policy, code)
         snapshot = built_in_snapshot(policy.function) if policy.is_built_in else take_snapshot(policy.function)
@@ -70,7 +70,7 @@ class Entrant:
 
     @property
     def is_program(self) -> bool:
-        return isinstance(self.policy.function, Command)
+        return isinstance(self.policy.function, ProgramCommand)
 
     @property
     def is_callers_own(self) -> bool:
@@ -79,7 +79,7 @@ class Entrant:
 
     @functools.cached_property
     def identity(self) -> str:
-        """What a saved run knows it by."""
+        """The digest that a saved run knows it by."""
         return digest(self.code.identity, self.spelled_values, "" if self.code.is_exact else self.label)
 
     @property
@@ -89,7 +89,7 @@ class Entrant:
 
     @property
     def spec(self) -> str:
-        """How to name it on the command line, as far as that can be done."""
+        """Its name on the command line, as far as it has one."""
         if self.policy.source or self.is_built_in:
             return as_argument(str(self.policy))
         return f"{self.code.file or 'FILE.py'}:{self.policy}"

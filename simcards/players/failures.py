@@ -53,12 +53,12 @@ def _inline(line: str) -> str:
 class EntrantError(PolicyError):
     """A failure that one policy has caused."""
 
-    def __init__(self, message: str, blame: FailureSummary) -> None:
+    def __init__(self, message: str, summary: FailureSummary) -> None:
         super().__init__(message)
-        self.blame = blame
+        self.summary = summary
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (str(self), self.blame)
+        return type(self), (str(self), self.summary)
 
 
 class WorkerLost(EntrantError):

@@ -1,4 +1,4 @@
-"""The Python side of `core.relay`: seating players for compiled games, and answering for those that aren't compiled."""
+"""This is the Python side of `core.relay`, which seats players and answers for those that aren't compiled."""
 
 import ctypes
 import functools
@@ -41,7 +41,7 @@ class Seats:
     def __init__(
         self, setup: Setup, seatings: Sequence[Sequence[Entrant | None]], lineups: Sequence[Lineup] = ()
     ) -> None:
-        """`lineups` say where each table's results go. A seat of None is one that the kernel plays itself."""
+        """Seats the players. `lineups` say where results go, and the kernel itself plays a seat of None."""
         ready = functools.cache(functools.partial(player_for, setup))
 
         def players_at(seating: Sequence[Entrant | None]) -> Iterator[Player | None]:
@@ -51,17 +51,14 @@ class Seats:
         self.game = game = setup.game
         self.tables = tables = [list(players_at(each)) for each in seatings]  # their addresses live as long as they do
         self.has_users_code = any(each and not each.entrant.is_built_in for players in tables for each in players)
-        self.guests: list[dict[int, PythonPlayer]] = []
+        self.python_players: list[dict[int, PythonPlayer]] = []
         addresses = {player: _addresses(player) for player in {each for players in tables for each in players}}
-        guests: dict[Player | None, PythonPlayer] = {
-            player: player for player in addresses if isinstance(player, PythonPlayer)
-        }
         outer, inner = [], []
         for index, (players, lineup) in enumerate(zip(tables, lineups or [Lineup()], strict=True)):
             entries, parameters = zip(*(addresses[each] for each in players), strict=True)
-            self.guests.append({seat: guests[each] for seat, each in enumerate(players) if each in guests})
+            self.python_players.append({seat: it for seat, it in enumerate(players) if isinstance(it, PythonPlayer)})
             inner.append(Lineup(row=index, entries=entries, parameters=parameters))
-            if self.guests[index]:
+            if self.python_players[index]:
                 entries = (_compile_relay(game).address,) * len(players)
                 parameters = (len(tables) * LINEUP_SIZE,) * len(players)
             outer.append(Lineup(row=lineup.row, positions=lineup.positions, entries=entries, parameters=parameters))
@@ -69,11 +66,7 @@ class Seats:
 
 
 def _addresses(player: Player | None) -> tuple[int, int]:
-    return (
-        (IN_PYTHON, 0)
-        if player is None or isinstance(player, PythonPlayer)
-        else (player.address, player.parameters_address)
-    )
+    return (player.address, player.parameters_address) if isinstance(player, CompiledPlayer) else (IN_PYTHON, 0)
 
 
 @functools.cache
@@ -85,10 +78,10 @@ def _compile_relay(game: SomeGame) -> Entry:
 class RelayHost:
     """Serves the games that one thread plays in this memory, for as long as it lives."""
 
-    def __init__(self, seats: Seats, board: GameMemory, ends_with_the_deal: bool = False) -> None:
-        """`ends_with_the_deal` is for a kernel that plays single deals even under a match rule."""
-        self._seats, self._board, self._views = seats, board, view_words(seats.game)
-        self._relay = board.memory[seats.game.state_class.size :].data
+    def __init__(self, seats: Seats, memory: GameMemory, ends_with_the_deal: bool = False) -> None:
+        """Starts serving. `ends_with_the_deal` is for a kernel that plays single deals even under a match rule."""
+        self._seats, self._memory, self._views = seats, memory, view_words(seats.game)
+        self._relay = memory.memory[seats.game.state_class.size :].data
         self._view, self._ends = self._relay[_VIEW:], (DEAL_OVER, GAME_OVER) if ends_with_the_deal else (GAME_OVER,)
         self._bots: dict[int, Bot] = {}
         self._listeners: list[tuple[int, Bot]] = []
@@ -97,13 +90,13 @@ class RelayHost:
         self._callback = _Callback(self._on_call)
         self._relay[_HOST] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
-    def foul(self) -> MoveFailure | None:
-        """After a game has failed: what a guest did, unless it was a compiled player."""
+    def failure(self) -> MoveFailure | None:
+        """Returns why a game failed, unless a compiled player was the cause."""
         if isinstance(self._error, MoveFailure):
             return self._error
         if self._error:
             raise self._error
-        state, seat = self._board.running_seat()
+        state, seat = self._memory.running_seat()
         if self._answer == FAILED or seat not in self._bots:
             return None
         return illegal(self._seats.game, state, self._answer, self._bots[seat].evidence)
@@ -126,9 +119,9 @@ class RelayHost:
             return FAILED
 
     def _begin_game(self) -> None:
-        for seat, guest in self._seats.guests[self._relay[_SEATING]].items():
+        for seat, player in self._seats.python_players[self._relay[_SEATING]].items():
             self._relay[_BUSY] = seat
-            self._bots[seat] = guest.new_bot()
+            self._bots[seat] = player.new_bot()
         self._listeners = [(seat, bot) for seat, bot in self._bots.items() if bot.is_listening]
 
     def _read_journal(self) -> None:

@@ -17,7 +17,7 @@ from simcards.players.command import is_command, program_policy
 from simcards.players.entrant import Entrant, with_distinct_labels
 from simcards.players.policy_files import of_game, policies_in, policy_in
 from simcards.players.pool import Pool
-from simcards.players.remote import blaming_load, loading_limit
+from simcards.players.remote import loading_limit, reporting_load_failure
 from simcards.players.weights import read_weights
 from simcards.text import read_path
 
@@ -63,12 +63,12 @@ def _one_policy(game: SomeGame, given: PolicyLike, folder: Path | None) -> tuple
 
 
 def _load_in_worker(load: _Load, label: str, pool: Pool) -> tuple[list[Entrant], list[str]]:
-    with pool.borrowed() as worker, blaming_load(label):
+    with pool.borrowed() as worker, reporting_load_failure(label):
         found, imported = worker.call(functools.partial(_packed, load, pool.feeds_cluster), loading_limit(pool))
     return [_admitted(entrant, source, pool) for entrant, source in found], imported
 
 
-def _packed(load: _Load, for_cluster: bool) -> tuple[list[tuple[Entrant, sources.Source | None]], list[str]]:
+def _packed(load: _Load, for_cluster: bool) -> tuple[list[tuple[Entrant, sources.PolicySource | None]], list[str]]:
     policies, imported = load()
     found = [sources.packed(Entrant.of(policy), True, for_cluster) for policy in policies]
     for (entrant, source), policy in zip(found[:1], policies, strict=False):  # the others share its globals
@@ -76,7 +76,7 @@ def _packed(load: _Load, for_cluster: bool) -> tuple[list[tuple[Entrant, sources
     return found, imported
 
 
-def _admitted(entrant: Entrant, source: sources.Source | None, pool: Pool) -> Entrant:
+def _admitted(entrant: Entrant, source: sources.PolicySource | None, pool: Pool) -> Entrant:
     if entrant.is_built_in:
         return entrant
     pool.sources[entrant.fingerprint] = source
@@ -88,7 +88,7 @@ def without_repeats(entrants: Sequence[Entrant]) -> list[Entrant]:
 
 
 def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -> Policy:
-    """A file's path counts from `folder`, or else from the working directory."""
+    """Returns the policy that is written so. A path counts from `folder`, or else from the working directory."""
     if isinstance(given, Policy):
         return of_game(game, given)
     given = str(given) if isinstance(given, Path) else given
@@ -121,7 +121,7 @@ def file_named(given: object) -> Path | None:
 
 
 def is_folder(game: SomeGame, given: object) -> bool:
-    """A built-in policy's name is not taken for a folder's."""
+    """Returns whether this names a folder, and no built-in policy."""
     if not isinstance(given, str | Path) or given in ("", *(policy.name for policy in game.policies)):
         return False
     return not is_command(given) and os.path.isdir(os.path.expanduser(given))  # noqa: PTH111, PTH112 (never raise)

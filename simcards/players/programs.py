@@ -20,7 +20,7 @@ from simcards import cards
 from simcards.core.game import BaseView, Setup
 from simcards.core.streams import Rng
 from simcards.errors import InputError
-from simcards.players.command import Command
+from simcards.players.command import ProgramCommand
 from simcards.players.entrant import Entrant
 from simcards.players.failures import MoveFailure, Status, too_slow
 from simcards.players.processes import PIPE_BYTES, Echo, describe_exit
@@ -41,7 +41,7 @@ class ProgramCopy:
     remembers_turns = False
 
     def __init__(self, entrant: Entrant) -> None:
-        self._command = cast(Command, entrant.policy.function)
+        self._command = cast(ProgramCommand, entrant.policy.function)
         self._process: subprocess.Popen[bytes] | None = None
         atexit.register(self.close)
         note_users_python()

@@ -16,7 +16,7 @@ from simcards.players.failures import EntrantError, MoveFailure, Status, Turn, W
 from simcards.players.hosting import player_for
 from simcards.players.pool import NOTICE_SECONDS, Pool, Worker
 from simcards.players.python_player import check_memory
-from simcards.players.worker import Memory, board_words
+from simcards.players.worker import Memory, game_words
 from simcards.text import listed, notices
 
 Built = TypeVar("Built")
@@ -26,7 +26,7 @@ Value = TypeVar("Value")
 LOADING_SECONDS, _COMPILING_SECONDS = 15, 300
 _PROGRAMS_GRACE = 3  # seconds, in which a program's own connection tells more of what went wrong
 
-_NO_GAMES = board_words(is_watched=False)[None]
+_NO_GAMES = game_words(is_watched=False)[None]
 _tokens = itertools.count()
 _noticed: dict[str, float] = {}  # when each policy was last called slow, since every worker may be stuck in it
 _objects: dict[int, Any] = {}  # in a worker
@@ -97,13 +97,13 @@ def prepare(pool: Pool, worker: Worker, setup: Setup, entrant: Entrant, number: 
     if copy in worker.copies:
         return
     try:
-        with blaming_load(entrant.label):
+        with reporting_load_failure(entrant.label):
             if not any(known == fingerprint for known, _ in worker.copies):
                 worker.call(functools.partial(sources.receive, fingerprint, pool.sources.get(fingerprint)))
             if not is_compiled:
                 worker.call(functools.partial(_seat, setup, entrant, number), loading_limit(pool))
     except EntrantError as error:  # it may name the file alone
-        raise EntrantError(str(error), error.blame._replace(label=entrant.label)) from None
+        raise EntrantError(str(error), error.summary._replace(label=entrant.label)) from None
     if is_compiled:
         try:
             worker.call(functools.partial(_seat, setup, entrant, 0), max(pool.move_timeout, _COMPILING_SECONDS))
@@ -123,7 +123,7 @@ def loading_limit(pool: Pool) -> float:
 
 
 @contextlib.contextmanager
-def blaming_load(label: str) -> Iterator[None]:
+def reporting_load_failure(label: str) -> Iterator[None]:
     """Reports a worker's hang or crash meanwhile as this file's or policy's failure to load."""
     try:
         yield

@@ -31,7 +31,7 @@ from simcards.players.tracebacks import is_library
 from simcards.players.worker import note_users_python
 
 
-class Source(NamedTuple):
+class PolicySource(NamedTuple):
     """What a worker needs in order to get a user's policy."""
 
     is_named: bool  # by its file, rather than given as an object
@@ -41,12 +41,12 @@ class Source(NamedTuple):
 
 _pickling = threading.Lock()
 # In a worker, by fingerprint:
-_sources: dict[str, Source] = {}
+_sources: dict[str, PolicySource] = {}
 _unused: dict[str, Policy] = {}  # a first load, which saves the next
 _local: dict[str, Entrant] = {}
 
 
-def packed(entrant: Entrant, is_named: bool, for_cluster: bool = False) -> tuple[Entrant, Source | None]:
+def packed(entrant: Entrant, is_named: bool, for_cluster: bool = False) -> tuple[Entrant, PolicySource | None]:
     """Splits an entrant into one without its function, and the source from which a worker can get that."""
     if entrant.is_built_in or entrant.is_program:
         return entrant, None
@@ -60,10 +60,10 @@ def packed(entrant: Entrant, is_named: bool, for_cluster: bool = False) -> tuple
             raise not_loaded(entrant.label, f"It can't be sent to a worker process: {error}. {advice}") from None
     fingerprint = digest(policy.home, policy.source) if is_named and not entrant.code.is_exact else entrant.fingerprint
     bare = replace(entrant, fingerprint=fingerprint, policy=replace(policy, function=in_a_worker), frozen=None)
-    return bare, Source(is_named, content, snapshot)
+    return bare, PolicySource(is_named, content, snapshot)
 
 
-def receive(fingerprint: str, source: Source | None, loaded: Policy | None = None) -> None:
+def receive(fingerprint: str, source: PolicySource | None, loaded: Policy | None = None) -> None:
     """Notes a source in a worker, and perhaps a copy of its policy that nobody has played yet."""
     if source:
         _sources[fingerprint] = source
@@ -109,7 +109,7 @@ def _unpickled_snapshot(content: bytes) -> Snapshot:
     return snapshot
 
 
-def _load(entrant: Entrant, source: Source) -> Policy:
+def _load(entrant: Entrant, source: PolicySource) -> Policy:
     home = entrant.policy.home
     note_users_python()
     _forget_users_modules()

@@ -49,7 +49,7 @@ class Weights:
 
     def as_file(self) -> bytes:
         game, tables = self.setups[0].game, [(setup.players, setup.rules_text) for setup in self.setups]
-        return files.as_file(files.Stored(tables, self.actor, self.critic), game.name, perception_of(game))
+        return files.as_file(files.PlayerFile(tables, self.actor, self.critic), game.name, perception_of(game))
 
 
 def read_weights(game: SomeGame, path: str | Path) -> Weights:

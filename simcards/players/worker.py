@@ -153,7 +153,7 @@ def rows_of(memory: mmap.mmap) -> Memory:
     return np.frombuffer(memory, np.int64).reshape(-1, ROW_WORDS)
 
 
-def board_words(is_watched: bool, thread: int = 0) -> Memory:
+def game_words(is_watched: bool, thread: int = 0) -> Memory:
     """Returns memory for a thread to play in. The run can read that of a worker in which users' code plays."""
     return _shared[1 + thread] if is_watched and _shared is not None else np.zeros(ROW_WORDS, np.int64)
 

@@ -24,7 +24,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Command:
+class CommandBlock:
     """Command lines that the reader can copy."""
 
     text: str
@@ -61,4 +61,4 @@ class Glossary:
     meanings: Mapping[str, str]
 
 
-Block = Glossary | Heading | Paragraph | Command | Caution | TextTable | Chart
+Block = Glossary | Heading | Paragraph | CommandBlock | Caution | TextTable | Chart

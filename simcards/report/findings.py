@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from simcards.report.blocks import Block, Caution, Glossary, Heading, Paragraph
 from simcards.report.plots import Chart
-from simcards.report.rows import Played, Sampled, Tables
+from simcards.report.rows import CountedRow, SetupRow, Tables
 from simcards.report.wording import basis, policy_name
 from simcards.text import plural
 
@@ -108,8 +108,8 @@ class Findings:
         if self.caveats:
             yield Heading("Where the answer changes")
             yield from map(Paragraph, self.caveats)
-        played = [kind for kind in self.tables if issubclass(kind, Played) and self.tables[kind]]
-        rates = [kind for kind in played if not (issubclass(kind, Sampled) and kind.is_a_sum)]
+        played = [kind for kind in self.tables if issubclass(kind, SetupRow) and self.tables[kind]]
+        rates = [kind for kind in played if not (issubclass(kind, CountedRow) and kind.is_a_sum)]
         if self.command and rates:
             main = basis(self.tables[rates[0]])
             games = ", ".join(filter(None, [main.games, f"{plural(self.games, 'game')} played in all"]))

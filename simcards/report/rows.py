@@ -2,12 +2,12 @@
 
 A row class derives from the last of these that fits it:
 
-    Row        has any columns
-    Spanning   is about several table sizes
-    Played     is about one setup
-    Sampled    is Played, and counts its games
-    Scored     is Sampled, and has a par and the rates of unusual endings
-    Rated      is Scored, and has one policy's win rate
+    Row           has any columns
+    MultiSizeRow  is about several table sizes
+    SetupRow      is about one setup
+    CountedRow    also counts its games
+    ScoredRow     also has a par and the rates of unusual endings
+    WinRateRow    also has one policy's win rate
 """
 
 import functools
@@ -136,7 +136,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Spanning(Row):
+class MultiSizeRow(Row):
     """A row about several table sizes, such as "2,4"."""
 
     game: str
@@ -145,7 +145,7 @@ class Spanning(Row):
 
 
 @dataclass(frozen=True)
-class Played(Row):
+class SetupRow(Row):
     """A row about one table size under one set of rules."""
 
     setup: Setup
@@ -173,14 +173,14 @@ class Played(Row):
 # in the order of its own columns.
 
 
-class Sampled(Played):
+class CountedRow(SetupRow):
     """A row that says how many games are behind it."""
 
     games: int
     is_a_sum: ClassVar[bool] = False  # its games are those of several rows of another table
 
 
-class Scored(Sampled):
+class ScoredRow(CountedRow):
     """A row about winning, with the par at its table and the rates of unusual endings."""
 
     par: float
@@ -197,7 +197,7 @@ class Scored(Sampled):
         return self.flagged_rate > FLAGGED_RATE
 
 
-class Rated(Scored):
+class WinRateRow(ScoredRow):
     """A row with one policy's win rate."""
 
     policy: str
@@ -205,7 +205,7 @@ class Rated(Scored):
 
 
 SomeRow = TypeVar("SomeRow", bound=Row)
-PlayedRow = TypeVar("PlayedRow", bound=Played)
+SomeSetupRow = TypeVar("SomeSetupRow", bound=SetupRow)
 
 
 class Tables:
@@ -254,12 +254,12 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return groups
 
 
-def by_size(rows: Iterable[PlayedRow]) -> dict[int, list[PlayedRow]]:
+def by_size(rows: Iterable[SomeSetupRow]) -> dict[int, list[SomeSetupRow]]:
     """Returns the rows by their number of players."""
     return grouped(rows, lambda row: row.players)
 
 
-def sizes_default_first(rows: Iterable[PlayedRow]) -> list[list[PlayedRow]]:
+def sizes_default_first(rows: Iterable[SomeSetupRow]) -> list[list[SomeSetupRow]]:
     """Returns the rows of each table size, the default size first, for an answer that may have room for only some."""
     return sorted(by_size(rows).values(), key=lambda own: own[0].players != own[0].setup.game.default_players)
 

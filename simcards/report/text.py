@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from simcards.core.shell import continued
-from simcards.report.blocks import Block, Caution, Command, Glossary, Heading, Paragraph, TextTable
+from simcards.report.blocks import Block, Caution, CommandBlock, Glossary, Heading, Paragraph, TextTable
 from simcards.report.columns import table_as_text, wrapped
 from simcards.report.findings import Findings
 from simcards.report.plots import Chart
@@ -43,7 +43,7 @@ def _as_text(block: Block, width: int) -> str:
             return table_as_text(block, width)
         case Heading(text):
             return f"{wrapped(text, width)}\n{'=' * min(len(text), width)}"
-        case Command(text):
+        case CommandBlock(text):
             return "\n".join(continued(line, width, indent="  ") for line in text.splitlines())
         case Caution(text):
             return f"WARNING: {text}"
@@ -55,13 +55,13 @@ def _as_text(block: Block, width: int) -> str:
 def as_markdown(findings: Findings, with_charts: bool = False) -> str:
     """Returns the report as Markdown. With `with_charts`, it links to the PNG files of the same folder."""
     blocks = [f"# {escaped(findings.title)}", f"> The claim: {escaped(findings.claim)}" if findings.claim else ""]
-    for block in (*findings.outline, Command(findings.command)):
+    for block in (*findings.outline, CommandBlock(findings.command)):
         match block:
             case TextTable():
                 blocks += [escaped(block.title), _markdown_table(block), escaped(block.flag_note)]
             case Heading(text):
                 blocks.append(f"## {escaped(text)}")
-            case Command(text):
+            case CommandBlock(text):
                 blocks.append(textwrap.indent(text, "    "))
             case Caution(text):
                 blocks += ["**Warning**", textwrap.indent(text, "    ")]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from simcards.report.blocks import FLAG
 from simcards.report.plots import Basis
-from simcards.report.rows import FLAGGED_RATE, Played, Sampled, distinct, grouped
+from simcards.report.rows import FLAGGED_RATE, CountedRow, SetupRow, distinct, grouped
 from simcards.text import listed, plural
 
 LEAD_WORDS = 50
@@ -24,21 +24,21 @@ def in_hundred(effect: float, decimals: int = 2) -> str:
     return text if float(text) else text[1:]
 
 
-def counts_losses(rows: Iterable[Played]) -> bool:
+def counts_losses(rows: Iterable[SetupRow]) -> bool:
     """Returns whether people count the games that they lose in every game of these rows."""
     return all(row.setup.game.counts_losses for row in rows)
 
 
-def gain_unit(rows: Iterable[Played]) -> str:
+def gain_unit(rows: Iterable[SetupRow]) -> str:
     return "fewer games lost in 100" if counts_losses(rows) else "more games won in 100"
 
 
-def as_counted(row: Played, win_rate: float) -> float:
+def as_counted(row: SetupRow, win_rate: float) -> float:
     """Returns the share of games lost where that is what people count, and otherwise the win rate."""
     return 1 - win_rate if counts_losses([row]) else win_rate
 
 
-def gains_in_words(row: Played, effects: Sequence[float]) -> str:
+def gains_in_words(row: SetupRow, effects: Sequence[float]) -> str:
     """Returns words such as "0.3 to 1.1 more losses in 100 games", for effects that all have one sign."""
     sizes = sorted(abs(100 * effect) for effect in effects)
     decimals = 1 if sizes[0] >= 0.095 else 2
@@ -47,7 +47,7 @@ def gains_in_words(row: Played, effects: Sequence[float]) -> str:
     return f"{amount} {'more' if is_more else 'fewer'} {'losses' if counts_losses([row]) else 'wins'} in 100 games"
 
 
-def results_in_words(row: Played, win_rate: float, other: float) -> tuple[str, str, str]:
+def results_in_words(row: SetupRow, win_rate: float, other: float) -> tuple[str, str, str]:
     """Returns a verb and two results, such as "lose", "23 games in 100" and "25".
 
     They are counted in 1,000 where rounding would distort their difference.
@@ -70,6 +70,16 @@ def policy_name(label: str) -> str:
     return re.sub(r":\w+=[^:]*$", "", label)
 
 
+def capitalised(text: str) -> str:
+    """Returns a clause as a title, with a capital and no full stop."""
+    return text[:1].upper() + text[1:]
+
+
+def uncapitalised(text: str) -> str:
+    """Returns a sentence as it goes on after a comma or a colon."""
+    return text[:1].lower() + text[1:]
+
+
 def sentence(text: str) -> str:
     """Returns the text with a capital and a full stop."""
     return f"{text[0].upper()}{text[1:]}."
@@ -88,7 +98,7 @@ def rate_span(rates: Iterable[float]) -> str:
     return " to ".join(distinct(percent(rate, 1) for rate in (ordered[0], ordered[-1])))
 
 
-def setting(rows: Sequence[Played]) -> str:
+def setting(rows: Sequence[SetupRow]) -> str:
     """Returns the game, the table sizes and the rules of these rows, in words."""
     parts = []
     for game, own in grouped(rows, lambda row: row.setup.game).items():
@@ -98,22 +108,22 @@ def setting(rows: Sequence[Played]) -> str:
     return "; ".join(parts)
 
 
-def sizes_of(rows: Iterable[Played]) -> str:
+def sizes_of(rows: Iterable[SetupRow]) -> str:
     return table_sizes(row.players for row in rows)
 
 
-def basis(rows: Sequence[Played]) -> Basis:
+def basis(rows: Sequence[SetupRow]) -> Basis:
     """Returns what a footer says of the games behind these rows."""
     games = ""
-    if counts := sorted(row.games for row in rows if isinstance(row, Sampled)):
+    if counts := sorted(row.games for row in rows if isinstance(row, CountedRow)):
         is_even = counts[-1] - counts[0] <= max(6, counts[0] // 1000)  # rounding up to whole deals
         amount = plural(counts[0], "game") if is_even else f"{counts[0]:,} to {counts[-1]:,} games"
-        is_by_policy = all(isinstance(row, Sampled) and row.is_a_sum for row in rows)
+        is_by_policy = all(isinstance(row, CountedRow) and row.is_a_sum for row in rows)
         games = f"{amount} for each {'policy' if is_by_policy else 'rate'}"
     return Basis(setting(rows), games, flag_note(rows))
 
 
-def flag_note(rows: Iterable[Played]) -> str:
+def flag_note(rows: Iterable[SetupRow]) -> str:
     """Returns the note that explains the mark on these rows' figures, or nothing if none is flagged."""
     endings = distinct(f"{row.setup.game.unusual_end}s" for row in rows if row.is_flagged)
     if not endings:

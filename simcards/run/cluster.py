@@ -126,7 +126,7 @@ class Cluster:
         if now - self._had_workers_at > PATIENCE_SECONDS:
             raise _lost(ConnectionError(f"no workers for {PATIENCE_SECONDS} s"))
 
-    def test_memories(self) -> set[str]:
+    def check_memories(self) -> set[str]:
         """Raises EntrantError for a policy that remembers other games there, and returns those that have luck."""
         replies = self._client.run(_test_memories, self._run_id).values() if self._has_processes else ()
         for reply in replies:

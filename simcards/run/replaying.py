@@ -25,12 +25,12 @@ class ReplayableError(EntrantError):
     """
 
     def __init__(self, cause: EntrantError, deal: int, replay: str, table: Playthrough | None = None) -> None:
-        super().__init__(f"{cause}\nTo see it again: {replay}", cause.blame._replace(deal=deal, replay=replay))
+        super().__init__(f"{cause}\nTo see it again: {replay}", cause.summary._replace(deal=deal, replay=replay))
         self.cause = cause
         self.table = table
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.cause, self.blame.deal, self.blame.replay, self.table)
+        return type(self), (self.cause, self.summary.deal, self.summary.replay, self.table)
 
 
 def play_again(setup: Setup, seating: Seating, seed: int, number: int) -> Playthrough:

@@ -176,11 +176,11 @@ class Run:
                     self.warn(warning)
         self._untrained = mention_untrained(tables, already=self._untrained)
 
-    def test_memories(self) -> None:
+    def check_memories(self) -> None:
         """Stops at a policy that has carried a memory from game to game."""
         interruptibly(lambda: remote.check_memories(self.pool))
         if isinstance(self._workers, cluster.Cluster):
-            self.pool.lucky |= self._workers.test_memories()
+            self.pool.lucky |= self._workers.check_memories()
 
     def warn(self, text: str) -> None:
         """Shows a warning once, and keeps it for the result."""
@@ -216,7 +216,7 @@ class Run:
         """Returns the tallies of plans that are too short to be worth a checkpoint."""
         tallies = [Tally.empty(plan) for plan in plans]
         self.play([PlanSet([tally]) for tally in tallies])
-        self.test_memories()
+        self.check_memories()
         return tallies
 
     def _start_workers(self) -> Executor:

@@ -18,7 +18,7 @@ from simcards.players.failures import EntrantError, Turn, WorkerLost
 from simcards.players.game_memory import GameMemory
 from simcards.players.hosting import RelayHost, Seats
 from simcards.players.remote import Remote
-from simcards.players.worker import Memory, board_words
+from simcards.players.worker import Memory, game_words
 from simcards.run.plan import GROUPS, Plan
 from simcards.run.tally import Counts
 
@@ -78,7 +78,7 @@ class _Kernel:
     def play(self, first: int, deals: int) -> ChunkResult:
         plan = self._plan
         _, rows, columns = plan.shape
-        memory = GameMemory(plan.setup, board_words(is_watched=self._seats.has_users_code))
+        memory = GameMemory(plan.setup, game_words(is_watched=self._seats.has_users_code))
         memory.clear()
         memory.assign(
             kernel.Chunk(
@@ -100,7 +100,7 @@ class _Kernel:
         if status != FAILED:
             return ChunkResult(counts, seconds, None)
         failure = _failure(plan, memory)
-        if cause := host.foul():
+        if cause := host.failure():
             failure = failure._replace(error=failure.turn.error(cause))
         return ChunkResult(counts, seconds, failure)
 

@@ -51,7 +51,7 @@ class StudyWork:
         self._catch_up(run)
         plan_sets = [_plan_set(study.stopping, *each) for each in study.split(self._tallies)]
         run.play(plan_sets, lambda: self._write_checkpoint(run))
-        run.test_memories()
+        run.check_memories()
         self._write_checkpoint(run, replacing=not keeps_others)
         return study.findings(self._tallies)
 
@@ -61,10 +61,10 @@ class StudyWork:
         elif isinstance(cause, EntrantError):
             # A policy that fails at once leaves its folder free for the mended one.
             has_begun = run.folder is not None and run.folder.has(TALLIES_FILE)
-            if has_begun or run.outlives_failures or cause.blame.status is Status.STUCK:
+            if has_begun or run.outlives_failures or cause.summary.status is Status.STUCK:
                 self._write_checkpoint(run)
-            if cause.blame.status is Status.REMEMBERS:  # then they were never this policy's games
-                self.checkpoint.forget(self.study.plans, cause.blame.label)
+            if cause.summary.status is Status.REMEMBERS:  # then they were never this policy's games
+                self.checkpoint.forget(self.study.plans, cause.summary.label)
                 self._pieces = [[Tally.empty(plan)] for plan in self.study.plans]
                 self._write_checkpoint(run)
 

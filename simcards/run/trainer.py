@@ -90,7 +90,7 @@ class Trainer:
         """Adds up the gradients of one thread's share of a step's games, and returns the number of moves."""
         first, end = (GAMES_A_STEP * step + GAMES_A_STEP * part // self._threads for part in (thread, thread + 1))
         runner = self._runners[setup][thread]
-        lesson = kernel.Lesson(
+        lesson = kernel.TrainingBatch(
             key=self._key,
             first=first,
             count=end - first,
@@ -129,7 +129,7 @@ class _LessonRunner(DealRunner):
 def seated_for(setup: Setup, opponent: Entrant | None) -> DealSeating:
     """Returns the training table. A seat without an entrant is the learner's."""
     entrants = [opponent if seat % setup.sides else None for seat in range(setup.players)]
-    return DealSeating(setup, entrants, kernel.Lesson, "game {} of the training")
+    return DealSeating(setup, entrants, kernel.TrainingBatch, "game {} of the training")
 
 
 def first_arrays(game: SomeGame, seed: int, start: Weights | None) -> Arrays:
@@ -169,7 +169,7 @@ def _fresh(rows: int, chance: np.random.Generator) -> Floats:
 @functools.cache
 def _compile(game: SomeGame) -> tuple[Entry, Entry]:
     parts = {"perception": perception_of(game), "State": game.state_class, "DECISION_SIZE": game.state_class.size + 1}
-    arguments = (game.state_class, kernel.Lesson, Lineup, TurnContext, Words)
+    arguments = (game.state_class, kernel.TrainingBatch, Lineup, TurnContext, Words)
     learn = jit.compile_entry(
         specialised(kernel.learn_from_games, game, **parts), arguments, f"the {game.title} trainer"
     )

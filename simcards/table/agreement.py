@@ -21,7 +21,7 @@ from simcards.players.game_memory import GameMemory
 from simcards.players.remote import Remote
 from simcards.players.sources import with_function
 from simcards.players.tracebacks import LineTracer, OutOfSteps, users_traceback
-from simcards.players.worker import Memory, board_words, excused
+from simcards.players.worker import Memory, excused, game_words
 from simcards.table.playthrough import Playthrough
 from simcards.text import notices
 
@@ -70,7 +70,7 @@ class _Trial:
 
     def run(self) -> tuple[int, list[str]]:
         """Returns how many positions were compared, and any warnings. Raises a MoveFailure at a difference."""
-        self._memory = GameMemory(self._setup, board_words(is_watched=True))
+        self._memory = GameMemory(self._setup, game_words(is_watched=True))
         self._memory.clear()
         # Another load of a file may have other constants, so both forms are taken from the same one.
         self._entrant = with_function(self._entrant)

@@ -15,7 +15,7 @@ from simcards.core.policy import Policy
 from simcards.core.positions import Cards
 from simcards.core.streams import deck_key, derive, game_key, seat_key, stream
 from simcards.errors import InputError, brief
-from simcards.players.command import Command
+from simcards.players.command import ProgramCommand
 from simcards.players.entrant import Entrant
 from simcards.players.failures import Turn
 from simcards.players.loading import PolicyLike, read_entrant
@@ -48,7 +48,7 @@ class Playthrough:
 
     @classmethod
     def from_record(cls, record: Mapping[str, object], moves: int | None = None) -> Self:
-        """That one deal, finished or not, after so many of its moves: by default all."""
+        """Returns a record's deal, finished or not, after so many of its moves, which by default are all."""
         deal, made = read_record(record)
         count = len(made) if moves is None else inputs.read_count(moves, "moves", least=0)
         if count > len(made):
@@ -79,11 +79,11 @@ class Playthrough:
         return [as_share(engine.score(settled, seat)) for seat in seats]
 
     def view(self, seat: int | None = None) -> BaseView:
-        """What a seat may know; by default that whose move it is."""
+        """Returns what a seat may know, by default the seat whose move it is."""
         return self.setup.game.view(self.state, self.seat if seat is None else self._read_seat(seat))
 
     def legal_moves(self) -> Iterator[int]:
-        """One at a time, since a large hand can have millions."""
+        """Yields the legal moves one at a time, since a large hand can have millions."""
         return iter(() if self.over else self.setup.game.legal_moves(self.view()))
 
     def play(self, move: Cards) -> None:
@@ -91,28 +91,28 @@ class Playthrough:
         self._play_checked(Move(None, cards.read(move, "a move")))
 
     def ask(self, policy: PolicyLike) -> int:
-        """The move that a policy would make now. It changes nothing, so asking again gives the same move."""
+        """Returns the move that a policy would make now. It changes nothing, so asking again gives the same move."""
         if self.over:
             raise InputError("the game is over, so there is no move to ask for.")
         return self._choice(self._entrant(policy))[0]
 
     def copy(self) -> Self:
-        """A table that goes on from here on its own."""
+        """Returns a table that goes on from here on its own."""
         twin = copy.copy(self)
         twin.state, twin.moves, twin._streams = self.state.copy(), list(self.moves), list(self._streams)
         twin._keys, twin._followers = list(self._keys), _Unpickled()
         return twin
 
     def record(self) -> Record:
-        """The deal at hand, with a result once it is over."""
+        """Returns the record of the deal at hand, with a result once it is over."""
         return write_record(self.deal, self.moves, self.outcome)
 
     def records(self) -> list[Record]:
-        """Every deal so far, which under a match rule can be more than one."""
+        """Returns a record of every deal so far, of which a match has several."""
         return [each.record() for each in self.deals()]
 
     def narrate(self, seat: int | None = None, symbols: bool = True) -> str:
-        """The game so far in words: with every card, or with only those that one seat saw."""
+        """Returns the game so far in words, with every card or with only those that one seat saw."""
         audience = Audience(None, symbols)
         if seat is not None:
             audience = Audience(self._read_seat(seat), symbols, self.setup.game.open_partner(self.setup, seat))
@@ -129,7 +129,7 @@ class Playthrough:
 
     @classmethod
     def of_deal(cls, deal: Deal, moves: Sequence[Move] = ()) -> Self:
-        """A table that is over when this deal is, even in a match."""
+        """Returns a table that is over when this deal is, even in a match."""
         table, game = cls.__new__(cls), deal.setup.game
         table._sit_down(deal.setup, game_key(deal.seed or 0, deal.number or 0))
         table.deal, table._key, table.state.opener = deal, None, deal.opener
@@ -155,7 +155,7 @@ class Playthrough:
         }
 
     def tell_last_move(self, before: BaseState, audience: Audience) -> list[str]:
-        """With the start of the next deal, if it ended one of a match."""
+        """Returns the last move in words, with the start of the next deal if it ended one of a match."""
         table = self if self.moves else self._earlier[-1]
         lines = list(self.setup.game.notation.tell_move(before, table.moves[-1].cards, table.state, audience))
         return lines if table is self else [*lines, f"Deal {len(self._earlier) + 1} begins."]
@@ -164,14 +164,14 @@ class Playthrough:
         return [*self._earlier, self]
 
     def history(self) -> Iterator[tuple[Self, int]]:
-        """Each move of the deal at hand, with the table as it was before. That is one table, which plays on."""
+        """Yields each move of the deal at hand, with the table as it was before. That is one table, which plays on."""
         table = self.of_deal(self.deal)
         for move in self.moves:
             yield table, move.cards
             table._step(move.cards)
 
     def settled(self) -> tuple[BaseState, bool]:
-        """The state with its finished deal booked, and whether that ends the game."""
+        """Returns the state with its finished deal booked, and whether that ends the game."""
         state = self.state.copy()
         return state, self.setup.game.engine.settle(state)
 
@@ -225,7 +225,7 @@ class Playthrough:
         self._step(move.cards, derive(self.stream_key, 0))  # or `ask` would draw the same numbers at every turn
 
     def _step(self, move: int, key: int = 0) -> None:
-        """`key` is where the mover's random stream stands after it."""
+        """Makes a legal move. `key` is where the mover's random stream stands after it."""
         self.moves.append(Move(self.seat, move))
         self._keys.append(self.stream_key)
         self._streams[self.seat] = key
@@ -239,11 +239,11 @@ class Playthrough:
                 self._deal_next(self._key, self.deal)
 
     def _entrant(self, policy: PolicyLike) -> Entrant:
-        """A policy that is named plays in a worker process. An object is the caller's own, and is simply called."""
+        """Returns a policy's entrant. One that is named plays in a worker, and an object is simply called."""
         name = str(policy) if isinstance(policy, str | Path) else None
         if name in self._named:
             return self._named[name]
-        if isinstance(policy, Policy) and not isinstance(policy.function, Command):
+        if isinstance(policy, Policy) and not isinstance(policy.function, ProgramCommand):
             entrant = Entrant.of(of_game(self.setup.game, policy))
             uncaptured = [id(each.value) for each in entrant.frozen.opaque] if entrant.frozen else entrant.fingerprint
             key = f"{entrant.identity} {uncaptured}"

@@ -21,7 +21,7 @@ class Past(NamedTuple):
 
 
 class SeatPlayer:
-    """It is asked once at each of its seat's turns, even those that were played for it."""
+    """One seat's player. It is asked once at each of its turns, even those that were played for it."""
 
     def __init__(self, setup: Setup, entrant: Entrant, seat: int) -> None:
         self._game, self._seat, self._player = setup.game, seat, player_for(setup, entrant, seat)

@@ -29,7 +29,7 @@ def positions(setups):
 
 
 def rows_of(describe, *arguments):
-    features = gradients.Noted()
+    features = gradients.FeatureList()
     describe(*arguments, features)
     return features.rows[: features.count]
 
@@ -87,7 +87,7 @@ def test_no_feature_runs_into_the_rows_of_the_next_group(game, monkeypatch):
 
 
 def test_the_gradient_is_the_outputs_slope():
-    weights, features = np.random.default_rng(1).normal(0, 0.3, 24 * LANES), gradients.Noted()
+    weights, features = np.random.default_rng(1).normal(0, 0.3, 24 * LANES), gradients.FeatureList()
     features.count, features.rows[:3] = 3, [18, 21, 21]
 
     def total():
@@ -105,7 +105,7 @@ def test_the_gradient_is_the_outputs_slope():
 
 
 def test_integers_score_as_floats_do():
-    rounded, features = np.random.default_rng(1).integers(-80, 80, 24 * LANES).astype(np.int16), gradients.Noted()
+    rounded, features = np.random.default_rng(1).integers(-80, 80, 24 * LANES).astype(np.int16), gradients.FeatureList()
     features.count, features.rows[:2], exact = 2, [18, 21], rounded / playing.ONE
     score = playing.score(rounded, gradients.summed(rounded, features, np.zeros(LANES, np.int16))) / playing.ONE**3
     output = gradients.output(exact, gradients.summed(exact, features, np.zeros(LANES)))

@@ -263,5 +263,5 @@ def test_a_tip_that_hurts_against_other_opponents_says_so():
     text = lead_on(question, *rows, tip)
     assert text.startswith("With 3 players, above all: hold her. But that hurts against strong players.")
     tables = Tables([*rows, tip])
-    [sheet] = ShownSection.brief([ShownSection.of(section, tables)], tables)
-    assert "Hold her. (Hurts against master.)" in repr(sheet)
+    [text_table] = ShownSection.brief([ShownSection.of(section, tables)], tables)
+    assert "Hold her. (Hurts against master.)" in repr(text_table)

@@ -37,7 +37,7 @@ def curves(figure):
     return dict(zip((text.get_text() for text in figure.legends[0].get_texts()), lines, strict=True))
 
 
-def sheet(text, title):
+def text_table(text, title):
     """The cells of the Markdown table under this title, as a dict for each row."""
     table = next(
         after for before, after in zip(text.split("\n\n"), text.split("\n\n")[1:], strict=False) if title in before
@@ -79,7 +79,7 @@ def test_the_compared_bars_are_each_policys_own(comparison):
 
 def test_the_printed_effects_are_the_tables(comparison, monkeypatch):
     monkeypatch.setenv("COLUMNS", "110")  # so that no cell is wrapped
-    printed = sheet(as_markdown(findings_of(comparison)).replace("\\*", ""), "fewer games lost in 100")
+    printed = text_table(as_markdown(findings_of(comparison)).replace("\\*", ""), "fewer games lost in 100")
     for cells, row in zip(printed, comparison.tables["effects"].itertuples(), strict=True):
         assert (cells["players"], cells["field"], cells["verdict"]) == (str(row.players), row.field, row.verdict)
         assert cells["gain"] == f"{100 * row.effect:+.2f}"
@@ -105,8 +105,10 @@ def test_a_tournament_shows_its_standings_ratings_and_matchups():
     assert tiles == {pair: f"{100 * rate:.1f}" for pair, rate in matchups.items()}
     assert axes.collections[0].get_array()[0, 1] == pytest.approx(100 * matchups[names[0], names[1]])
     printed = as_markdown(findings_of(result))
-    assert [row["win rate"] for row in sheet(printed, "Standings")] == [f"{rate:.2%}" for rate in standings.win_rate]
-    grid = {row["policy"]: row for row in sheet(printed, "at a table of each other")}
+    assert [row["win rate"] for row in text_table(printed, "Standings")] == [
+        f"{rate:.2%}" for rate in standings.win_rate
+    ]
+    grid = {row["policy"]: row for row in text_table(printed, "at a table of each other")}
     for (policy, field), rate in matchups.items():
         assert grid[policy][field].startswith(f"{rate:.2%}")
 

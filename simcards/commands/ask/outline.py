@@ -1,4 +1,4 @@
-"""Lays a question's answer out: the main chart and sheet, and then each section under its heading."""
+"""Lays a question's answer out: the main chart and table, and then each section under its heading."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,12 @@ from typing import NamedTuple, Self, cast
 from simcards.commands.ask.kinds import KINDS
 from simcards.commands.ask.kinds.section import EffectSection, Section, gain_cells
 from simcards.commands.ask.rows import SectionEffect, SectionText, effects_of, first_of_each_size
-from simcards.commands.effects import DOTS, capitalised, effect_dot, effects_chart, overall
+from simcards.commands.effects import DOTS, effect_dot, effects_chart, overall
 from simcards.report.blocks import Block, Heading, Paragraph
 from simcards.report.plots import Chart, Dots
 from simcards.report.rows import Tables, by_size, distinct, grouped, sizes_default_first, varies
-from simcards.report.showing import sheet
-from simcards.report.wording import basis, gain_unit, sentence, sizes_of
+from simcards.report.showing import text_table
+from simcards.report.wording import basis, capitalised, gain_unit, sentence, sizes_of
 
 _MOST_LINES = 8
 
@@ -91,7 +91,7 @@ def _subject_of(row: SectionEffect) -> str:
 
 
 def _main_sheet(main: Sequence[_MainEffects]) -> Block:
-    """Returns the small sheet that goes with the lead.
+    """Returns the small table that goes with the lead.
 
     What all its lines share goes in the title. If they are too many, each subject gets only its usual table size.
     """
@@ -108,7 +108,7 @@ def _main_sheet(main: Sequence[_MainEffects]) -> Block:
             lines.append({**names, "players": str(row.players), **results, **gain_cells(row)})
     shared = [about[0][key] for key in ("what", "who") if key not in varying]
     title = capitalised(": ".join(filter(None, shared)))
-    return sheet(title, lines[:_MOST_LINES], rows[:_MOST_LINES])
+    return text_table(title, lines[:_MOST_LINES], rows[:_MOST_LINES])
 
 
 def _main_chart(main: Sequence[_MainEffects], tables: Tables) -> Iterator[Chart]:

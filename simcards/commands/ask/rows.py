@@ -11,7 +11,7 @@ from simcards.commands.sweep import CurvePoint, Varied
 from simcards.core.parameters import Value
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
-from simcards.report.rows import Sampled, Spanning, Tables, by_size
+from simcards.report.rows import CountedRow, MultiSizeRow, Tables, by_size
 
 SEAT_LABELS = "seat 0", "the other seats"  # what a `seats` section has in place of a policy and a baseline
 
@@ -95,7 +95,7 @@ class SectionSeat(Seat):
 
 
 @dataclass(frozen=True)
-class SectionEnding(Sampled):
+class SectionEnding(CountedRow):
     """The share of deals that had the game's unusual ending."""
 
     table = "endings"
@@ -113,7 +113,7 @@ class SectionEnding(Sampled):
 
 
 @dataclass(frozen=True)
-class SectionText(Spanning):
+class SectionText(MultiSizeRow):
     """A section's own words, and those for what it found."""
 
     table = "sections"

@@ -7,9 +7,9 @@ from typing import Literal
 
 from simcards.commands.ask.kinds.section import EffectSection, Section, against, under
 from simcards.commands.ask.rows import SectionEffect, first_of_each_size
-from simcards.commands.effects import VERBS, Effect, never_differed, uncapitalised, verdicts_by_size
+from simcards.commands.effects import VERBS, Effect, never_differed, verdicts_by_size
 from simcards.report.rows import Tables, by_size, distinct, grouped, varies
-from simcards.report.wording import percent, sentence, sizes_of
+from simcards.report.wording import percent, sentence, sizes_of, uncapitalised
 from simcards.text import listed
 
 Circumstance = Literal["player", "field", "rules"]

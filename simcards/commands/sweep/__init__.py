@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self, Unpack
 
 from simcards.commands import options as o
 from simcards.commands.compare import comparison_plan, comparison_rows
-from simcards.commands.effects import Arms, Effect, capitalised, gain_of, judging, label_by
+from simcards.commands.effects import Arms, Effect, gain_of, judging, label_by
 from simcards.commands.rates import PAIRING, score_of
 from simcards.commands.scope import GAMES_FOR_MANY_RATES, Scope, read_scope, run_study
 from simcards.commands.sweep.values import read_rule_values, read_vary
@@ -26,9 +26,9 @@ from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Lines, Point
 from simcards.report.result import Result
-from simcards.report.rows import Endings, Rated, Row, Tables, distinct, grouped
+from simcards.report.rows import Endings, Row, Tables, WinRateRow, distinct, grouped
 from simcards.report.showing import grid, plus_minus
-from simcards.report.wording import basis, gain_unit, percent, results_in_words, sizes_of
+from simcards.report.wording import basis, capitalised, gain_unit, percent, results_in_words, sizes_of
 from simcards.run.plan import Plan, among
 from simcards.run.run import Run, Running
 from simcards.run.study import Conclusion, Part, Study
@@ -161,7 +161,7 @@ def common_deals(setups: Sequence[Setup], games: int) -> int:
 
 
 @dataclass(frozen=True)
-class CurvePoint(Rated):
+class CurvePoint(WinRateRow):
     """A win rate at one value of a parameter or a rule."""
 
     table = "curve"
@@ -177,7 +177,7 @@ class CurvePoint(Rated):
 
     @property
     def value_in_words(self) -> str:
-        """What a sheet calls its value."""
+        """What a table calls its value."""
         return spell(self.value)
 
     @classmethod

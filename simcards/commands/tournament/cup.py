@@ -126,18 +126,18 @@ class Cup:
             try:
                 return task()
             except EntrantError as error:
-                culprit = next((each for each in self._left if each.label == error.blame.label), None)
+                culprit = next((each for each in self._left if each.label == error.summary.label), None)
                 if not (self._run.outlives_failures and culprit):
                     raise
                 self.save(self._run, error)
                 self._run.cancel_chunks()
-                self._put_out(with_replay(error.blame, self._scope.setups[0], culprit.spec))
+                self._put_out(with_replay(error.summary, self._scope.setups[0], culprit.spec))
                 self._study_work = None
         return None
 
-    def _put_out(self, blame: FailureSummary) -> None:
-        self._disqualified.append(blame)
-        notices.info("%s is disqualified (%s).", blame.label, blame.status)
+    def _put_out(self, summary: FailureSummary) -> None:
+        self._disqualified.append(summary)
+        notices.info("%s is disqualified (%s).", summary.label, summary.status)
 
     def _plan(self) -> StudyWork:
         """Returns the study of those who are left, just as if no others had entered."""

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 from simcards.report.blocks import Block, TextTable
 from simcards.report.measure import Measure
 from simcards.report.plots import Bar, Bars, Chart, HeatMap, Tile
-from simcards.report.rows import Endings, Played, Rated, Tables, by_size, distinct, grouped
+from simcards.report.rows import Endings, SetupRow, Tables, WinRateRow, by_size, distinct, grouped
 from simcards.report.showing import (
     WHISKERS,
     Line,
@@ -38,7 +38,7 @@ _WIDEST_GRID = 7
 _MOST_NAMED = 3
 
 
-class Ranked(Rated):
+class Ranked(WinRateRow):
     """A win rate with the best and the worst rank that the data allow."""
 
     is_a_sum = True
@@ -106,7 +106,7 @@ class MixedStanding(Ranked):
         yield replace(chart, is_a_copy=not larger)
 
 
-class Pairing(Rated):
+class Pairing(WinRateRow):
     """A policy's win rate by who else is at the table, shown as a square."""
 
     other_column: ClassVar[str]
@@ -132,7 +132,7 @@ class Pairing(Rated):
             ranked = [row.policy for row in tables[Standing] if row.players == size]
             order = distinct([*ranked, *(row.policy for row in square)])
             if not is_a_copy:
-                yield cls._sheet(square, as_grid=len(order) <= _WIDEST_GRID)
+                yield cls._text_table(square, as_grid=len(order) <= _WIDEST_GRID)
             tiles = [
                 Tile(order.index(row.policy), order.index(row.other), row.win_rate.in_percent, row.is_flagged)
                 for row in square
@@ -141,7 +141,7 @@ class Pairing(Rated):
             yield Chart(name, cls.finding(square, tables), cls.about, basis(square), plot, is_a_copy)
 
     @classmethod
-    def _sheet(cls, rows: Sequence[Self], as_grid: bool) -> TextTable:
+    def _text_table(cls, rows: Sequence[Self], as_grid: bool) -> TextTable:
         size = rows[0].players
         if as_grid:
             title = f"Win rate of each policy (rows) {cls.caption} (columns), {size} players"
@@ -218,7 +218,7 @@ class Neighbour(Pairing):
 
 
 @dataclass(frozen=True)
-class SeatAfter(Played):
+class SeatAfter(SetupRow):
     """What playing just after a policy gains over the other seats at the same table."""
 
     table = "seat_after"
@@ -261,7 +261,7 @@ class Partnership(Pairing):
 
 
 @dataclass(frozen=True)
-class Edge(Played):
+class Edge(SetupRow):
     """How much better one policy does against another than the other does against it."""
 
     table = "edges"
@@ -272,7 +272,7 @@ class Edge(Played):
 
 
 @dataclass(frozen=True)
-class Cycle(Played):
+class Cycle(SetupRow):
     """Policies of which each beats the next, and the last beats the first."""
 
     table = "cycles"
@@ -280,7 +280,7 @@ class Cycle(Played):
 
 
 @dataclass(frozen=True)
-class EquilibriumShare(Played):
+class EquilibriumShare(SetupRow):
     """A policy's share of the mix over which no entrant has an edge."""
 
     table = "equilibrium"

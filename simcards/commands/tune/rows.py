@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Self
 
-from simcards.commands.effects import Effect, effects_chart, effects_sheet, gain_title, overall
+from simcards.commands.effects import Effect, effects_chart, effects_table, gain_title, overall
 from simcards.core.parameters import Value
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Basis, Chart, Lines, Point
-from simcards.report.rows import Spanning, Tables
-from simcards.report.showing import sheet
+from simcards.report.rows import MultiSizeRow, Tables
+from simcards.report.showing import text_table
 from simcards.report.wording import gains_in_words, setting
 from simcards.text import spell
 
@@ -21,12 +21,12 @@ class TunedEffect(Effect):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(gain_title(rows), rows)
+        yield effects_table(gain_title(rows), rows)
         yield effects_chart(cls.table, f"On fresh deals, the tuned setting {overall(rows)}", "", rows)
 
 
 @dataclass(frozen=True)
-class TunedValue(Spanning):
+class TunedValue(MultiSizeRow):
     """One parameter's value before and after tuning."""
 
     table = "tuned"
@@ -37,14 +37,14 @@ class TunedValue(Spanning):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield sheet(
+        yield text_table(
             "Parameters",
             [{"parameter": row.parameter, "start": spell(row.start), "tuned": spell(row.value)} for row in rows],
         )
 
 
 @dataclass(frozen=True)
-class Generation(Spanning):
+class Generation(MultiSizeRow):
     """What one generation's candidates gained over the start."""
 
     table, is_shown_first = "progress", True

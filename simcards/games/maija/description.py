@@ -8,7 +8,7 @@ from typing import Annotated, Self
 import numpy as np
 
 from simcards.core.game import MAX_SEATS, WIN
-from simcards.games.description import Sample
+from simcards.games.description import DealSample
 from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.rules import MAIJA
 from simcards.jit.bits import count_bits, select
@@ -16,7 +16,7 @@ from simcards.jit.structs import Struct, Words
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Bar, Bars, Chart, HeatMap, Sense, Tile
-from simcards.report.rows import Played, Rated, Row, Tables, by_size, sizes_default_first
+from simcards.report.rows import Row, SetupRow, Tables, WinRateRow, by_size, sizes_default_first
 from simcards.report.showing import (
     WHISKERS,
     Line,
@@ -53,7 +53,7 @@ def count_deal(state: State, moves: int, counts: Counts) -> None:
         counts.dealt_losses[seat] += dealt * (WIN - deal_score(state, seat))
 
 
-def describe(counts: Counts, sample: Sample) -> Iterator[Row]:
+def describe(counts: Counts, sample: DealSample) -> Iterator[Row]:
     setup, seats = sample.setup, range(sample.setup.players)
     yield sample.average("attacks a game", counts.attacks)
     yield from sample.lengths("attacks", counts.lengths, is_cut_off=True)
@@ -67,7 +67,7 @@ def describe(counts: Counts, sample: Sample) -> Iterator[Row]:
 
 
 @dataclass(frozen=True)
-class Finish(Played):
+class Finish(SetupRow):
     table = "finishing"
     seat: int
     place: int
@@ -96,14 +96,14 @@ class Finish(Played):
 
 
 @dataclass(frozen=True)
-class DealtMaija(Played):
+class DealtMaija(SetupRow):
     table = "dealt_maija"
     dealt_to: str
     rate: Measure
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        seats = by_size(tables.like(Rated))
+        seats = by_size(tables.like(WinRateRow))
 
         def usual(row: DealtMaija) -> float:
             """Returns that seat's loss rate in all deals, which has its skill and its place in it."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 from simcards import cards
-from simcards.games.description import Sample
+from simcards.games.description import DealSample
 from simcards.games.sedma.rules import PAIRS_BONUS, all_points, encode
 from simcards.games.sedma.scoring import sides, stake
 from simcards.games.sedma.state import SEATS, State
@@ -13,7 +13,7 @@ from simcards.jit.structs import Struct, Words
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Columns
-from simcards.report.rows import Played, Row, Tables, distinct, grouped
+from simcards.report.rows import Row, SetupRow, Tables, distinct, grouped
 from simcards.report.showing import WHISKERS, grid, named_by_size, plus_minus
 from simcards.report.wording import basis, percent
 
@@ -38,7 +38,7 @@ def count_deal(state: State, moves: int, counts: Counts) -> None:
         counts.stakes[STAKES_A_SIDE * side + stake(state, side)] += 1
 
 
-def describe(counts: Counts, sample: Sample) -> Iterator[Row]:
+def describe(counts: Counts, sample: DealSample) -> Iterator[Row]:
     setup = sample.setup
     yield sample.average("tricks a deal", counts.tricks)
     yield from sample.lengths("tricks", counts.lengths)
@@ -55,7 +55,7 @@ def describe(counts: Counts, sample: Sample) -> Iterator[Row]:
 
 
 @dataclass(frozen=True)
-class Points(Played):
+class Points(SetupRow):
     table = "points"
     side: int
     points: int
@@ -74,7 +74,7 @@ class Points(Played):
 
 
 @dataclass(frozen=True)
-class Stake(Played):
+class Stake(SetupRow):
     table = "stakes"
     side: int
     stake: int

@@ -15,9 +15,8 @@ from simcards.commands.effects import (
     SHORT_VERDICTS,
     Arms,
     Effect,
-    capitalised,
     effects_chart,
-    effects_sheet,
+    effects_table,
     overall,
     verdicts_by_size,
 )
@@ -28,10 +27,11 @@ from simcards.players.entrant import Entrant
 from simcards.players.loading import PolicyLike, read_entrants, without_repeats
 from simcards.players.pool import Pool
 from simcards.report.blocks import Block
-from simcards.report.rows import Played, Row, Tables, distinct, grouped
+from simcards.report.rows import Row, SetupRow, Tables, distinct, grouped
 from simcards.report.showing import Line, flagged
 from simcards.report.wording import (
     as_counted,
+    capitalised,
     counts_losses,
     gain_unit,
     in_hundred,
@@ -154,7 +154,7 @@ class Section(abc.ABC):
         """Returns a study's effect as a row of this section."""
         return SectionEffect(**vars(effect), section=self.title, headline=self.headline, **columns)
 
-    def rows(self, tables: Tables) -> Sequence[Played]:
+    def rows(self, tables: Tables) -> Sequence[SetupRow]:
         """Returns its rows of its main table."""
         return effects_of(self.title, tables)
 
@@ -185,23 +185,23 @@ class Section(abc.ABC):
     def finding(self, tables: Tables) -> str:
         """Returns its evidence in full sentences."""
 
-    # Its charts and sheets. A saved run has only rows, so these are drawn without a section.
+    # Its charts and tables. A saved run has only rows, so these are drawn without a section.
 
     @classmethod
     @abc.abstractmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
-        """Yields its chart, under this name, and its sheets."""
+        """Yields its chart, under this name, and its tables."""
 
     @classmethod
     def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
-        """Yields the small sheet that goes with the lead, if any. EffectSections share one that is made elsewhere."""
+        """Yields the small table that goes with the lead, if any. EffectSections share one that is made elsewhere."""
         yield from ()
 
 
 class EffectSection(Section):
     """A kind of section whose every row answers a yes-or-no question with a verdict of its own."""
 
-    caption: ClassVar[str]  # of its sheet, with {policy} and {baseline} to fill in
+    caption: ClassVar[str]  # of its table, with {policy} and {baseline} to fill in
     rate_headings: ClassVar[tuple[str, str]] = "with it", "without"
 
     def labelled(self, effect: Effect, **columns: Any) -> SectionEffect:
@@ -253,11 +253,11 @@ class EffectSection(Section):
         choices = distinct((row.policy, row.baseline) for row in rows)
         policy, baseline = choices[0] if len(choices) == 1 else ("each policy", "its baseline")
         yield effects_chart(name, text.summary, f"{text.section}.", rows)
-        yield effects_sheet(f"{cls.caption.format(policy=policy, baseline=baseline)}, as {gain_unit(rows)}", rows)
+        yield effects_table(f"{cls.caption.format(policy=policy, baseline=baseline)}, as {gain_unit(rows)}", rows)
 
     @classmethod
     def result_cells(cls, row: SectionEffect) -> Line:
-        """Returns a row's two rates, for the small sheet that goes with the lead."""
+        """Returns a row's two rates, for the small table that goes with the lead."""
         outcome = "lost" if counts_losses([row]) else "won"
         rates = (f"{100 * as_counted(row, rate.value):.1f}% {outcome}" for rate in (row.policy_rate, row.baseline_rate))
         return dict(zip(cls.rate_headings, rates, strict=True))
@@ -279,6 +279,6 @@ def under(row: Effect) -> str:
 
 
 def gain_cells(row: Effect) -> Line:
-    """Returns a row's gain and verdict, as the cells of a small sheet."""
+    """Returns a row's gain and verdict, as the cells of a small table."""
     reach = math.ceil(1000 * row.effect.reach) / 10
     return {GAIN: flagged(f"{in_hundred(row.effect.value, 1)} ±{reach}", row), "verdict": SHORT_VERDICTS[row.verdict]}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from simcards.commands.ask.keys import Texts, TextsByName
 from simcards.commands.ask.kinds.section import EffectSection, Section, with_change
 from simcards.commands.ask.rows import SEAT_LABELS, SectionEffect, SectionEnding, SectionSeat, SectionText, endings_of
-from simcards.commands.effects import Arms, capitalised, effect_row
+from simcards.commands.effects import Arms, effect_row
 from simcards.commands.simulate import ending_bars, ending_rows, fixed_plan, seat_rows
 from simcards.core.estimate import mean
 from simcards.core.game import Setup
@@ -15,8 +15,8 @@ from simcards.players.entrant import Entrant
 from simcards.report.blocks import Block
 from simcards.report.plots import Bar, Chart
 from simcards.report.rows import Row, Tables, grouped
-from simcards.report.showing import WHISKERS, listing, panels, rate_bar, rate_cells, sheet
-from simcards.report.wording import basis, percent, rate_span, results_in_words, sizes_of
+from simcards.report.showing import WHISKERS, listing, panels, rate_bar, rate_cells, text_table
+from simcards.report.wording import basis, capitalised, percent, rate_span, results_in_words, sizes_of
 from simcards.run.plan import Plan
 from simcards.run.tally import Tally
 from simcards.text import listed
@@ -125,4 +125,4 @@ class EndingsSection(_FixedSeats):
         for rules, own in grouped(shown, lambda row: row.rule_change or row.rules).items():
             rates = {sizes_of([row]): percent(row.rate.value) for row in own}
             lines.append({f"{own[0].end}s under": rules or "default rules", **rates})
-        yield sheet(capitalised(text.who), lines)
+        yield text_table(capitalised(text.who), lines)

@@ -18,7 +18,7 @@ from simcards.commands.ask.rows import (
     effects_of,
     points_of,
 )
-from simcards.commands.effects import Arms, Effect, capitalised, effect_row, gain_of, verdicts_by_size
+from simcards.commands.effects import Arms, Effect, effect_row, gain_of, verdicts_by_size
 from simcards.commands.sweep import (
     CurvePoint,
     Varied,
@@ -37,8 +37,8 @@ from simcards.core.verdicts import Judge
 from simcards.players.entrant import Entrant
 from simcards.report.blocks import Block
 from simcards.report.rows import Row, Tables, by_size, distinct, grouped, sizes_default_first
-from simcards.report.showing import Line, grid, listing, plus_minus, sheet
-from simcards.report.wording import gain_unit, in_hundred, sentence, sizes_of
+from simcards.report.showing import Line, grid, listing, plus_minus, text_table
+from simcards.report.wording import capitalised, gain_unit, in_hundred, sentence, sizes_of
 from simcards.run.plan import Plan
 from simcards.run.tally import Tally
 from simcards.text import listed, plural, spell
@@ -128,7 +128,7 @@ class SweepSection(Section):
     def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
         if rows := [own[0] for own in by_size(bests_of(text.section, tables)).values()]:
             lines = [{"players": str(row.players), **_best_cells(row)} for row in rows]
-            yield sheet(capitalised(text.who), lines, rows)
+            yield text_table(capitalised(text.who), lines, rows)
 
 
 def _confirmed_best(tally: Tally, arms: Sequence[Arms], judge: Judge) -> tuple[Entrant, Effect]:
@@ -273,7 +273,7 @@ class RuleSweepSection(Section):
         for size, own in by_size(rows).items():
             rates = {row.name: f"{100 * row.win_rate.value:.0f}% won" for row in own if row.value in shown}
             lines.append({"players": str(size), **rates})
-        yield sheet(capitalised(text.who), lines)
+        yield text_table(capitalised(text.who), lines)
 
 
 def _by_field(section: str, tables: Tables) -> list[list[SectionPoint]]:

@@ -7,14 +7,24 @@ from simcards.commands.ask.keys import BadKeyError, Texts
 from simcards.commands.ask.kinds.section import GAIN, Section, Versions, gain_cells
 from simcards.commands.ask.rows import SectionEffect, SectionText, Tip, effects_of, tips_of
 from simcards.commands.compare import comparison_rows
-from simcards.commands.effects import DOTS, Arms, Effect, capitalised, effect_dot, uncapitalised
+from simcards.commands.effects import DOTS, Arms, Effect, effect_dot
 from simcards.core.verdicts import Judge
 from simcards.players.entrant import Entrant
 from simcards.report.blocks import Block, TextTable
 from simcards.report.plots import Chart, Dots
 from simcards.report.rows import Row, Tables, by_size, grouped, sizes_default_first
-from simcards.report.showing import flagged, named_by_size, sheet
-from simcards.report.wording import as_counted, basis, counts_losses, gain_unit, in_hundred, sentence, sizes_of
+from simcards.report.showing import flagged, named_by_size, text_table
+from simcards.report.wording import (
+    as_counted,
+    basis,
+    capitalised,
+    counts_losses,
+    gain_unit,
+    in_hundred,
+    sentence,
+    sizes_of,
+    uncapitalised,
+)
 from simcards.run.tally import Tally
 from simcards.text import listed, plural
 
@@ -88,7 +98,7 @@ class TipsSection(Section):
             differing = [row for row in rows if not row.never_differed]
             shown = sorted(differing, key=lambda row: order.index(row.parameter)) or rows
             yield _chart(chart_name, shown)
-            yield _sheet(shown, words)
+            yield _text_table(shown, words)
 
     @classmethod
     def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
@@ -97,7 +107,7 @@ class TipsSection(Section):
             lines = [
                 {"rule": _qualified(tip, tables), GAIN: flagged(in_hundred(tip.effect.value, 1), tip)} for tip in rows
             ]
-            yield sheet(capitalised(text.who), lines, rows)
+            yield text_table(capitalised(text.who), lines, rows)
 
 
 def _switch(arms: Arms) -> str:
@@ -135,10 +145,10 @@ def _chart(name: str, rows: Sequence[SectionEffect]) -> Chart:
     return Chart(name, title, subtitle, basis(rows), Dots(gain_unit(rows), dots))
 
 
-def _sheet(rows: Sequence[SectionEffect], words: Mapping[str, str]) -> TextTable:
+def _text_table(rows: Sequence[SectionEffect], words: Mapping[str, str]) -> TextTable:
     lines = []
     for switch, own in grouped(rows, lambda row: str(row.parameter)).items():
         gains = {f"against {row.field}": gain_cells(row)[GAIN] for row in own}
         lines.append({"switch": switch, "rule": words.get(switch, "(not a tip at this table)"), **gains})
     title = f"The gain of each rule with {sizes_of(rows)}, as {gain_unit(rows)}"
-    return sheet(title, lines, rows)
+    return text_table(title, lines, rows)

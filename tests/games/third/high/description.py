@@ -6,7 +6,7 @@ from typing import Annotated
 from simcards.jit.structs import Struct, Words
 from simcards.report.measure import Measure
 from simcards.report.plots import Bars, Chart
-from simcards.report.rows import Played
+from simcards.report.rows import SetupRow
 from simcards.report.showing import listing, panels, rate_bar, rate_cells
 from simcards.report.wording import basis
 
@@ -24,7 +24,7 @@ def describe(counts, sample):
 
 
 @dataclass(frozen=True)
-class Tricks(Played):
+class Tricks(SetupRow):
     table = "points"
     tricks: int
     rate: Measure
