@@ -32,8 +32,8 @@ _DAMPING = 1e-3  # keeps the rows of rare features from taking full steps on nex
 _TINY = 1e-20  # keeps an unused row's averages from decaying into denormal numbers, which are slow
 
 
-class Noted(Struct):
-    """Keeps a list of rows, which the gradient needs again."""
+class FeatureList(Struct):
+    """A list of the rows that features picked, which the gradient needs again."""
 
     count: int
     rows: Annotated[Words, MOST_FEATURES]
@@ -43,7 +43,7 @@ class Noted(Struct):
         self.count += 1
 
 
-def summed(weights: Memory, features: Noted, start: Vector) -> Vector:
+def summed(weights: Memory, features: FeatureList, start: Vector) -> Vector:
     for index in range(features.count):
         start = start + load(weights, features.rows[index])
     return start
@@ -74,15 +74,15 @@ def backward(weights: Memory, gradients: Memory, total: Vector, slope: float) ->
     return to_integers(where_positive(total, below))
 
 
-def spread(gradients: Memory, features: Noted, gradient: Vector) -> None:
-    """Each row that went into a sum has that sum's gradient."""
+def spread(gradients: Memory, features: FeatureList, gradient: Vector) -> None:
+    """Adds a sum's gradient to that of each row that went into the sum."""
     for index in range(features.count):
         row = features.rows[index]
         store(gradients, row, load(gradients, row) + gradient)
 
 
 def adam(weights: Memory, averages: Memory, row: int, gradient: Vector, rate: float) -> None:
-    """`averages` has two rows for each of the weights': of the gradient, and of its square."""
+    """Makes Adam's step for one row. `averages` has two rows for it: the gradient's mean, and its square's."""
     slope = to_floats(gradient) * (1 / GRADIENT_ONE)
     mean = load(averages, 2 * row) * MOMENTUM + slope * (1 - MOMENTUM) + _TINY
     square = load(averages, 2 * row + 1) * SMOOTHING + slope * slope * (1 - SMOOTHING) + _TINY

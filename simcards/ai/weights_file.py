@@ -24,20 +24,23 @@ Network = NDArray[np.int16]
 _shipped_actors: dict[str, Network] = {}
 
 
-class Stored(NamedTuple):
+class PlayerFile(NamedTuple):
+    """The content of a player's file."""
+
     tables: list[tuple[int, str]]  # the players and the rules of each that it was trained at
     actor: Network
     critic: Network
 
 
-def as_file(stored: Stored, game: str, layout: Layout) -> bytes:
+def as_file(stored: PlayerFile, game: str, layout: Layout) -> bytes:
     players, rules = zip(*stored.tables, strict=True)
     about = {"format": FORMAT, "game": game, "features": layout.SIGNATURE, "players": players, "rules": rules}
     np.savez_compressed(buffer := io.BytesIO(), actor=stored.actor, critic=stored.critic, **about)  # type: ignore[arg-type]
     return buffer.getvalue()
 
 
-def read_file(path: str | Path, game: str, layout: Layout) -> Stored:
+def read_file(path: str | Path, game: str, layout: Layout) -> PlayerFile:
+    """Returns a file's networks. Raises InputError unless they fit this game and its features."""
     arrays = _arrays(path)
     try:
         version, name, features = int(arrays["format"]), str(arrays["game"]), str(arrays["features"])
@@ -58,7 +61,7 @@ def read_file(path: str | Path, game: str, layout: Layout) -> Stored:
         tables = [(int(size), str(rules)) for size, rules in zip(arrays["players"], arrays["rules"], strict=True)]
     except _MALFORMED:
         raise _damaged(path) from None
-    return Stored(tables, np.ascontiguousarray(arrays["actor"]), np.ascontiguousarray(arrays["critic"]))
+    return PlayerFile(tables, np.ascontiguousarray(arrays["actor"]), np.ascontiguousarray(arrays["critic"]))
 
 
 def shipped_path(game: str, name: str) -> Path:
@@ -66,7 +69,7 @@ def shipped_path(game: str, name: str) -> Path:
 
 
 def shipped_actors(game: str, layout: Layout, names: Sequence[str]) -> Network:
-    """One after another. It is always the same array, since compiled code keeps its address."""
+    """Returns a game's actors one after another, always in the same array, since compiled code keeps its address."""
     if game not in _shipped_actors:
         actors = [read_file(shipped_path(game, name), game, layout).actor for name in names]
         _shipped_actors.setdefault(game, aligned(np.stack(actors)))  # another thread may have been quicker

@@ -8,13 +8,13 @@ import pytest
 import simcards
 from simcards.ai import gradients
 from simcards.ai import network as playing
-from simcards.ai.perception import OUTPUT_ROW, Choices, Rows
+from simcards.ai.perception import OUTPUT_ROW, Choices, RowAllocator
 from simcards.commands.check import every_setup
 from simcards.games import find_game, perception_of
 from simcards.jit.snapshot import digest
 from simcards.jit.vectors import LANES
 from simcards.players.weights import Weights
-from simcards.table.playthrough import Table
+from simcards.table.playthrough import Playthrough
 
 GAMES = ["maija", "sedma"]
 
@@ -22,14 +22,14 @@ GAMES = ["maija", "sedma"]
 def positions(setups):
     """Of games between random players, whose moves never change."""
     for setup in setups:
-        table = Table.numbered(setup, 1, 0)
+        table = Playthrough(setup, 1, 0)
         while not table.over:
             yield table
             table.play(table.ask("random"))
 
 
 def rows_of(describe, *arguments):
-    features = gradients.Noted()
+    features = gradients.FeatureList()
     describe(*arguments, features)
     return features.rows[: features.count]
 
@@ -59,9 +59,10 @@ def test_under_every_rule_candidates_are_legal_and_features_are_rows_of_their_ne
         seen, moves, hidden = perceived(table)
         for move, rows in moves.items():
             table.copy().play(move)
-            assert all(OUTPUT_ROW < row < perception.ACTOR_ROWS for row in seen + rows)
+            assert min(seen + rows) > OUTPUT_ROW
+            assert max(seen + rows) < perception.ACTOR_ROWS
         assert moves
-        assert all(perception.ACTOR_ROWS <= row < perception.CRITIC_ROWS for row in hidden)
+        assert [row for row in hidden if not perception.ACTOR_ROWS <= row < perception.CRITIC_ROWS] == []
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -74,7 +75,7 @@ def test_no_feature_runs_into_the_rows_of_the_next_group(game, monkeypatch):
         sizes[rows.count // apart] = count
         return rows.count // apart * apart
 
-    monkeypatch.setattr(Rows, "take", take)
+    monkeypatch.setattr(RowAllocator, "take", take)
     spec = perception_of(find_game(game)).__spec__
     spec.loader.exec_module(spaced := importlib.util.module_from_spec(spec))
     used = set()
@@ -86,7 +87,7 @@ def test_no_feature_runs_into_the_rows_of_the_next_group(game, monkeypatch):
 
 
 def test_the_gradient_is_the_outputs_slope():
-    weights, features = np.random.default_rng(1).normal(0, 0.3, 24 * LANES), gradients.Noted()
+    weights, features = np.random.default_rng(1).normal(0, 0.3, 24 * LANES), gradients.FeatureList()
     features.count, features.rows[:3] = 3, [18, 21, 21]
 
     def total():
@@ -104,7 +105,7 @@ def test_the_gradient_is_the_outputs_slope():
 
 
 def test_integers_score_as_floats_do():
-    rounded, features = np.random.default_rng(1).integers(-80, 80, 24 * LANES).astype(np.int16), gradients.Noted()
+    rounded, features = np.random.default_rng(1).integers(-80, 80, 24 * LANES).astype(np.int16), gradients.FeatureList()
     features.count, features.rows[:2], exact = 2, [18, 21], rounded / playing.ONE
     score = playing.score(rounded, gradients.summed(rounded, features, np.zeros(LANES, np.int16))) / playing.ONE**3
     output = gradients.output(exact, gradients.summed(exact, features, np.zeros(LANES)))

@@ -4,28 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from simcards.commands.effects import (
-    DOTS,
-    Effect,
-    capitalised,
-    effects_chart,
-    effects_sheet,
-    gain_of,
-    overall,
-    verdicts_by_size,
-)
+from simcards.commands.effects import DOTS, Effect, effects_chart, effects_table, gain_of, overall, verdicts_by_size
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Dot, Dots, Sense
-from simcards.report.rows import Sampled, Tables, distinct, grouped
+from simcards.report.rows import CountedRow, Tables, distinct, grouped
 from simcards.report.showing import interval, listing, named_by_size
-from simcards.report.wording import basis, fitting, gain_unit, in_hundred, sizes_of
+from simcards.report.wording import basis, capitalised, fitting, gain_unit, in_hundred, sizes_of
 from simcards.run.study import Conclusion
 from simcards.text import listed
 
 
 @dataclass(frozen=True)
-class FoundTip(Sampled):
+class FoundTip(CountedRow):
     """A sentence of the list, and what the list loses without it, as a mean over the fields."""
 
     table = "tips"
@@ -62,7 +53,7 @@ class ListEffect(Effect):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_sheet(f"The whole list's gain, as {gain_unit(rows)}", rows)
+        yield effects_table(f"The whole list's gain, as {gain_unit(rows)}", rows)
         yield effects_chart(cls.table, capitalised(f"following the tips {overall(rows)}"), "", rows)
 
 
