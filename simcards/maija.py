@@ -14,6 +14,7 @@ from simcards.games.maija.policies.baselines import greedy, hider, random, saver
 from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.policies.handbook import handbook
 from simcards.games.maija.policies.master import master, rated_moves
+from simcards.games.maija.policies.primer import primer
 from simcards.games.maija.policies.search import search
 from simcards.games.maija.policies.styles import aggressive, cautious
 from simcards.games.maija.position import position
@@ -42,6 +43,7 @@ __all__ = [
     "master",
     "policy",
     "position",
+    "primer",
     "random",
     "rated_moves",
     "saver",

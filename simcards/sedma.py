@@ -16,6 +16,7 @@ from simcards.games.sedma.policies.baselines import greedy, random
 from simcards.games.sedma.policies.expert import expert
 from simcards.games.sedma.policies.handbook import handbook
 from simcards.games.sedma.policies.master import master, rated_moves
+from simcards.games.sedma.policies.primer import primer
 from simcards.games.sedma.policies.search import search
 from simcards.games.sedma.policies.styles import aggressive, cautious
 from simcards.games.sedma.position import position
@@ -49,6 +50,7 @@ __all__ = [
     "partner",
     "policy",
     "position",
+    "primer",
     "random",
     "rated_moves",
     "recent",

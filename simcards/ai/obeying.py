@@ -4,15 +4,17 @@ Narrowing the moves by each sentence in turn, and passing over one that would le
 highest obedience: a number with a bit for each sentence that the move obeys, the first sentence's being the highest.
 """
 
+import functools
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Protocol
 
 from simcards.ai.network import make_score_moves, pick
 from simcards.ai.perception import MOST_CHOICES, Choices, Learner, SomePerception, offer_if
+from simcards.core.policy import Policy
 from simcards.core.streams import Rng
-from simcards.core.vocabulary import MOST_CONDITIONS, MOST_SENTENCES, Clause, Sentence
-from simcards.jit.addresses import as_integer, words_at
+from simcards.core.vocabulary import MOST_CONDITIONS, MOST_SENTENCES, Clause, Sentence, Vocabulary
+from simcards.jit.addresses import Linked, as_integer, words_at
 from simcards.jit.structs import Struct, Words, scratch
 
 NOT_NOW = -1  # the measure of an action at a turn of another kind, such as that of a lead while defending
@@ -21,8 +23,12 @@ NOT_NOW = -1  # the measure of an action at a turn of another kind, such as that
 MEASURE, CARDS, _LOW, _HIGH, _IS_OUTSIDE, CLAUSE_SIZE = range(6)
 _IS_UNLESS, _CONDITIONS, _ACTION = range(3)
 _SENTENCE_SIZE = _ACTION + (1 + MOST_CONDITIONS) * CLAUSE_SIZE
-LIST_SIZE = 1 + MOST_SENTENCES * _SENTENCE_SIZE
+_LIST_SIZE = 1 + MOST_SENTENCES * _SENTENCE_SIZE
+LIST_BYTES = 8 * _LIST_SIZE
 _FIRST_BIT = 1 << MOST_SENTENCES
+
+
+_linked: dict[str, "array[int]"] = {}  # by game
 
 
 class Allowed(Struct):
@@ -65,6 +71,15 @@ class Measures(Protocol):
         """Returns the view of a player who has only these of its cards to play."""
 
 
+class Handbook(Protocol):
+    """The module with a game's `handbook`, which is `greedy` under one of these lists."""
+
+    LISTS: Sequence[Sequence[str]]
+    handbook: Policy
+
+    def list_for(self, view: Any) -> int: ...
+
+
 def encoded(sentences: Iterable[Sentence]) -> "array[int]":
     """Returns the words that compiled code reads a list of sentences from."""
     words = array("q", [0])
@@ -75,6 +90,20 @@ def encoded(sentences: Iterable[Sentence]) -> "array[int]":
         words.extend(word for condition in sentence.conditions for word in clause_words(condition))
         words.extend([0] * CLAUSE_SIZE * (MOST_CONDITIONS - len(sentence.conditions)))
     return words
+
+
+def link_lists(game: str, vocabulary: Vocabulary, lists: Sequence[Sequence[str]]) -> Linked:
+    """Returns the address of a game's own lists, which lie LIST_BYTES apart and are read on first use."""
+    return Linked(f"simcards_{game}_lists", functools.partial(_lists_address, game, vocabulary, lists))
+
+
+def _lists_address(game: str, vocabulary: Vocabulary, lists: Sequence[Sequence[str]]) -> int:
+    from simcards.core.grammar import read_sentence  # the parser is slow to import
+
+    if game not in _linked:
+        words = [encoded(read_sentence(vocabulary, text) for text in texts) for texts in lists]
+        _linked.setdefault(game, array("q", b"".join(each.tobytes().ljust(LIST_BYTES, b"\0") for each in words)))
+    return _linked[game].buffer_info()[0]
 
 
 def clause_words(clause: Clause, is_denied: bool = False) -> list[int]:

@@ -11,13 +11,15 @@ from typing import Annotated, Self
 from simcards.commands import options as o
 from simcards.core import inputs
 from simcards.core.arguments import Argument
+from simcards.core.game import SomeGame
 from simcards.core.policy import Policy
 from simcards.core.shell import as_argument, command
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.files import replace_file
-from simcards.games import NAMES, all_games, find_game
+from simcards.games import NAMES, all_games, find_game, vocabulary_of
 from simcards.players.loading import find_policy
+from simcards.players.strategy import StrategyFile
 from simcards.report.blocks import Block, TextTable
 from simcards.report.findings import Findings
 from simcards.report.result import Result
@@ -68,25 +70,43 @@ def load_policy(game: str, policy: str | Path) -> Policy:
 def new_policy(game: str, file: str | Path) -> str:
     """Writes a commented starter policy to a new file, and returns how to name it as a policy."""
     found, path = find_game(game), read_path(file)
-    if not found.starter:
-        raise InputError(f"{found.title} has no starter policy.")
-    if path.suffix.lower() != ".py":
-        raise InputError(f"a policy file's name ends in .py, and {path} doesn't. Try bots.py.")
-    name = re.sub(r"\W", "_", path.stem, flags=re.ASCII)
-    if not name.isidentifier() or keyword.iskeyword(name) or name in ("Annotated", "Range", "cards", *NAMES):
-        name = "mine"
+    if path.suffix.lower() == ".txt":
+        content, spec = _strategy_starter(found), str(path)
+    elif path.suffix.lower() == ".py":
+        content, spec = _python_starter(found, path)
+    else:
+        raise InputError(f"a starter's name ends in .txt for sentences or .py for Python, and {path} doesn't.")
     try:
         if os.path.lexists(path):
             raise FileExistsError
-        replace_file(path, found.starter.format(name=name))
+        replace_file(path, content)
     except OSError as error:
         reason = "it exists already, and won't be overwritten" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"{path} can't be written: {reason}. Choose another name.") from None
-    return as_argument(f"{path}:{name}")
+    return as_argument(spec)
+
+
+def _strategy_starter(game: SomeGame) -> str:
+    sentences = "".join(f"{each}\n" for each in vocabulary_of(game).examples)
+    return (
+        f"{StrategyFile('greedy', ())}\n"
+        "# One sentence on each line. An earlier one overrules a later, and the policy above chooses among the rest.\n"
+        f"# `{command('theory', game.name)}` lists all that a sentence can say.\n{sentences}"
+    )
+
+
+def _python_starter(game: SomeGame, path: Path) -> tuple[str, str]:
+    """Returns the file's content, and how to name its policy."""
+    if not game.starter:
+        raise InputError(f"{game.title} has no starter policy.")
+    name = re.sub(r"\W", "_", path.stem, flags=re.ASCII)
+    if not name.isidentifier() or keyword.iskeyword(name) or name in ("Annotated", "Range", "cards", *NAMES):
+        name = "mine"
+    return game.starter.format(name=name), f"{path}:{name}"
 
 
 def new_policy_as_text(
-    game: o.Game, file: Annotated[str, Argument("FILE", "A new file, such as bots.py.")]
+    game: o.Game, file: Annotated[str, Argument("FILE", "A new file, such as mine.txt or bots.py.")]
 ) -> Iterator[str]:
     """Writes a starter, and yields what the command line says of it."""
     spec = new_policy(game, file)

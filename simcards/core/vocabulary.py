@@ -100,7 +100,7 @@ class Phrase:
     def clause(self, kind: Kind | None = None, amount: Amount | None = None) -> Clause:
         amount = amount or self.amount
         text = self.text.format(cards=kind and kind.counted(amount), kind=kind and kind.one, n=amount)
-        text = re.sub(r"\b1 (card|suit|player|point)s\b", r"1 \1", text)
+        text = re.sub(r"\b1 (card|suit|player|point|trump|spade)s\b", r"1 \1", text)
         return Clause(text, self.measure, kind.cards if kind else self.cards, amount, self.meaning)
 
     def trials(self) -> Iterator[Clause]:

@@ -8,7 +8,7 @@ from simcards.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from simcards.ai.lookahead import Lookahead
-    from simcards.ai.obeying import Measures
+    from simcards.ai.obeying import Handbook, Measures
     from simcards.ai.perception import Learner, SomePerception
     from simcards.core.dialogue import Dialogue
     from simcards.core.game import BaseState, BaseView, SomeGame
@@ -49,6 +49,11 @@ def vocabulary_of(game: "SomeGame") -> "Vocabulary":
 
 def measures_of(game: "SomeGame") -> "Measures":
     return cast("Measures", _optional_module(game, "measures", "words for strategies"))
+
+
+def handbook_of(game: "SomeGame") -> "Handbook":
+    """Returns the module with a game's own lists of sentences."""
+    return cast("Handbook", _optional_module(game, "policies.handbook", "handbook"))
 
 
 def lookahead_of(game: "SomeGame") -> "Lookahead[BaseState, BaseView]":

@@ -91,16 +91,19 @@ class PythonPlayer:
             used.is_noting = len(used.games) + 1 < _NOTED_GAMES and seconds < _NOTING_SECONDS
             used.games.append(_NotedGame(self._setup, self._base))
             bot = _NotingBot(bot, used.games[-1])
-        return _ObeyingBot(bot, self._strategy) if self._strategy else bot
+        return ObeyingBot(bot, self._strategy) if self._strategy else bot
 
 
 def _new_copy(entrant: Entrant) -> Copy:
     return ProgramCopy(entrant) if entrant.is_program else PythonCopy(entrant)
 
 
-class _ObeyingBot:
+class ObeyingBot:
+    """A bot whose moves are corrected by some sentences."""
+
     def __init__(self, bot: Bot, strategy: Strategy) -> None:
         self._bot, self._strategy, self.is_listening = bot, strategy, bot.is_listening
+        self.own_move = cards.NONE  # the last that the bot itself chose
 
     @property
     def evidence(self) -> str:
@@ -113,7 +116,8 @@ class _ObeyingBot:
         self._bot.end_deal()
 
     def choose(self, view: BaseView, rng: Rng) -> int:
-        return self._strategy.corrected(view, self._bot.choose(view, rng))
+        self.own_move = self._bot.choose(view, rng)
+        return self._strategy.corrected(view, self.own_move)
 
 
 class _NotingBot:

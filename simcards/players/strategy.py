@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from simcards.ai.obeying import Allowed, Obedience, encoded
-from simcards.core.game import BaseView, SomeGame
+from simcards.core.game import BaseView, Setup, SomeGame
 from simcards.core.parameters import Value
 from simcards.core.policy import Policy
 from simcards.core.vocabulary import MOST_SENTENCES, Sentence
 from simcards.errors import InputError
-from simcards.games import find_game, learner_of, measures_of, perception_of, vocabulary_of
+from simcards.games import find_game, handbook_of, learner_of, measures_of, perception_of, vocabulary_of
+from simcards.players.entrant import Entrant
 from simcards.text import read_source
 
 FORMAT = 1
@@ -93,6 +94,20 @@ def read_sentences(game: SomeGame, texts: Sequence[object]) -> list[Sentence]:
         return [read_sentence(vocabulary_of(game), text) for text in texts]
     except InputError as error:
         raise InputError(f"{error}\n`simcards theory {game.name}` lists all that a sentence can say.") from None
+
+
+@functools.cache
+def _handbook_at(setup: Setup) -> Policy:
+    game, book = setup.game, handbook_of(setup.game)
+    texts = book.LISTS[book.list_for(game.view(setup.new_state(), 0))]
+    return obeying(game.built_in("greedy"), read_sentences(game, texts), book.handbook.name, book.handbook.summary)
+
+
+def written_out(entrant: Entrant, setup: Setup) -> Entrant:
+    """Returns `handbook` as the strategy that it is at this table, and any other entrant as it is."""
+    policy = entrant.policy
+    is_handbook = policy.name == "handbook" and policy.function is handbook_of(setup.game).handbook.function
+    return Entrant.of(_handbook_at(setup)) if is_handbook else entrant
 
 
 class StrategyFile(NamedTuple):

@@ -17,8 +17,9 @@ def tell_deal(
     for index, move in enumerate(moves):
         first, *rest = notation.tell_move(states[index], move.cards, states[index + 1], audience)
         if audience.seat is None:
+            rest = [f"Because: {move.sentence}."] * bool(move.sentence) + rest
             lines += [f"{index + 1:>3}. {first}", *(f"     {line}" for line in rest)]
-        else:  # numbers would give away a move that can't be seen
+        else:  # numbers would give away a move that can't be seen, and a sentence a hand
             lines += [first, *rest]
     if outcome:
         lines += ["", f"Result: {describe_outcome(outcome)}."]

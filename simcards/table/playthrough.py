@@ -94,7 +94,7 @@ class Playthrough:
         """Returns the move that a policy would make now. It changes nothing, so asking again gives the same move."""
         if self.over:
             raise InputError("the game is over, so there is no move to ask for.")
-        return self._choice(self._entrant(policy))[0]
+        return self._call(self._entrant(policy), self.seat, SeatPlayer.choose, self.state, self.stream_key)[0]
 
     def copy(self) -> Self:
         """Returns a table that goes on from here on its own."""
@@ -177,8 +177,8 @@ class Playthrough:
 
     def let_play(self, entrant: Entrant) -> int:
         """Makes the entrant's move just as a simulation does, which uses up its seat's random stream."""
-        move, key = self._choice(entrant)
-        self._step(move, key)
+        move, key, sentence = self._call(entrant, self.seat, SeatPlayer.choose_and_explain, self.state, self.stream_key)
+        self._step(move, key, sentence)
         return move
 
     def inform(self, entrants: Iterable[tuple[int, Entrant]]) -> None:
@@ -224,9 +224,9 @@ class Playthrough:
             raise InputError(f"move {number} (seat {seat}, {shown}): {game.notation.explain(self.state, move.cards)}.")
         self._step(move.cards, derive(self.stream_key, 0))  # or `ask` would draw the same numbers at every turn
 
-    def _step(self, move: int, key: int = 0) -> None:
+    def _step(self, move: int, key: int = 0, sentence: str = "") -> None:
         """Makes a legal move. `key` is where the mover's random stream stands after it."""
-        self.moves.append(Move(self.seat, move))
+        self.moves.append(Move(self.seat, move, sentence))
         self._keys.append(self.stream_key)
         self._streams[self.seat] = key
         self.setup.game.engine.step(self.state, move)
@@ -253,10 +253,6 @@ class Playthrough:
         if key not in self._named:
             mention_untrained([(entrant, self.setup)])
         return self._named.setdefault(key, entrant)
-
-    def _choice(self, entrant: Entrant) -> tuple[int, int]:
-        """Returns its move, and where its random stream then stands."""
-        return self._call(entrant, self.seat, SeatPlayer.choose, self.state, self.stream_key)
 
     def _call(self, entrant: Entrant, seat: int, method: Callable[..., Value], *arguments: object) -> Value:
         def turn(boards: object) -> Turn:

@@ -48,6 +48,7 @@ class Record(TypedDict):
 class Move(NamedTuple):
     seat: int | None  # a record need not state it
     cards: int
+    sentence: str = ""  # that decided it, which only a story tells
 
 
 @dataclass(frozen=True)

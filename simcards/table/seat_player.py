@@ -6,10 +6,12 @@ from typing import NamedTuple
 from simcards.core.game import LEGAL, PLAYING, BaseState, Setup
 from simcards.core.streams import key_of, stream
 from simcards.players.bots import Bot
+from simcards.players.compiled import CompiledPlayer
 from simcards.players.entrant import Entrant
 from simcards.players.failures import illegal
 from simcards.players.hosting import player_for
-from simcards.players.python_player import PythonPlayer
+from simcards.players.python_player import ObeyingBot, PythonPlayer
+from simcards.players.strategy import strategy_of, written_out
 
 
 class Past(NamedTuple):
@@ -25,6 +27,7 @@ class SeatPlayer:
 
     def __init__(self, setup: Setup, entrant: Entrant, seat: int) -> None:
         self._game, self._seat, self._player = setup.game, seat, player_for(setup, entrant, seat)
+        self._setup, self._entrant = setup, entrant
         self._bot: Bot | None = None
         self._state: BaseState | None = None  # of the deal at hand, after the moves that it has heard of
         self._heard = 0
@@ -62,3 +65,15 @@ class SeatPlayer:
         if game.engine.fault(state, self._answer[0]) != LEGAL:
             raise illegal(game, state, self._answer[0], self._bot.evidence)
         return self._answer
+
+    def choose_and_explain(self, deals: Sequence[Past], state: BaseState, key: int) -> tuple[int, int, str]:
+        """Returns what `choose` does, and the sentence for which it gave up its base's move, if any."""
+        move, next_key = self.choose(deals, state, key)
+        written = written_out(self._entrant, self._setup)
+        if not (strategy := strategy_of(written.policy)):
+            return move, next_key, ""
+        if isinstance(self._bot, ObeyingBot):
+            own = self._bot.own_move
+        else:
+            own = CompiledPlayer(self._game, written.bare).choose(state, stream(key))
+        return move, next_key, str(strategy.deciding(self._game.view(state, state.seat), own, move) or "")

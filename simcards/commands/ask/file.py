@@ -19,12 +19,14 @@ from simcards.errors import InputError, unknown
 from simcards.games import find_game
 from simcards.text import read_path, read_source
 
-FORMAT = 1
+FORMAT = 2
 MAX_SECTIONS = 50
 BUILT_IN = Path(__file__).parent / "built_in"
 
+_THEORY = '\nTo test a strategy of your own, put it in a sentence: simcards theory sedma "never lead an ace"'
 _MOST_DOTS = 500  # on one line, since tomllib's memory grows with the square of a dotted key's parts
 _SECTIONS = f"from 1 to {MAX_SECTIONS} tables, each headed [[section]] with two brackets on each side"
+_POLICY_KEYS = ("policies", "baseline", "fields")
 _SECTION_HEADING = re.compile(r"\s*\[\[\s*sections?\s*\]\]", re.IGNORECASE)
 _KEY = re.compile(r"""\s*\[*(?:sections?\.)?["']?([\w-]+)["']?\s*[=.\]]""", re.IGNORECASE)
 
@@ -116,7 +118,7 @@ def find_question(given: str | Path) -> Question:
     for question in map(read_question, built_in.values()):
         if _words(question.title) == _words(name):
             return question
-    raise InputError(f"{unknown('question', given, built_in)} Or give a study file: FILE.toml.")
+    raise InputError(f"{unknown('question', given, built_in)} Or give a study file: FILE.toml.{_THEORY}")
 
 
 def _words(text: str) -> list[str]:
@@ -145,16 +147,33 @@ def _read_top_level(table: Toml) -> Toml:
     if type(version) is int and version > FORMAT:
         message = f"this is format {version}, and this simcards reads format {FORMAT}. Upgrade simcards."
         raise BadKeyError("format", message)
-    if version != FORMAT:
+    if version not in (1, FORMAT):
         raise BadKeyError("format", f"a study file starts with `format = {FORMAT}`.")
     keys = read_keys(table, Question, _FileKeys)
     del keys["format"]
     if "section" not in keys:
         raise BadKeyError("section", f"a study file needs {_SECTIONS}.")
+    if version == 1:
+        _migrate_from_format_1(keys)
     keys["yes_if"] = keys.get("yes_if", "").strip().lower()
     if keys["yes_if"] not in ("", "helps", "hurts"):
         raise BadKeyError("yes_if", 'yes_if is the verdict that answers the title with a yes: "helps" or "hurts".')
     return keys
+
+
+def _migrate_from_format_1(keys: Toml) -> None:
+    """Renames the policy that format 1 called `handbook`, so that the file measures what it always has."""
+
+    def renamed(value: object) -> object:
+        if isinstance(value, list):
+            return list(map(renamed, value))
+        return (
+            re.sub(r"^\s*handbook\s*(?=:|$)", "primer", value, flags=re.IGNORECASE) if isinstance(value, str) else value
+        )
+
+    keys["opponents"] = {renamed(policy): name for policy, name in keys.get("opponents", {}).items()}
+    for section in keys["section"]:
+        section |= {key: renamed(value) for key, value in section.items() if proper_key(key) in _POLICY_KEYS}
 
 
 def _read_section(index: int, table: Toml, opponent_names: Mapping[str, str]) -> Section:

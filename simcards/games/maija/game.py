@@ -7,6 +7,7 @@ from simcards.games.maija.policies import baselines, styles
 from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.policies.handbook import handbook
 from simcards.games.maija.policies.master import master
+from simcards.games.maija.policies.primer import primer
 from simcards.games.maija.policies.search import search
 
 STARTER = '''\
@@ -59,6 +60,7 @@ GAME = Game(
         expert,
         search,
         master,
+        primer,
         handbook,
     ),
     starter=STARTER,

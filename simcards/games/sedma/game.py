@@ -7,6 +7,7 @@ from simcards.games.sedma.policies import baselines, styles
 from simcards.games.sedma.policies.expert import expert
 from simcards.games.sedma.policies.handbook import handbook
 from simcards.games.sedma.policies.master import master
+from simcards.games.sedma.policies.primer import primer
 from simcards.games.sedma.policies.search import search
 
 STARTER = '''\
@@ -46,7 +47,17 @@ GAME = Game(
     view=view.view_for,
     legal_moves=moves.legal_moves,
     notation=notation,
-    policies=(baselines.random, baselines.greedy, styles.cautious, styles.aggressive, expert, search, master, handbook),
+    policies=(
+        baselines.random,
+        baselines.greedy,
+        styles.cautious,
+        styles.aggressive,
+        expert,
+        search,
+        master,
+        primer,
+        handbook,
+    ),
     starter=STARTER,
     scores={"points": scoring.points, "stakes": scoring.stake},
     matches=matches,

@@ -1,4 +1,4 @@
-"""The kind of section that ranks a policy's switches as rules of thumb."""
+"""The kind of section that ranks a policy's sentences or switches as rules of thumb."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,8 +8,10 @@ from simcards.commands.ask.kinds.section import GAIN, Section, Versions, gain_ce
 from simcards.commands.ask.rows import SectionEffect, SectionText, Tip, effects_of, tips_of
 from simcards.commands.compare import comparison_rows
 from simcards.commands.effects import DOTS, Arms, Effect, effect_dot
+from simcards.core.game import Setup
 from simcards.core.verdicts import Judge
 from simcards.players.entrant import Entrant
+from simcards.players.strategy import obeying, written_out
 from simcards.report.blocks import Block, TextTable
 from simcards.report.plots import Chart, Dots
 from simcards.report.rows import Row, Tables, by_size, grouped, sizes_default_first
@@ -25,6 +27,7 @@ from simcards.report.wording import (
     sizes_of,
     uncapitalised,
 )
+from simcards.run.plan import Plan
 from simcards.run.tally import Tally
 from simcards.text import listed, plural
 
@@ -33,29 +36,39 @@ MOST_TIPS = 7
 
 @dataclass(frozen=True, kw_only=True)
 class TipsSection(Section):
-    """Compares a policy with itself less each true parameter. A tip's words are that parameter's meaning."""
+    """Compares a policy with itself less each of its sentences, or else less each parameter that is true."""
 
     kind = "tips"
 
     fields: Texts = field()  # required
 
     def arms(self, policies: list[Entrant], baseline: Entrant | None, fields: list[Entrant]) -> list[Arms]:
-        policy = policies[0]
-        switches = [name for name, value in policy.policy.values.items() if value is True]
-        if len(policies) > 1 or len(self.variants) > 1 or not switches:
-            message = "a tips section takes one policy and one variant, and a parameter that is true for each tip."
+        """Returns the policy against each field. What it is compared with depends on the table."""
+        if len(policies) > 1 or len(self.variants) > 1 or not _without_each(policies[0], self.setups[0]):
+            message = (
+                "a tips section takes one variant and one policy, with a sentence or a true parameter for each tip."
+            )
             raise BadKeyError("policies", message)
-        return [Arms(policy, policy.using(**{name: False}), each) for each in fields for name in switches]
+        return [Arms(policies[0], policies[0], each) for each in fields]
+
+    def count_verdicts(self, arms: Sequence[Arms], setup: Setup) -> int:
+        return len(_compared(arms, setup))
+
+    def plans(self, arms: Sequence[Arms], setup: Setup, games: int, seed: int) -> list[Plan]:
+        return super().plans(list(_compared(arms, setup)), setup, games, seed)
 
     def read(self, arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]) -> Iterator[Row]:
-        effects = dict(zip(arms, comparison_rows(arms, judge, tallies), strict=True))
+        names = _compared(arms, tallies[0].plan.setup)
+        effects = dict(zip(names, comparison_rows(list(names), judge, tallies), strict=True))
         for each, effect in effects.items():
-            yield self.labelled(effect, parameter=_switch(each))
-        helping = [each for each in arms if each.field == arms[0].field and effects[each].verdict == "helps"]
-        helping.sort(key=lambda each: effects[each].effect.value, reverse=True)
-        for rank, each in enumerate(helping[:MOST_TIPS], 1):
-            name = _switch(each)
-            words = each.policy.policy.parameters[name].meaning or name
+            yield self.labelled(effect, parameter=names[each])
+        tips = [each for each in names if each.field == arms[0].field]
+        if not _is_a_sentence(names[tips[0]]):  # sentences keep their order, in which one overrules another
+            helping = [each for each in tips if effects[each].verdict == "helps"]
+            tips = sorted(helping, key=lambda each: effects[each].effect.value, reverse=True)[:MOST_TIPS]
+        for rank, each in enumerate(tips, 1):
+            name = names[each]
+            words = sentence(name) if _is_a_sentence(name) else each.policy.policy.parameters[name].meaning or name
             yield Tip(**vars(effects[each]), section=self.title, rank=rank, parameter=name, tip=words)
 
     def who(self, tables: Tables) -> str:
@@ -65,8 +78,9 @@ class TipsSection(Section):
         rows = _main_effects(self.title, tables)
         first = f"With {sizes_of(rows)}, no rule clearly helps."
         if tips := _tips_at(rows[0].players, self.title, tables):
-            first = f"With {sizes_of(rows)}, above all: {uncapitalised(tips[0].tip).rstrip('.')}."
-            if hurt := _hurts_against(tips[0], tables):
+            best = max(tips, key=lambda tip: tip.effect.value)
+            first = f"With {sizes_of(rows)}, above all: {uncapitalised(best.tip).rstrip('.')}."
+            if hurt := _hurts_against(best, tables):
                 first += f" But that hurts against {listed(map(self.name_of, hurt))}."
         return [[first], [sentence(f"with all these rules, {self._results(rows)}"), ""]]
 
@@ -107,12 +121,33 @@ class TipsSection(Section):
             lines = [
                 {"rule": _qualified(tip, tables), GAIN: flagged(in_hundred(tip.effect.value, 1), tip)} for tip in rows
             ]
-            yield text_table(capitalised(text.who), lines, rows)
+            order = ". An earlier rule overrules a later" * _is_a_sentence(rows[0].parameter)
+            yield text_table(capitalised(text.who) + order, lines, rows)
 
 
-def _switch(arms: Arms) -> str:
-    """Returns the name of the parameter that the baseline has turned off."""
-    return next(name for name, value in arms.baseline.policy.values.items() if value != arms.policy.policy.values[name])
+def _without_each(entrant: Entrant, setup: Setup) -> dict[str, Entrant]:
+    """Returns the entrant less each of its tips, by the sentence or the name of the parameter."""
+    written = written_out(entrant, setup)
+    if not (sentences := written.policy.sentences):
+        return {name: entrant.using(**{name: False}) for name, value in entrant.policy.values.items() if value is True}
+    base = written.bare.policy
+    return {
+        str(each): written.playing(
+            obeying(base, [other for other in sentences if other != each], f"{entrant.label} without tip {number}")
+        )
+        for number, each in enumerate(sentences, 1)
+    }
+
+
+def _compared(arms: Sequence[Arms], setup: Setup) -> dict[Arms, str]:
+    """Returns the comparisons at one table, each with the name of the tip that its baseline lacks."""
+    policy = arms[0].policy
+    baselines = _without_each(policy, setup)
+    return {Arms(policy, baseline, each.field): name for each in arms for name, baseline in baselines.items()}
+
+
+def _is_a_sentence(name: object) -> bool:
+    return " " in str(name)
 
 
 def _main_effects(section: str, tables: Tables) -> list[SectionEffect]:
@@ -149,6 +184,7 @@ def _text_table(rows: Sequence[SectionEffect], words: Mapping[str, str]) -> Text
     lines = []
     for switch, own in grouped(rows, lambda row: str(row.parameter)).items():
         gains = {f"against {row.field}": gain_cells(row)[GAIN] for row in own}
-        lines.append({"switch": switch, "rule": words.get(switch, "(not a tip at this table)"), **gains})
+        named = {} if _is_a_sentence(switch) else {"switch": switch}
+        lines.append({**named, "rule": words.get(switch, "(not a tip at this table)"), **gains})
     title = f"The gain of each rule with {sizes_of(rows)}, as {gain_unit(rows)}"
     return text_table(title, lines, rows)

@@ -1,4 +1,4 @@
-"""`handbook` is `greedy` and its rules, which need no memory."""
+"""`primer` is `greedy` and its rules, which need no memory."""
 
 import pytest
 
@@ -10,23 +10,23 @@ FORGETTING = {
     "sedma": lambda view: view._replace(played=(0,) * 4, order=(0,) * 4, leads=0, points=(0,) * 4),
 }
 
-both_games = pytest.mark.parametrize("handbook", [maija.handbook, sedma.handbook], ids=lambda policy: policy.game)
+both_games = pytest.mark.parametrize("primer", [maija.primer, sedma.primer], ids=lambda policy: policy.game)
 
 
 @both_games
-def test_with_every_switch_off_it_is_greedy(handbook):
-    bare = handbook.using(**dict.fromkeys(handbook.parameters, False))
-    effects = simcards.compare(handbook.game, bare, "greedy", field="random", players="2-4", games=3_000).tables[
+def test_with_every_switch_off_it_is_greedy(primer):
+    bare = primer.using(**dict.fromkeys(primer.parameters, False))
+    effects = simcards.compare(primer.game, bare, "greedy", field="random", players="2-4", games=3_000).tables[
         "effects"
     ]
     assert effects.never_differed.all()
 
 
 @both_games
-def test_it_needs_no_memory(handbook):
-    for record in simcards.replay(handbook.game, handbook, games=10):
+def test_it_needs_no_memory(primer):
+    for record in simcards.replay(primer.game, primer, games=10):
         for table, move in simcards.Table.from_record(record).history():
-            assert handbook(FORGETTING[handbook.game](table.view()), Rng(1)) == move
+            assert primer(FORGETTING[primer.game](table.view()), Rng(1)) == move
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,5 @@ def test_it_needs_no_memory(handbook):
 )
 def test_it_beats_the_player_that_it_was_measured_against(game, players, field, floor):
     assert (
-        simcards.compare(game, "handbook", field, players=players, games=100_000).tables["effects"].policy_rate[0]
-        > floor
+        simcards.compare(game, "primer", field, players=players, games=100_000).tables["effects"].policy_rate[0] > floor
     )
