@@ -15,7 +15,7 @@ import simcards
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-STUDIES = ("ask", "check", "compare", "simulate", "sweep", "tournament", "train", "tune")
+STUDIES = ("ask", "check", "compare", "simulate", "sweep", "theory", "tips", "tournament", "train", "tune")
 
 
 def run_example(cli, line):
@@ -31,6 +31,8 @@ def run_example(cli, line):
         choose("--games", "300")
         if words[0] == "tune":
             choose("--trial-games", "100")
+        if words[0] == "tips":
+            choose("--effort", "0.002")
     if words[0] in STUDIES and words[0] != "check":
         choose("--no-plots")
     choose("--jobs", "1")
@@ -46,7 +48,7 @@ def test_examples_run(cli, page, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("auto\nquit\n"))
     text = page.read_text(encoding="utf-8")
     for language, body in BLOCK.findall(text):
-        if named := re.match(r"# (\S+\.(?:py|toml))\n", body):
+        if named := re.match(r"# (\S+\.(?:py|toml|txt))\n", body):
             Path(named[1]).write_text(body, encoding="utf-8")
             if named[1].startswith("test_"):
                 subprocess.run([sys.executable, "-m", "pytest", "-q", named[1]], check=True)
