@@ -10,7 +10,7 @@ from simcards.core.shell import exact_percent, option_words
 from simcards.errors import InputError
 from simcards.players.entrant import Entrant, Seating
 from simcards.report.findings import Findings
-from simcards.report.rows import Row, Tables, distinct, grouped
+from simcards.report.rows import Row, Tables, grouped
 from simcards.report.wording import LEAD_WORDS
 from simcards.run.plan import GROUPS, Plan
 from simcards.run.tally import Tally
@@ -162,8 +162,8 @@ def describe_players(entrants: Iterable[Entrant], nicknames: Mapping[str, str]) 
     described: dict[str, str] = {}
     for versions in grouped(entrants, lambda entrant: entrant.policy.name).values():
         policy = versions[0].policy
-        names = distinct(name for entrant in versions for name in entrant.policy.settings)
-        meanings = [f"{name} ({meaning})" for name in names if (meaning := policy.parameters[name].meaning)]
+        parameters = {name: each.policy.parameters[name] for each in versions for name in each.policy.settings}
+        meanings = [f"{name} ({each.meaning})" for name, each in parameters.items() if each.meaning]
         settings = f" Set here: {listed(meanings)}." if 0 < len(meanings) <= _MOST_EXPLAINED else ""
         nickname = f"Called {nicknames[policy.name]} here. " if policy.name in nicknames else ""
         summary = f"{nickname}{policy.summary or 'A policy with no docstring.'}{settings}"

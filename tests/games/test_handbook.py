@@ -4,6 +4,7 @@ import pytest
 
 import simcards
 from simcards import Rng, maija, sedma
+from simcards.table.playthrough import Playthrough
 
 FORGETTING = {
     "maija": lambda view: view._replace(discards=0, known=(0,) * 6),
@@ -25,7 +26,7 @@ def test_with_every_switch_off_it_is_greedy(handbook):
 @both_games
 def test_it_needs_no_memory(handbook):
     for record in simcards.replay(handbook.game, handbook, games=10):
-        for table, move in simcards.Table.from_record(record).history():
+        for table, move in Playthrough.from_record(record).history():
             assert handbook(FORGETTING[handbook.game](table.view()), Rng(1)) == move
 
 

@@ -84,8 +84,8 @@ def test_the_printed_effects_are_the_tables(comparison, monkeypatch):
         assert (cells["players"], cells["field"], cells["verdict"]) == (str(row.players), row.field, row.verdict)
         assert cells["gain"] == f"{100 * row.effect:+.2f}"
         assert cells["95% interval"] == f"{100 * row.ci_low:+.2f} to {100 * row.ci_high:+.2f}"
-        assert cells["loses"].startswith(f"{1 - row.policy_rate:.2%} ±")
-        assert cells["baseline loses"].startswith(f"{1 - row.baseline_rate:.2%} ±")
+        assert cells["loses"] == f"{1 - row.policy_rate:.1%}"
+        assert cells["otherwise"] == f"{1 - row.baseline_rate:.1%}"
         assert cells["loses"] in str(comparison).replace("*", "")
 
 

@@ -1,10 +1,11 @@
 """`tune`: optimising a policy's parameters, and confirming the winner on deals that the search never saw."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Unpack
 
+import msgspec
 import numpy as np
 
 from simcards.commands import options as o
@@ -99,8 +100,7 @@ def tune(
         return result
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(msgspec.Struct, forbid_unknown_fields=True):
     """The result of one generation, or of the final. Its first two candidates are the start and the search's centre."""
 
     generation: int
@@ -109,9 +109,13 @@ class Trial:
     games: int
 
     def __post_init__(self) -> None:
-        figures = [self.generation, self.games, *self.gains]
-        if not (len(self.gains) == len(self.settings) > 2 and all(isinstance(each, int | float) for each in figures)):
+        if not len(self.gains) == len(self.settings) > 2:
             raise ValueError("a trial has a gain for each candidate")
+
+
+class _SavedTrials(msgspec.Struct, forbid_unknown_fields=True):
+    format: int
+    trials: list[Trial]
 
 
 class Tuning(SearchWork):
@@ -156,9 +160,9 @@ class Tuning(SearchWork):
         if Checkpoint.read(folder).most_deals > max(plan.deals for plan in self._plans):
             raise longer_run(folder)
         try:
-            trials = folder.read_json(TRIALS_FILE)["trials"] if folder.has(TRIALS_FILE) else []
-            self._saved = [Trial(**each) for each in trials]
-        except (KeyError, TypeError, ValueError):
+            if folder.has(TRIALS_FILE):
+                self._saved = msgspec.convert(folder.read_json(TRIALS_FILE), _SavedTrials).trials
+        except msgspec.ValidationError:
             raise folder.damaged(TRIALS_FILE) from None
         return [self._policy, *self._fields] if self._saved else []
 
@@ -179,7 +183,7 @@ class Tuning(SearchWork):
 
     def save_search(self, folder: RunFolder) -> None:
         if len(self._trials) > len(self._saved):
-            folder.write_json(TRIALS_FILE, {"trials": list(map(asdict, self._trials))})
+            folder.write_json(TRIALS_FILE, {"trials": msgspec.to_builtins(self._trials)})
             self._saved = list(self._trials)
 
     def _gains(self, run: Run, centre: Entrant, candidates: Sequence[Entrant], length: int = 1) -> list[float]:
