@@ -159,6 +159,7 @@ class Tuning(SearchWork):
         """Takes up the folder's trials, and returns who played in them."""
         if Checkpoint.read(folder).most_deals > max(plan.deals for plan in self._plans):
             raise longer_run(folder)
+        self._saved = []
         try:
             if folder.has(TRIALS_FILE):
                 self._saved = msgspec.convert(folder.read_json(TRIALS_FILE), _SavedTrials).trials
