@@ -32,14 +32,14 @@ def test_its_effect_is_that_of_comparing_the_same_two_players():
 
 @pytest.mark.parametrize("field", ["greedy", "random"])
 def test_changed_is_the_share_of_games_whose_moves_differ(field):
-    Path("mine.txt").write_text("play like greedy\nnever lead a seven")
+    Path("mine.txt").write_text("play like greedy\nnever lead a nine")
 
     def games(policy):
         seatings = [[policy, field], [field, policy]]
         return [record["moves"] for each in seatings for record in simcards.replay("sedma", each, games=30)]
 
     differing = sum(one != other for one, other in zip(games("mine.txt"), games("greedy"), strict=True))
-    result = simcards.theory("sedma", "never lead a seven", player="greedy", field=field, players=2, games=60)
+    result = simcards.theory("sedma", "never lead a nine", player="greedy", field=field, players=2, games=60)
     assert differing
     assert result.tables["effects"].changed[0] == pytest.approx(differing / 60)
 

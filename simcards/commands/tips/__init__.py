@@ -149,7 +149,7 @@ class TipSearch(SearchWork):
         self, scope: Scope, search: Search, effort: Effort, start: Sentences, about: str | None, command: str
     ) -> None:
         self._scope, self._search, self._effort = scope, search, effort
-        self.sentences = start
+        self.sentences = self._start = start
         self._promising: list[Edit] = []
         self._rounds = self._games = 0
         self._plans = _plans(search, [search.base], scope.games)
@@ -159,6 +159,7 @@ class TipSearch(SearchWork):
     def restore(self, folder: RunFolder) -> list[Entrant]:
         if Checkpoint.read(folder).most_deals > max(plan.deals for plan in self._plans):
             raise longer_run(folder)
+        self._rounds, self._games, self.sentences, self._promising = 0, 0, self._start, []
         if not folder.has(TRIALS_FILE):
             return []
         content = folder.read_json(TRIALS_FILE)
