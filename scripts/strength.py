@@ -71,6 +71,15 @@ def search() -> None:
     print_table("Win rates", ["", *HEADINGS], [["`search` against `expert`", *rates]])
 
 
+def handbook() -> None:
+    rows = (
+        [f"`{policy}` against `{field}`", *(rate(against(*at, policy, field, games)) for at in TABLES)]
+        for field, games in (("expert", "200k"), ("master", "50k"))
+        for policy in ("handbook", "primer")
+    )
+    print_table("Win rates", ["", *HEADINGS], rows)
+
+
 def hoarders() -> None:
     fields = [("hoarder", "1k"), ("hoarding_search", "500")]
     rows = (
@@ -113,7 +122,7 @@ def responses() -> None:
     print_table("What a best response gains over par", ["game", "players", "`expert`", "`master`"], rows())
 
 
-PARTS = {part.__name__: part for part in (matchups, search, hoarders, house_rules, stalemates, responses)}
+PARTS = {part.__name__: part for part in (matchups, search, handbook, hoarders, house_rules, stalemates, responses)}
 
 
 def main() -> None:
