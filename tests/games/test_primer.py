@@ -24,17 +24,10 @@ def test_with_every_switch_off_it_is_greedy(primer):
 
 
 @both_games
-<<<<<<< HEAD:tests/games/test_primer.py
 def test_it_needs_no_memory(primer):
     for record in simcards.replay(primer.game, primer, games=10):
-        for table, move in simcards.Table.from_record(record).history():
-            assert primer(FORGETTING[primer.game](table.view()), Rng(1)) == move
-=======
-def test_it_needs_no_memory(handbook):
-    for record in simcards.replay(handbook.game, handbook, games=10):
         for table, move in Playthrough.from_record(record).history():
-            assert handbook(FORGETTING[handbook.game](table.view()), Rng(1)) == move
->>>>>>> main:tests/games/test_handbook.py
+            assert primer(FORGETTING[primer.game](table.view()), Rng(1)) == move
 
 
 @pytest.mark.parametrize(
