@@ -205,7 +205,7 @@ def unpack(pickled_plan: bytes, run_id: str) -> PlanRunner:
     pool = _pools.setdefault(run_id, Pool(move_timeout, may_debug=False))
     pool.sources |= sources
     wanted = [[each if each.is_built_in else replace(each, pool=pool) for each in seating] for seating in plan.wanted]
-    return PlanRunner(Plan(plan.setup, plan.seed, plan.deals, tuple(map(tuple, wanted)), plan.rotate, plan.describe))
+    return PlanRunner(replace(plan, wanted=tuple(map(tuple, wanted))))
 
 
 async def _test_memories(run_id: str) -> set[str] | SimcardsError:

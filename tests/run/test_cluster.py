@@ -44,6 +44,14 @@ def test_weights_reach_the_workers(client):
     assert str(here) == str(there)
 
 
+def test_a_theory_is_measured_as_it_is_here(client):
+    here, there = (
+        simcards.theory("sedma", "never lead a nine", player="greedy", players=2, games=500, cluster=each)
+        for each in (None, client)
+    )
+    assert str(here) == str(there)
+
+
 def test_a_failure_on_a_worker_is_reported_as_it_is_here(client):
     @maija.policy
     def broken(view, rng):
