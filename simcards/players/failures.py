@@ -38,7 +38,9 @@ class FailureSummary(NamedTuple):
     @classmethod
     def of(cls, label: str, status: Status, detail: str, action: str = "") -> "FailureSummary":
         """Returns a summary whose reason is one line, with only the end of any traceback."""
-        lines = [line for line in detail.splitlines() if not re.fullmatch(r"[\s~^]*", line)][-_REASON_LINES:]
+        lines = [line for line in detail.splitlines() if not re.fullmatch(r"[\s~^]*", line)]
+        starts_with_cause = status == Status.DOESNT_LOAD and 'File "' not in detail
+        lines = lines[:_REASON_LINES] if starts_with_cause else lines[-_REASON_LINES:]
         reason = " ".join([action, *map(_inline, lines)]).strip()
         would_stutter = reason.startswith(status)  # as in "crashed: crashed (SIGSEGV)"
         return cls(label, status, reason if would_stutter else f"{status}: {reason}")
