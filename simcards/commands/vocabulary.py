@@ -41,9 +41,9 @@ def list_vocabulary(game: SomeGame) -> Result:
         _word("action", phrase, Sentence(False, action))
         for phrase, action in zip(vocabulary.actions, actions, strict=True)
     ]
-    [usual] = [clause for clause in actions if vocabulary.examples[0].startswith(f"never {clause.text}")][-1:]
+    shortest = min(actions, key=lambda clause: len(clause.text))
     rows += [
-        _word("condition", phrase, Sentence(False, usual, (_example(phrase, vocabulary),)))
+        _word("condition", phrase, Sentence(False, shortest, (_example(phrase, vocabulary),)))
         for phrase in vocabulary.conditions
     ]
     rows += [
@@ -63,10 +63,11 @@ def list_vocabulary(game: SomeGame) -> Result:
 def _example(phrase: Phrase, vocabulary: Vocabulary) -> Clause:
     if not phrase.takes_a_kind:
         return phrase.clause(amount=(phrase.tried or [at_least(3)])[-1] if "{n}" in phrase.text else None)
-    return phrase.clause(
-        next((each for each in phrase.tried_kinds if each != vocabulary.kinds[0]), vocabulary.kinds[1])
-    )
+    any_card, _, usual, *_ = vocabulary.kinds
+    return phrase.clause(next((each for each in phrase.tried_kinds if each != any_card), usual))
 
 
 def _word(part: str, phrase: Phrase, example: Sentence) -> Word:
-    return Word(part, phrase.text.format(cards="CARDS", kind="CARDS", n="N"), str(example), phrase.meaning)
+    return Word(
+        part, phrase.text.format(cards="CARDS", kind="CARDS", kinds="CARDS", n="N"), str(example), phrase.meaning
+    )

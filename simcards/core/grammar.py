@@ -28,10 +28,14 @@ LONGEST_SENTENCE = 300
 
 # Words are written bare here, as they are in a vocabulary's patterns, and rules in braces.
 _GRAMMAR = {
-    "start": "{mode} {action} [{link} {condition} (and {condition})*]",
-    "!mode": "always | never",
-    "!link": "when | whenever | while | if | as long as | unless",
-    "cards": "[{n}] {kind}",
+    "start": "{mode} {action} [{conditions}] | {conditions} [then] {mode} {action}",
+    "mode": "{always} | never | don't | do not",
+    "always": "always",
+    "conditions": "(when | whenever | while | if | once | as long as | {unless}) {condition} (and {condition})*",
+    "unless": "unless | until | except (when | if)",
+    "cards": "{n} {counted} | {kinds}",
+    "kinds": "{kind}",
+    "kind": "{counted} | {uncounted}",
 }
 _AMOUNTS = {
     "[= | == | exactly | only | just] {number}": exactly,
@@ -48,16 +52,20 @@ _NUMBERS = (
     "eighteen nineteen twenty"
 )
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
-_WORD = re.compile(r"[<>=!]=?|\d+\b|[^\W_]+(?:['-][^\W_]+)*|[^\s,]")
+_DIGITS |= {"thirty": "30", "forty": "40", "fifty": "50"}
+_PLURAL = re.compile(r"(\d+)'?s|(six)es|(.{3,})s")
+_WORD = re.compile(r"[<>=!]=?|\d+(?:'?s)?\b|[^\W_]+(?:['-][^\W_]+)*|[^\s,]")
 _IN_PATTERN = re.compile(rf"\{{(\w+)\}}|[][()|*]|({_WORD.pattern})")
 _BRACKETS = {"[": " (", "]": ")? "}  # lark's own square brackets keep equal expansions apart, and then refuse them
 _MOST_OFFERED = 12
+_LIKENESS = 0.7  # of a word to one that it may be a slip for
 
 
 def stem(word: str) -> str:
     """Returns what all spellings of a word have in common, whatever their case and number."""
     word = word.lower()
-    word = word.removesuffix("s") if len(word) > 3 else word
+    if plural := _PLURAL.fullmatch(word):
+        word = plural[1] or plural[2] or plural[3]
     return _DIGITS.get(word, word)
 
 
@@ -95,7 +103,8 @@ class _Parser:
         choices: dict[str, list[tuple[str, ...]]] = {
             "action": [(each.text, each.also) for each in vocabulary.actions],
             "condition": [(each.text, each.also) for each in vocabulary.conditions],
-            "kind": [(each.one, each.many, each.also) for each in vocabulary.kinds],
+            "counted": [(each.one, each.many, each.also) for each in vocabulary.kinds],
+            "uncounted": [(each.uncounted,) for each in vocabulary.kinds],
             "n": [(each,) for each in _AMOUNTS],
         }
         rules = [f"{name}: {self._rule(pattern)}" for name, pattern in _GRAMMAR.items()]
@@ -103,11 +112,12 @@ class _Parser:
             aliased = (
                 f"({self._rule(' | '.join(filter(None, patterns)))}) -> {name}_{index}"
                 for index, patterns in enumerate(entries)
+                if any(patterns)
             )
-            rules.append(f"{name}: {' | '.join(aliased)}")
+            rules.append(f"{name}: {' | '.join(aliased) or 'NOTHING'}")
         self._numerals = [word.terminal for key, word in self._words.items() if key.isdecimal()]  # such as a rank's
         rules.append(f"!number: {' | '.join(['NUMBER', *self._numerals])}")
-        rules.append(f"%declare NUMBER UNKNOWN {' '.join(word.terminal for word in self._words.values())}")
+        rules.append(f"%declare NUMBER UNKNOWN NOTHING {' '.join(word.terminal for word in self._words.values())}")
         self._lark = lark.Lark("\n".join(rules), lexer=self._lexer(), maybe_placeholders=False)
 
     def parse(self, text: str) -> Sentence:
@@ -115,10 +125,13 @@ class _Parser:
             tree = self._lark.parse(text)
         except (lark.UnexpectedToken, lark.UnexpectedEOF) as error:
             raise self._not_understood(text, error) from None
-        mode, action, *rest = (each for each in tree.children if isinstance(each, lark.Tree))
-        is_unless = bool(rest) and rest[0].children[0] == stem("unless")
-        conditions = tuple(map(self._clause, rest[1:]))
-        return Sentence(mode.children[0] == stem("always"), self._clause(action), conditions, is_unless)
+        parts = list(tree.iter_subtrees_topdown())
+        [action], conditions = (
+            tuple(self._clause(part) for part in parts if part.data.startswith(f"{rule}_"))
+            for rule in ("action", "condition")
+        )
+        rules = {part.data for part in parts}
+        return Sentence("always" in rules, action, conditions, "unless" in rules)
 
     def _rule(self, pattern: str) -> str:
         def translated(found: re.Match[str]) -> str:
@@ -126,9 +139,15 @@ class _Parser:
                 return _BRACKETS.get(found[0]) or f" {found[1] or found[0]} "
             if found[2] in _ARTICLES:
                 return ""
-            return f" {self._words.setdefault(stem(found[2]), _Word(f'W{len(self._words)}', found[2])).terminal} "
+            return f" {self._terminal(found[2])} "
 
         return re.sub(r"\s+\*", "*", _IN_PATTERN.sub(translated, pattern.replace(",", "")))
+
+    def _terminal(self, spelling: str) -> str:
+        """Returns a word's terminal. Its shortest spelling is the one that errors offer."""
+        word = self._words.get(stem(spelling), _Word(f"W{len(self._words)}", spelling))
+        self._words[stem(spelling)] = word._replace(spelling=min(word.spelling, spelling, key=len))
+        return word.terminal
 
     def _lexer(self) -> type[lark.lexer.Lexer]:
         words = self._words
@@ -150,7 +169,8 @@ class _Parser:
         parts = {name: (int(index), part) for part in tree.iter_subtrees() for name, index in _named(part)}
         phrases = self._vocabulary.actions if "action" in parts else self._vocabulary.conditions
         phrase = phrases[parts["action" if "action" in parts else "condition"][0]]
-        kind = self._vocabulary.kinds[parts["kind"][0]] if "kind" in parts else None
+        named = parts.get("counted") or parts.get("uncounted")
+        kind = self._vocabulary.kinds[named[0]] if named else None
         if "n" not in parts:
             return phrase.clause(kind)
         index, amount = parts["n"]
@@ -159,24 +179,47 @@ class _Parser:
         return phrase.clause(kind, makers[index](*numbers))
 
     def _not_understood(self, text: str, error: lark.UnexpectedToken | lark.UnexpectedEOF) -> InputError:
-        terminals = {getattr(each, "name", each) for each in error.expected}
-        skipped = self._numerals if "NUMBER" in terminals else ()
-        fitting = [word.spelling for word in self._words.values() if word.terminal in terminals - {*skipped}]
-        fitting = ["a number"] * ("NUMBER" in terminals) + fitting
+        expected = {getattr(each, "name", each) for each in error.expected}
         if isinstance(error, lark.UnexpectedEOF):
             start, word, trouble = len(text) + 1, "", "this sentence stops too soon"
         else:
             start, word = error.token.start_pos or 0, text[error.token.start_pos : error.token.end_pos]
             trouble = f"{brief(word)} is not understood here"
-        nearest = difflib.get_close_matches(word.lower(), [each.lower() for each in fitting], n=3)
-        spelled = {each.lower(): each for each in fitting}
-        offer = f"Did you mean {listed((spelled[each] for each in nearest), 'or')}?" if nearest else ""
-        if fitting and not nearest:
-            offer = (
-                f"It could go on with: {', '.join(fitting[:_MOST_OFFERED])}{', ...' * bool(fitting[_MOST_OFFERED:])}"
-            )
-        pointer = " " * start + "^" * max(len(word), 1)
-        return InputError(f"{trouble}.\n  {text}\n  {pointer}\n{offer or 'The sentence should end before it.'}")
+        spellings = {each.spelling.lower(): each.spelling for each in self._words.values() if each.terminal in expected}
+        if nearest := difflib.get_close_matches(word.lower(), spellings, cutoff=_LIKENESS):
+            offer = f"Did you mean {listed((spellings[each] for each in nearest), 'or')}?"
+        elif expected == self._first("start"):
+            offer = f'A sentence starts with "always" or "never", as in "{self._vocabulary.examples[0]}".'
+        elif offers := self._offers(expected):
+            offer = f"It could go on with {listed(offers, 'or')}."
+        else:
+            offer = "The sentence should end before it."
+        return InputError(f"{trouble}.\n  {text}\n  {' ' * start}{'^' * max(len(word), 1)}\n{offer}")
+
+    def _offers(self, expected: set[str]) -> list[str]:
+        """Names the words that may come next, and describes the parts of a sentence that may."""
+        words, described, rest = self._vocabulary, [], set(expected)
+        for rule, offer in {
+            "action": f'an action such as "{words.actions[0].clause(words.kinds[1]).text}"',
+            "condition": f'a condition such as "{words.conditions[0].text}"',
+            "conditions": '"when" and a condition',
+            "counted": f'cards such as "{words.kinds[1].one}"',
+            "n": 'an amount such as "at least 3"',
+            "number": "a number",
+        }.items():
+            if self._first(rule) <= expected and self._first(rule) & rest:
+                described.append(offer)
+                rest -= self._first(rule)
+        fitting = {key: f'"{word.spelling}"' for key, word in self._words.items() if word.terminal in rest}
+        # Synonyms are named only where nothing else fits.
+        usual = {"and", *(key for each in (*words.actions, *words.conditions) for key in stems(each.text))}
+        named = [spelling for key, spelling in fitting.items() if key in usual][:_MOST_OFFERED]
+        return [*named, *described] or list(fitting.values())
+
+    def _first(self, rule: str) -> set[str]:
+        """Returns the terminals that a rule can start with."""
+        heads = {each.expansion[0] for each in self._lark.rules if each.origin.name == rule}
+        return {name for head in heads for name in ([head.name] if head.is_term else self._first(head.name))}
 
 
 def _named(tree: lark.Tree[lark.Token]) -> list[tuple[str, str]]:

@@ -58,12 +58,13 @@ class Kind(NamedTuple):
     many: str
     cards: int  # perhaps with one of the game's `marks`
     also: str = ""  # a pattern for other names
+    uncounted: str = ""  # a name that can't follow a number, as 20 "points" aren't 20 cards
 
     def counted(self, amount: Amount) -> str:
         if amount == SOME:
             return self.one
         is_single = (amount.low or amount.high) == 1
-        return f"{amount} {re.sub('^an? ', '', self.one) if is_single else self.many}"
+        return f"{amount} {re.sub('^(an?|the) ', '', self.one) if is_single else self.many}"
 
 
 class Clause(NamedTuple):
@@ -80,8 +81,8 @@ class Clause(NamedTuple):
 class Phrase:
     """One entry of a vocabulary.
 
-    In its text, {cards} stands for a kind of card with perhaps an amount before it, {kind} for one without, and {n}
-    for an amount. A pattern may also have [optional words] and (one | another).
+    In its text, {cards} stands for a kind of card with perhaps an amount before it, {kind} or {kinds} for one without,
+    and {n} for an amount. A pattern may also have [optional words] and (one | another).
     """
 
     text: str
@@ -95,11 +96,12 @@ class Phrase:
 
     @property
     def takes_a_kind(self) -> bool:
-        return "{cards}" in self.text or "{kind}" in self.text
+        return any(each in self.text for each in ("{cards}", "{kind}", "{kinds}"))
 
     def clause(self, kind: Kind | None = None, amount: Amount | None = None) -> Clause:
         amount = amount or self.amount
-        text = self.text.format(cards=kind and kind.counted(amount), kind=kind and kind.one, n=amount)
+        names = {"cards": kind.counted(amount), "kind": kind.one, "kinds": kind.many} if kind else {}
+        text = self.text.format(**names, n=amount)
         text = re.sub(r"\b1 (card|suit|player|point|trump|spade)s\b", r"1 \1", text)
         return Clause(text, self.measure, kind.cards if kind else self.cards, amount, self.meaning)
 
@@ -129,5 +131,5 @@ class Sentence(NamedTuple):
 class Vocabulary:
     actions: Sequence[Phrase]
     conditions: Sequence[Phrase]
-    kinds: Sequence[Kind]
+    kinds: Sequence[Kind]  # any card, and then two that serve as examples
     examples: Sequence[str]  # whole sentences, for a starter file

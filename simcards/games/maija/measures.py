@@ -35,6 +35,7 @@ class Position(IntEnum):
     LONGEST_SUIT = 10
     UNBEATABLE = 11  # cards of the attack, by the cards of this kind in hand
     HELD_OF_ATTACK = 12  # cards of its suit
+    NOT_DISCARDED = 13
 
 
 class Attack(IntEnum):
@@ -61,6 +62,13 @@ class Defence(IntEnum):
     SUITS_HELD = 26
 
 
+class AnyMove(IntEnum):
+    """Each counts cards of the hand, at an attack and a defence alike."""
+
+    PLAYED = 40
+    KEPT = 41
+
+
 def of_position(view: View, measure: int, kind: int) -> int:
     among = _meant(view, kind)
     if measure == Position.STOCK:
@@ -71,6 +79,8 @@ def of_position(view: View, measure: int, kind: int) -> int:
         return cards.count(view.table & among)
     if measure == Position.DISCARDS:
         return cards.count(view.discards & among)
+    if measure == Position.NOT_DISCARDED:
+        return cards.count(among & ~view.discards)
     if measure == Position.PLAYERS:
         return view.players
     if measure == Position.SUITS:
@@ -94,6 +104,8 @@ def of_position(view: View, measure: int, kind: int) -> int:
 
 
 def of_move(view: View, move: int, measure: int, kind: int) -> int:
+    if measure >= AnyMove.PLAYED:
+        return cards.count(view.hand & _meant(view, kind) & select(measure == AnyMove.PLAYED, move, ~move))
     if (measure >= Defence.SPENT) != (view.table != 0):
         return NOT_NOW
     if view.table:
@@ -146,8 +158,11 @@ def _of_defence(view: View, move: int, measure: int, among: int) -> int:
 def ceiling(view: View, measure: int, kind: int) -> int:
     if measure == Defence.PICKED_UP or measure == Defence.BEATEN:
         return cards.count(view.table & _meant(view, kind))
-    if measure == Attack.LED or measure == Attack.IS_LONGEST or measure == Defence.SPENT:
-        return cards.count(view.hand & _meant(view, kind))
+    held = view.hand & _meant(view, kind)
+    if measure == Attack.LED or measure == Attack.IS_LONGEST or measure == AnyMove.KEPT:
+        return cards.count(held)
+    if measure == Defence.SPENT or measure == Defence.TRUMPED_WITH or measure == AnyMove.PLAYED:
+        return cards.count(held & select(view.table, _usable(view), cards.ALL))
     return cards.count(cards.ALL)
 
 
@@ -164,8 +179,7 @@ def next_move(view: View, move: int) -> int:
         return _next_attack(view, move)
     if move == NOT_NOW:
         return cards.NONE
-    targets = view.table & ~MAIJA
-    usable = view.hand & (cards.suit_of(view.table) | view.trumps) & ~MAIJA
+    targets, usable = view.table & ~MAIJA, _usable(view)
     beaten, spent = move & targets, move & usable
     while True:
         spent = _next_as_many(spent, usable)
@@ -176,6 +190,11 @@ def next_move(view: View, move: int) -> int:
             spent = select(cards.count(beaten) <= cards.count(usable), cards.lowest_n(usable, cards.count(beaten)), 0)
         if is_legal(view, beaten | spent):
             return beaten | spent
+
+
+def _usable(view: View) -> int:
+    """Returns the cards in hand whose suit lets them beat the attack."""
+    return view.hand & (cards.suit_of(view.table) | view.trumps) & ~MAIJA
 
 
 def _next_attack(view: View, move: int) -> int:

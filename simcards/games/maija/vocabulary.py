@@ -2,7 +2,7 @@
 
 from simcards import cards
 from simcards.core.vocabulary import NONE, SOME, Kind, Phrase, Vocabulary, at_least, at_most, either_side_of, exactly
-from simcards.games.maija.measures import PLAIN, TRUMPS, Attack, Defence, Position
+from simcards.games.maija.measures import PLAIN, TRUMPS, AnyMove, Attack, Defence, Position
 from simcards.games.maija.rules import MAIJA
 
 _HIGH = sum(map(cards.of_rank, range(11, 15)))
@@ -10,7 +10,7 @@ _LOW = sum(map(cards.of_rank, range(2, 8)))
 
 CARD = Kind("a card", "cards", cards.ALL, "anything")
 HER = Kind("Maija", "Maija", MAIJA, "Musta Maija | queen of spades | her")
-TRUMP = Kind("a trump", "trumps", cards.ALL | TRUMPS)
+TRUMP = Kind("a trump", "trumps", cards.ALL | TRUMPS, "trump card")
 PLAIN_CARD = Kind("a plain card", "plain cards", cards.ALL | PLAIN, "non-trump")
 SPADE = Kind("a spade", "spades", cards.SPADES)
 ACE = Kind("an ace", "aces", cards.ACES)
@@ -24,12 +24,14 @@ _KINDS = (
     Kind("a king", "kings", cards.of_rank(13)),
     Kind("a queen", "queens", cards.of_rank(12)),
     Kind("a jack", "jacks", cards.of_rank(11)),
+    Kind("the ace of trumps", "aces of trumps", cards.ACES | TRUMPS, "trump ace"),
     Kind("a heart", "hearts", cards.HEARTS),
     Kind("a diamond", "diamonds", cards.DIAMONDS),
     Kind("a club", "clubs", cards.CLUBS),
 )
 
-_LEAD = "(lead | play | attack with | pass on)"
+_LEAD = "(lead | attack with | pass [on])"
+_PLAY = f"(play | {_LEAD})"  # where only a lead can be meant
 _TAKE = "(pick up | take)"
 _NO_TRUMPS = cards.ALL | PLAIN
 _NEXT = "(next player | defender)"
@@ -39,34 +41,50 @@ _ACTIONS = (
     Phrase(
         "lead {cards}",
         Attack.LED,
-        f"{_LEAD} {{cards}}",
+        f"{_LEAD} {{cards}} | pass {{cards}} on",
         tried=(SOME, exactly(1), at_least(3)),
         tried_kinds=(CARD, HER, TRUMP, SPADE, ACE, KING_OR_ACE, HIGH_CARD, LOW_CARD),
     ),
-    Phrase("lead Maija alone", Attack.IS_ONLY, f"{_LEAD} Maija (alone | on her own)", cards=MAIJA),
-    Phrase("lead my longest suit", Attack.IS_LONGEST, f"{_LEAD} [from] longest suit", meaning="trumps included"),
-    Phrase("lead my longest plain suit", Attack.IS_LONGEST, "lead longest suit other than trumps", cards=_NO_TRUMPS),
-    Phrase("lead my shortest suit", Attack.IS_SHORTEST, f"{_LEAD} [from] shortest suit", meaning="trumps included"),
+    Phrase("lead Maija alone", Attack.IS_ONLY, f"{_PLAY} Maija (alone | on her own | by herself)", cards=MAIJA),
+    Phrase("lead my longest suit", Attack.IS_LONGEST, f"{_PLAY} [from] longest suit", meaning="trumps included"),
+    Phrase(
+        "lead my longest plain suit",
+        Attack.IS_LONGEST,
+        f"{_PLAY} [from] longest ((plain | non-trump) suit | suit (other than | except) trumps)",
+        cards=_NO_TRUMPS,
+    ),
+    Phrase("lead my shortest suit", Attack.IS_SHORTEST, f"{_PLAY} [from] shortest suit", meaning="trumps included"),
     Phrase("lead my shortest plain suit", Attack.IS_SHORTEST, cards=_NO_TRUMPS),
-    Phrase("lead my lowest card", Attack.HAS_LOWEST, meaning="by rank, alone or with others"),
+    Phrase("lead my lowest card", Attack.HAS_LOWEST, f"{_LEAD} lowest [card]", meaning="by rank, alone or with others"),
     Phrase("lead my lowest plain card", Attack.HAS_LOWEST, cards=_NO_TRUMPS, meaning="alone or with others"),
-    Phrase("lead my highest card", Attack.HAS_HIGHEST, meaning="by rank, alone or with others"),
+    Phrase(
+        "lead my highest card", Attack.HAS_HIGHEST, f"{_LEAD} highest [card]", meaning="by rank, alone or with others"
+    ),
     Phrase("lead my highest plain card", Attack.HAS_HIGHEST, cards=_NO_TRUMPS, meaning="alone or with others"),
+    Phrase("lead my lowest trump", Attack.HAS_LOWEST, cards=TRUMP.cards, meaning="alone or with others", tried=()),
+    Phrase("lead my highest trump", Attack.HAS_HIGHEST, cards=TRUMP.cards, meaning="alone or with others", tried=()),
     Phrase(
         "lead as many cards of a suit as I may",
         Attack.SHORT_OF_LIMIT,
-        "lead (as many [cards] as | all) I (may | can) [of a suit]",
+        f"{_LEAD} ((as many [cards] as | all) I (may | can) [of a suit] | as many [cards] as possible)",
         NONE,
     ),
     Phrase("lead all my cards of a suit", Attack.KEPT_OF_SUIT, "empty a suit | lead a whole suit", NONE),
     Phrase(
         "lead as many cards as the next player holds",
         Attack.SHORT_OF_DEFENDER,
-        f"lead as many [cards] as {_NEXT} (holds | has)",
+        f"{_LEAD} as many [cards] as {_NEXT} (holds | has)",
         NONE,
     ),
+    Phrase(
+        "lead fewer cards than the next player holds",
+        Attack.SHORT_OF_DEFENDER,
+        f"{_LEAD} (fewer | less) [cards] than {_NEXT} (holds | has)",
+        tried=(),
+    ),
+    Phrase("lead a single card", Attack.LED, f"{_LEAD} (single | lone) card", exactly(1), tried=()),
     Phrase("lead my last cards", Attack.KEPT, "lead my whole hand", NONE),
-    Phrase("lead so as to keep {cards}", Attack.KEPT, "(keep | hold back | hide | save) {cards}", tried_kinds=[TRUMP]),
+    Phrase("lead so as to keep {cards}", Attack.KEPT, tried_kinds=[TRUMP]),
     Phrase("lead so as to keep {n} suits", Attack.SUITS_KEPT, tried=(at_most(1), at_most(2))),
     Phrase("trump", Defence.TRUMPED_WITH, "ruff", meaning="beat a card of another suit with a trump"),
     Phrase(
@@ -79,7 +97,7 @@ _ACTIONS = (
     Phrase(
         "beat with {cards}",
         Defence.SPENT,
-        "(spend | use | defend with) {cards}",
+        "defend with {cards}",
         tried=_FEW,
         tried_kinds=(TRUMP, HIGH_TRUMP, ACE, KING_OR_ACE, SPADE),
     ),
@@ -91,25 +109,47 @@ _ACTIONS = (
         tried=(SOME, at_least(2), at_least(3)),
         tried_kinds=(CARD, TRUMP, LOW_CARD),
     ),
-    Phrase("pick up", Defence.PICKED_UP, meaning="one card or more", tried=()),
+    Phrase("pick up", Defence.PICKED_UP, "take", meaning="one card or more", tried=()),
     Phrase("pick up everything", Defence.BEATEN, f"{_TAKE} (everything | all | whole attack) | beat nothing", NONE),
     Phrase("beat everything", Defence.PICKED_UP, "beat (all | whole attack)", NONE),
-    Phrase("beat only a part", Defence.IS_PART, "beat [only] part [of attack]", meaning="and pick up the rest"),
-    Phrase("beat all I can", Defence.IS_ALL_IT_CAN, "beat (what | as much as | as many as) I can"),
+    Phrase(
+        "beat only a part",
+        Defence.IS_PART,
+        "beat [only | just] (part | some) [of attack]",
+        meaning="and pick up the rest",
+    ),
+    Phrase("beat all I can", Defence.IS_ALL_IT_CAN, "beat (what | everything | as much as | as many [cards] as) I can"),
     Phrase("beat all I can without trumps", Defence.IS_ALL_IT_CAN, "beat what I can without trumps", cards=_NO_TRUMPS),
     Phrase("defend so as to hold {n} suits", Defence.SUITS_HELD, tried=(at_most(1), at_most(2))),
+    Phrase("play {cards}", AnyMove.PLAYED, "(spend | use | waste) {cards}", meaning="in attack or defence"),
+    Phrase(
+        "save {kinds}",
+        AnyMove.PLAYED,
+        "(hide | hold back | hold on to) {kinds} | (hold | keep) {kinds} back",
+        NONE,
+        meaning="play none",
+    ),
+    Phrase("keep Maija", AnyMove.PLAYED, "keep her", NONE, MAIJA, tried=()),
+    Phrase("keep {cards} in hand", AnyMove.KEPT, "keep {n} {counted}", meaning="in attack or defence"),
 )
 
 _CONDITIONS = (
-    Phrase("the stock lasts", Position.STOCK, "there is a stock | stock is not (gone | empty)"),
-    Phrase("the stock is gone", Position.STOCK, "stock is empty | there is no stock | stock has run out", NONE),
+    Phrase("the stock lasts", Position.STOCK, "there is [still] a stock | stock (is not | isn't) (gone | empty)"),
+    Phrase(
+        "the stock is gone", Position.STOCK, "stock is empty | there is no stock | stock (has run | runs) out", NONE
+    ),
     Phrase(
         "the stock has {n} cards",
         Position.STOCK,
-        "[cards in] stock [is | has] {n} [cards]",
+        "[cards in] stock [is | has] {n} [cards] [left] | there (are | is) {n} cards [left] in stock",
         tried=either_side_of(1, 2, 4, 6, 10, 16, 24),
     ),
-    Phrase("I hold {cards}", Position.HAND, "I have {cards}", tried_kinds=(HER, TRUMP, SPADE, ACE, PLAIN_CARD)),
+    Phrase(
+        "I hold {cards}",
+        Position.HAND,
+        "I (hold | have) {cards} [left]",
+        tried_kinds=(HER, TRUMP, SPADE, ACE, PLAIN_CARD),
+    ),
     Phrase(
         "I don't hold {kind}", Position.HAND, "I (don't | do not) (hold | have) {kind}", NONE, tried_kinds=(HER, SPADE)
     ),
@@ -139,12 +179,17 @@ _CONDITIONS = (
     Phrase("I can't beat everything", Position.UNBEATABLE, "I (can't | cannot) beat (everything | all | whole attack)"),
     Phrase("I can beat everything without trumps", Position.UNBEATABLE, amount=NONE, cards=_NO_TRUMPS),
     Phrase("I hold {n} cards of the attack's suit", Position.HELD_OF_ATTACK, tried=either_side_of(0, 1)),
-    Phrase("{n} players are left", Position.PLAYERS_LEFT, "players left {n}", tried=either_side_of(2, 3, 4)),
+    Phrase(
+        "{n} players are left",
+        Position.PLAYERS_LEFT,
+        "players left {n} | there are {n} players left | {n} players remain",
+        tried=either_side_of(2, 3, 4),
+    ),
     Phrase("{n} players began", Position.PLAYERS, "there are {n} players | players {n}", tried=()),
     Phrase(
         "the next player holds {n} cards",
         Position.NEXT_HOLDS,
-        f"{_NEXT} (holds | has) {{n}} [cards]",
+        f"{_NEXT} (holds | has) {{n}} [cards] [left]",
         tried=either_side_of(1, 2, 3, 4, 5, 7),
     ),
     Phrase(
@@ -154,7 +199,8 @@ _CONDITIONS = (
         tried=either_side_of(1, 2, 4, 6),
     ),
     Phrase("the next player is known to hold {cards}", Position.KNOWN_OF_NEXT),
-    Phrase("the discards have {cards}", Position.DISCARDS, "{cards} (are | is) gone"),
+    Phrase("the discards have {cards}", Position.DISCARDS, "{n} {counted} (are | is) gone | {kind} is gone"),
+    Phrase("all {kinds} are gone", Position.NOT_DISCARDED, "{kinds} are [all] gone", NONE),
 )
 
 VOCABULARY = Vocabulary(

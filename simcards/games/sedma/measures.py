@@ -35,6 +35,8 @@ class Position(IntEnum):
     THEIR_POINTS = 12
     HOLDER = 13  # as a Who
     LEADER = 14
+    NOT_PLAYED = 15
+    PARTNERS = 16
 
 
 class Who(IntEnum):
@@ -57,6 +59,7 @@ class Move(IntEnum):
     THROWN = 7
     THROWN_HIGHEST = 8
     THROWN_LOWEST = 9
+    FED = 10  # to a trick that the partner holds
 
 
 def of_position(view: View, measure: int, kind: int) -> int:
@@ -75,6 +78,10 @@ def of_position(view: View, measure: int, kind: int) -> int:
         return cards.count((view.played[0] | view.played[1] | view.played[2] | view.played[3]) & among)
     if measure == Position.UNSEEN:
         return cards.count(unseen(view) & among)
+    if measure == Position.NOT_PLAYED:
+        return cards.count((unseen(view) | view.hand | view.partner_hand) & among)
+    if measure == Position.PARTNERS:
+        return int(partner(view) != view.seat)
     if measure == Position.PARTNERS_LAST:
         return cards.count(recent(view, partner(view)) & among) * view.rules.pairs
     if measure == Position.PLAYERS:
@@ -99,6 +106,8 @@ def of_move(view: View, move: int, measure: int, kind: int) -> int:
     among, takers = _meant(view, kind), view.led | SEVENS
     if measure == Move.PLAYED:
         is_now = True
+    elif measure == Move.FED:
+        is_now = view.trick != 0 and view.holder != view.seat and is_ours(view, view.holder)
     elif measure <= Move.LED_LOWEST:
         is_now = not view.trick
     elif measure <= Move.CONTINUED_WITH:
