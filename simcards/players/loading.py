@@ -20,7 +20,7 @@ from simcards.players.pool import Pool
 from simcards.players.remote import loading_limit, reporting_load_failure
 from simcards.players.strategy import is_a_strategy, obeying, read_strategy
 from simcards.players.weights import read_weights
-from simcards.text import read_path
+from simcards.text import listed, read_path
 
 _Load = Callable[[], tuple[list[Policy], list[str]]]  # gives policies, and the files that they imported
 PolicyLike = str | Path | Policy
@@ -108,9 +108,9 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
         base, bases_folder, build = _unravelled(game, given, folder)
         return build(find_policy(game, base, bases_folder))
     if match := _FROM_WEIGHTS.fullmatch(given.strip()):
-        policy, settings = read_weights(game, (folder or Path()) / match["file"]).as_policy(), match["settings"]
+        policy, settings = read_weights(game, _path_from(folder, match["file"])).as_policy(), match["settings"]
     elif match := _FROM_FILE.fullmatch(given.strip()):
-        policy, settings = policy_in(game, (folder or Path()) / match["file"], match["name"]), match["settings"]
+        policy, settings = policy_in(game, _path_from(folder, match["file"]), match["name"]), match["settings"]
     else:
         name, _, settings = given.partition(":")
         built_in = {policy.name: policy for policy in game.policies}
@@ -120,7 +120,16 @@ def find_policy(game: SomeGame, given: PolicyLike, folder: Path | None = None) -
             own = 'FILE.txt, FILE.py:NAME, DIR/player.npz or "cmd:PROGRAM"'
             raise InputError(f"{unknown(f'{game.name} policy', name, built_in)} Or give your own: {own}.")
         policy = built_in[name.strip().lower()]
+        _point_to_another(game, policy, settings)
     return policy.using(**parse_settings(settings or "", "parameter"))
+
+
+def _point_to_another(game: SomeGame, policy: Policy, settings: str) -> None:
+    """Refuses settings for a built-in policy that has no parameters, if another has them all."""
+    names = set(parse_settings(settings, "parameter"))
+    others = [f"{each.name}:{settings}" for each in game.policies if names <= set(each.parameters)]
+    if names and others and not policy.parameters:
+        raise InputError(f"{policy.name} has no parameters. Did you mean {listed(others, 'or')}?")
 
 
 def _unravelled(
@@ -129,12 +138,17 @@ def _unravelled(
     """Returns a strategy's base that is no strategy, the folder which that counts from, and what builds on it."""
     if not (match := _strategy_named(given)):
         return given, folder, lambda policy: policy
-    path = (folder or Path()) / match["file"]
+    path = _path_from(folder, match["file"])
     if depth == _MOST_BASES:
         raise InputError(f"{path} plays like itself, or is in a chain of more than {_MOST_BASES} strategy files.")
     written, settings = read_strategy(game, path), parse_settings(match["settings"] or "", "parameter")
     base, bases_folder, build = _unravelled(game, written.base, path.parent, depth + 1)
     return base, bases_folder, lambda policy: obeying(build(policy), written.sentences, str(path)).using(**settings)
+
+
+def _path_from(folder: Path | None, written: str) -> Path:
+    """Returns a path that counts from this folder, unless it starts at the root or at a home folder."""
+    return Path(written) if folder is None or written.startswith("~") else folder / written
 
 
 def _as_path(given: object) -> str:

@@ -45,6 +45,14 @@ def test_it_drops_a_sentence_that_it_started_with_if_that_hurts():
     assert "never take the trick" not in sentences(simcards.tips("sedma", start="start.txt", sentences=2, **QUICK))
 
 
+def test_a_base_in_the_home_folder_is_saved_as_it_was_written(monkeypatch):
+    Path("base.txt").write_text("play like greedy\nnever lead a seven")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(Path.cwd()))
+    simcards.tips("sedma", player="~/base.txt", sentences=1, save="club/best.txt", **{**QUICK, "games": 100})
+    assert str(simcards.load_policy("sedma", "club/best.txt").sentences[-1]) == "never lead a seven"
+
+
 def test_it_improves_a_users_policy(policy_file):
     policy_file("@sedma.policy\ndef bot(view, rng): return cards.lowest(view.legal)")
     result = simcards.tips("sedma", player="bots.py", sentences=2, save="club/best.txt", **QUICK)

@@ -61,6 +61,9 @@ MEANINGS = {
                 and cards.count(view.hand & cards.suit_of(move)) == longest(view.hand & ~view.trumps)
             )
         ),
+        "always save trumps": lambda view, move: not move & view.hand & view.trumps,
+        "always play an ace": lambda view, move: move & view.hand & cards.ACES,
+        "always keep at least 2 spades in hand": lambda view, move: cards.count(view.hand & cards.SPADES & ~move) > 1,
         "always beat with an ace": lambda view, move: not view.table or move & view.hand & cards.ACES,
         "always trump when stock > 10": lambda view, move: (
             not view.table or view.stock_size <= 10 or move & view.hand & ~cards.suit_of(view.table)
@@ -77,6 +80,9 @@ MEANINGS = {
         "always play a red card": lambda view, move: move & (cards.HEARTS | cards.DIAMONDS),
         "always lead a paired card": lambda view, move: (
             view.trick or (not move & sedma.SEVENS and cards.count(view.hand & cards.rank_of(move)) > 1)
+        ),
+        "never feed my partner a blank": lambda view, move: (
+            not (view.trick and view.players == 4 and view.holder == view.seat ^ 2 and move & sedma.BLANKS)
         ),
         "never take the trick": lambda view, move: not view.trick or not move & (view.led | sedma.SEVENS),
         "always continue when points in the trick < 20": lambda view, move: (
@@ -192,6 +198,13 @@ def test_a_strategy_may_build_on_another_and_pass_settings_on():
     assert policy.values == {"hide_until": 3, "save_trumps": True}
 
 
+def test_a_base_may_be_in_the_home_folder(monkeypatch):
+    strategy("greedy", "never lead a ten", name="home/first.txt")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(Path("home").resolve()))
+    assert simcards.load_policy("sedma", strategy("~/first.txt", name="club/mine.txt")).sentences
+
+
 def test_the_sample_of_format_1_plays_as_it_did():
     wins = simcards.simulate("maija", [GRANDMA, "greedy", "greedy"], games=1_000).tables["seats"].win_rate[0]
     assert wins == pytest.approx(0.80333, abs=1e-5)
@@ -231,6 +244,11 @@ def test_the_starter_runs_as_it_is(cli, game):
     assert cli(f"new-policy {game} mine.txt").code == 0
     assert cli(f"check {game} mine.txt --games 50").code == 0
     assert Table(game).ask("mine.txt") in Table(game).legal_moves()
+
+
+def test_a_switch_of_primer_given_to_handbook_points_to_primer():
+    with pytest.raises(InputError, match="Did you mean primer:hoard=false"):
+        simcards.load_policy("maija", "handbook:hoard=false")
 
 
 def test_a_tuned_strategy_keeps_its_sentences():

@@ -126,7 +126,9 @@ def _as_written_in(folder: Path, base: Entrant) -> str:
         return str(policy)
     if not (policy.source or policy.strategy or base.is_built_in or base.code.file):
         raise InputError(f"{base.label} is in no file that a strategy could name. Leave out `save`.")
-    return base.spec if is_here else Path(os.path.relpath(Path.cwd(), folder), base.spec).as_posix()
+    if is_here or base.spec.startswith("~"):
+        return base.spec
+    return Path(os.path.relpath(Path.cwd(), folder), base.spec).as_posix()
 
 
 def _plans(search: Search, entrants: Sequence[Entrant], games: int) -> list[Plan]:
