@@ -188,7 +188,7 @@ def _chart(rows: Sequence[TheoryEffect], has_fields: bool) -> Chart:
         )
     opponents = f"The opponents are {listed(distinct(row.field for row in rows))}." if has_fields else ""
     subtitle = f"{opponents or 'Each player is among its equals.'} {DOTS}"
-    title = f'What "{rows[0].theory}" gains'
+    title = f'The gain from "{rows[0].theory}"'
     return Chart("effects", title, subtitle, basis(rows), Dots(gain_unit(rows), groups))
 
 
@@ -197,7 +197,7 @@ def _conclude(tables: Tables) -> Conclusion:
     if not (changed := [row for row in rows if row.changed]):
         return Conclusion(
             "It never changed a move, so there is nothing to measure. "
-            "Either it never applies at this table, or everybody who tried it plays that way already."
+            "Either it never applies, or no move can obey it, or these players play that way already."
         )
     by_player = grouped(rows, lambda row: row.who)
     how_often = f"It changed the play in {rate_span(row.changed for row in changed)} of the games."
@@ -209,10 +209,15 @@ def _conclude(tables: Tables) -> Conclusion:
         )
     else:
         in_full = in_short = [_for_one(who, own) for who, own in by_player.items()]
-    lead = fitting(
-        " ".join([*in_full, how_often]), " ".join([*in_short, how_often]), f"It {overall(changed)}. {how_often}"
-    )
-    return Conclusion(lead, [] if lead.startswith(in_short[0][:8]) else [" ".join(in_full)])
+    summary = f"{_summary(rows)} {how_often}"
+    lead = fitting(" ".join([*in_full, how_often]), " ".join([*in_short, how_often]), summary)
+    return Conclusion(lead, [" ".join(in_full)] if lead == summary else [])
+
+
+def _summary(rows: Sequence[TheoryEffect]) -> str:
+    """Returns one sentence for all the players. Where each is among its equals, the opponents are not the cause."""
+    changed = [replace(row, field="") if row.field == row.player else row for row in rows if row.changed]
+    return f"{'It' if len(changed) == len(rows) else 'Where it changed a move, it'} {overall(changed)}."
 
 
 def _clause(rows: Sequence[TheoryEffect], with_gain: bool) -> str:

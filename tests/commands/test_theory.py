@@ -70,5 +70,11 @@ def test_every_example_of_the_vocabulary_is_a_sentence(game):
         assert str(read_sentences(find_game(game), [example])[0]) == example
 
 
+def test_a_summary_of_players_among_their_equals_does_not_blame_the_opponents():
+    players = ["greedy", "random", "primer"]
+    lead = simcards.theory("sedma", "never play a seven", player=players, players="2-4", games=1_000).lead
+    assert "opponents" not in lead
+
+
 def test_ask_points_to_it(cli):
     assert "simcards theory" in cli("ask", "never lead an ace").err
