@@ -72,8 +72,8 @@ def test_every_example_of_the_vocabulary_is_a_sentence(game):
 
 def test_a_summary_of_players_among_their_equals_does_not_blame_the_opponents():
     players = ["greedy", "random", "primer"]
-    lead = simcards.theory("sedma", "never play a seven", player=players, players="2-4", games=1_000).lead
-    assert "opponents" not in lead
+    theory = ["never lead an ace unless I hold a seven", "never play a seven when the trick is worth at most 10 points"]
+    assert "depends on the player" in simcards.theory("sedma", theory, player=players, players="2-4", games=5_000).lead
 
 
 def test_ask_points_to_it(cli):
