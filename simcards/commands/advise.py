@@ -30,7 +30,7 @@ from simcards.report.measure import Measure
 from simcards.report.result import Result
 from simcards.report.rows import SetupRow, Tables, grouped
 from simcards.report.showing import Line, interval, text_table
-from simcards.report.wording import fitting, sentence
+from simcards.report.wording import capitalised, fitting
 from simcards.run.executors import interruptibly
 from simcards.run.playouts import Playouts, imagined_state, solve
 from simcards.run.run import Jobs, MoveTimeout, Run
@@ -277,7 +277,7 @@ def _verdict(rows: Sequence[Advice]) -> str:
     best, *rivals = rows
     close = [row for row in rivals if row.could_be_best]
     chance = f"{best.chance.value:.0%}"
-    order = sentence(best.action).removesuffix(".")
+    order = capitalised(best.action)
     if not rivals:
         return f"You have no real choice: {best.action}, for a chance of {chance}."
     if best.exact:

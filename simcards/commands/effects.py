@@ -26,8 +26,7 @@ from simcards.report.wording import (
     sizes_of,
     table_sizes,
 )
-from simcards.run.plan import Plan, among
-from simcards.run.study import rotated_plan
+from simcards.run.plan import among
 from simcards.run.tally import Tally
 from simcards.text import listed, plural
 
@@ -93,11 +92,6 @@ class Effect(ScoredRow):
         """The words that can tell it from another effect at the same table size."""
         rules = self.rule_change or self.setup.rules_label
         return {"policy": self.policy, "field": f"against {self.field}", "rules": rules, "baseline": self.baseline}
-
-
-def effects_plan(setup: Setup, policies: Sequence[Entrant], fields: Sequence[Entrant], games: int, seed: int) -> Plan:
-    """Returns a plan that plays each policy against each field, in every seat."""
-    return rotated_plan(setup, seed, games, [among(setup, policy, field) for field in fields for policy in policies])
 
 
 def effect_row(

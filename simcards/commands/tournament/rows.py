@@ -24,12 +24,12 @@ from simcards.report.showing import (
 )
 from simcards.report.wording import (
     basis,
+    capitalised,
     gain_unit,
     gains_in_words,
     in_hundred,
     percent,
     results_in_words,
-    sentence,
     table_sizes,
 )
 from simcards.text import listed
@@ -177,7 +177,7 @@ class Matchup(Pairing):
             return "Each policy at a table of each other one"
         standings = [row for row in tables[Standing] if row.players == top.players]
         if upset := upsets(standings, tables):
-            return sentence(upset).removesuffix(".")
+            return capitalised(upset)
         return (
             f"In a tie at the top, {top.policy} {top.in_words}"
             if standings[1].rank == 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from simcards.commands import options as o
 from simcards.commands.compare import plan_comparison
-from simcards.commands.effects import effects_plan, verdicts_by_size
+from simcards.commands.effects import verdicts_by_size
 from simcards.commands.scope import DEFAULT_GAMES, Scope, choose_games, read_scope
 from simcards.commands.tune.optimiser import FIRST_SPREAD, POPULATION, Optimiser, tunable
 from simcards.commands.tune.rows import Generation, TunedEffect, TunedValue
@@ -34,7 +34,7 @@ from simcards.run.pace import DEFAULT_SECONDS, affordable_games, expected_second
 from simcards.run.plan import Plan, among
 from simcards.run.run import Run, Running, identify
 from simcards.run.search_work import SearchWork, as_confirmation
-from simcards.run.study import Conclusion, Study
+from simcards.run.study import Conclusion, Study, rotated_plan
 from simcards.run.study_work import longer_run
 from simcards.run.tally import Tally
 from simcards.text import notices, read_path
@@ -153,7 +153,8 @@ class Tuning(SearchWork):
         """Returns a generation's plans. Each has deals of its own, and none has those that confirm the winner."""
         setups, seed = self._scope.setups, derive(self._scope.seed, generation) & MAX_SEED
         games = -(-self._trial_games * length // (len(setups) * len(self._fields)))
-        return [effects_plan(setup, candidates, self._fields, games, seed) for setup in setups]
+        pairs = [(candidate, field) for field in self._fields for candidate in candidates]
+        return [rotated_plan(setup, seed, games, [among(setup, *pair) for pair in pairs]) for setup in setups]
 
     def restore(self, folder: RunFolder) -> list[Entrant]:
         """Takes up the folder's trials, and returns who played in them."""
