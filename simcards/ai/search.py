@@ -1,4 +1,4 @@
-"""Judging moves by playing sampled deals to the end."""
+"""Judges moves by playing sampled deals to the end."""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`advise`: ranking the moves of one position."""
+"""`advise` ranks the moves of one position."""
 
 import functools
 import inspect

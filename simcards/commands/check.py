@@ -1,4 +1,4 @@
-"""`check`: does a policy move legally, does it forget each game, and how fast is it?"""
+"""`check` tells whether a policy moves legally and forgets each game, and how fast it is."""
 
 import functools
 from collections.abc import Iterator, Sequence

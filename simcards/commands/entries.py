@@ -1,4 +1,4 @@
-"""Taking in the entrants of a cup or a check, of which some may be whole folders, and some may be broken."""
+"""Loads the entrants of a cup or a check, of which some may be whole folders, and some may be broken."""
 
 import functools
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""`play`: a person's game against the bots, in seat 0."""
+"""`play` seats a person against the bots, in seat 0."""
 
 import contextlib
 import difflib

@@ -1,4 +1,4 @@
-"""`replay`, `referee` and `positions`: single games, played again from their numbers or from records."""
+"""`replay`, `referee` and `positions` play single games again, from their numbers or from records."""
 
 import contextlib
 import functools

@@ -1,4 +1,4 @@
-"""`review`: setting each move of recorded games against the best that is found from the mover's view."""
+"""`review` sets each move of recorded games against the best that is found from the mover's view."""
 
 import functools
 import math

@@ -1,4 +1,4 @@
-"""`train`: training a network, testing it as it learns, and confirming it on fresh deals."""
+"""`train` trains a network, tests it as it learns, and confirms it on fresh deals."""
 
 import functools
 import io

@@ -1,4 +1,4 @@
-"""Reading numbers, table sizes and settings, whether they come as text or as Python values."""
+"""Reads numbers, table sizes and settings, whether they come as text or as Python values."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Deciding what an effect means, with allowance for many comparisons and for looking more than once."""
+"""Decides what an effect means, with allowance for many comparisons and for looking more than once."""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Calling compiled code, and reading its arguments, by address. This is what lets one kernel run any lineup."""
+"""Calls compiled code, and reads its arguments, by address. This is what lets one kernel run any lineup."""
 
 import operator
 import struct

@@ -1,4 +1,4 @@
-"""Calling compiled functions from Python."""
+"""Calls compiled functions from Python."""
 
 import ctypes
 from array import array

@@ -1,4 +1,4 @@
-"""Counting the memory that compiled code allocates and never frees."""
+"""Counts the memory that compiled code allocates and never frees."""
 
 import threading
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Running a user's @njit helpers outside compiled code."""
+"""Runs a user's @njit helpers outside compiled code."""
 
 import contextlib
 import functools

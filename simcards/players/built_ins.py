@@ -1,4 +1,4 @@
-"""Running a user's policy as plain Python, while the built-in ones that it calls stay compiled."""
+"""Runs a user's policy as plain Python, while the built-in ones that it calls stay compiled."""
 
 import functools
 import struct

@@ -1,4 +1,4 @@
-"""Running a policy file so that it gets the modules beside it, and nothing else does.
+"""Runs a policy file so that it gets the modules beside it, and nothing else does.
 
 The file and its neighbours import through a function of their own, which keeps the neighbours in a package with a
 name of its own. Each run of the file makes another, so an edit is seen the next time.

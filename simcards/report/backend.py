@@ -1,4 +1,4 @@
-"""Importing matplotlib, whatever backend the environment names. Charts are drawn without one."""
+"""Imports matplotlib, whatever backend the environment names. Charts are drawn without one."""
 
 import contextlib
 import os

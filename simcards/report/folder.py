@@ -50,7 +50,7 @@ class SavedPlan(msgspec.Struct, forbid_unknown_fields=True):
     versions: dict[str, str]
     plans: list[dict[str, Any]]
     build: str = ""  # formats 1 and 2 have none
-    groups: int = 0  # only earlier versions wrote it
+    groups: int = 0  # unused, but formats 1 and 2 may have it
 
 
 class RunFolder:

@@ -1,4 +1,4 @@
-"""Choosing fewer games by default when a policy is slow."""
+"""Chooses fewer games by default when a policy is slow."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,4 +1,4 @@
-"""Weighing the moves of a position, from a view alone."""
+"""Weighs the moves of a position, from a view alone."""
 
 import functools
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Playing a few games outside the scheduler: to show one, to explain a failure, or to find those with some outcome."""
+"""Plays a few games outside the scheduler: to show one, to explain a failure, or to find those with some outcome."""
 
 from collections.abc import Callable, Iterator
 

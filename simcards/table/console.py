@@ -1,4 +1,4 @@
-"""Talking with a person at a terminal, or with a pipe."""
+"""Talks with a person at a terminal, or with a pipe."""
 
 import contextlib
 import functools

@@ -1,4 +1,4 @@
-"""`tournament`: each policy against a table of each other one."""
+"""`tournament` plays each policy against a table of each other one."""
 
 from typing import Annotated, Unpack
 

@@ -1,4 +1,4 @@
-"""Holding a tournament, whose entrants may fail, come late or be edited between runs."""
+"""Holds a tournament, whose entrants may fail, come late or be edited between runs."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace

@@ -1,4 +1,4 @@
-"""`tune`: optimising a policy's parameters, and confirming the winner on deals that the search never saw."""
+"""`tune` optimises a policy's parameters, and confirms the winner on deals that the search never saw."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
