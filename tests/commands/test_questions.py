@@ -352,6 +352,7 @@ def test_a_mistake_gets_its_line_and_the_fix(cli, old, new, message):
     [
         ('"40k"', "40k", r"mine.toml is not valid TOML: .*line 11"),
         ("[2, 5]", "[" * 99, r"mine.toml is not valid TOML: .*line 9"),
+        ("[2, 5]", "{" + "a." * 999 + "a = 1}", "line 8: this is nested too deeply"),
         ("[2, 5]", "[" * 99_999, "mine.toml is nested too deeply"),
     ],
     ids=["unquoted", "unclosed", "nested"],
@@ -373,3 +374,7 @@ def test_any_slip_of_the_keyboard_is_read_or_refused_cleanly(place, length, type
 def test_dots_and_brackets_in_text_and_remarks_are_not_nesting():
     noise = ".[" * 99
     assert ask(f'{MINE}about = \'{noise}\' # {noise}\ntitle = """\n{noise}"""', games=4).games
+
+
+def test_a_line_of_many_dots_is_read_if_they_are_in_no_key():
+    assert ask(f"# {'.' * 999}\n" + MINE.replace("Hiding helps.", "It helps. " * 600), games=20).lead

@@ -24,7 +24,8 @@ MAX_SECTIONS = 50
 BUILT_IN = Path(__file__).parent / "built_in"
 
 _THEORY = '\nTo test a strategy of your own, put it in a sentence: simcards theory sedma "never lead an ace"'
-_MOST_DOTS = 500  # on one line, since tomllib's memory grows with the square of a dotted key's parts
+# tomllib's memory grows with the square of a dotted key's parts, so they are limited to 500.
+_LONG_KEY = re.compile(r"""(?:^|[\[{,])(?:\s*+(?:[\w-]++|"(?:\\.|[^"\\])*+"|'[^']*+')\s*+\.){500}""")
 _SECTIONS = f"from 1 to {MAX_SECTIONS} tables, each headed [[section]] with two brackets on each side"
 _POLICY_KEYS = ("policies", "baseline", "fields")
 _SECTION_HEADING = re.compile(r"\s*\[\[\s*sections?\s*\]\]", re.IGNORECASE)
@@ -41,7 +42,7 @@ class StudyFile:
     def parse(self) -> Toml:
         """Returns the file's top-level table."""
         for number, line in enumerate(self.text.split("\n"), 1):
-            if line.count(".") > _MOST_DOTS:
+            if _LONG_KEY.search(line):
                 raise InputError(f"{self.path}, line {number}: this is nested too deeply. Use a shorter key.")
         try:
             return tomllib.loads(self.text)
