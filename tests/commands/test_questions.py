@@ -19,7 +19,7 @@ from simcards.table.playthrough import Playthrough
 
 SAMPLE = SAMPLES / "study-format-1.toml"
 MINE = """\
-format = 1
+format = 2
 claim = "Hiding helps."
 if_helps = "hide her"
 if_hurts = "play her"
@@ -102,14 +102,15 @@ def test_a_best_value_is_chosen_on_even_deals_and_measured_on_odd_ones():
 
 
 @pytest.mark.parametrize(("game", "players"), [("maija", 2), ("maija", 4), ("sedma", 2)])
-def test_tips_are_ranked_by_their_gain_over_following_the_others(game, players):
-    tables = simcards.ask(f"{game}-tips", players=players, field="expert", games=4_000).tables
+def test_switches_are_ranked_by_their_gain_over_following_the_others(game, players):
+    section = f'kind = "tips"\ngame = "{game}"\npolicies = "primer"\nfields = "expert"'
+    tables = ask(f"format = 2\n[[section]]\n{section}", players=players, games=4_000).tables
     tips, top = tables["tips"], tables["tips"].iloc[0]
     assert 2 <= len(tips) <= 7
     assert tips["rank"].tolist() == list(range(1, len(tips) + 1))
     assert tips.effect.tolist() == sorted(tips.effect, reverse=True)
     again = simcards.compare(
-        game, "handbook", f"handbook:{top.parameter}=false", field=top.field, players=players, games=4_000
+        game, "primer", f"primer:{top.parameter}=false", field=top.field, players=players, games=4_000
     )
     assert again.tables["effects"].effect[0] == top.effect
     assert find_question(f"{game}-tips").sections[0].fields[1:] == ("master",)
@@ -304,8 +305,8 @@ def test_a_file_as_people_save_it(encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "line 1: this is format 2"),
-        ("format = 1", "", "line 1: a study file starts with `format = 1`"),
+        ("format = 2", "format = 3", "line 1: this is format 3"),
+        ("format = 2", "", "line 1: a study file starts with `format = 2`"),
         ("claim", "clam", "line 2: unknown key 'clam'. Did you mean claim?"),
         ("[[section]]", "[section]", "line 6: section must be from 1 to 50 tables, each headed [[section]]"),
         (SECTION, "", "line 1: a study file needs from 1 to 50 tables"),
@@ -331,7 +332,11 @@ def test_a_file_as_people_save_it(encoding):
         ('baseline = "greedy"', 'kind = "rule"\nchanges = "hand=6"', "line 6: this rule section has nothing"),
         ('["hider"]', '["hider", "saver"]\nkind = "sweep"\nvary = "save_trumps"', "line 9: a sweep section varies one"),
         ('if_helps = "hide her"', 'yes_if = "yes"', "line 3: yes_if is the verdict"),
-        ('baseline = "greedy"', 'kind = "tips"\nfields = "greedy"', "line 9: a tips section takes one policy"),
+        (
+            'baseline = "greedy"',
+            'kind = "tips"\nfields = "greedy"',
+            "line 9: a tips section takes one variant and one policy",
+        ),
         ('baseline = "greedy"', 'kind = "rule-sweep"\nfields = "greedy"\nvary_rule = "hand=9"', "line 12: rule hand"),
         ('games = "40k"', 'headline = "yes"', "line 11: headline must be true or false"),
         ('games = "40k"', "rules = { hand = 9 }", "line 11: rule hand can't be 9"),
@@ -355,7 +360,7 @@ def test_a_mistake_gets_its_line_and_the_fix(cli, old, new, message):
         ("[2, 5]", "{" + "a." * 999 + "a = 1}", "line 8: this is nested too deeply"),
         ("[2, 5]", "[" * 99_999, "mine.toml is nested too deeply"),
     ],
-    ids=["unquoted", "unclosed", "nested"],
+    ids=["unquoted", "unclosed", "a long key", "nested"],
 )
 def test_what_is_not_toml_is_refused(old, new, message):
     with pytest.raises(simcards.InputError, match=message):

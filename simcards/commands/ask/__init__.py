@@ -112,6 +112,12 @@ class _LoadedQuestion:
         verdicts = sum(section.count_verdicts(arms, setup) for section, arms, setup in tables if section.headline)
         judge = Judge(margin, cells=max(verdicts, 1))
         seating = PAIRING if any(each.rotates_seats for each in sections) else FIXED_SEATS
+        parts = [
+            section.part(arms, setup, games or section.games or DEFAULT_GAMES, seed, judge)
+            for section, arms, setup in tables
+        ]
+        seated = (each for part in parts for plan in part.plans for table in plan.wanted for each in table)
+        named = {entrant.policy.name for arms in self._arms for each in arms for entrant in each}
         return Study(
             name="ask",
             subject=question.name,
@@ -119,10 +125,8 @@ class _LoadedQuestion:
             claim=question.claim,
             seed=seed,
             command=self._command(games, seed, margin, stopping),
-            parts=[
-                section.part(arms, setup, games or section.games or DEFAULT_GAMES, seed, judge)
-                for section, arms, setup in tables
-            ],
+            parts=parts,
+            described=[each for each in seated if each.policy.name in named],  # and no list that merely lacks a tip
             conclude=self._conclude,
             tabulate=self._tabulate,
             stopping=stopping,

@@ -119,10 +119,10 @@ class TipsSection(Section):
         size = _main_effects(text.section, tables)[0].players
         if rows := _tips_at(size, text.section, tables):
             lines = [
-                {"rule": _qualified(tip, tables), GAIN: flagged(in_hundred(tip.effect.value, 1), tip)} for tip in rows
+                {"rule": _qualified(tip, tables), "gain": flagged(in_hundred(tip.effect.value, 1), tip)} for tip in rows
             ]
-            order = ". An earlier rule overrules a later" * _is_a_sentence(rows[0].parameter)
-            yield text_table(capitalised(text.who) + order, lines, rows)
+            order = ". Earlier rules prevail" * _is_a_sentence(rows[0].parameter)
+            yield text_table(f"{capitalised(text.who)}, in 100 games{order}", lines, rows)
 
 
 def _without_each(entrant: Entrant, setup: Setup) -> dict[str, Entrant]:
