@@ -45,7 +45,7 @@ class Survey(Struct):
     room: int
 
 
-class Tried(Struct):
+class TriedMoves(Struct):
     """The moves of one turn, the player's own first, and the score that each led to."""
 
     moves: Annotated[Words, MOST_MOVES]
@@ -77,7 +77,7 @@ def scout_games(state: BaseState, survey: Survey, lineups: Words, rows: Words) -
 
 def _scout_turn(start: BaseState, luck: TurnContext, survey: Survey, lineup: Lineup, rows: Words) -> None:
     """Writes a row for each probe's move that ends in another score than the player's own."""
-    state, context, probing, tried = scratch(State), scratch(TurnContext), scratch(Lineup), scratch(Tried)
+    state, context, probing, tried = scratch(State), scratch(TurnContext), scratch(Lineup), scratch(TriedMoves)
     view, probes, first = view_for(start, start.seat), words_at(survey.probes_address), survey.rows
     copy_into(probing, lineup)
     tried.moves[0] = own = _first_move(start, luck, lineup, state, context)

@@ -77,7 +77,7 @@ PATH_COMMANDS = [
         ("ask hide-maija --rule burn=off", "unknown maija rule"),
         ("ask count-cards --rule burn=all", "player, side"),
         ("plot nowhere", "no saved run"),
-        ("new-policy maija bot.txt", "ends in .py"),
+        ("new-policy maija bot.doc", "or .py for Python"),
         ("simulat", "simulate"),
         ("simulate maija greedy --variant three-card --variant six-card", "set hand to both 3 and 6"),
         (f"simulate maija greedy --seed {'0' * 100}7", "too long"),
@@ -166,7 +166,7 @@ def test_every_public_name_exists(module):
 
 def test_help_has_every_command_once_and_the_main_jobs_first(cli):
     listed = re.findall(r"^  ([a-z-]+)  ", cli("--help").out.partition("-h, --help")[2], re.MULTILINE)
-    assert listed[:3] == ["ask", "tournament", "plot"]
+    assert listed[:3] == ["ask", "theory", "tips"]
     assert sorted(listed) == sorted(NAMES)
 
 

@@ -117,7 +117,7 @@ def test_a_tournament_states_the_games_behind_a_matchup():
 
 def test_the_default_tournament_leaves_the_slow_policies_out():
     entered = set(simcards.tournament("sedma", games=200).tables["standings"].policy)
-    assert entered == {"random", "greedy", "cautious", "aggressive", "expert", "handbook"}
+    assert entered == {"random", "greedy", "cautious", "aggressive", "expert", "primer", "handbook"}
 
 
 def test_mixed_tables_are_balanced():

@@ -23,7 +23,7 @@ FORMAT = 2
 MAX_SECTIONS = 50
 BUILT_IN = Path(__file__).parent / "built_in"
 
-_THEORY = '\nTo test a strategy of your own, put it in a sentence: simcards theory sedma "never lead an ace"'
+_THEORY = ' To test a strategy of your own, put it in a sentence: simcards theory sedma "never lead an ace"'
 # tomllib's memory grows with the square of a dotted key's parts, so they are limited to 500.
 _LONG_KEY = re.compile(r"""(?:^|[\[{,])(?:\s*+(?:[\w-]++|"(?:\\.|[^"\\])*+"|'[^']*+')\s*+\.){500}""")
 _SECTIONS = f"from 1 to {MAX_SECTIONS} tables, each headed [[section]] with two brackets on each side"
