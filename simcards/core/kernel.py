@@ -84,7 +84,7 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
     gets the view, and never the state.
     """
     own_entry = 0 if context.one_at_a_time else lineup.entries[state.seat]  # no seat's entry is 0
-    moves = 0
+    moves, trace = 0, context.trace
     while True:
         seat = state.seat
         known = (view_for(state, seat), struct_at(Rng, context.streams, seat))
@@ -93,16 +93,15 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
             context.last_move = move
             return FAILED
         engine.step(state, move)
-        note_move(context, move)
-        moves += 1
+        moves, trace = moves + 1, traced(trace, move)
         if state.end != PLAYING or lineup.entries[state.seat] != own_entry:
-            context.last_move = move
+            context.last_move, context.trace = move, trace
             return moves
 
 
-def note_move(context: TurnContext, move: int) -> None:
-    """Adds a move to the trace. The shift brings the high cards down, where the product spreads them."""
-    context.trace = (context.trace ^ context.trace >> 32) * _TRACE_FACTOR + move
+def traced(trace: int, move: int) -> int:
+    """Returns a trace with one more move. The shift brings the high cards down, where the product spreads them."""
+    return (trace ^ trace >> 32) * _TRACE_FACTOR + move
 
 
 def call_for_python(address: int, first: Words, second: Words, third: Words) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from simcards.core.game import LEGAL, PLAYING, BaseState, BaseView, Engine
-from simcards.core.kernel import Lineup, TurnContext, note_move
+from simcards.core.kernel import Lineup, TurnContext, traced
 from simcards.jit.addresses import FAILED, call_at, call_python, write_values
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
@@ -76,7 +76,7 @@ def _let_python_move(state: BaseState, relay: Relay, context: TurnContext) -> in
     if move == FAILED or engine.fault(state, move) != LEGAL:
         return FAILED
     engine.step(state, move)
-    note_move(context, move)
+    context.trace = traced(context.trace, move)
     return 1
 
 

@@ -206,6 +206,8 @@ def test_what_it_calls_of_ours_stays_compiled(monkeypatch):
     @sedma.policy(compiled=False)
     def caller(_, rng):
         calls = []
+        sedma.rated_moves(view)  # compiling it evaluates lazy annotations, which are code of those files
+        sedma.expert(view, Rng(1), count_cards=False)
         sys.setprofile(lambda frame, event, argument: calls.append(frame.f_code.co_filename))
         found.append((sedma.rated_moves(view), sedma.expert(view, Rng(1), count_cards=False)))
         sys.setprofile(None)
