@@ -44,8 +44,6 @@ def store(name: str, content: bytes = b"") -> None:
                 file.write(_checksum(name, content) + content)
             Path(draft).chmod(0o644)
             Path(draft).replace(folder / f"{name}{_SUFFIX}")
-            if content:
-                _prune(folder)
             return
 
 
@@ -53,11 +51,13 @@ def _checksum(name: str, content: bytes) -> bytes:
     return hashlib.sha256(name.encode() + content).digest()
 
 
-def _prune(folder: Path) -> None:
+def prune() -> None:
     """Keeps the files that were used last."""
-    files = sorted(((file.stat(), file) for file in folder.glob(f"*{_SUFFIX}")), key=lambda each: -each[0].st_mtime)
-    total = 0
-    for count, (status, file) in enumerate(files, 1):
-        total += status.st_size
-        if count > MAX_FILES or total > MAX_BYTES:
-            file.unlink(missing_ok=True)
+    for folder in folders():
+        with contextlib.suppress(OSError):
+            files = [(file.stat(), file) for file in folder.glob(f"*{_SUFFIX}")]
+            total = 0
+            for count, (status, file) in enumerate(sorted(files, key=lambda each: -each[0].st_mtime), 1):
+                total += status.st_size
+                if count > MAX_FILES or total > MAX_BYTES:
+                    file.unlink(missing_ok=True)

@@ -28,6 +28,7 @@ from simcards.jit import bits, cache, native, native_vectors, vectors
 from simcards.jit.addresses import Linked
 from simcards.jit.checked import SNAPSHOT
 from simcards.jit.entries import Entry
+from simcards.jit.inlining import InlinedHelper
 from simcards.jit.native_structs import WORDS, BoxType, StructType
 from simcards.jit.origins import is_ours
 from simcards.jit.pipeline import Pipeline, explaining_failures
@@ -136,6 +137,7 @@ class _Cache:
         # Some recursive calls, and large arrays, are linked by their addresses in this process.
         if not compiled.library.has_dynamic_globals and ".numba.unresolved$" not in compiled.library.get_llvm_str():
             cache.store(self._name, serialize.dumps(compiled._reduce()))
+            cache.prune()
 
 
 class _Announcer(event.Listener):
@@ -177,7 +179,11 @@ def _helper(snapshot: Snapshot) -> Any:
     if snapshot.fingerprint not in _helpers:
         function, options = _function(snapshot, snapshot.fingerprint), _HELPER_OPTIONS | snapshot.options
         signatures = options.pop("signatures", ())
-        helper = _helpers[snapshot.fingerprint] = numba.njit(pipeline_class=Pipeline, **options)(function)
+        if snapshot.is_ours:
+            helper = InlinedHelper(function, options, functools.partial(_helpers_file, snapshot))
+        else:
+            helper = numba.njit(pipeline_class=Pipeline, **options)(function)
+        _helpers[snapshot.fingerprint] = helper
         try:
             _bind(function, snapshot)  # after it is listed, so that it can call itself
             for signature in signatures:
@@ -188,6 +194,31 @@ def _helper(snapshot: Snapshot) -> Any:
         if signatures:
             helper.disable_compile()
     return _helpers[snapshot.fingerprint]
+
+
+def _helpers_file(snapshot: Snapshot, arguments: Sequence[Any]) -> str | None:
+    """Returns the name under which a helper is kept for these types, or None if a user's code is part of it.
+
+    Theirs may be linked by addresses in this process. Ours reaches its data through `Linked`.
+    """
+    layouts = _layout_of(types.Tuple(arguments))
+    if snapshot.opaque or not (layouts and all(each.is_ours for each in snapshot.reachable())):
+        return None
+    return f"helper_{digest(snapshot.fingerprint, layouts, toolchain_digest())}"
+
+
+@functools.cache
+def _layout_of(kind: Any) -> str | None:
+    """Returns a digest of all that matters of a type, or None for one that isn't made of numbers and our classes."""
+    if isinstance(kind, StructType):
+        return digest(kind.name, _fingerprint_of(frozen_class(kind.struct))) if is_ours(kind.struct) else None
+    if isinstance(kind, types.BaseTuple):
+        parts, named = list(map(_layout_of, kind)), getattr(kind, "instance_class", None)
+        is_known = all(parts) and (named is None or is_ours(named))
+        return digest(named, getattr(named, "_fields", ()), parts) if is_known else None
+    if isinstance(kind, types.Omitted):
+        return repr(kind.value)
+    return str(kind) if isinstance(kind, types.Number | types.Boolean | types.CPointer) else None
 
 
 def _build(value: Any, is_for_us: bool = False) -> Any:

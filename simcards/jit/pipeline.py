@@ -84,6 +84,8 @@ class _CheckedLambdas(MakeFunctionToJitFunction):
 class Pipeline(CompilerBase):
     """numba's pipeline, which checks a user's arithmetic and notes where it fails."""
 
+    lowering: type = NativeLowering
+
     def compile_extra(self, function: Any) -> Any:
         try:
             return super().compile_extra(function)
@@ -94,7 +96,7 @@ class Pipeline(CompilerBase):
 
     def define_pipelines(self) -> list[Any]:
         manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        ours: dict[type, type] = {NoPythonSupportedFeatureValidation: _Validation}
+        ours: dict[type, type] = {NoPythonSupportedFeatureValidation: _Validation, NativeLowering: self.lowering}
         if SNAPSHOT in self.state.func_id.func.__globals__:
             ours |= {NativeLowering: _CheckedLowering, MakeFunctionToJitFunction: _CheckedLambdas}
         manager.passes = [(ours.get(step, step), about) for step, about in manager.passes]

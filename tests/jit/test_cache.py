@@ -65,6 +65,7 @@ def test_the_files_that_were_used_longest_ago_are_pruned(monkeypatch, limit):
         os.utime(files()[-1], (age, age))
     cache.load("a")
     cache.store("d", bytes(100))
+    cache.prune()
     assert [file.stem for file in files()] == ["a", "c", "d"]
 
 
