@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from simcards.ai.lookahead import FREE
 from simcards.core.game import PLAYING, WIN, BaseState, BaseView, Engine
-from simcards.core.kernel import Lineup, TurnContext
 from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
 from simcards.core.streams import Rng, derive, restart, seat_key
+from simcards.core.turns import Lineup, TurnContext
 from simcards.jit.addresses import FAILED, call_at, read_values
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
@@ -64,7 +64,6 @@ def _play_on(state: BaseState, move: int, batch: PlayoutBatch, lineup: Lineup, c
     ):
         return FAILED
     while state.end == PLAYING:
-        context.last_move = FAILED
         if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED:
             return FAILED
     return 0

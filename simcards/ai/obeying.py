@@ -14,7 +14,7 @@ from simcards.ai.perception import MOST_CHOICES, Choices, Learner, SomePerceptio
 from simcards.core.policy import Policy
 from simcards.core.streams import Rng
 from simcards.core.vocabulary import MOST_CONDITIONS, MOST_SENTENCES, Clause, Sentence, Vocabulary
-from simcards.jit.addresses import Linked, as_integer, words_at
+from simcards.jit.addresses import Linked, words_at
 from simcards.jit.structs import Struct, Words, scratch
 
 NOT_NOW = -1  # the measure of an action at a turn of another kind, such as that of a lead while defending
@@ -190,37 +190,37 @@ class Obedience:
 
         self._measures, self._obedience, self.overrules, self.nearest = measures, obedience, overrules, nearest
 
-    def by_nearest(self, base: Any) -> Callable[..., int]:
-        """Returns a policy that plays the allowed move nearest to the base's. Its last value is an address."""
+    def by_nearest(self) -> Callable[..., int]:
+        """Returns a function that amends a policy's own move to the nearest that is allowed."""
         overrules, nearest = self.overrules, self.nearest
 
-        def obeying(view: Any, rng: Rng, *values: Any) -> int:
-            own, allowed = as_integer(base(view, rng, *values[:-1])), scratch(Allowed)
-            return nearest(view, own, allowed) if overrules(view, own, values[-1], allowed) else own
+        def amend(view: Any, rng: Rng, own: int, address: int, *values: Any) -> int:
+            allowed = scratch(Allowed)
+            return nearest(view, own, allowed) if overrules(view, own, address, allowed) else own
 
-        return obeying
+        return amend
 
     def by_asking_again(self, base: Any) -> Callable[..., int]:
         """Returns one that first asks the base again, without the cards that no allowed move has."""
         measures, obedience, overrules, nearest = self._measures, self._obedience, self.overrules, self.nearest
 
-        def obeying(view: Any, rng: Rng, *values: Any) -> int:
-            own, allowed = base(view, rng, *values[:-1]), scratch(Allowed)
-            if not overrules(view, own, values[-1], allowed):
-                return int(own)
+        def amend(view: Any, rng: Rng, own: int, address: int, *values: Any) -> int:
+            allowed = scratch(Allowed)
+            if not overrules(view, own, address, allowed):
+                return own
             usable = 0
             for index in range(allowed.count):
                 usable |= allowed.moves[index] & view.hand
             if allowed.count > 1 and usable != view.hand:
-                own = base(measures.with_hand(view, usable), rng, *values[:-1])
+                own = base(measures.with_hand(view, usable), rng, *values)
                 if measures.is_legal(view, own) and obedience(view, own, allowed) == allowed.best:
-                    return int(own)
+                    return own
             return nearest(view, own, allowed)
 
-        return obeying
+        return amend
 
-    def by_scores(self, base: Any, perception: SomePerception, learner: Learner, is_master: bool) -> Callable[..., int]:
-        """Returns one in which a network scores the allowed moves. A user's is at the value before last."""
+    def by_scores(self, perception: SomePerception, learner: Learner, is_master: bool) -> Callable[..., int]:
+        """Returns one in which a network scores the allowed moves. A user's is at the last of the values."""
         measures, overrules, score_moves = self._measures, self.overrules, make_score_moves(perception)
         parameters = len(learner.master.parameters)
 
@@ -237,16 +237,16 @@ class Obedience:
             for index in range(0 if choices.count else allowed.count):
                 offer_if(True, choices, allowed.moves[index])
 
-        def obeying(view: Any, rng: Rng, *values: Any) -> int:
-            own, allowed, choices = base(view, rng, *values[:-1]), scratch(Allowed), scratch(Choices)
-            if not overrules(view, own, values[-1], allowed):
-                return int(own)
+        def amend(view: Any, rng: Rng, own: int, address: int, *values: Any) -> int:
+            allowed, choices = scratch(Allowed), scratch(Choices)
+            if not overrules(view, own, address, allowed):
+                return own
             habits = learner.habits_of(view, *values[:parameters])
             keep_habitual(view, habits, allowed, choices)
-            score_moves(view, habits, learner.actor_for(view) if is_master else int(values[-2]), choices)
+            score_moves(view, habits, learner.actor_for(view) if is_master else int(values[-1]), choices)
             return pick(choices, rng)
 
-        return obeying
+        return amend
 
     def deciding(self, view: Any, own: int, played: int, address: int) -> int | None:
         """Returns the index of the first sentence that the played move obeys and the base's own doesn't."""

@@ -10,8 +10,8 @@ from typing import Annotated
 
 from simcards.ai.obeying import CARDS, CLAUSE_SIZE, MEASURE, NOT_NOW, Measures, fits
 from simcards.core.game import PLAYING, BaseState, BaseView, Engine
-from simcards.core.kernel import LINEUP_SIZE, Lineup, TurnContext
 from simcards.core.streams import Rng, deck_key, draw_below, game_key, restart, seat_key
+from simcards.core.turns import LINEUP_SIZE, Lineup, TurnContext, choose
 from simcards.jit.addresses import FAILED, call_at, words_at
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
@@ -64,13 +64,14 @@ def scout_games(state: BaseState, survey: Survey, lineups: Words, rows: Words) -
         engine.deal(state)
         for each in range(state.players):
             context.streams[each] = seat_key(key, each)
-        context.one_at_a_time = True
         while state.end == PLAYING:
             is_due = state.seat == seat and survey.rows + MOST_MOVES <= survey.room
             if is_due and draw_below(rng, ONE_TURN_IN) == 0:
                 _scout_turn(state, context, survey, lineup, rows)
-            if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED:
+            move = choose(state, lineup, context)
+            if move == FAILED:
                 return FAILED
+            engine.step(state, move)
         survey.number += 1
     return 0
 
@@ -115,12 +116,13 @@ def _first_move(start: BaseState, luck: TurnContext, lineup: Lineup, state: Base
     """Returns the mover's move, and leaves the game after it in `state` and `context`."""
     copy_into(state, start)
     copy_into(context, luck)
-    call_at(lineup.entries[start.seat], state, lineup, context)
-    return context.last_move
+    move = choose(state, lineup, context)
+    if move != FAILED:
+        engine.step(state, move)
+    return move
 
 
 def _played_out(state: BaseState, context: TurnContext, lineup: Lineup, seat: int) -> int:
-    context.one_at_a_time = False
     while state.end == PLAYING:
         if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED:
             return 0

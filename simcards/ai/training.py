@@ -10,9 +10,9 @@ from collections.abc import Callable
 from simcards.ai.gradients import FeatureList, adam, backward, output, spread, summed
 from simcards.ai.perception import MOST_CHOICES, Choices, SomePerception
 from simcards.core.game import MAX_SEATS, PLAYING, WIN, BaseState, BaseView, Engine
-from simcards.core.kernel import Lineup, TurnContext
 from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
 from simcards.core.streams import Rng, derive, draw_below, restart
+from simcards.core.turns import Lineup, TurnContext
 from simcards.jit.addresses import FAILED, call_at, read_values
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 from simcards.jit.vectors import Memory, floats_at, integers_at, load, store, zeros
@@ -69,7 +69,6 @@ def learn_from_games(
         decided = 0
         while state.end == PLAYING:
             if lesson.has_opponent and state.seat % lesson.sides:
-                context.last_move = FAILED
                 made = call_at(opponent.entries[state.seat], state, opponent, context)
                 if made == FAILED:
                     return FAILED

@@ -1,40 +1,32 @@
-"""The loops that play games, written once for every game. They run only compiled."""
+"""The loop that plays a plan's games, written once for every game. It runs only compiled.
+
+Lineups that meet the same deal play one game for as long as they all choose the same moves. Those that choose otherwise
+wait at a fork, and go on from there later. Each lineup keeps its own random streams, so its result is just what it
+would have been alone.
+"""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import NamedTuple
 
-from simcards.core.game import FINISHED, LEGAL, MAX_SEATS, PLAYING, BaseState, BaseView, Engine, SomeGame
+from simcards.core.game import FINISHED, PLAYING, BaseState, Engine
 from simcards.core.streams import Rng, deck_key, game_key, restart, seat_key
-from simcards.jit.addresses import FAILED, as_integer, call_at, read_values
-from simcards.jit.snapshot import Snapshot, take_snapshot
-from simcards.jit.structs import Struct, Words, scratch, struct_at
+from simcards.core.turns import AMEND, CHOOSE, CONTEXT_SIZE, LINEUP_SIZE, PLAY, Lineup, TurnContext
+from simcards.jit.addresses import FAILED, call_at
+from simcards.jit.bits import count_bits, each_bit, lowest_index
+from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
-# Filled in for each game and policy by `specialised`.
+# Filled in for each game by `specialised`.
 # ruff: noqa: F821
 engine: Engine[BaseState]
-view_for: Callable[[BaseState, int], BaseView]
+State: type[BaseState]
+STATE_SIZE: int
 Counts: type[Struct]
 count_deal: Callable[[BaseState, int, Struct], None]
-policy: Callable[..., int]
-parameter_examples: tuple[float, ...]
-argument_examples: tuple[object, ...]
 
 # A row of tallies has these columns, then a score for each position, then the game's own counts, if it is described.
 # A plan with references has the number of games that differed from theirs instead.
 FINISHED_DEALS, UNUSUAL_DEALS, MOVES, SCORES = range(4)
-_TRACE_FACTOR = 0x2545F4914F6CDD1D
-
-
-class Lineup(Struct):
-    """Who sits where, and where their results go."""
-
-    row: int  # the offset of its tallies within a group's
-    positions: Annotated[Words, MAX_SEATS]  # by seat, the score column that it adds to
-    entries: Annotated[Words, MAX_SEATS]  # by seat, the address of a compiled `play_turns`
-    parameters: Annotated[Words, MAX_SEATS]
-
-
-LINEUP_SIZE = Lineup.size
+LARGEST_FAMILY = 63  # the bits of a positive word
 
 
 class Chunk(Struct):
@@ -52,124 +44,182 @@ class Chunk(Struct):
     lineup: int
 
 
-class TurnContext(Struct):
-    """What a policy's turns need besides the state."""
+class Branch(Struct):
+    """Lineups whose games have been one so far. Where it waits at a fork, the state follows it in memory."""
 
-    streams: Annotated[Words, MAX_SEATS]
-    one_at_a_time: int
-    last_move: int
-    trace: int  # a hash of the game's moves so far
-
-
-class Traces(Struct):
-    """Those of one deal's reference lineups."""
-
-    by_lineup: Annotated[Words, MAX_SEATS]
+    members: int  # a bit for each of the family
+    deal: int  # of a match
+    moves: int  # in that deal
+    next_move: int
 
 
-def specialised(function: Callable[..., int], game: SomeGame, **given: object) -> Snapshot:
-    """Freezes a kernel together with a game's rules, and with whatever else its module declares."""
-    rules = {"engine": game.engine, "view_for": game.view, "is_trick_over": game.is_trick_over or _never}
-    return take_snapshot(function, **rules, **given)
+BRANCH_SIZE = Branch.size
 
 
-def _never(state: BaseState) -> bool:
-    return False
+class Family(NamedTuple):
+    """All that the games of one family on one deal work with."""
+
+    chunk: Chunk
+    key: int  # of the game
+    first: int  # the index of its first lineup
+    lineups: Words
+    tallies: Words
+    group: int  # the offset of the tallies that the deal belongs to
+    room: Words  # a context for each of the chunk's lineups, and then the forks
 
 
-def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
-    """Asks, checks and steps for as long as it is the turn of a seat with this policy. Returns the moves, or FAILED.
-
-    It is compiled for each policy, so that LLVM sees the view, the choice and the rules together. The policy itself
-    gets the view, and never the state.
-    """
-    own_entry = 0 if context.one_at_a_time else lineup.entries[state.seat]  # no seat's entry is 0
-    moves, trace = 0, context.trace
-    while True:
-        seat = state.seat
-        known = (view_for(state, seat), struct_at(Rng, context.streams, seat))
-        move = as_integer(policy(*(known + read_values(lineup.parameters[seat], parameter_examples))))
-        if engine.fault(state, move) != LEGAL:
-            context.last_move = move
-            return FAILED
-        engine.step(state, move)
-        moves, trace = moves + 1, traced(trace, move)
-        if state.end != PLAYING or lineup.entries[state.seat] != own_entry:
-            context.last_move, context.trace = move, trace
-            return moves
+def room_for(lineups: int, state_size: int) -> int:
+    """Returns the number of words that `play_chunk` needs to work in. It is plain Python."""
+    return lineups * CONTEXT_SIZE + LARGEST_FAMILY * (BRANCH_SIZE + state_size)
 
 
-def traced(trace: int, move: int) -> int:
-    """Returns a trace with one more move. The shift brings the high cards down, where the product spreads them."""
-    return (trace ^ trace >> 32) * _TRACE_FACTOR + move
-
-
-def call_for_python(address: int, first: Words, second: Words, third: Words) -> int:
-    """Calls `play_turns` or `answer_view` for Python, which could not catch their exceptions."""
-    return call_at(address, first, second, third)
-
-
-def answer_view(arguments: int, rng: Struct, unused: int) -> int:
-    """Asks a policy, or a helper like one, about a view that lies at this address, followed by its parameters."""
-    values = read_values(arguments, argument_examples)
-    return as_integer(policy(*((values[0], rng) + values[1:])))  # noqa: RUF005 (numba can't unpack into a tuple)
-
-
-def play_chunk(state: BaseState, chunk: Chunk, lineups: Words, tallies: Words) -> int:
+def play_chunk(state: BaseState, chunk: Chunk, lineups: Words, tallies: Words, room: Words) -> int:
     """Plays every lineup on every deal. The i-th deal is tallied in group i % chunk.groups."""
-    context, traces = scratch(TurnContext), scratch(Traces)
-    context.one_at_a_time = False
     group = 0
     for number in range(chunk.first, chunk.first + chunk.count):
-        key = game_key(chunk.seed, number)
-        shuffled = -1
-        for index in range(chunk.lineups):
-            lineup = struct_at(Lineup, lineups, index * LINEUP_SIZE)
-            row = group * chunk.group_size + lineup.row
-            chunk.number, chunk.lineup = number, index
-            _begin_game(state, context, key)
-            deal, over = 0, False
-            while not over:
-                if shuffled != deal:
-                    _shuffle(state, key, deal)
-                    shuffled = deal
-                moves = _play_deal(state, lineup, context)
-                if moves == FAILED:
-                    return FAILED
-                tallies[row + state.end - FINISHED] += 1
-                tallies[row + MOVES] += moves
-                if chunk.describe:
-                    count_deal(state, moves, struct_at(Counts, tallies, row + SCORES + state.players))
-                deal, over = deal + 1, engine.settle(state)
-            for seat in range(state.players):
-                tallies[row + SCORES + lineup.positions[seat]] += engine.score(state, seat)
-            if index < chunk.references:
-                traces.by_lineup[index] = context.trace
-            elif chunk.references:
-                tallies[row + SCORES + state.players] += context.trace != traces.by_lineup[index % chunk.references]
+        chunk.number, key = number, game_key(chunk.seed, number)
+        first, shuffled = 0, FAILED
+        while first < chunk.lineups:
+            family = Family(chunk, key, first, lineups, tallies, group * chunk.group_size, room)
+            shuffled = _play_family(state, family, shuffled)
+            if shuffled == FAILED:
+                return FAILED
+            first += count_bits(_lineup(family, 1).family)
+        if chunk.references:
+            _count_differences(state, Family(chunk, key, 0, lineups, tallies, group * chunk.group_size, room))
         group = 0 if group + 1 == chunk.groups else group + 1
     return 0
 
 
-def _begin_game(state: BaseState, context: TurnContext, key: int) -> None:
+def _play_family(state: BaseState, family: Family, shuffled: int) -> int:
+    """Plays the game of each of its lineups. `shuffled`, and the result, say which deal's deck the state has."""
+    branch, forks = scratch(Branch), 0
+    branch.members, branch.deal = _lineup(family, 1).family, 0
+    for member in each_bit(branch.members):
+        context = _context(family, member)
+        context.task, context.trace = PLAY, 0
+        for seat in range(state.players):
+            context.streams[seat] = seat_key(family.key, seat)
     engine.begin_game(state)
-    context.trace = 1
-    for seat in range(state.players):
-        context.streams[seat] = seat_key(key, seat)
+    is_dealt = False
+    while True:
+        if not is_dealt:
+            _deal(state, family, branch, shuffled)
+        forks = _play_deal(state, family, branch, forks)
+        if forks == FAILED:
+            return FAILED
+        _tally_deal(state, family, branch)
+        shuffled = branch.deal
+        if not engine.settle(state):
+            branch.deal, is_dealt = branch.deal + 1, False
+            continue
+        _tally_game(state, family, branch)
+        if not forks:
+            return shuffled
+        forks, is_dealt = forks - 1, True
+        copy_into(branch, _fork(family, forks))
+        copy_into(state, struct_at(State, _fork(family, forks), BRANCH_SIZE))
+        engine.step(state, branch.next_move)
 
 
-def _shuffle(state: BaseState, key: int, deal: int) -> None:
-    rng = scratch(Rng)
-    restart(rng, deck_key(key, deal))
-    engine.shuffle(state, rng)
-
-
-def _play_deal(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
+def _deal(state: BaseState, family: Family, branch: Branch, shuffled: int) -> None:
+    if shuffled != branch.deal:
+        rng = scratch(Rng)
+        restart(rng, deck_key(family.key, branch.deal))
+        engine.shuffle(state, rng)
     engine.deal(state)
-    moves = 0
+    branch.moves = 0
+
+
+def _play_deal(state: BaseState, family: Family, branch: Branch, forks: int) -> int:
+    """Plays to the end of the deal with those who agree. Returns the number of forks that wait then, or FAILED."""
+    while state.end == PLAYING and count_bits(branch.members) > 1:
+        branch.moves += 1
+        forks = _choose_together(state, family, branch, forks)
+        if forks == FAILED:
+            return FAILED
+        engine.step(state, branch.next_move)
+    lineup, context = _lineup(family, branch.members), _context(family, branch.members)
+    family.chunk.lineup = family.first + lowest_index(branch.members)
     while state.end == PLAYING:
         made = call_at(lineup.entries[state.seat], state, lineup, context)
         if made == FAILED:
             return FAILED
-        moves += made
-    return moves
+        branch.moves += made
+    return forks
+
+
+def _choose_together(state: BaseState, family: Family, branch: Branch, forks: int) -> int:
+    """Asks each of the seat's entrants once. The branch takes the first one's move, and any others fork off."""
+    seat, asking, waiting, earlier_forks = state.seat, scratch(TurnContext), branch.members, forks
+    branch.next_move, same_base, last_stream = FAILED, 0, 0
+    while waiting:
+        member = waiting & -waiting
+        lineup, stream = _lineup(family, member), _context(family, member).streams[seat]
+        # A base that has just chosen with the same luck would choose the same.
+        asking.task = AMEND if member & same_base and stream == last_stream else CHOOSE
+        asking.streams[seat], same_base, last_stream = stream, lineup.same_base[seat], stream
+        family.chunk.lineup = family.first + lowest_index(member)
+        if call_at(lineup.entries[seat], state, lineup, asking) == FAILED:
+            return FAILED
+        alike = waiting & lineup.alike[seat]
+        waiting ^= alike
+        if asking.streams[seat] != stream:
+            for each in each_bit(alike):
+                _context(family, each).streams[seat] = asking.streams[seat]
+        if branch.next_move in (FAILED, asking.last_move):
+            branch.next_move = asking.last_move
+        else:
+            forks = _fork_off(state, family, branch, alike, asking.last_move, earlier_forks, forks)
+    return forks
+
+
+def _fork_off(state: BaseState, family: Family, branch: Branch, members: int, move: int, since: int, forks: int) -> int:
+    """Has these members wait, with any since that fork who chose the same move. Returns the number of forks."""
+    branch.members ^= members
+    for index in range(since, forks):
+        if _fork(family, index).next_move == move:
+            _fork(family, index).members |= members
+            return forks
+    fork = _fork(family, forks)
+    fork.members, fork.deal, fork.moves, fork.next_move = members, branch.deal, branch.moves, move
+    copy_into(struct_at(State, fork, BRANCH_SIZE), state)
+    return forks + 1
+
+
+def _tally_deal(state: BaseState, family: Family, branch: Branch) -> None:
+    for member in each_bit(branch.members):
+        row = family.group + _lineup(family, member).row
+        family.tallies[row + state.end - FINISHED] += 1
+        family.tallies[row + MOVES] += branch.moves
+        if family.chunk.describe:
+            count_deal(state, branch.moves, struct_at(Counts, family.tallies, row + SCORES + state.players))
+
+
+def _tally_game(state: BaseState, family: Family, branch: Branch) -> None:
+    for member in each_bit(branch.members):
+        lineup = _lineup(family, member)
+        for seat in range(state.players):
+            family.tallies[family.group + lineup.row + SCORES + lineup.positions[seat]] += engine.score(state, seat)
+        _context(family, member).trace += branch.members
+
+
+def _count_differences(state: BaseState, everyone: Family) -> None:
+    """Counts the lineups whose game was not their reference's. All are one family, or else each is its own."""
+    for index in range(everyone.chunk.references, everyone.chunk.lineups):
+        member, reference = 1 << index, 1 << index % everyone.chunk.references
+        differs = _context(everyone, member).trace != _context(everyone, reference).trace
+        everyone.tallies[everyone.group + _lineup(everyone, member).row + SCORES + state.players] += differs
+
+
+def _lineup(family: Family, members: int) -> Lineup:
+    """Returns the lineup of the first of these."""
+    return struct_at(Lineup, family.lineups, (family.first + lowest_index(members)) * LINEUP_SIZE)
+
+
+def _context(family: Family, members: int) -> TurnContext:
+    return struct_at(TurnContext, family.room, (family.first + lowest_index(members)) * CONTEXT_SIZE)
+
+
+def _fork(family: Family, index: int) -> Branch:
+    return struct_at(Branch, family.room, family.chunk.lineups * CONTEXT_SIZE + index * (BRANCH_SIZE + STATE_SIZE))

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Annotated
 
 from simcards.core.game import LEGAL, PLAYING, BaseState, BaseView, Engine
-from simcards.core.kernel import Lineup, TurnContext, traced
-from simcards.jit.addresses import FAILED, call_at, call_python, write_values
+from simcards.core.turns import Lineup, TurnContext, choose
+from simcards.jit.addresses import FAILED, call_python, write_values
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
 # Filled in for each game by `specialised`.
@@ -20,11 +20,12 @@ is_trick_over: Callable[[BaseState], bool]
 State: type[BaseState]
 STATE_SIZE: int
 
-IN_PYTHON = -1  # as a seat's entry; 0 means something to `play_turns`
+IN_PYTHON = -1  # as a seat's entry
 NOBODY = -1
 # Why Python is called. It reads the journal first, in each case.
 TO_MOVE, MOVED, DEAL_OVER, GAME_OVER = range(4)
 _JOURNAL_SIZE, _VIEW_SIZE = 64, 64
+_TRACE_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Relay(Struct):
@@ -47,15 +48,13 @@ def relay_turn(state: BaseState, outer: Lineup, context: TurnContext) -> int:
     seat, relay = state.seat, struct_at(Relay, state, STATE_SIZE)
     inner = struct_at(Lineup, outer, outer.parameters[seat])
     relay.seating = inner.row
-    if inner.entries[seat] == IN_PYTHON:
-        made = _let_python_move(state, relay, context)
-    else:
-        context.one_at_a_time = True
-        made = call_at(inner.entries[seat], state, inner, context)
-        context.one_at_a_time = False
-    if made == FAILED or tell(relay, seat, context.last_move, is_trick_over(state), _news(state)) == FAILED:
+    move = _ask_python(state, relay, context) if inner.entries[seat] == IN_PYTHON else choose(state, inner, context)
+    if move == FAILED:
         return FAILED
-    return made
+    engine.step(state, move)
+    # The shift brings the high cards down, where the product spreads them.
+    context.trace = (context.trace ^ context.trace >> 32) * _TRACE_FACTOR + move + 1
+    return FAILED if tell(relay, seat, move, is_trick_over(state), _news(state)) == FAILED else 1
 
 
 def tell(relay: Relay, seat: int, move: int, ends_trick: bool, news: int) -> int:
@@ -68,16 +67,12 @@ def tell(relay: Relay, seat: int, move: int, ends_trick: bool, news: int) -> int
     return call_python(relay.host, news)
 
 
-def _let_python_move(state: BaseState, relay: Relay, context: TurnContext) -> int:
+def _ask_python(state: BaseState, relay: Relay, context: TurnContext) -> int:
     relay.seat, relay.stream = state.seat, context.streams[state.seat]
     write_values(relay.shown, view_for(state, state.seat))
     context.last_move = move = call_python(relay.host, TO_MOVE)
     context.streams[state.seat] = relay.stream
-    if move == FAILED or engine.fault(state, move) != LEGAL:
-        return FAILED
-    engine.step(state, move)
-    context.trace = traced(context.trace, move)
-    return 1
+    return move if move != FAILED and engine.fault(state, move) == LEGAL else FAILED
 
 
 def _news(state: BaseState) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 
 from simcards import jit
 from simcards.ai.perception import Choices
-from simcards.core import kernel
+from simcards.core import turns
 from simcards.core.game import BaseView
 from simcards.core.parameters import Value
 from simcards.core.policy import Policy, built_in_runner
@@ -85,7 +85,7 @@ def _prepared(
 def _compile(function: Callable[..., int], views: ViewWords, filled: type, kinds: tuple[type, ...]) -> Entry:
     with excused():
         examples = (views.example, *(kind() for kind in kinds))
-        snapshot = take_snapshot(kernel.answer_view, policy=take_snapshot(function), argument_examples=examples)
+        snapshot = take_snapshot(turns.answer_view, policy=take_snapshot(function), argument_examples=examples)
         caller()
         return jit.compile_entry(snapshot, (int, filled, int), f"{function.__name__} for calls from plain Python")
 

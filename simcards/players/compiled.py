@@ -6,9 +6,8 @@ from dataclasses import replace
 from types import ModuleType
 
 from simcards import jit
-from simcards.core import kernel
+from simcards.core import turns
 from simcards.core.game import MAX_SEATS, BaseState, SomeGame
-from simcards.core.parameters import Value
 from simcards.core.streams import Rng, restart
 from simcards.errors import brief
 from simcards.jit.addresses import FAILED, value_words
@@ -32,9 +31,9 @@ from simcards.players.sources import snapshot_of, with_function
 from simcards.players.strategy import strategy_of
 from simcards.players.tracebacks import quoted_line
 
-_STREAMS, _LAST_MOVE = (kernel.TurnContext.fields[name].offset for name in ("streams", "last_move"))
+_STREAMS, _LAST_MOVE = (turns.TurnContext.fields[name].offset for name in ("streams", "last_move"))
 
-_entries: dict[tuple[SomeGame, str, tuple[type, ...]], Entry] = {}
+_entries: dict[tuple[SomeGame, str, tuple[type, ...], bool], Entry] = {}
 
 
 class CompiledPlayer:
@@ -43,14 +42,16 @@ class CompiledPlayer:
     def __init__(self, game: SomeGame, entrant: Entrant) -> None:
         if entrant.policy.weights is not None:  # which lose their alignment on the way to another process
             entrant = replace(entrant, policy=replace(entrant.policy, weights=aligned(entrant.policy.weights)))
-        self._parameters = array("q", value_words(_arguments(entrant), _arguments(entrant)))
+        strategy, values = strategy_of(entrant.policy), entrant.policy.arguments
+        # Sentences are data, and so need no compile.
+        self._parameters = array("q", [strategy.address if strategy else 0, *value_words(values, values)])
         self.entrant, self._game = entrant, game
         self.address = _compile(game, entrant).address
         self.parameters_address = address_of(self._parameters)
         self._lineup = words_of(
-            kernel.Lineup(entries=[self.address] * MAX_SEATS, parameters=[self.parameters_address] * MAX_SEATS)
+            turns.Lineup(entries=[self.address] * MAX_SEATS, parameters=[self.parameters_address] * MAX_SEATS)
         )
-        self._context = words_of(kernel.TurnContext(one_at_a_time=True, last_move=FAILED))
+        self._context = words_of(turns.TurnContext(task=turns.CHOOSE, last_move=FAILED))
 
     def choose(self, state: BaseState, rng: Rng) -> int:
         """Returns the move of the seat whose turn it is, legal or not, or FAILED. `state` stays as it is."""
@@ -83,26 +84,19 @@ class CompiledPlayer:
 
 @functools.cache
 def caller() -> Entry:
-    return jit.compile_entry(take_snapshot(kernel.call_for_python), (int, Words, Words, Words), "")
-
-
-def _arguments(entrant: Entrant) -> tuple[Value, ...]:
-    """Returns its values, and then the address of any sentences, which are data and so need no compile."""
-    strategy = strategy_of(entrant.policy)
-    return (*entrant.policy.arguments, strategy.address) if strategy else entrant.policy.arguments
+    return jit.compile_entry(take_snapshot(turns.call_for_python), (int, Words, Words, Words), "")
 
 
 def _compile(game: SomeGame, entrant: Entrant) -> Entry:
-    kinds = tuple(map(type, _arguments(entrant)))
-    key = (game, entrant.fingerprint, kinds)
+    strategy, kinds = strategy_of(entrant.policy), tuple(map(type, entrant.policy.arguments))
+    key = (game, entrant.fingerprint, kinds, strategy is not None)
     if key not in _entries:
         _refuse_other_randomness(entrant)
         examples = tuple(kind() for kind in kinds)
         policy = snapshot_of(entrant)
-        if strategy := strategy_of(entrant.policy):
-            policy = take_snapshot(strategy.around(entrant.policy, policy))
-        snapshot = kernel.specialised(kernel.play_turns, game, policy=policy, parameter_examples=examples)
-        arguments = (game.state_class, kernel.Lineup, kernel.TurnContext)
+        amend = take_snapshot(strategy.amender(entrant.policy, policy) if strategy else turns.unamended)
+        snapshot = turns.specialised(turns.play_turns, game, policy=policy, amend=amend, parameter_examples=examples)
+        arguments = (game.state_class, turns.Lineup, turns.TurnContext)
         try:
             _entries[key] = jit.compile_entry(snapshot, arguments, f"the policy {entrant.label}")
         except jit.CompileError as error:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from simcards.core.game import PLAYING, Setup
-from simcards.core.kernel import TurnContext
 from simcards.core.streams import stream
+from simcards.core.turns import TurnContext
 from simcards.jit.addresses import FAILED
 from simcards.jit.entries import Entry, words_of
 from simcards.jit.structs import Struct
@@ -51,7 +51,7 @@ class DealRunner:
     def __init__(self, seating: DealSeating, thread: int = 0) -> None:
         self._seating, self._seats = seating, Seats(seating.setup, [seating.entrants])
         self._words = game_words(self._seats.has_users_code, thread)
-        self._game, self._context = GameMemory(seating.setup, self._words), words_of(TurnContext())
+        self._game, self._context = GameMemory(seating.setup, self._words), words_of(TurnContext(last_move=FAILED))
         self.is_relayed = bool(self._seats.python_players[0])
 
     def run(self, kernel: Entry, job: Struct, *more: Memory) -> int:

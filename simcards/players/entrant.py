@@ -66,7 +66,7 @@ class Entrant:
         """Returns the entrant for a policy that has the same function."""
         return replace(self, spelled_values=_spelled(policy), label=str(policy), policy=policy)
 
-    @property
+    @functools.cached_property
     def bare(self) -> "Entrant":
         """The same entrant without any sentences."""
         return replace(self.playing(replace(self.policy, strategy=None)), label=self.label)

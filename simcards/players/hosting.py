@@ -2,16 +2,18 @@
 
 import ctypes
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, islice
 
 import numpy as np
 
 from simcards import jit
 from simcards.core import relay
 from simcards.core.game import Setup, SomeGame
-from simcards.core.kernel import LINEUP_SIZE, Lineup, TurnContext, specialised
+from simcards.core.kernel import LARGEST_FAMILY
 from simcards.core.relay import DEAL_OVER, GAME_OVER, IN_PYTHON, NOBODY, TO_MOVE, Relay
 from simcards.core.streams import key_of, stream
+from simcards.core.turns import LINEUP_SIZE, Lineup, TurnContext, specialised
 from simcards.jit.addresses import FAILED
 from simcards.jit.entries import Entry
 from simcards.players.bots import Bot
@@ -23,6 +25,7 @@ from simcards.players.python_player import PythonPlayer
 from simcards.players.views import view_words
 
 Player = CompiledPlayer | PythonPlayer
+_Seated = Sequence[Entrant | None]
 
 _HOST, _BUSY, _SEATING, _SEAT, _STREAM, _UNREAD, _VIEW, _MOVERS, _MOVES, _TRICK_ENDS = (
     field.offset for field in Relay.fields.values()
@@ -38,13 +41,11 @@ def player_for(setup: Setup, entrant: Entrant, copy: int = 0) -> Player:
 class Seats:
     """Tables of players, as the lineups that a kernel takes."""
 
-    def __init__(
-        self, setup: Setup, seatings: Sequence[Sequence[Entrant | None]], lineups: Sequence[Lineup] = ()
-    ) -> None:
+    def __init__(self, setup: Setup, seatings: Sequence[_Seated], lineups: Sequence[Lineup] = ()) -> None:
         """Seats the players. `lineups` say where results go, and the kernel itself plays a seat of None."""
         ready = functools.cache(functools.partial(player_for, setup))
 
-        def players_at(seating: Sequence[Entrant | None]) -> Iterator[Player | None]:
+        def players_at(seating: _Seated) -> Iterator[Player | None]:
             numbered = iter(with_copy_numbers(filter(None, seating)))
             return (ready(*next(numbered)) if entrant else None for entrant in seating)
 
@@ -53,7 +54,7 @@ class Seats:
         self.has_users_code = any(each and not each.entrant.is_built_in for players in tables for each in players)
         self.python_players: list[dict[int, PythonPlayer]] = []
         addresses = {player: _addresses(player) for player in {each for players in tables for each in players}}
-        outer, inner = [], []
+        outer, inner, families = [], [], _families(seatings)
         for index, (players, lineup) in enumerate(zip(tables, lineups or [Lineup()], strict=True)):
             entries, parameters = zip(*(addresses[each] for each in players), strict=True)
             self.python_players.append({seat: it for seat, it in enumerate(players) if isinstance(it, PythonPlayer)})
@@ -61,8 +62,30 @@ class Seats:
             if self.python_players[index]:
                 entries = (_compile_relay(game).address,) * len(players)
                 parameters = (len(tables) * LINEUP_SIZE,) * len(players)
-            outer.append(Lineup(row=lineup.row, positions=lineup.positions, entries=entries, parameters=parameters))
+            seated = {"entries": entries, "parameters": parameters, **_kinship(seatings[index], families[index])}
+            outer.append(Lineup(row=lineup.row, positions=lineup.positions, **seated))
         self.lineups = np.array([lineup.pack() for lineup in (*outer, *inner)], np.int64)
+
+
+def _families(seatings: Sequence[_Seated]) -> list[list[_Seated]]:
+    """Returns each seating's family. One that Python plays at is alone, since a bot can't be copied at a fork."""
+    families: list[list[_Seated]] = []
+    for is_compiled, run in groupby(seatings, lambda seating: all(each and each.policy.compiled for each in seating)):
+        while family := list(islice(run, LARGEST_FAMILY if is_compiled else 1)):
+            families += [family] * len(family)
+    return families
+
+
+def _kinship(seating: _Seated, family: Sequence[_Seated]) -> dict[str, object]:
+    """Returns the fields of a lineup that say what it has in common with the rest of its family."""
+
+    def sharing(trait: Callable[[Entrant], Entrant]) -> list[int]:
+        return [
+            sum(1 << bit for bit, other in enumerate(family) if own and trait(other[seat] or own) == trait(own))
+            for seat, own in enumerate(seating)
+        ]
+
+    return {"family": (1 << len(family)) - 1, "alike": sharing(lambda it: it), "same_base": sharing(lambda it: it.bare)}
 
 
 def _addresses(player: Player | None) -> tuple[int, int]:
@@ -71,7 +94,7 @@ def _addresses(player: Player | None) -> tuple[int, int]:
 
 @functools.cache
 def _compile_relay(game: SomeGame) -> Entry:
-    snapshot = specialised(relay.relay_turn, game, State=game.state_class, STATE_SIZE=game.state_class.size)
+    snapshot = specialised(relay.relay_turn, game)
     return jit.compile_entry(snapshot, (game.state_class, Lineup, TurnContext), "")
 
 

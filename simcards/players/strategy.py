@@ -14,6 +14,7 @@ from simcards.core.policy import Policy
 from simcards.core.vocabulary import MOST_SENTENCES, Sentence
 from simcards.errors import InputError
 from simcards.games import find_game, handbook_of, learner_of, measures_of, perception_of, vocabulary_of
+from simcards.jit.addresses import as_integer
 from simcards.players.entrant import Entrant
 from simcards.text import read_source
 
@@ -40,19 +41,23 @@ class Strategy:
         """Where compiled code finds the sentences, for as long as this lives."""
         return int(self._words.buffer_info()[0])
 
-    def around(self, policy: Policy, base: Any) -> Callable[..., int]:
-        """Returns a function that obeys sentences, and lets `base`, the policy's function, choose among the rest."""
+    def amender(self, policy: Policy, base: Any) -> Callable[..., int]:
+        """Returns the function that makes the policy's move obey sentences. It may ask `base`, the policy's own."""
         game, obedience = find_game(self.game), _obedience(self.game)
         if policy.is_built_in and not policy.cost:
             return obedience.by_asking_again(base)
         if policy.weights is not None or (policy.is_built_in and policy.function is learner_of(game).master.function):
-            return obedience.by_scores(base, perception_of(game), learner_of(game), policy.weights is None)
-        return obedience.by_nearest(base)
+            return obedience.by_scores(perception_of(game), learner_of(game), policy.weights is None)
+        return obedience.by_nearest()
 
     def ask(self, base: Policy, view: object, rng: object, arguments: tuple[Value, ...]) -> int:
         """Returns the move that compiled code would make, working it out in plain Python."""
-        obeying = self.around(base, lambda view, rng, *values: base(view, rng, *values[: len(base.parameters)]))
-        return obeying(view, rng, *arguments, self.address)
+
+        def asked(view: object, rng: object, *values: Value) -> int:
+            return base(view, rng, *values[: len(base.parameters)])
+
+        own = as_integer(asked(view, rng, *arguments))
+        return self.amender(base, asked)(view, rng, own, self.address, *arguments)
 
     def corrected(self, view: BaseView, own: int) -> int:
         """Returns the allowed move that is nearest to this one."""

@@ -25,7 +25,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards import jit
-from simcards.core import kernel
+from simcards.core import kernel, turns
 from simcards.errors import SimcardsError
 from simcards.games import all_games, description_of
 from simcards.jit.origins import PackagesHere
@@ -136,8 +136,8 @@ def warm_up_for_any_game() -> None:
     for game in all_games():
         description_of(game)
         # A snapshot's slow part is reading bytecode, and what is read is remembered.
-        for function in (kernel.play_chunk, kernel.play_turns):
-            kernel.specialised(function, game)
+        for function in (kernel.play_chunk, turns.play_turns):
+            turns.specialised(function, game)
         take_snapshot(game.built_in("greedy").function)
 
 

@@ -11,8 +11,8 @@ from simcards.ai.appraisal import PlayoutBatch
 from simcards.ai.endgame import make_best_move
 from simcards.core.estimate import Estimate
 from simcards.core.game import WIN, BaseState, BaseView, Setup, SomeGame
-from simcards.core.kernel import Lineup, TurnContext, specialised
 from simcards.core.streams import Rng
+from simcards.core.turns import Lineup, TurnContext, specialised
 from simcards.games import lookahead_of
 from simcards.jit.entries import Entry, words_of
 from simcards.jit.structs import Words
@@ -87,7 +87,7 @@ def imagined_state(game: SomeGame, view: BaseView) -> BaseState:
 @functools.cache
 def _compile_playouts(game: SomeGame) -> Entry:
     kind, example = game.state_class, (view_words(game).example,)
-    parts = {"State": kind, "STATE_SIZE": kind.size, "view_example": example, "sample": lookahead_of(game).sample}
+    parts = {"view_example": example, "sample": lookahead_of(game).sample}
     snapshot = specialised(appraisal.play_batch, game, **parts)
     return jit.compile_entry(
         snapshot, (kind, PlayoutBatch, Lineup, TurnContext, Words, Words), f"the {game.title} adviser"

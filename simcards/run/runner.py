@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcards import jit
-from simcards.core import kernel
+from simcards.core import kernel, turns
 from simcards.core.game import SomeGame
 from simcards.games import description_of
 from simcards.jit.addresses import FAILED
@@ -69,7 +69,7 @@ class _Kernel:
         self._plan = plan
         columns, seats = plan.shape[2], range(plan.setup.players)
         results = [
-            kernel.Lineup(row=row * columns, positions=[(seat - turned_by) % len(seats) for seat in seats])
+            turns.Lineup(row=row * columns, positions=[(seat - turned_by) % len(seats) for seat in seats])
             for row, turned_by in plan.lineups.values()
         ]
         self._seats = Seats(plan.setup, list(plan.lineups), results)
@@ -94,9 +94,10 @@ class _Kernel:
             )
         )
         counts = np.zeros((min(deals, GROUPS), rows, columns), np.int64)
+        room = np.empty(kernel.room_for(len(plan.lineups), plan.setup.game.state_class.size), np.int64)
         host = RelayHost(self._seats, memory)
         started = time.perf_counter()
-        status = self._entry(memory.memory, memory.job, self._seats.lineups, counts)
+        status = self._entry(memory.memory, memory.job, self._seats.lineups, counts, room)
         seconds = time.perf_counter() - started
         if status != FAILED:
             return ChunkResult(counts, seconds, None)
@@ -119,5 +120,7 @@ def _failure(plan: Plan, memory: GameMemory) -> ChunkFailure:
 @functools.cache
 def _compile(game: SomeGame) -> Entry:
     description = description_of(game)
-    snapshot = kernel.specialised(kernel.play_chunk, game, Counts=description.Counts, count_deal=description.count_deal)
-    return jit.compile_entry(snapshot, (game.state_class, kernel.Chunk, Words, Words), f"the {game.title} engine")
+    snapshot = turns.specialised(kernel.play_chunk, game, Counts=description.Counts, count_deal=description.count_deal)
+    return jit.compile_entry(
+        snapshot, (game.state_class, kernel.Chunk, Words, Words, Words), f"the {game.title} engine"
+    )

@@ -16,8 +16,8 @@ from simcards.ai.gradients import MOMENTUM, SMOOTHING
 from simcards.ai.network import ONE
 from simcards.ai.perception import OUTPUT_ROW
 from simcards.core.game import Setup, SomeGame
-from simcards.core.kernel import Lineup, TurnContext, specialised
 from simcards.core.streams import derive, game_key
+from simcards.core.turns import Lineup, TurnContext, specialised
 from simcards.games import perception_of
 from simcards.jit.entries import Entry
 from simcards.jit.snapshot import take_snapshot
@@ -168,7 +168,7 @@ def _fresh(rows: int, chance: np.random.Generator) -> Floats:
 
 @functools.cache
 def _compile(game: SomeGame) -> tuple[Entry, Entry]:
-    parts = {"perception": perception_of(game), "State": game.state_class, "DECISION_SIZE": game.state_class.size + 1}
+    parts = {"perception": perception_of(game), "DECISION_SIZE": game.state_class.size + 1}
     arguments = (game.state_class, kernel.TrainingBatch, Lineup, TurnContext, Words)
     learn = jit.compile_entry(
         specialised(kernel.learn_from_games, game, **parts), arguments, f"the {game.title} trainer"

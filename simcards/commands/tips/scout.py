@@ -12,7 +12,7 @@ from simcards.ai.obeying import CLAUSE_SIZE, NOT_NOW, clause_words
 from simcards.ai.scouting import GAIN, HELD, ONE_TURN_IN, PROBED, ROW_SIZE, Survey
 from simcards.commands.tips.edits import Edit, Editor, Sentences, charge
 from simcards.core.game import WIN, Setup, SomeGame
-from simcards.core.kernel import Lineup, specialised
+from simcards.core.turns import Lineup, specialised
 from simcards.games import measures_of
 from simcards.jit.entries import Entry, words_of
 from simcards.jit.structs import Words
@@ -119,5 +119,5 @@ def _bits(words: Rows, count: int) -> NDArray[np.bool_]:
 
 @functools.cache
 def _compile(game: SomeGame) -> Entry:
-    snapshot = specialised(scouting.scout_games, game, State=game.state_class, measures=measures_of(game))
+    snapshot = specialised(scouting.scout_games, game, measures=measures_of(game))
     return jit.compile_entry(snapshot, (game.state_class, Survey, Words, Words), f"the {game.title} scout")
