@@ -8,12 +8,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
-from simcards.ai.perception import Choices, Habits, Layout, Perception, Sight
+from simcards import cards
+from simcards.ai.perception import MOST_CHOICES, Choices, Habits, Layout, Perception, Sight
 from simcards.core.game import State, View
 from simcards.core.policy import StaysCompiled
 from simcards.core.streams import Rng, draw_below
 from simcards.jit.addresses import Linked
-from simcards.jit.bits import select
+from simcards.jit.bits import lowest_index, select
 from simcards.jit.structs import Struct, Words, scratch
 from simcards.jit.vectors import (
     LANES,
@@ -22,8 +23,10 @@ from simcards.jit.vectors import (
     keep_shorts,
     leaky_layer,
     load,
+    scratch_shorts,
     shorts_at,
     shorts_in,
+    store,
     where_positive,
     zeros,
 )
@@ -32,6 +35,7 @@ ONE_BITS = 8
 ONE = 1 << ONE_BITS  # as a weight
 LEAK_BITS = 4  # a unit below zero passes on 1/16 of itself
 ROW_BYTES = 2 * LANES
+_SUITS = len(cards.SUITS)
 
 # The best of scores plus this noise is a draw from their softmax, four times as sharp as in training. Some chance
 # keeps a player from going round in circles, and from being read.
@@ -69,20 +73,45 @@ def make_score_moves(
     perception: Perception[State, View, Habits, Sight],
 ) -> Callable[[View, Habits, int, Choices], None]:
     """Returns a function that fills in the scores of any legal moves. An only move scores 0."""
+    describe_suit = perception.describe_suit
+
+    def note_suits(view: View, sight: Sight, suits: Memory, features: Accumulator) -> None:
+        """Notes each suit as it is before any move, and keeps the sum of its rows."""
+        if describe_suit is not None:
+            for index in range(_SUITS):
+                before = shorts_in(features.total)
+                describe_suit(view, sight, cards.NONE, cards.CLUBS << index, features)
+                store(suits, index, shorts_in(features.total) - before)
+
+    def change_suits(view: View, sight: Sight, move: int, suits: Memory, features: Accumulator) -> None:
+        """Replaces the rows of just the suits that the move has cards of."""
+        if describe_suit is not None:
+            rest = move
+            while rest:
+                index = lowest_index(rest) % _SUITS
+                keep_shorts(features.total, shorts_in(features.total) - load(suits, index))
+                describe_suit(view, sight, move, cards.CLUBS << index, features)
+                rest &= ~(cards.CLUBS << index)
 
     def score_moves(view: View, habits: Habits, address: int, choices: Choices) -> None:
         choices.scores[0] = 0
         if choices.count == 1:
             return
         sight, features, weights = perception.look(view, habits), scratch(Accumulator), shorts_at(address)
+        suits, totals = scratch_shorts(_SUITS), scratch_shorts(MOST_CHOICES)
         features.address = address
         keep_shorts(features.total, zeros(weights))
         perception.describe_view(view, sight, features)
-        seen = shorts_in(features.total)
+        note_suits(view, sight, suits, features)
+        shared = shorts_in(features.total)
         for index in range(choices.count):
-            keep_shorts(features.total, seen)
-            perception.describe_move(view, sight, choices.moves[index], features)
-            choices.scores[index] = score(weights, shorts_in(features.total))
+            keep_shorts(features.total, shared)
+            perception.describe_play(view, sight, choices.moves[index], features)
+            change_suits(view, sight, choices.moves[index], suits, features)
+            store(totals, index, shorts_in(features.total))
+        # In a loop without branches, the processor overlaps the long sums of several moves.
+        for index in range(choices.count):
+            choices.scores[index] = score(weights, load(totals, index))
 
     return score_moves
 

@@ -75,7 +75,14 @@ class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight
 
     def describe_view(self, view: game.GivenView, sight: Sight, features: Features) -> None: ...
 
-    def describe_move(self, view: game.GivenView, sight: Sight, move: int, features: Features) -> None: ...
+    def describe_move(self, view: game.GivenView, sight: Sight, move: int, features: Features) -> None:
+        """Notes all of a move's features: those of `describe_play`, and of `describe_suit` for each suit."""
+
+    def describe_play(self, view: game.GivenView, sight: Sight, move: int, features: Features) -> None: ...
+
+    @property
+    def describe_suit(self) -> Callable[[game.GivenView, Sight, int, int, Features], None] | None:
+        """A function of a move and a suit, whose features are the same for all moves that leave the suit alone."""
 
     def describe_hidden(self, state: game.GivenState, view: game.GivenView, sight: Sight, features: Features) -> None:
         """Notes the features of hidden cards, which only the critic sees, and only in training."""

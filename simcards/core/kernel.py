@@ -6,9 +6,9 @@ would have been alone.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from simcards.core.game import FINISHED, PLAYING, BaseState, Engine
+from simcards.core.game import FINISHED, MAX_SEATS, PLAYING, BaseState, Engine
 from simcards.core.streams import Rng, deck_key, game_key, restart, seat_key
 from simcards.core.turns import AMEND, CHOOSE, CONTEXT_SIZE, LINEUP_SIZE, PLAY, Lineup, TurnContext
 from simcards.jit.addresses import FAILED, call_at
@@ -54,6 +54,10 @@ class Branch(Struct):
 
 
 BRANCH_SIZE = Branch.size
+
+
+class Scores(Struct):
+    by_seat: Annotated[Words, MAX_SEATS]
 
 
 class Family(NamedTuple):
@@ -197,10 +201,13 @@ def _tally_deal(state: BaseState, family: Family, branch: Branch) -> None:
 
 
 def _tally_game(state: BaseState, family: Family, branch: Branch) -> None:
+    scores = scratch(Scores).by_seat
+    for seat in range(state.players):
+        scores[seat] = engine.score(state, seat)
     for member in each_bit(branch.members):
         lineup = _lineup(family, member)
         for seat in range(state.players):
-            family.tallies[family.group + lineup.row + SCORES + lineup.positions[seat]] += engine.score(state, seat)
+            family.tallies[family.group + lineup.row + SCORES + lineup.positions[seat]] += scores[seat]
         _context(family, member).trace += branch.members
 
 

@@ -15,6 +15,7 @@ engine: Engine[BaseState]
 view_for: Callable[[BaseState, int], BaseView]
 policy: Callable[..., int]
 amend: Callable[..., int]
+HAS_SENTENCES: bool
 parameter_examples: tuple[float, ...]
 argument_examples: tuple[object, ...]
 
@@ -74,16 +75,19 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
         view, rng = view_for(state, seat), struct_at(Rng, context.streams, seat)
         parameters = lineup.parameters[seat]
         values = read_values(parameters + 8, parameter_examples)
-        if task == AMEND:
+        if HAS_SENTENCES and task == AMEND:  # others would lose speed to this branch, so they choose again
             move, context.streams[seat] = context.base_move, context.base_stream
         else:
             move = as_integer(policy(view, rng, *values))
-        base_move, base_stream = move, context.streams[seat]
+        if task != PLAY:
+            context.base_move, context.base_stream = move, context.streams[seat]
         move = amend(view, rng, move, words_at(parameters)[0], *values)
-        is_legal = engine.fault(state, move) == LEGAL
-        if task != PLAY or not is_legal:
-            context.last_move, context.base_move, context.base_stream = move, base_move, base_stream
-            return 0 if is_legal else FAILED
+        if engine.fault(state, move) != LEGAL:
+            context.last_move = move
+            return FAILED
+        if task != PLAY:
+            context.last_move = move
+            return 0
         engine.step(state, move)
         moves += 1
         if state.end != PLAYING or lineup.entries[state.seat] != own_entry:

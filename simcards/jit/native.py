@@ -21,11 +21,17 @@ WIDE = ir.IntType(128)
 _SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")
 
 
+def has_feature(name: str) -> bool:
+    """Returns whether the processor that is compiled for has this feature, as LLVM names it."""
+    _, _, features = cpu_target.target_context.codegen().magic_tuple()
+    return f"+{name}" in features.split(",")
+
+
 @functools.cache
 def has_fast_deposit() -> bool:
     """Returns whether this processor's PDEP instruction is worth using."""
-    _, processor, features = cpu_target.target_context.codegen().magic_tuple()
-    return "+bmi2" in features.split(",") and processor not in _SLOW_DEPOSIT
+    _, processor, _ = cpu_target.target_context.codegen().magic_tuple()
+    return has_feature("bmi2") and processor not in _SLOW_DEPOSIT
 
 
 def _on_words(emit: Callable[..., Any], *arguments: Any) -> Any:

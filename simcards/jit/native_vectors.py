@@ -9,13 +9,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from simcards.jit.native import has_feature
 from simcards.jit.vectors import LANES, UNITS
 
 _LANE_TYPES = {types.int16: ir.IntType(16), types.int32: ir.IntType(32), types.float32: ir.FloatType()}
 _INDEX = ir.IntType(32)
-# Lanes of two vectors, and how far from each is the one to add to it. These are shuffles that AVX2 has.
-_NEIGHBOURS, _HALVES = ((0, 2, 8, 10, 4, 6, 12, 14), 1), ((0, 1, 2, 3, 8, 9, 10, 11), 4)
-_MERGES = (_NEIGHBOURS, _NEIGHBOURS, _HALVES)
+_BLOCK = 4  # lanes of 32 bits, within which x86 shuffles most cheaply
 
 
 class VectorType(types.Type):
@@ -46,6 +45,15 @@ def _memory_of(dtype: Any) -> Any:
 
 
 shorts_at, integers_at, floats_at = map(_memory_of, (types.int16, types.int32, types.float32))
+
+
+@intrinsic(prefer_literal=True)
+def scratch_shorts(typing: Any, rows: Any) -> Any:
+    def emit(builder: Any, _: Any) -> Any:
+        room = cgutils.alloca_once(builder, _SHORTS.llvm, size=rows.literal_value)
+        return builder.bitcast(room, _SHORTS.llvm.element.as_pointer())
+
+    return _emitting(types.CPointer(types.int16)(rows), emit)
 
 
 def _row(builder: Any, kind: VectorType, pointer: Any, row: Any) -> Any:
@@ -125,6 +133,8 @@ def dot(typing: Any, one: Any, other: Any) -> Any:
 @intrinsic
 def leaky_layer(typing: Any, inputs: Any, shorts: Any, bias_bits: Any, leak_bits: Any) -> Any:
     def emit(builder: Any, values: Any, pointer: Any, *shifts: Any) -> Any:
+        # Unless LLVM is kept from knowing the pointer, it widens the weights before a loop, and narrows them in it.
+        pointer = builder.asm(ir.FunctionType(pointer.type, [pointer.type]), "", "=r,0", [pointer], side_effect=True)
         *rows, last = (builder.load(_row(builder, _SHORTS, pointer, _INDEX(row)), align=2) for row in range(UNITS + 1))
         levels = _sums(builder, [_partial_dots(builder, values, row) for row in rows])
         up, down = (_in_every_lane(builder, builder.trunc(bits, _INDEX), levels.type) for bits in shifts)
@@ -140,23 +150,29 @@ def leaky_layer(typing: Any, inputs: Any, shorts: Any, bias_bits: Any, leak_bits
 
 
 def _partial_dots(builder: Any, one: Any, other: Any) -> Any:
-    """Returns eight numbers whose sum is the dot product. LLVM sums neighbouring products in one instruction."""
+    """Returns a register of numbers whose sum is the dot product. LLVM sums neighbouring products in one step."""
     products = builder.mul(_widened(builder, one, 32), _widened(builder, other, 32))
     sums = builder.add(*(_lanes(builder, products, range(first, LANES, 2)) for first in (0, 1)))
-    while sums.type.count > 8:
+    while sums.type.count > (16 if has_feature("avx512bw") else 8):
         sums = builder.add(*_halves(builder, sums))
     return sums
 
 
-def _sums(builder: Any, eights: list[Any]) -> Any:
+def _sums(builder: Any, registers: list[Any]) -> Any:
     """Returns one vector with the sums of these 16. Merging them in pairs takes fewer shuffles than summing each."""
-    for picked, step in _MERGES:
+    width = registers[0].type.count
+    blocks = range(0, width, _BLOCK)
+    # Lanes of two registers, and how far from each is the one to add to it.
+    singles = [start + lane for start in blocks for lane in (0, width, 1, width + 1)], 2
+    pairs = [start + lane for start in blocks for lane in (0, 1, width, width + 1)], 2
+    fours = [start + lane for start in range(0, 2 * width, 2 * _BLOCK) for lane in range(_BLOCK)], _BLOCK
+    for picked, step in (singles, pairs, *[fours] * (len(blocks) // 2)):
         others = [lane + step for lane in picked]
-        eights = [
+        registers = [
             builder.add(_lanes(builder, one, picked, other), _lanes(builder, one, others, other))
-            for one, other in zip(eights[::2], eights[1::2], strict=True)
+            for one, other in zip(registers[::2], registers[1::2], strict=True)
         ]
-    return _lanes(builder, eights[0], range(UNITS), eights[1])
+    return _lanes(builder, registers[0], range(UNITS), registers[-1])
 
 
 @intrinsic

@@ -44,6 +44,14 @@ def floats_at(address: int) -> Memory:
 
 
 @primitive
+def scratch_shorts(rows: int) -> Memory:
+    """Returns room on the stack for a constant number of vectors. Compiled, it starts out as garbage."""
+    import numpy as np
+
+    return np.zeros(rows * LANES, np.int16)
+
+
+@primitive
 def load(memory: Memory, row: int) -> Vector:
     return memory[LANES * row : LANES * (row + 1)].copy()
 

@@ -95,7 +95,8 @@ def _compile(game: SomeGame, entrant: Entrant) -> Entry:
         examples = tuple(kind() for kind in kinds)
         policy = snapshot_of(entrant)
         amend = take_snapshot(strategy.amender(entrant.policy, policy) if strategy else turns.unamended)
-        snapshot = turns.specialised(turns.play_turns, game, policy=policy, amend=amend, parameter_examples=examples)
+        given = {"policy": policy, "amend": amend, "HAS_SENTENCES": bool(strategy), "parameter_examples": examples}
+        snapshot = turns.specialised(turns.play_turns, game, **given)
         arguments = (game.state_class, turns.Lineup, turns.TurnContext)
         try:
             _entries[key] = jit.compile_entry(snapshot, arguments, f"the policy {entrant.label}")

@@ -31,11 +31,15 @@ class Plan:
             return 1
         return next(by for by in range(1, len(seating) + 1) if turned(seating, by) == seating)
 
+    def _simplicity(self, seating: Seating) -> tuple[int, int]:
+        """Orders twins. The kernel compares the second with the first, and spares it the first's choice of a move."""
+        return self.turns(seating), len(seating[0].policy.sentences)
+
     @functools.cached_property
     def _layout(self) -> tuple[list[Seating], dict[Seating, tuple[int, int]]]:
         seatings: list[Seating] = []
         places: dict[Seating, tuple[int, int]] = {}
-        for seating in sorted(self.wanted, key=self.turns) if self.is_twinned else self.wanted:
+        for seating in sorted(self.wanted, key=self._simplicity) if self.is_twinned else self.wanted:
             if seating not in places:
                 places |= {turned(seating, by): (len(seatings), by) for by in range(self.turns(seating))}
                 seatings.append(seating)

@@ -11,7 +11,7 @@ from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
 from simcards.jit.bits import deposit, select, widened
 
-_MOST_BEATERS_OF_A_SUIT = 6  # each has a card of the same suit under it, and a suit has 13
+_PAIRS_AT_ONCE = 3  # which is nearly always enough, and half of the pairs that a suit has room for
 
 policy = Decorator("maija")
 
@@ -76,16 +76,23 @@ def cheapest_defence(table: int, hand: int, trumps: int) -> int:
     With NONE for `trumps`, it beats only within the suit.
     """
     suit, targets = cards.suit_of(table), table & ~MAIJA
-    own = unused = hand & suit & ~MAIJA
-    waiting = targets
-    for _ in range(_MOST_BEATERS_OF_A_SUIT):  # a fixed count, which leaves no branch to mispredict
-        # In a subtraction each card borrows from the next higher one. Of two that want the same, one waits a round.
-        borrowed = unused - waiting
-        unused, waiting = unused & borrowed, waiting & ~borrowed
+    own = hand & suit & ~MAIJA
+    unused, waiting = _pair_off(own, targets)
+    if min(cards.count(own), cards.count(targets)) > _PAIRS_AT_ONCE:
+        unused, waiting = _pair_off(unused, waiting)
     used = own ^ unused
     # Once a card is too high for the suit, so are the rest: the beaten cards are always the lowest ones.
     used |= _as_many(hand & trumps & ~suit, cards.count(targets) - cards.count(used))
     return used | _as_many(targets, cards.count(used))
+
+
+def _pair_off(unused: int, waiting: int) -> tuple[int, int]:
+    """Beats at least _PAIRS_AT_ONCE cards within their suit, if so many can be. Returns what is left of both."""
+    for _ in range(_PAIRS_AT_ONCE):  # a fixed count, which leaves no branch to mispredict
+        # In a subtraction each card borrows from the next higher one. Of two that want the same, one waits a round.
+        borrowed = unused - waiting
+        unused, waiting = unused & borrowed, waiting & ~borrowed
+    return unused, waiting
 
 
 def _as_many(among: int, count: int) -> int:

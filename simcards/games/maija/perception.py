@@ -20,7 +20,8 @@ from simcards.jit.bits import lowest_index, select
 
 __all__ = [
     "ACTOR_ROWS", "CRITIC_ROWS", "SIGNATURE",
-    "describe_hidden", "describe_move", "describe_view", "essence", "look", "propose", "random_habits",
+    "describe_hidden", "describe_move", "describe_play", "describe_suit", "describe_view",
+    "essence", "look", "propose", "random_habits",
 ]  # fmt: skip
 
 SIGNATURE = "875ce316401277046a8c"
@@ -146,6 +147,12 @@ def _describe_habits(view: View, habits: Habits, features: Features) -> None:
 
 
 def describe_move(view: View, sight: Sight, move: int, features: Features) -> None:
+    describe_play(view, sight, move, features)
+    for suit in cards.SUITS:
+        describe_suit(view, sight, move, suit, features)
+
+
+def describe_play(view: View, sight: Sight, move: int, features: Features) -> None:
     is_late, is_duel = int(view.stock_size == 0), sight.before == sight.after
     if view.table:
         picked_up = view.table & ~move
@@ -166,18 +173,22 @@ def describe_move(view: View, sight: Sight, move: int, features: Features) -> No
     features.note(STOCK_LEFT + min(stock, 15))
     if draws and not stock and view.trump_card:
         features.note(TRUMP_CARD_DRAWN + _rank(view.trump_card))
-    elsewhere = cards.ALL & ~(sight.discards | move | left | MAIJA)
-    for suit in cards.SUITS:
-        role, own, others = _role(suit, view.trumps), left & suit & ~MAIJA, sight.theirs & suit & ~MAIJA
-        length, top = cards.count(own), cards.highest(own)
-        higher = select(own, min(cards.count(elsewhere & suit & -top), 3), 4)
-        features.note(SUIT_LEFT + 5 * (8 * (ROLES * is_late + role) + min(length, 7)) + higher)
-        lengths = 5 * (5 * role + min(length, 4)) + min(cards.count(others), 4)
-        features.note(SUIT_AGAINST_AFTER + 7 * lengths + _standing(own, others))
-        if not is_duel:
-            others = sight.attackers & suit & ~MAIJA
-            lengths = 4 * (4 * role + min(length, 3)) + min(cards.count(others), 3)
-            features.note(SUIT_AGAINST_BEFORE + 2 * lengths + (top > others))
+
+
+def describe_suit(view: View, sight: Sight, move: int, suit: int, features: Features) -> None:
+    """Notes what the move leaves of a suit, and how that stands against the neighbours' known cards."""
+    role, is_late, plain = _role(suit, view.trumps), int(view.stock_size == 0), suit & ~MAIJA
+    own, others = (view.hand | view.table) & ~move & plain, sight.theirs & plain
+    length, top = cards.count(own), cards.highest(own)
+    elsewhere = plain & ~(sight.discards | view.hand | view.table)
+    higher = select(own, min(cards.count(elsewhere & -top), 3), 4)
+    features.note(SUIT_LEFT + 5 * (8 * (ROLES * is_late + role) + min(length, 7)) + higher)
+    lengths = 5 * (5 * role + min(length, 4)) + min(cards.count(others), 4)
+    features.note(SUIT_AGAINST_AFTER + 7 * lengths + _standing(own, others))
+    if sight.before != sight.after:
+        others = sight.attackers & plain
+        lengths = 4 * (4 * role + min(length, 3)) + min(cards.count(others), 3)
+        features.note(SUIT_AGAINST_BEFORE + 2 * lengths + (top > others))
 
 
 def _describe_attack(view: View, attack: int, theirs: int, their_size: int, out: int, features: Features) -> None:
@@ -255,6 +266,6 @@ def _standing(own: int, others: int) -> int:
     That is from 1, if its top and its bottom are under the other's, to 6, if all of it is over. A void gives 0.
     """
     bottom = cards.lowest(own)
-    tops = cards.highest(own) > cards.highest(others)
+    tops = cards.highest(own) > others
     standing = 1 + tops + 2 * (bottom > cards.lowest(others)) + 2 * (bottom > others)
     return select((own != 0) & (others != 0), standing, 0)

@@ -15,7 +15,8 @@ from simcards.jit.bits import select
 
 __all__ = [
     "ACTOR_ROWS", "CRITIC_ROWS", "SIGNATURE",
-    "describe_hidden", "describe_move", "describe_view", "essence", "look", "propose", "random_habits",
+    "describe_hidden", "describe_move", "describe_play", "describe_suit", "describe_view",
+    "essence", "look", "propose", "random_habits",
 ]  # fmt: skip
 
 SIGNATURE = "895fac4d9ec96e9d6586"
@@ -161,6 +162,9 @@ def describe_move(view: View, sight: Sight, move: int, features: Features) -> No
         played = gone & view.played[_seat(view, other + 1)]
         how = 2 * _recency(played, sight) + (played & view.leads != 0)
         features.note(RANK_PLAYED + 6 * (2 * CLASSES * other + kind) + how)
+
+
+describe_play, describe_suit = describe_move, None  # suits mean nothing in Sedma
 
 
 def describe_hidden(state: State, view: View, sight: Sight, features: Features) -> None:
