@@ -7,11 +7,9 @@ import argparse
 import functools
 import importlib
 import json
-import os
 import platform
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from float_master import float_master
+from installs import ROOT, Install, extract, has_wide_vectors
 from markdown_tables import Row, print_table
 
 import simcards
@@ -35,6 +34,13 @@ GAMES = ("maija", "sedma")
 ROUNDS = 5
 ROUND_GAMES = 2_000_000
 TRAINING_STEPS = 80
+THEORY = "never trump while the stock has more than ten cards"
+CALLER = """from simcards import maija
+
+@maija.policy
+def caller(view, rng):
+    return maija.{}(view, rng)
+"""
 
 
 def best_rates(*rivals: Callable[[], float]) -> list[float]:
@@ -192,27 +198,12 @@ def against_open_spiel(scratch: Path) -> None:
     print_table("Random players on one core (the games differ)", ["program", "game", "decisions a second"], rows)
 
 
-def run_command(scratch: Path, command: str) -> tuple[float, float]:
-    """Returns the seconds and peak megabytes of a new process, which keeps compiled code in the scratch folder."""
-    shutil.rmtree(scratch / "results", ignore_errors=True)
-    environment = {**os.environ, "NUMBA_CACHE_DIR": str(scratch / "cache")}
-    # A child's peak memory counts from its parent's, so a small process stands between.
-    launcher = (
-        "import resource, subprocess, sys, time; started = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
-        "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    arguments = [sys.executable, "-c", launcher, sys.executable, "-m", "simcards", *command.split()]
-    seconds, peak = map(float, subprocess.check_output(arguments, cwd=scratch, env=environment).split())
-    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def whole_commands(scratch: Path, steps: Sequence[tuple[str, str]], title: str) -> None:
+def whole_commands(install: Install, steps: Sequence[tuple[str, str]], title: str) -> None:
     """Prints a row for each command and state. A step without a state only warms the cache."""
 
     def rows() -> Iterator[Row]:
         for command, state in steps:
-            seconds, megabytes = run_command(scratch, command)
+            seconds, megabytes = install.run(command)
             if state:
                 yield [f"`{command}`", state, f"{seconds:.2f}", f"{megabytes:.0f}"]
 
@@ -220,7 +211,8 @@ def whole_commands(scratch: Path, steps: Sequence[tuple[str, str]], title: str) 
 
 
 def start_up(scratch: Path) -> None:
-    simcards.new_policy("maija", scratch / "mine.py")
+    install = Install(ROOT, scratch / "now")
+    simcards.new_policy("maija", install.folder / "mine.py")
     small = "--games 1000 --no-plots"
     advise = "advise maija --hand QS,3S,9H,4C,KD --attack 5H,8H --trump clubs --stock 7 --players 3"
     steps = [
@@ -233,21 +225,81 @@ def start_up(scratch: Path) -> None:
         (f"simulate maija master {small}", "compiled"),
         (advise, ""),
         (advise, "compiled"),
-        (f"ask hide-maija {small}", ""),
-        ("ask hide-maija", "compiled"),
     ]
-    whole_commands(scratch, steps, "Whole commands")
+    whole_commands(install, steps, "Whole commands")
 
 
 def billion(scratch: Path) -> None:
     steps = [(f"simulate maija greedy --games {games}", "compiled" * (games != 1)) for games in (1, "10M", "1B")]
-    whole_commands(scratch, steps, "Long runs")
+    whole_commands(Install(ROOT, scratch / "now"), steps, "Long runs")
+
+
+def forking(scratch: Path) -> None:
+    install, games = Install(ROOT, scratch / "now"), 40_000
+    (install.folder / "arm.txt").write_text(f"play like master\n{THEORY}\n", encoding="utf-8")
+    calls = [
+        functools.partial(install.cpu_seconds, "theory", "maija", THEORY, player="master", games=games),
+        functools.partial(install.cpu_seconds, "simulate", "maija", ["arm.txt", *["master"] * 3], games=games),
+        functools.partial(install.cpu_seconds, "simulate", "maija", "master", games=games),
+    ]
+    theory, arm, baseline = (1 / rate for rate in best_rates(*map(_per_second, calls)))
+    rows = [
+        ["both arms, game for game", f"{(arm + baseline) / theory:.1f}"],
+        ["the same, with one game of the baseline serving four seats", f"{(arm + baseline / 4) / theory:.1f}"],
+    ]
+    print_table(f"`theory` with master: {THEORY}", ["instead of simulating", "times as fast"], rows)
+
+
+def _per_second(seconds: Callable[[], float]) -> Callable[[], float]:
+    return lambda: 1 / seconds()
+
+
+def against_commit(commit: str, scratch: Path) -> None:
+    """Prints how many times as fast some calls and commands are as at another commit."""
+    sources = {"then": extract(commit, scratch / "source"), "now": ROOT}
+
+    def installs(name: str, only_avx2: bool = False) -> list[Install]:
+        return [Install(source, scratch / f"{name} {when}", only_avx2) for when, source in sources.items()]
+
+    def row(title: str, then: float, now: float) -> Row:
+        return [title, f"{then:.2f}", f"{now:.2f}", f"{then / now:.2f}"]
+
+    def call(pair: list[Install], name: str, *arguments: str, note: str = "", **options: int) -> Row:
+        calls = [functools.partial(each.cpu_seconds, name, *arguments, **options) for each in pair]
+        words = " ".join([name, *arguments, *(f"--{option} {value}" for option, value in options.items())])
+        return row(f"`{words}`{note}", *(1 / rate for rate in best_rates(*map(_per_second, calls))))
+
+    def calls() -> Iterator[Row]:
+        usual, narrow = installs("usual"), installs("narrow", only_avx2=True)
+        for game in GAMES:
+            yield call(usual, "simulate", game, "greedy", games=ROUND_GAMES)
+        for players in (2, 4):
+            yield call(usual, "simulate", "maija", "master", players=players, games=20_000)
+            if has_wide_vectors():
+                yield call(narrow, "simulate", "maija", "master", note=", AVX2 only", players=players, games=20_000)
+        yield call(usual, "compare", "maija", "hider", "greedy", games=ROUND_GAMES)
+        yield call(usual, "compare", "maija", "master:never_early=true", "master", games=40_000)
+
+    def commands() -> Iterator[Row]:
+        pair = installs("commands")
+        for state in ("nothing compiled", "compiled"):
+            yield row(f"`ask hide-maija`, {state}", *(each.run("ask hide-maija")[0] for each in pair))
+        for called in ("master", "search"):
+            for each in pair:
+                each.run(f"simulate maija {called} --games 1 --no-plots")
+                (each.folder / "caller.py").write_text(CALLER.format(called), encoding="utf-8")
+            seconds = (each.run("simulate maija caller.py --games 1 --no-plots")[0] for each in pair)
+            yield row(f"the first game of a new policy that calls `{called}`", *seconds)
+
+    print_table("CPU seconds", ["call", commit, "now", "times as fast"], calls())
+    print_table("Seconds on all cores", ["command", commit, "now", "times as fast"], commands())
 
 
 PARTS = {
     "c": against_c,
     "strong": strong_players,
     "master": master,
+    "forking": forking,
     "uncompiled": uncompiled,
     "open-spiel": against_open_spiel,
     "start-up": start_up,
@@ -257,10 +309,15 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=[*PARTS, "billion"], help="default: all but billion")
+    parser.add_argument("--against", metavar="COMMIT", help="also time this commit side by side")
+    arguments = parser.parse_args()
+    parts = [{**PARTS, "billion": billion}[name] for name in arguments.only or PARTS]
+    if arguments.against:
+        parts.append(functools.partial(against_commit, arguments.against))
     print(f"simcards {simcards.__version__}, Python {platform.python_version()}, {platform.machine()}")
-    for name in parser.parse_args().only or PARTS:
+    for part in parts:
         with tempfile.TemporaryDirectory() as scratch:
-            {**PARTS, "billion": billion}[name](Path(scratch))
+            part(Path(scratch))
 
 
 if __name__ == "__main__":

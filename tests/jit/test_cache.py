@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
+from numba.core import event
 
+from simcards import cards
 from simcards.jit import cache, compiler
 from simcards.jit.snapshot import take_snapshot
 
@@ -72,3 +74,22 @@ def test_the_files_that_were_used_longest_ago_are_pruned(monkeypatch, limit):
 def test_a_cache_that_cannot_be_written_stops_nothing():
     Path("cache").write_text("a file")
     assert compiler.compile_entry(take_snapshot(double), (int,), "a test")(4) == 8
+
+
+def uses_a_helper(hand):
+    return cards.repeated(hand)
+
+
+def uses_it_too(hand):
+    return cards.repeated(hand) + 1
+
+
+def test_our_helpers_are_not_compiled_again_for_another_caller(monkeypatch):
+    def translated(function):
+        monkeypatch.setattr(compiler, "_helpers", {})
+        with event.install_recorder("numba:compile") as recorded:
+            entry = compiler.compile_entry(take_snapshot(function), (int,), "a test")
+        return entry(0b1_0011), {each.data["dispatcher"].py_func.__name__ for _, each in recorded.buffer}
+
+    assert translated(uses_a_helper) == (0b11, {"repeated"})
+    assert translated(uses_it_too) == (0b100, set())
