@@ -1,87 +1,180 @@
-"""Sets `advise` against what really happens in games among masters. Prints the Markdown table of the docs."""
+"""Sets advice against what really happens in games among masters. Prints the Markdown tables of the docs."""
 
 import argparse
-import itertools
+import functools
 import random
-import statistics
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any
 
+import numpy as np
 from markdown_tables import Row, print_table
 
-import simcards
-from simcards import cards, maija
+from simcards import cards, jit, maija
+from simcards.ai.beliefs import Piles
+from simcards.commands.advise import Adviser, at_random
+from simcards.core.game import PLAYING, WIN, Setup, SomeGame
+from simcards.core.streams import Rng, derive, restart
+from simcards.games import beliefs_of, dialogue_of, find_game
+from simcards.jit.entries import Entry, words_of
+from simcards.jit.snapshot import take_snapshot
+from simcards.jit.structs import copy_into, scratch
+from simcards.players.entrant import Entrant
+from simcards.run.playouts import Position
+from simcards.table.playthrough import Playthrough
 
-SEED, PLAYOUTS = 1, 300
-MOST_MOVES = 150  # positions come from the first so many of a deal
-TABLES = [("maija", 2), ("maija", 3), ("maija", 4), ("sedma", 2), ("sedma", 4)]
+SEED = 1
+MOST_MOVES, ONE_MOVE_IN = 150, 8  # positions are picked blindly, since a deal's length hints at its result
+PLAYOUTS, REAL_PLAYOUTS, ADVICE_PLAYOUTS = 12, 100, 300
+MASTERS_OWN = -1
+TABLES: list[tuple[str, int, dict[str, object]]] = [
+    *(("maija", players, {}) for players in range(2, 7)),
+    *(("sedma", players, {}) for players in range(2, 5)),
+    ("sedma", 2, {"match": "points:200"}),
+    ("sedma", 4, {"match": "stakes:4"}),
+]
 
 
-class Trial(NamedTuple):
-    error: float  # the chance that was given for master's move, less the real result
-    gain: float  # the real result after the advised move, less that after master's
+@functools.cache
+def real_wins(game: SomeGame) -> Entry:
+    """Returns a function that sums a mover's score when masters play the real hands on, and any match to its end."""
+    engine, view_for, beliefs, kind = game.engine, game.view, beliefs_of(game), game.state_class
+    master = game.built_in("master")
+
+    def wins(start: Any, first_move: int, playouts: int, key: int) -> int:
+        state, rng, piles, view, total = scratch(kind), scratch(Rng), scratch(Piles), view_for(start, start.seat), 0
+        piles.loose, piles.is_forgetful = beliefs.unseen(view), False
+        beliefs.gather(view, start, piles)
+        for number in range(playouts):
+            restart(rng, derive(key, number))
+            copy_into(state, start)
+            beliefs.lay_out(view, rng, piles, state)  # nobody knows the order of the stock
+            move = first_move
+            while True:
+                own = master(view_for(state, state.seat), rng)
+                engine.step(state, own if move == MASTERS_OWN else move)
+                move = MASTERS_OWN
+                if state.end != PLAYING:
+                    if engine.settle(state):
+                        break
+                    engine.shuffle(state, rng)
+                    engine.deal(state)
+            total += engine.score(state, start.seat)
+        return total
+
+    return jit.compile_entry(take_snapshot(wins), (kind, int, int, int), "the real games")
 
 
-def typed(table: simcards.Table, played: Sequence[str]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Returns the options of `advise` for what the mover sees, and for what else it could remember."""
+def real_chance(table: Playthrough, move: int, playouts: int, key: int) -> float:
+    return real_wins(table.setup.game)(words_of(table.state), move, playouts, key) / (WIN * playouts)
+
+
+def typed(table: Playthrough, remembers: bool, seed: int) -> Position:
+    """Returns the position as `advise` is told it: what is in sight, and perhaps all that could be remembered."""
     view: Any = table.view()
     seats = [(view.seat + step) % view.players for step in range(view.players)]
-    seen = {"hand": view.hand, "players": view.players, "stock": view.stock_size}
+    options: dict[str, object] = {"stock": view.stock_size}
     if isinstance(view, maija.View):
-        seen |= {"attack": view.table, "trump": cards.show(view.trump_card)}
-        seen["sizes"] = [view.hand_sizes[seat] for seat in seats]
-        return seen, {"discards": view.discards, "known": [view.known[seat] for seat in seats]}
-    seen["trick"] = [card for card in played if cards.parse(card) & view.trick]
-    seen["points"] = [view.points[seat] for seat in seats]
-    return seen, {"played": sum(view.played)}
+        options |= {"attack": view.table, "trump": cards.show(view.trump_card)}
+        options["sizes"] = [view.hand_sizes[seat] for seat in seats]
+        if remembers:
+            options |= {"discards": view.discards, "known": [view.known[seat] for seat in seats]}
+    else:
+        options["trick"] = [move.cards for move in table.moves if move.cards & view.trick]
+        options |= {"points": [view.points[seat] for seat in seats], "played": sum(view.played) * remembers}
+        if view.rules.match:
+            options["match_score"] = [int(view.match_score[seat]) for seat in seats[: table.setup.sides]]
+    read = dialogue_of(table.setup.game).read_position(view.hand, view.players, table.setup.rules, **options)
+    return Position(functools.partial(read.fill, at_random(seed)), read.named)
 
 
-def result_after(table: simcards.Table, move: str) -> float:
-    """Returns the mover's share of the win when masters play on after this move."""
-    seat, table = table.seat, table.copy()
-    table.play(cards.parse(move))
-    while table.wins is None:
-        table.play(table.ask("master"))
-    return table.wins[seat]
+def third_of(view: Any) -> int:
+    """Returns the third of the deal, by the share of the pack that has left it."""
+    return (
+        3 * cards.count(view.discards) // 52
+        if isinstance(view, maija.View)
+        else 3 * cards.count(sum(view.played)) // 32
+    )
 
 
-def moments(game: str, players: int) -> Iterator[tuple[Any, int]]:
-    """Yields records, each with the number of a move. It is chosen blindly, as a deal's length hints at the result."""
-    chance = random.Random(SEED)
-    for deal in itertools.count():
-        record: Any = simcards.replay(game, "master", players=players, seed=SEED, deal=deal)[0]
-        if (number := chance.randrange(MOST_MOVES)) < len(record["moves"]):
-            yield record, number
+def adviser_for(setup: Setup) -> Adviser:
+    master = Entrant.of(setup.game.built_in("master"))
+    return Adviser(setup, master, master, threads=1)
 
 
-def trials(record: Any, number: int) -> list[Trial]:
-    """Returns two trials of one position: from what is seen, and from all that could be remembered."""
-    table = simcards.Table.from_record(record, moves=number)
-    seen, remembered = typed(table, [card for move in record["moves"][:number] for card in move["cards"]])
-    own = cards.show(cards.parse(" ".join(record["moves"][number]["cards"])))
-    found, real = [], result_after(table, own)
-    for position in (seen, seen | remembered):
-        advised = simcards.advise(record["game"], **position, playouts=PLAYOUTS, seed=record["number"])
-        advice = advised.tables["advice"].set_index("move")
-        found.append(Trial(advice.chance[own] - real, result_after(table, advice.index[0]) - real))
-    return found
+def turns(setup: Setup, number: int) -> Iterator[Playthrough]:
+    """Yields a game at each turn. The caller makes the move."""
+    table = Playthrough(setup, SEED, number)
+    while not table.over and len(table.moves) < MOST_MOVES:
+        yield table
 
 
-def in_hundred(values: Sequence[float]) -> str:
-    reach = 1.96 * statistics.stdev(values) / len(values) ** 0.5
-    return f"{100 * statistics.fmean(values):+.1f} ± {100 * reach:.1f}"
+def errors(setup: Setup, games: int) -> Iterator[Row]:
+    """Yields the stated chance of master's move less the real one, for each way of knowing the position."""
+    playouts, chance = adviser_for(setup).playouts, random.Random(SEED)
+    ways: dict[str, Callable[[Playthrough, int], Position]] = {
+        "seen": lambda table, key: typed(table, False, key),
+        "remembered": lambda table, key: typed(table, True, key),
+        "in play": lambda table, key: Position.of(table.view()),
+    }
+    sums, counts = np.zeros((len(ways), games, 3)), np.zeros((games, 3))
+    for number in range(games):
+        for table in turns(setup, number):
+            move = table.ask("master")
+            if chance.randrange(ONE_MOVE_IN) == 0:
+                key, third = chance.getrandbits(62), third_of(table.view())
+                real = real_chance(table, move, PLAYOUTS, derive(key, -1))
+                for index, way in enumerate(ways.values()):
+                    sums[index, number, third] += (
+                        playouts.chances(way(table, key), [move], PLAYOUTS, key)[0].value - real
+                    )
+                counts[number, third] += 1
+            table.play(move)
+    for way, found in zip(ways, sums, strict=True):
+        yield [way, in_hundred(found.sum(axis=1), counts.sum(axis=1)), *map(in_hundred, found.T, counts.T)]
 
 
-def rows(positions: int) -> Iterator[Row]:
-    for game, players in TABLES:
-        chosen = itertools.islice(moments(game, players), positions)
-        seen, remembered = zip(*itertools.starmap(trials, chosen), strict=True)
-        errors, gains = zip(*(zip(*each, strict=True) for each in (seen, remembered)), strict=True)
-        yield [game, str(players), *map(in_hundred, (*errors, *gains))]
+def gain(setup: Setup, games: int) -> str:
+    """Returns what a side gains over master by following the first advice, told all that it could remember.
+
+    A game's gain is the sum of what each advised move gains at the real table, if masters were to play on from it.
+    """
+    adviser, gains = adviser_for(setup), np.zeros(games)
+    for number in range(games):
+        for table in turns(setup, number):
+            key = derive(number, len(table.moves)) % 2**62
+            if (table.seat - number) % setup.sides:
+                table.play(table.ask("master"))
+                continue
+            move = cards.parse(adviser.rank(typed(table, True, key), ADVICE_PLAYOUTS, key)[0].move)
+            advised, usual = (real_chance(table, each, REAL_PLAYOUTS, derive(key, -1)) for each in (move, MASTERS_OWN))
+            gains[number] += advised - usual
+            table.play(move)
+    return in_hundred(gains, np.ones(games))
+
+
+def in_hundred(sums: Any, counts: Any) -> str:
+    """Returns a mean and its interval, from a sum and a count for each game."""
+    mean = sums.sum() / counts.sum()
+    reach = 1.96 * np.linalg.norm(sums - mean * counts) / counts.sum()
+    return f"{100 * mean:+.1f} ± {100 * reach:.1f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=600, help="for the errors; a fifth as many for the gains")
+    parser.add_argument("--only", choices=["errors", "gains"])
+    options = parser.parse_args()
+    setups = [find_game(game).setup(players, rules) for game, players, rules in TABLES]
+    names = {setup: f"{setup.game.name}, {setup.players} {setup.rules_text}".strip() for setup in setups}
+    if options.only != "gains":
+        rows = ([names[setup], *row] for setup in setups for row in errors(setup, options.games))
+        print_table(
+            "A chance's error, in games in 100", ["table", "told", "all", "first third", "second", "last"], rows
+        )
+    if options.only != "errors":
+        gains = ([names[setup], gain(setup, options.games // 5)] for setup in setups if not setup.rules_text)
+        print_table("Following the first advice, in games in 100", ["table", "gain over master"], gains)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=2_000)
-    headings = ["game", "players", "error, seen", "error, remembered", "gain, seen", "gain, remembered"]
-    print_table("advise against real results, in games in 100", headings, rows(parser.parse_args().positions))
+    main()

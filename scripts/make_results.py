@@ -35,7 +35,7 @@ def studies() -> dict[str, Callable[..., simcards.Result]]:
         name: functools.partial(simcards.ask, name, thorough=True) for name in names
     }
     for game, own in simcards.policies().tables["policies"].groupby("game"):
-        entrants = [name for name in own.policy if name != "search"]
+        entrants = [name for name in own.policy if name not in ("search", "grandmaster")]
         found[f"tournament-{game}"] = functools.partial(
             simcards.tournament, game, entrants, players="2,4", mixed=True, games="100k"
         )

@@ -3,15 +3,20 @@
 import argparse
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from markdown_tables import Row, print_table
 
 import simcards
+from simcards.commands.advise import Adviser
+from simcards.players.entrant import Entrant
+from simcards.run.playouts import Position
+from simcards.table.playthrough import Playthrough
 
 SEED = 1
-HOARDERS = Path(__file__).with_name("hoarders.py")
+ATTACKERS = Path(__file__).with_name("attackers.py")
 TABLES = [*(("maija", players) for players in range(2, 7)), *(("sedma", players) for players in range(2, 5))]
 HEADINGS = ["Maija, 2", "3", "4", "5", "6", "Sedma, 2", "3", "pairs"]
 HEURISTICS = {
@@ -24,6 +29,17 @@ HOUSE_RULES: dict[str, dict[str, Any]] = {
     **{name: {"variant": name} for name in ("six-card", "agreed-trump", "marriage", "three-card", "three-card-maija")},
     "attack_limit=defender": {"rules": {"attack_limit": "defender"}},
 }
+GRANDMASTERS_GAMES = (2_000, 2_400, 6_000, 4_000, 6_000, 12_000, 6_000, 8_000)
+STALEMATES = 60
+MATCH = {"match": "deals:10"}
+# The victim, the game, the attacker, the table sizes, the games for each, and the rules.
+ATTACKS: list[tuple[str, str, str, tuple[int, ...], str, dict[str, str]]] = [
+    ("master", "maija", "late_thinker", (3, 4, 6), "6k", {}),
+    ("master", "sedma", "leveller", (2, 4), "10k", MATCH),
+    ("grandmaster", "maija", "late_thinker", (4,), "1k", {}),
+    ("grandmaster", "maija", "hoarder", (2,), "200", {}),
+    ("grandmaster", "sedma", "master", (2, 4), "2k", {}),
+]
 # The games that take about five minutes of one core, against `expert` and against `master`.
 RESPONSES = {
     ("maija", 2): (1_000_000, 1_000_000),
@@ -83,10 +99,33 @@ def handbook() -> None:
 def hoarders() -> None:
     fields = [("hoarder", "1k"), ("hoarding_search", "500")]
     rows = (
-        [f"`{policy}`", *(rate(against("maija", 2, policy, f"{HOARDERS}:{field}", games)) for field, games in fields)]
+        [f"`{policy}`", *(rate(against("maija", 2, policy, f"{ATTACKERS}:{field}", games)) for field, games in fields)]
         for policy in ("expert", "search", "master")
     )
     print_table("Two-player Maija against hoarders", ["", *(f"`{field}`" for field, _ in fields)], rows)
+
+
+def grandmaster() -> None:
+    gains, speeds = [], []
+    for at, games in zip(TABLES, GRANDMASTERS_GAMES, strict=True):
+        effect(*at, "grandmaster", "master", "1")  # compiles
+        started = time.process_time()
+        gains.append(gain(effect(*at, "grandmaster", "master", str(games))))
+        speeds.append(f"{games / (time.process_time() - started):.0f}")
+    print_table("grandmaster among masters", ["", *HEADINGS], [["gain", *gains], ["games a CPU second", *speeds]])
+
+
+def attacks() -> None:
+    def rows() -> Iterator[Row]:
+        for victim, game, attacker, sizes, games, rules in ATTACKS:
+            name = attacker if attacker.endswith("master") else f"{ATTACKERS}:{attacker}"
+            found = (against(game, players, name, victim, games, rules=rules) for players in sizes)
+            cells = [
+                f"{row.players}: {100 * (row.policy_rate - row.par):+.1f} ±{rate(row).split('±')[1]}" for row in found
+            ]
+            yield [f"`{victim}`", game, f"`{attacker}`", str(rules or ""), ", ".join(cells)]
+
+    print_table("What an attack gains over par", ["victim", "game", "attacker", "rules", "by players"], rows())
 
 
 def house_rules() -> None:
@@ -106,6 +145,20 @@ def stalemates() -> None:
     endings = simcards.simulate("maija", "master", players="2-6", games="50k", seed=SEED).tables["endings"]
     rows = ([str(row.players), f"{100 * row.rate:.2f}"] for row in endings.itertuples() if row.end == "stalemate")
     print_table("Stalemates among masters", ["players", "percent"], rows)
+    records = simcards.replay("maija", "master", players=3, find="stalemate", games=STALEMATES, seed=SEED)
+    unsound = sum(map(_could_be_bettered, records))
+    print(f"\nIn {unsound} of {len(records)} stalemates of three, somebody had a clearly better move.")
+
+
+def _could_be_bettered(record: Any) -> bool:
+    """Returns whether `hint` finds a better move than one of those in a round early in a stalemate."""
+    master = Entrant.of(simcards.maija.master)
+    turns = islice(Playthrough.from_record(record).history(), len(record["moves"]) - 180, len(record["moves"]) - 174)
+    for key, (table, move) in enumerate(turns):
+        rows = Adviser(table.setup, master, master, threads=1).rank(Position.of(table.view()), 200, key)
+        if any(row.move == simcards.cards.show(move) and not row.could_be_best for row in rows):
+            return True
+    return False
 
 
 def responses() -> None:
@@ -122,7 +175,10 @@ def responses() -> None:
     print_table("What a best response gains over par", ["game", "players", "`expert`", "`master`"], rows())
 
 
-PARTS = {part.__name__: part for part in (matchups, search, handbook, hoarders, house_rules, stalemates, responses)}
+PARTS = {
+    part.__name__: part
+    for part in (matchups, search, grandmaster, handbook, hoarders, attacks, house_rules, stalemates, responses)
+}
 
 
 def main() -> None:

@@ -25,6 +25,13 @@ SOMETIMES_OPEN: list[Rules] = [*USUAL * 15, {"open_maija": True}]
 LONG_ATTACKS: Rules = {"attack_limit": "defender"}
 HOUSE: list[Rules] = [LONG_ATTACKS, {"hand": 6}, {"trump": "marriage"}, LONG_ATTACKS, {"hand": 6}, {"trump": "hearts"}]
 NO_STOCK: list[Rules] = [{"hand": 3, "stock": False, "maija_dealt": dealt} for dealt in (False, True)]
+SEDMA_HOUSE: list[Rules] = [
+    *({"continuation": value} for value in ("behind", "never")),
+    *({"burn": value} for value in ("side", "in-a-row", "off")),
+    {"last_trick": "off"},
+]
+MATCHES: list[Rules] = [{"match": value} for value in ("deals:2", "deals:6", "points:200", "stakes:2", "stakes:5")]
+SEDMA_TABLES: dict[str, tuple[int, Rules]] = {"2": (2, {}), "3": (3, {}), "4": (4, {"pairs": False}), "pairs": (4, {})}
 
 
 class Stage(NamedTuple):
@@ -43,17 +50,25 @@ class Stage(NamedTuple):
 STAGES = (
     Stage("maija", "2-early", None, [2], SOMETIMES_OPEN, 1_400_000),
     Stage("maija", "2", "2-early", [2], SOMETIMES_OPEN, 1_600_000),
-    Stage("maija", "4", None, [4], SOMETIMES_OPEN, 4_500_000),
-    Stage("maija", "3", "4", [3], SOMETIMES_OPEN, 2_000_000),
-    Stage("maija", "5-6", "4", [5, 6], SOMETIMES_OPEN, 2_000_000),
+    Stage("maija", "4-early", None, [4], SOMETIMES_OPEN, 4_500_000),
+    Stage("maija", "3-early", "4-early", [3], SOMETIMES_OPEN, 2_000_000),
+    Stage("maija", "5-6-early", "4-early", [5, 6], SOMETIMES_OPEN, 2_000_000),
+    Stage("maija", "4", "4-early", [4], SOMETIMES_OPEN, 3_500_000),
+    Stage("maija", "3", "3-early", [3], SOMETIMES_OPEN, 2_500_000),
+    Stage("maija", "5-6", "5-6-early", [5, 6], SOMETIMES_OPEN, 3_000_000),
     Stage("maija", "house-2", "2-early", [2], HOUSE, 600_000),
-    Stage("maija", "house-3", "3", [3], HOUSE, 500_000),
-    Stage("maija", "house-4-6", "4", [4, 5, 6], HOUSE, 800_000),
-    Stage("maija", "no-stock", "4", [2, 3, 4, 5, 6], NO_STOCK, 2_500_000),
+    Stage("maija", "house-3", "3-early", [3], HOUSE, 500_000),
+    Stage("maija", "house-4-6", "4-early", [4, 5, 6], HOUSE, 800_000),
+    Stage("maija", "no-stock", "4-early", [2, 3, 4, 5, 6], NO_STOCK, 2_500_000),
     Stage("sedma", "2", None, [2], USUAL, 3_000_000),
     Stage("sedma", "pairs", None, [4], [*USUAL * 2, {"open_partners": True}], 6_000_000),
     Stage("sedma", "3", "2", [3], USUAL, 2_500_000),
     Stage("sedma", "4", "3", [4], [{"pairs": False}], 800_000),
+    *(
+        Stage("sedma", f"{family}-{name}", name, [players], [{**each, **table} for each in rules], games)
+        for family, rules, games in (("match", MATCHES, 300_000), ("house", SEDMA_HOUSE, 800_000))
+        for name, (players, table) in SEDMA_TABLES.items()
+    ),
 )
 
 

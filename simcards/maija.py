@@ -12,6 +12,7 @@ from simcards.games.maija.moves import (
 )
 from simcards.games.maija.policies.baselines import greedy, hider, random, saver
 from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.policies.grandmaster import grandmaster
 from simcards.games.maija.policies.handbook import handbook
 from simcards.games.maija.policies.master import master, rated_moves
 from simcards.games.maija.policies.primer import primer
@@ -33,6 +34,7 @@ __all__ = [
     "cheapest_attack",
     "cheapest_defence",
     "expert",
+    "grandmaster",
     "greedy",
     "handbook",
     "hider",

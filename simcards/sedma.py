@@ -14,6 +14,7 @@ from simcards.games.sedma.moves import (
 )
 from simcards.games.sedma.policies.baselines import greedy, random
 from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.policies.grandmaster import grandmaster
 from simcards.games.sedma.policies.handbook import handbook
 from simcards.games.sedma.policies.master import master, rated_moves
 from simcards.games.sedma.policies.primer import primer
@@ -40,6 +41,7 @@ __all__ = [
     "cheapest",
     "cheapest_take",
     "expert",
+    "grandmaster",
     "greedy",
     "handbook",
     "imagine",

@@ -1,9 +1,9 @@
-"""What moves are worth: by playing sampled deals out with real policies, or exactly. This runs only compiled."""
+"""What moves are worth, by playing likely deals out with real policies. This runs only compiled."""
 
 from collections.abc import Callable
 
-from simcards.ai.lookahead import FREE
-from simcards.core.game import PLAYING, WIN, BaseState, BaseView, Engine
+from simcards.ai.beliefs import Piles
+from simcards.core.game import PLAYING, BaseState, BaseView, Engine
 from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
 from simcards.core.streams import Rng, derive, restart, seat_key
 from simcards.core.turns import Lineup, TurnContext
@@ -17,8 +17,8 @@ is_trick_over: Callable[[BaseState], bool]
 State: type[BaseState]
 STATE_SIZE: int
 view_example: tuple[BaseView]
-sample: Callable[[BaseView, Rng, BaseState], None]
-best_move: Callable[[BaseState, int, int], tuple[int, int]]
+believe: Callable[[BaseView, Rng, Piles, int, BaseState], None]
+outlook: Callable[[BaseState, int], int]
 
 
 class PlayoutBatch(Struct):
@@ -31,6 +31,9 @@ class PlayoutBatch(Struct):
     moves: int  # how many are tried
     views: int  # the address of the view for playout 0
     view_bytes: int  # from there to that of the next; 0 if all have the same
+    loose: int  # the cards that these views place only by a guess
+    is_forgetful: int
+    beliefs: int  # their address
     is_relayed: int
     number: int  # of the playout at hand
 
@@ -38,19 +41,21 @@ class PlayoutBatch(Struct):
 def play_batch(
     state: BaseState, batch: PlayoutBatch, lineup: Lineup, context: TurnContext, moves: Words, totals: Words
 ) -> int:
-    """Adds each move's scores to `totals`. Every move is tried on the same deals, with the same luck."""
-    start, rng = scratch(State), scratch(Rng)
+    """Adds each move's outlooks to `totals`. Every move is tried on the same deals, with the same luck."""
+    start, rng, piles = scratch(State), scratch(Rng), scratch(Piles)
     for number in range(batch.first, batch.end):
         batch.number, key = number, derive(batch.key, number)
         restart(rng, derive(key, 0))
-        sample(read_values(batch.views + number * batch.view_bytes, view_example)[0], rng, start)
+        view = read_values(batch.views + number * batch.view_bytes, view_example)[0]
+        piles.loose, piles.is_forgetful = batch.loose, batch.is_forgetful
+        believe(view, rng, piles, batch.beliefs, start)
         for index in range(batch.moves):
             copy_into(state, start)
             for seat in range(state.players):
                 context.streams[seat] = seat_key(key, seat)
             if _play_on(state, moves[index], batch, lineup, context) == FAILED:
                 return FAILED
-            totals[number % batch.groups * batch.moves + index] += engine.deal_score(state, start.seat)
+            totals[number % batch.groups * batch.moves + index] += outlook(state, start.seat)
     return 0
 
 
@@ -67,13 +72,3 @@ def _play_on(state: BaseState, move: int, batch: PlayoutBatch, lineup: Lineup, c
         if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED:
             return FAILED
     return 0
-
-
-def solve_move(state: BaseState, move: int) -> int:
-    """Returns the mover's score if both players play perfectly after this move."""
-    mover = state.seat
-    engine.step(state, move)
-    if state.end != PLAYING:
-        return engine.deal_score(state, mover)
-    _, score = best_move(state, mover, int(FREE))
-    return score if state.seat == mover else WIN - score

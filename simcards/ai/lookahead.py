@@ -8,6 +8,7 @@ from simcards.core.streams import Rng
 from simcards.jit.bits import select
 from simcards.jit.structs import Struct, Words
 
+SURE = WIN << 10  # a whole win, in the finer units of an outlook
 CAPACITY = 65  # the 64 moves that a game may propose, and a favourite
 # Most moves are worse than a good heuristic's, so a rival has to do better by more than a little luck.
 HEAD_START = 8 * WIN
@@ -72,6 +73,12 @@ class Lookahead(Protocol[game.State, game.GivenView]):
 
     def is_solvable(self, view: game.GivenView) -> bool:
         """Returns whether this is a small endgame with no hidden card, in which two players share one win."""
+
+    def outlook(self, state: game.State, seat: int) -> int:
+        """Returns a seat's chance of winning the game once this deal is over, from 0 to SURE. A match may go on."""
+
+    def has_won(self, state: game.State, seat: int) -> bool:
+        """Returns whether a seat has won the game, whatever else is played."""
 
     def can_tie(self, state: game.State) -> bool:
         """Returns whether such an endgame may end level."""

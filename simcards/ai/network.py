@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated
 
 from simcards import cards
-from simcards.ai.perception import MOST_CHOICES, Choices, Habits, Layout, Perception, Sight
+from simcards.ai.perception import MOST_CHOICES, BeliefLayout, Choices, Habits, Layout, Perception, Sight
 from simcards.core.game import State, View
 from simcards.core.policy import StaysCompiled
 from simcards.core.streams import Rng, draw_below
@@ -124,18 +124,13 @@ def pick(choices: Choices, rng: Rng) -> int:
     return choices.moves[best]
 
 
-def make_rated_moves(
-    rate: Callable[[View, Habits, int, Choices], None], unrestricted: Habits, actor_for: Callable[[View], int]
-) -> Callable[[View], list[tuple[int, float]]]:
-    @StaysCompiled
-    def rate_freely(view: View, choices: Choices) -> int:
-        rate(view, unrestricted, actor_for(view), choices)
-        return choices.count
+def make_rated_moves(rate_freely: Callable[[View, Choices], int]) -> Callable[[View], list[tuple[int, float]]]:
+    rate = StaysCompiled(rate_freely)
 
     def rated_moves(view: View) -> list[tuple[int, float]]:
         """Returns `master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
         choices = scratch(Choices)
-        rate_freely(view, choices)
+        rate(view, choices)
         return _ranked(choices)
 
     return rated_moves
@@ -152,9 +147,14 @@ def _ranked(choices: Choices) -> list[tuple[int, float]]:
     return rated
 
 
-def link_actors(game: str, layout: Layout, names: Sequence[str]) -> Linked:
-    """Returns the address of the actors that ship with a game. They are read when it is first asked for."""
-    return Linked(actors_link(game), functools.partial(_actors_address, game, layout, names))
+def vectors_for(beliefs: BeliefLayout) -> int:
+    """Returns the number of a network's rows that beliefs would fill."""
+    return -(-beliefs.BELIEF_ROWS // LANES)
+
+
+def link_actors(game: str, layout: Layout, beliefs: BeliefLayout, names: Sequence[str]) -> Linked:
+    """Returns the address of a game's own actors, each followed by its beliefs. They are read on first use."""
+    return Linked(actors_link(game), functools.partial(_actors_address, game, layout, beliefs, names))
 
 
 def actors_link(game: str) -> str:
@@ -162,7 +162,7 @@ def actors_link(game: str) -> str:
     return f"simcards_{game}_actors"
 
 
-def _actors_address(game: str, layout: Layout, names: Sequence[str]) -> int:
+def _actors_address(game: str, layout: Layout, beliefs: BeliefLayout, names: Sequence[str]) -> int:
     from simcards.ai.weights_file import shipped_actors  # imports NumPy
 
-    return int(shipped_actors(game, layout, names).ctypes.data)
+    return int(shipped_actors(game, layout, beliefs, names).ctypes.data)

@@ -212,7 +212,7 @@ class Obedience:
             for index in range(allowed.count):
                 usable |= allowed.moves[index] & view.hand
             if allowed.count > 1 and usable != view.hand:
-                own = base(measures.with_hand(view, usable), rng, *values)
+                own = int(base(measures.with_hand(view, usable), rng, *values))
                 if measures.is_legal(view, own) and obedience(view, own, allowed) == allowed.best:
                     return own
             return nearest(view, own, allowed)

@@ -1,6 +1,6 @@
 """What a game adds to its engine in order to be learned."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import Annotated, Protocol, TypeVar
 
 from simcards.core import game
@@ -45,8 +45,8 @@ def happens(rng: Rng, percent: int) -> bool:
 class RowAllocator:
     """A counter that hands out a network's rows to groups of features."""
 
-    def __init__(self) -> None:
-        self.count = OUTPUT_ROW + 1
+    def __init__(self, first: int = OUTPUT_ROW + 1) -> None:
+        self.count = first
 
     def take(self, count: int) -> int:
         """Reserves so many rows, and returns the first."""
@@ -60,6 +60,14 @@ class Layout(Protocol):
     SIGNATURE: str  # a digest of the features of a fixed set of positions, which a test keeps true
     ACTOR_ROWS: int
     CRITIC_ROWS: int  # the actor's, and then those for hidden cards
+    # By signature, the actor's rows in earlier layouts. Features are only added after those, so zeros leave them alone.
+    EARLIER_LAYOUTS: Mapping[str, int]
+
+
+class BeliefLayout(Protocol):
+    """What a file's beliefs have to fit."""
+
+    BELIEF_ROWS: int  # of one number each
 
 
 class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight]):
@@ -87,6 +95,9 @@ class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight
     def describe_hidden(self, state: game.GivenState, view: game.GivenView, sight: Sight, features: Features) -> None:
         """Notes the features of hidden cards, which only the critic sees, and only in training."""
 
+    def reward(self, state: game.GivenState, side: int) -> float:
+        """Returns what a finished deal has done for a side's chance of winning the game, from 0 to 1."""
+
     def essence(self, setup: game.Setup) -> Hashable:
         """Returns a key that is the same for tables at which a network has the same to learn. It is plain Python."""
 
@@ -105,7 +116,7 @@ class Learner(Protocol):
         """Returns the habits that these values of `master`'s parameters make."""
 
     def actor_for(self, view: game.BaseView) -> int:
-        """Returns the address of the actor that plays at this table."""
+        """Returns the address of the actor that plays at this table. Its beliefs follow its rows."""
 
     def network_for(self, view: game.BaseView) -> int:
         """Returns the index in NETWORKS of the network that plays at this table."""

@@ -1,6 +1,6 @@
 """The loops of actor-critic training, written once for every game. They run only compiled.
 
-The actor scores moves from the view. The critic, which also sees hidden cards, estimates the mover's share of the
+The actor scores moves from the view. The critic, which also sees hidden cards, estimates the mover's reward for the
 deal. A move is made more likely by how far the estimates at that side's later moves, and the result, exceed its own.
 """
 
@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from simcards.ai.gradients import FeatureList, adam, backward, output, spread, summed
 from simcards.ai.perception import MOST_CHOICES, Choices, SomePerception
-from simcards.core.game import MAX_SEATS, PLAYING, WIN, BaseState, BaseView, Engine
+from simcards.core.game import MAX_SEATS, PLAYING, BaseState, BaseView, Engine
 from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
 from simcards.core.streams import Rng, derive, draw_below, restart
 from simcards.core.turns import Lineup, TurnContext
@@ -55,36 +55,47 @@ class TrainingBatch(Struct):
 def learn_from_games(
     state: BaseState, lesson: TrainingBatch, opponent: Lineup, context: TurnContext, decisions: Words
 ) -> int:
-    """Plays deals and adds up their gradients. Returns the moves made, or FAILED if the opponent did."""
+    """Plays games and adds up their gradients. Returns the moves made, or FAILED if the opponent did."""
     rng, moves = scratch(Rng), 0
     for number in range(lesson.first, lesson.first + lesson.count):
         lesson.number, key = number, derive(lesson.key, number)
         restart(rng, key)
         engine.begin_game(state)
-        engine.shuffle(state, rng)
-        state.opener = draw_below(rng, state.players)
-        engine.deal(state)
+        state.opener, is_over = draw_below(rng, state.players), False
         for seat in range(state.players):
             context.streams[seat] = derive(key, seat)
-        decided = 0
-        while state.end == PLAYING:
-            if lesson.has_opponent and state.seat % lesson.sides:
-                made = call_at(opponent.entries[state.seat], state, opponent, context)
-                if made == FAILED:
-                    return FAILED
-                moves += made
-            else:
-                seat = state.seat
-                move, had_choice = _move(state, lesson, rng, decisions, min(decided, MOST_DECISIONS))
-                decided, moves = decided + had_choice, moves + 1
-                if lesson.is_relayed and _tell_opponent(state, seat, move) == FAILED:
-                    return FAILED
-        targets = floats_at(lesson.work)
-        for side in range(lesson.sides):
-            targets[side] = engine.deal_score(state, side) / WIN
-        for index in range(min(decided, MOST_DECISIONS) - 1, -1, -1):
-            before = struct_at(State, decisions, index * DECISION_SIZE)
-            _learn(before, decisions[(index + 1) * DECISION_SIZE - 1], index, lesson, rng)
+        while not is_over:
+            made = _learn_from_deal(state, lesson, opponent, context, decisions, rng)
+            if made == FAILED:
+                return FAILED
+            moves, is_over = moves + made, engine.settle(state)
+    return moves
+
+
+def _learn_from_deal(
+    state: BaseState, lesson: TrainingBatch, opponent: Lineup, context: TurnContext, decisions: Words, rng: Rng
+) -> int:
+    engine.shuffle(state, rng)
+    engine.deal(state)
+    moves = decided = 0
+    while state.end == PLAYING:
+        if lesson.has_opponent and state.seat % lesson.sides:
+            made = call_at(opponent.entries[state.seat], state, opponent, context)
+            if made == FAILED:
+                return FAILED
+            moves += made
+        else:
+            seat = state.seat
+            move, had_choice = _move(state, lesson, rng, decisions, min(decided, MOST_DECISIONS))
+            decided, moves = decided + had_choice, moves + 1
+            if lesson.is_relayed and _tell_opponent(state, seat, move) == FAILED:
+                return FAILED
+    targets = floats_at(lesson.work)
+    for side in range(lesson.sides):
+        targets[side] = perception.reward(state, side)
+    for index in range(min(decided, MOST_DECISIONS) - 1, -1, -1):
+        before = struct_at(State, decisions, index * DECISION_SIZE)
+        _learn(before, decisions[(index + 1) * DECISION_SIZE - 1], index, lesson, rng)
     return moves
 
 
@@ -94,7 +105,7 @@ def _tell_opponent(state: BaseState, seat: int, move: int) -> int:
 
 
 def _habits(state: BaseState, lesson: TrainingBatch) -> object:
-    """Returns the restrictions of the mover's side, which stay the same all through a deal."""
+    """Returns the restrictions of the mover's side, which stay the same all through a game."""
     rng = scratch(Rng)
     restart(rng, derive(derive(lesson.key, lesson.number), MAX_SEATS + state.seat % lesson.sides))
     return perception.random_habits(rng)

@@ -1,4 +1,4 @@
-"""A player's file, format 1: its networks as 16-bit integers, and what they were trained on."""
+"""A player's file, format 2: its networks and beliefs as 16-bit integers, and what they were trained on."""
 
 import io
 import zipfile
@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.ai.perception import Layout
+from simcards.ai.network import vectors_for
+from simcards.ai.perception import BeliefLayout, Layout
 from simcards.errors import InputError, brief
 from simcards.jit.vectors import LANES, aligned
 from simcards.text import read_path
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 8 * 2**20  # unpacked
 _MOST_TABLES = 1_000
 _MALFORMED = (KeyError, TypeError, ValueError, OverflowError)
@@ -30,16 +31,23 @@ class PlayerFile(NamedTuple):
     tables: list[tuple[int, str]]  # the players and the rules of each that it was trained at
     actor: Network
     critic: Network
+    beliefs: Network
+
+    @property
+    def for_playing(self) -> Network:
+        """The actor, with the beliefs as further rows."""
+        return aligned(np.concatenate([self.actor, self.beliefs]))
 
 
 def as_file(stored: PlayerFile, game: str, layout: Layout) -> bytes:
     players, rules = zip(*stored.tables, strict=True)
     about = {"format": FORMAT, "game": game, "features": layout.SIGNATURE, "players": players, "rules": rules}
-    np.savez_compressed(buffer := io.BytesIO(), actor=stored.actor, critic=stored.critic, **about)  # type: ignore[arg-type]
+    arrays = {"actor": stored.actor, "critic": stored.critic, "beliefs": stored.beliefs}
+    np.savez_compressed(buffer := io.BytesIO(), **arrays, **about)  # type: ignore[arg-type]
     return buffer.getvalue()
 
 
-def read_file(path: str | Path, game: str, layout: Layout) -> PlayerFile:
+def read_file(path: str | Path, game: str, layout: Layout, beliefs: BeliefLayout) -> PlayerFile:
     """Returns a file's networks. Raises InputError unless they fit this game and its features."""
     arrays = _arrays(path)
     try:
@@ -50,28 +58,38 @@ def read_file(path: str | Path, game: str, layout: Layout) -> PlayerFile:
         raise InputError(f"{path} has format {version}, and this simcards reads format {FORMAT}. Upgrade simcards.")
     if name != game:
         raise InputError(f"{path} is a player of {brief(name)}, and can't play {game}.")
-    if features != layout.SIGNATURE:
+    rows = {layout.SIGNATURE: layout.ACTOR_ROWS, **layout.EARLIER_LAYOUTS}.get(features)
+    if rows is None:
         raise InputError(f"{path} was trained on other features than this simcards has. Upgrade it, or train again.")
-    shapes = {"actor": (layout.ACTOR_ROWS, LANES), "critic": (layout.CRITIC_ROWS, LANES)}
+    if version == 1:
+        arrays["beliefs"] = no_beliefs(beliefs)
+    added = layout.ACTOR_ROWS - rows
+    sizes = {"actor": rows, "critic": layout.CRITIC_ROWS - added, "beliefs": vectors_for(beliefs)}
     try:
         # Compiled code would read past the end of a smaller network.
-        fits = all(arrays[key].shape == shape and arrays[key].dtype == np.int16 for key, shape in shapes.items())
+        fits = all(arrays[key].shape == (size, LANES) and arrays[key].dtype == np.int16 for key, size in sizes.items())
         if not (fits and 0 < len(arrays["players"]) <= _MOST_TABLES):
             raise _damaged(path)
         tables = [(int(size), str(rules)) for size, rules in zip(arrays["players"], arrays["rules"], strict=True)]
     except _MALFORMED:
         raise _damaged(path) from None
-    return PlayerFile(tables, np.ascontiguousarray(arrays["actor"]), np.ascontiguousarray(arrays["critic"]))
+    actor, critic = (np.insert(arrays[key], [rows] * added, 0, axis=0) for key in ("actor", "critic"))
+    return PlayerFile(tables, *map(np.ascontiguousarray, (actor, critic, arrays["beliefs"])))
+
+
+def no_beliefs(beliefs: BeliefLayout) -> Network:
+    """Returns the beliefs that hold every table to be as likely as the next."""
+    return np.zeros((vectors_for(beliefs), LANES), np.int16)
 
 
 def shipped_path(game: str, name: str) -> Path:
     return Path(__file__).parents[1] / "games" / game / "networks" / f"{name}.npz"
 
 
-def shipped_actors(game: str, layout: Layout, names: Sequence[str]) -> Network:
+def shipped_actors(game: str, layout: Layout, beliefs: BeliefLayout, names: Sequence[str]) -> Network:
     """Returns a game's actors one after another, always in the same array, since compiled code keeps its address."""
     if game not in _shipped_actors:
-        actors = [read_file(shipped_path(game, name), game, layout).actor for name in names]
+        actors = [read_file(shipped_path(game, name), game, layout, beliefs).for_playing for name in names]
         _shipped_actors.setdefault(game, aligned(np.stack(actors)))  # another thread may have been quicker
     return _shipped_actors[game]
 

@@ -2,9 +2,11 @@
 
 import functools
 import inspect
-import itertools
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Annotated, Self
 
 import numpy as np
@@ -19,11 +21,13 @@ from simcards.core.game import BaseView, Setup, SomeGame, Variant
 from simcards.core.inputs import Count, Players, Rules
 from simcards.core.policy import Policy
 from simcards.core.positions import Cards, Draw, plausibly
-from simcards.core.streams import DEFAULT_SEED, game_key
+from simcards.core.streams import DEFAULT_SEED, Rng, game_key
 from simcards.errors import InputError
-from simcards.games import all_games, dialogue_of, find_game, has_dialogue, lookahead_of
+from simcards.games import all_games, dialogue_of, find_game, has_module, lookahead_of
+from simcards.players.compiled import CompiledPlayer
 from simcards.players.entrant import Entrant
 from simcards.players.loading import Policies, PolicyLike, policy_list, read_entrants
+from simcards.players.weights import beliefs_about
 from simcards.report.blocks import Block
 from simcards.report.findings import Findings
 from simcards.report.measure import Measure
@@ -32,7 +36,7 @@ from simcards.report.rows import SetupRow, Tables, grouped
 from simcards.report.showing import Line, interval, text_table
 from simcards.report.wording import capitalised, fitting
 from simcards.run.executors import interruptibly
-from simcards.run.playouts import Playouts, imagined_state, solve
+from simcards.run.playouts import Playouts, Position, imagined_state, is_a_sure_win, solve
 from simcards.run.run import Jobs, MoveTimeout, Run
 from simcards.text import listed, notices, plural
 
@@ -41,13 +45,15 @@ _MOST_MOVES = 40  # of more, only a shortlist is weighed
 # By default the moves share about so many playouts, which `master` takes half a second over.
 _BUDGET, _FEWEST, _MOST = 16_000, 500, 4_000
 _SLOW_PLAYOUTS = 200
-_SAMENESS_TRIES = 200
+_SAMENESS_TRIES, _SAMPLED_VIEWS = 200, 16
+# As a two-sided level, so if all moves are equal, luck overrules the network's own choice at most one time in ten.
+_OVERRULING = 0.2
 _MOST_SHOWN = 10
 
 
 def position_options() -> list[inspect.Parameter]:
     """Returns the parameters that describe a position in any game. Games that share a name must agree on its form."""
-    games = [game for game in all_games() if has_dialogue(game)]
+    games = [game for game in all_games() if has_module(game, "dialogue")]
     return list({each.name: each for game in games for each in _position_parameters(game)}.values())
 
 
@@ -138,6 +144,11 @@ class Adviser:
             return f"{self.field.label} in every seat"
         return f"{self.own.label} in the mover's seat, and {self.field.label} in the others"
 
+    @property
+    def how_it_deals(self) -> str:
+        is_even = beliefs_about(self.field, self.setup) is None
+        return "evenly" if is_even else f"as {self.field.label}'s way of playing makes likely"
+
     def moves(self, view: BaseView) -> list[int]:
         """Returns the moves to weigh: all the legal ones, or a shortlist of very many."""
         if self.has_too_many_moves(view):
@@ -147,44 +158,72 @@ class Adviser:
     def has_too_many_moves(self, view: BaseView) -> bool:
         if lookahead_of(self.setup.game).is_solvable(view):
             return False
-        first_moves = itertools.islice(self.setup.game.legal_moves(view), _MOST_MOVES + 1)
+        first_moves = islice(self.setup.game.legal_moves(view), _MOST_MOVES + 1)
         return len(list(first_moves)) > _MOST_MOVES
 
-    def rank(
-        self, sample_view: Callable[[], BaseView], playouts: int | None, key: int, is_guessed: bool = False
-    ) -> list["Advice"]:
-        """Returns a row for each move, the best first.
+    def rank(self, position: Position, playouts: int | None, key: int, is_guessed: bool = False) -> list["Advice"]:
+        """Returns a row for each move: the advised one, and then the rest by their chances.
 
         Moves that are alike share their figures. A guessed position is never solved exactly.
         """
-        view = sample_view()
+        views = position.views(_SAMPLED_VIEWS)
+        view, game = views[0], self.setup.game
         alike = list(grouped(self.moves(view), self.dialogue.likeness).values())
         moves = [first for first, *_ in alike]
-        is_exact = not is_guessed and self._is_solvable(view, sample_view)
+        is_sure = [not is_guessed and is_a_sure_win(game, views, move) for move in moves]
+        is_exact = not is_guessed and self._is_solvable(view, position)
         if is_exact:
-            shares, playouts = solve(self.setup.game, view, moves), 0
+            shares, playouts = solve(game, view, moves), 0
             figures = [(Measure(share, share, share), share == max(shares)) for share in shares]
+            advised = shares.index(max(shares))
         else:
             playouts = playouts or self._usual_playouts(len(moves))
-            views = [sample_view() for _ in range(playouts)]
-            chances = self.playouts.chances(views, moves, playouts, key, self.threads)
+            chances = self.playouts.chances(position, moves, playouts, key, self.threads)
             figures = list(zip(map(Measure.of_rate, chances), _could_be_best(chances), strict=True))
-        rows = [
-            Advice(self.setup, cards.show(move), self.dialogue.name_move(view, move), *figure, is_exact, playouts)
-            for group, figure in zip(alike, figures, strict=True)
-            for move in group
+            advised = _clearly_best(chances, self._favourite(views, moves))
+        advised = is_sure.index(True) if any(is_sure) else advised
+        order = sorted(range(len(moves)), key=lambda index: (index != advised, -figures[index][0].value))
+        return [
+            Advice(
+                self.setup,
+                cards.show(move),
+                self.dialogue.name_move(view, move),
+                *figures[index],
+                is_exact,
+                playouts,
+                is_sure[index],
+            )
+            for index in order
+            for move in alike[index]
         ]
-        return sorted(rows, key=lambda row: -row.chance.value)
+
+    def one_of_a_kind(self, rows: Sequence["Advice"]) -> list["Advice"]:
+        """Returns the first row of each kind of move."""
+        return [
+            first for first, *_ in grouped(rows, lambda row: self.dialogue.likeness(cards.parse(row.move))).values()
+        ]
 
     def verdict(self, rows: Sequence["Advice"]) -> str:
         """Returns the advice in a sentence or two, from the rows that `rank` gave."""
-        alike = grouped(rows, lambda row: self.dialogue.likeness(cards.parse(row.move)))
-        return _verdict([first for first, *_ in alike.values()])
+        return _verdict(self.one_of_a_kind(rows))
+
+    def _favourite(self, views: Sequence[BaseView], moves: Sequence[int]) -> int | None:
+        """Returns the index of the move that the mover's network makes most often, if it is played by one."""
+        if not (self.own.is_built_in and self.own.cost == self._masters_cost > 0):
+            return None
+        player, likeness, rng = CompiledPlayer(self.setup.game, self.own), self.dialogue.likeness, Rng()
+        states = [imagined_state(self.setup.game, view) for view in views]
+        made = Counter(likeness(player.choose(state, rng)) for state in islice(cycle(states), _SAMPLED_VIEWS))
+        return max(range(len(moves)), key=lambda index: made[likeness(moves[index])])
+
+    @property
+    def _masters_cost(self) -> float:
+        master = _master(self.setup.game)
+        return master.cost(master.values) if master and master.cost else 0
 
     def _usual_playouts(self, moves: int) -> int:
         """Returns the playouts for each move when none are asked for, which are fewer for a slow policy."""
-        master = _master(self.setup.game)
-        usual_cost = master.cost(master.values) if master and master.cost else 0
+        usual_cost = self._masters_cost
         if slow := [each for each in (self.field, self.own) if not each.policy.compiled or each.cost > usual_cost]:
             deals = f"{moves * _SLOW_PLAYOUTS:,}"
             notices.info(
@@ -193,7 +232,7 @@ class Adviser:
             return _SLOW_PLAYOUTS
         return min(max(round(_BUDGET // moves, -2), _FEWEST), _MOST)
 
-    def _is_solvable(self, view: BaseView, sample_view: Callable[[], BaseView]) -> bool:
+    def _is_solvable(self, view: BaseView, position: Position) -> bool:
         """Returns whether the ending can be solved, and is the same however the unnamed cards fall."""
         game = self.setup.game
 
@@ -204,25 +243,38 @@ class Adviser:
         if not lookahead_of(game).is_solvable(view):
             return False
         first = hands(view)
-        return all((other := sample_view()) == view or hands(other) == first for _ in range(_SAMENESS_TRIES))
+        return all(other == view or hands(other) == first for other in position.views(_SAMENESS_TRIES))
 
 
 def _could_be_best(chances: Sequence[Estimate]) -> list[bool]:
-    """Returns for each move whether it is level with the leader, allowing for the number of comparisons."""
-    leader, alpha = max(chances, key=lambda each: each.value), ALPHA / max(len(chances) - 1, 1)
+    """Returns for each move whether it is level with the leader. Any might have led, so all pairs are allowed for."""
+    leader, alpha = max(chances, key=lambda each: each.value), ALPHA / max(math.comb(len(chances), 2), 1)
     return [(leader - each).effect_interval(alpha)[0] <= 0 for each in chances]
 
 
+def _clearly_best(chances: Sequence[Estimate], favourite: int | None) -> int:
+    """Returns the index of the highest chance among those that beat the favourite's by more than luck, or else its."""
+    rivals = list(range(len(chances)))
+    if favourite is not None:
+        alpha = _OVERRULING / len(chances)
+        rivals = [each for each in rivals if (chances[each] - chances[favourite]).effect_interval(alpha)[0] > 0]
+    return max(rivals, key=lambda index: chances[index].value, default=favourite or 0)
+
+
 def _advise_on(adviser: Adviser, position: TypedPosition, playouts: int | None, seed: int) -> Findings:
-    view, draw = position.fill(plausibly()), _at_random(seed)
-    rows = adviser.rank(lambda: position.fill(draw), playouts, game_key(seed, 0), position.is_guessed)
+    view, draw = position.fill(plausibly()), at_random(seed)
+    rows = adviser.rank(
+        Position(lambda: position.fill(draw), position.named), playouts, game_key(seed, 0), position.is_guessed
+    )
     how = "Every card is known, so these results are exact for perfect play."
     if not rows[0].exact:
         how = (
             f"A chance is your share of {plural(rows[0].playouts, 'playout')} of this deal, with "
-            f"{adviser.who_plays_on}. The cards that you didn't give are dealt afresh for each, and the intervals "
-            "cover only that luck. Nothing is inferred from earlier play, so a chance may be some points off."
+            f"{adviser.who_plays_on}. The cards that you didn't give are dealt afresh for each, {adviser.how_it_deals}."
         )
+    matches = adviser.setup.game.matches
+    if matches and matches.match_score(adviser.setup.new_state()):
+        how += " A chance is that of the match, whose later deals are estimated from its score."
     shortlisted = []
     if adviser.has_too_many_moves(view):
         which = "that master considers" if _master(adviser.setup.game) else "likeliest"
@@ -241,7 +293,7 @@ def _advise_on(adviser: Adviser, position: TypedPosition, playouts: int | None, 
     )
 
 
-def _at_random(seed: int) -> Draw:
+def at_random(seed: int) -> Draw:
     """Returns a function that draws the unnamed cards evenly."""
     chance = np.random.default_rng(seed)
     listing = functools.lru_cache(maxsize=8)(lambda among: np.array(list(cards.each(among)), np.int64))
@@ -259,11 +311,12 @@ class Advice(SetupRow):
     could_be_best: bool
     exact: bool
     playouts: int
+    sure_win: bool = False  # it wins the game at once
 
     @property
     def line(self) -> Line:
         sureness = {} if self.exact else interval(self.chance, lambda end: f"{end:.1%}")
-        verdict = "" if self.could_be_best else "worse"
+        verdict = "sure win" if self.sure_win else "" if self.could_be_best else "worse"
         return {"move": self.action, "chance": f"{self.chance.value:.1%}", **sureness, "verdict": verdict}
 
     @classmethod
@@ -278,10 +331,12 @@ def _verdict(rows: Sequence[Advice]) -> str:
     close = [row for row in rivals if row.could_be_best]
     chance = f"{best.chance.value:.0%}"
     order = capitalised(best.action)
+    if best.sure_win:
+        return f"{order}: it is a sure win."
     if not rivals:
         return f"You have no real choice: {best.action}, for a chance of {chance}."
     if best.exact:
-        outcome = {0.0: "loses", 1.0: "wins"}.get(best.chance.value, "draws")
+        outcome = {0.0: "loses", 1.0: "wins"}.get(best.chance.value, f"leaves a chance of {chance}")
         if len(close) == len(rivals):
             return f"Every move {outcome} against perfect play."
         others = {0: "", 1: ", as does 1 other move"}.get(len(close), f", as do {len(close)} others")

@@ -34,6 +34,7 @@ from simcards.report.result import Interrupted, Result
 from simcards.report.rows import SetupRow, Tables, distinct
 from simcards.report.wording import sentence
 from simcards.run.executors import interruptibly
+from simcards.run.playouts import Position
 from simcards.run.run import Jobs, MoveTimeout, Run, Running
 from simcards.table.console import Console
 from simcards.table.narration import tell_match_end
@@ -284,7 +285,8 @@ class InteractiveGame:
 
     def _hint(self) -> bool:
         view, key = self.table.view(), derive(game_key(self._seed, 1), len(self._undo_points))
-        rows = interruptibly(lambda: self._adviser.rank(lambda: view, None, key))
+        rows = interruptibly(lambda: self._adviser.rank(Position.of(view), None, key))
+        rows = self._adviser.one_of_a_kind(rows)
         spans = ["exact" if row.exact else f"{row.chance.low:.0%} to {row.chance.high:.0%}" for row in rows]
         lines = [f"  {row.chance.value:4.0%} ({span}): {row.action}" for row, span in zip(rows, spans, strict=True)]
         return self._answer(self._adviser.verdict(rows), *lines[:_MOST_HINTS])

@@ -29,7 +29,7 @@ from simcards.report.result import Result
 from simcards.report.rows import SetupRow, Tables, distinct, grouped
 from simcards.report.wording import basis, fitting, sentence
 from simcards.run.executors import interruptibly, map_in_order
-from simcards.run.playouts import solve
+from simcards.run.playouts import Position, solve
 from simcards.run.run import Run, Running, folder_name
 from simcards.run.scheduler import Progress
 from simcards.run.study import rules_in_words
@@ -41,7 +41,7 @@ MAX_RECORDS = 2_000
 DEFAULT_PLAYOUTS = 1_000
 _MAX_PLAYOUTS = 1_000_000
 _METHOD = (
-    "A chance is the mover's share of playouts won, with {}, over deals that fit the mover's view. The best move is "
+    "A chance is the mover's share of playouts won, with {}, over likely deals for the mover's view. The best move is "
     "chosen on one set of deals and measured on another; if it then does no better, the played move stands as the "
     "best. Intervals are 95% and cover sampling only."
 )
@@ -215,19 +215,19 @@ class Review:
 
         Those are measured on fresh deals, since a race flatters its winner.
         """
-        playouts = self._advisers[decision.setup].playouts
+        playouts, position = self._advisers[decision.setup].playouts, Position.of(decision.view)
         key = derive(game_key(self._seed, 0), decision.number)
         totals = dict.fromkeys(self._candidates(decision), 0.0)
         rounds = math.ceil(math.log2(len(totals)))
         for stage in range(1, rounds + 1):  # each has an equal share of twice the playouts, and drops the worse half
             count = max(2 * self._playouts // (rounds * len(totals)), 1)
-            chances = playouts.chances([decision.view], list(totals), count, derive(key, stage))
+            chances = playouts.chances(position, list(totals), count, derive(key, stage))
             totals = {
                 move: total + count * each.value for (move, total), each in zip(totals.items(), chances, strict=True)
             }
             totals = dict(sorted(totals.items(), key=lambda item: -item[1])[: math.ceil(len(totals) / 2)])
         moves = distinct([decision.move, *totals])
-        chances = playouts.chances([decision.view], moves, self._playouts, derive(key, 0))
+        chances = playouts.chances(position, moves, self._playouts, derive(key, 0))
         return moves[-1], chances[0].value, Measure.of_difference(chances[-1] - chances[0])
 
     def findings(self) -> Findings:

@@ -41,10 +41,11 @@ from simcards.run.replaying import ReplayableError, play_at_once
 from simcards.run.run import Run, Running, identify
 from simcards.run.search_work import SearchWork, as_confirmation
 from simcards.run.study import Conclusion, Study, rotated_plan
-from simcards.run.trainer import GAMES_A_STEP, Trainer, first_arrays, seated_for, weights_of
+from simcards.run.trainer import GAMES_A_STEP, Trainer, first_arrays, seated_for, weights_of, with_beliefs
 from simcards.text import notices
 
 DEFAULT_GAMES = 1_000_000
+BELIEF_DEALS = 30_000
 _TESTS = 20
 _CHECKPOINT_SECONDS = 5
 
@@ -106,6 +107,7 @@ class Training(SearchWork):
         # What a checkpoint holds.
         self._step, self._arrays = 0, first_arrays(self.setup.game, seed, start)
         self._curve: list[tuple[float, ...]] = []  # of each test: the win rate, its interval, and par
+        self._finished: Weights | None = None  # the player with its beliefs, which are learned last
         again = command(
             "train",
             self.setup.game.name,
@@ -155,6 +157,10 @@ class Training(SearchWork):
             self._curve.append(self._test(self._player(run.folder), test))
         if run.folder:
             self.save_search(run.folder)
+            weights = weights_of("", self._setups, self._seed, self._arrays)
+            deals = min(self._games // 20, BELIEF_DEALS)
+            self._finished = interruptibly(lambda: with_beliefs(weights, self._start, self._seed, deals))
+            self.save_search(run.folder)
 
     def _test(self, player: Entrant, number: int) -> tuple[float, ...]:
         """Returns the win rate, its interval and par. No other test plays these deals, nor does the confirmation."""
@@ -173,8 +179,8 @@ class Training(SearchWork):
             about = {"format": FORMAT, "step": self._step, "curve": self._curve}
             buffer = io.BytesIO()
             np.savez(buffer, **about, **self._arrays)  # type: ignore[arg-type]
-            player = weights_of("", self._setups, self._seed, self._arrays).as_file()
-            folder.write(PLAYER_FILE, player)
+            player = self._finished or weights_of("", self._setups, self._seed, self._arrays)
+            folder.write(PLAYER_FILE, player.as_file())
             folder.write(TRAINING_FILE, buffer.getvalue())
 
     def _milestones(self) -> Iterator["Milestone"]:

@@ -13,6 +13,7 @@ class TypedPosition(NamedTuple):
     """A position as a person gave it."""
 
     fill: Callable[[Draw], BaseView]
+    named: int  # the cards whose place was given
     assumed: list[str]  # clauses about what wasn't given
     caveat: str = ""  # a sentence that the answer must not be read without
     is_guessed: bool = False  # something that bears on the result, other than a card's place, may be otherwise

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 from simcards.errors import InputError, unknown
 
 if TYPE_CHECKING:
+    from simcards.ai.beliefs import Beliefs
     from simcards.ai.lookahead import Lookahead
     from simcards.ai.obeying import Handbook, Measures
     from simcards.ai.perception import Learner, SomePerception
@@ -30,13 +31,18 @@ def perception_of(game: "SomeGame") -> "SomePerception":
     return cast("SomePerception", _optional_module(game, "perception", "features for a network to learn from"))
 
 
+def beliefs_of(game: "SomeGame") -> "Beliefs[BaseState, BaseView]":
+    return cast("Beliefs[BaseState, BaseView]", _optional_module(game, "beliefs", "beliefs about hidden cards"))
+
+
 def learner_of(game: "SomeGame") -> "Learner":
     perception_of(game)
     return cast("Learner", importlib.import_module(f"{__name__}.{game.name}.policies.master"))
 
 
-def has_dialogue(game: "SomeGame") -> bool:
-    return importlib.util.find_spec(f"{__name__}.{game.name}.dialogue") is not None
+def has_module(game: "SomeGame", module: str) -> bool:
+    """Returns whether a game's folder has this optional module."""
+    return importlib.util.find_spec(f"{__name__}.{game.name}.{module}") is not None
 
 
 def dialogue_of(game: "SomeGame") -> "Dialogue":
@@ -61,10 +67,9 @@ def lookahead_of(game: "SomeGame") -> "Lookahead[BaseState, BaseView]":
 
 
 def _optional_module(game: "SomeGame", module: str, content: str) -> object:
-    name = f"{__name__}.{game.name}.{module}"
-    if importlib.util.find_spec(name) is None:
+    if not has_module(game, module):
         raise InputError(f"{game.title} has no {content}.")
-    return importlib.import_module(name)
+    return importlib.import_module(f"{__name__}.{game.name}.{module}")
 
 
 def find_game(name: object) -> "SomeGame":

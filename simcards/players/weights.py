@@ -17,26 +17,27 @@ from simcards.core.inputs import parse_settings
 from simcards.core.policy import Policy
 from simcards.core.shell import command
 from simcards.errors import InputError
-from simcards.games import learner_of, perception_of
-from simcards.jit.vectors import aligned
+from simcards.games import beliefs_of, learner_of, perception_of
 from simcards.players.entrant import Entrant
 from simcards.text import notices, read_path
 
 
 @dataclass(frozen=True)
 class Weights:
-    """A player's two networks, and the tables that they were trained for."""
+    """A player's two networks, its beliefs, and the tables that they were trained for."""
 
     name: str
     setups: tuple[Setup, ...]
     actor: files.Network
     critic: files.Network  # only for training on
+    beliefs: files.Network
 
     @classmethod
     def rounded(cls, name: str, setups: Iterable[Setup], *networks: NDArray[np.float32]) -> "Weights":
-        """Returns the weights of an actor and a critic, rounded to 16-bit integers."""
+        """Returns the weights of an actor and a critic, rounded to 16-bit integers, as yet without beliefs."""
         actor, critic = (np.clip(np.rint(each * ONE), -32767, 32767).astype(np.int16) for each in networks)
-        return cls(name, tuple(dict.fromkeys(setups)), actor, critic)
+        tables = tuple(dict.fromkeys(setups))
+        return cls(name, tables, actor, critic, files.no_beliefs(beliefs_of(tables[0].game)))
 
     @property
     def digest(self) -> str:
@@ -45,23 +46,27 @@ class Weights:
     def as_policy(self) -> Policy:
         learner = learner_of(self.setups[0].game)
         policy = learner.master.preset(self.name, "A network that `simcards train` made.")
-        return replace(policy, function=learner.trained, weights=aligned(self.actor), trained_for=self.setups)
+        return replace(policy, function=learner.trained, weights=self._stored.for_playing, trained_for=self.setups)
 
     def as_file(self) -> bytes:
-        game, tables = self.setups[0].game, [(setup.players, setup.rules_text) for setup in self.setups]
-        return files.as_file(files.PlayerFile(tables, self.actor, self.critic), game.name, perception_of(game))
+        return files.as_file(self._stored, self.setups[0].game.name, perception_of(self.setups[0].game))
+
+    @property
+    def _stored(self) -> files.PlayerFile:
+        tables = [(setup.players, setup.rules_text) for setup in self.setups]
+        return files.PlayerFile(tables, self.actor, self.critic, self.beliefs)
 
 
 def read_weights(game: SomeGame, path: str | Path) -> Weights:
     """Returns the weights in a player's file."""
-    tables, actor, critic = files.read_file(path, game.name, perception_of(game))
+    tables, *arrays = files.read_file(path, game.name, perception_of(game), beliefs_of(game))
     try:
         setups = tuple(game.setup(players, parse_settings(rules, "rule")) for players, rules in tables)
     except InputError as error:
         raise InputError(
             f"{path} is for a table that this simcards doesn't know. Upgrade simcards. ({error})"
         ) from None
-    return Weights(str(path), setups, actor, critic)
+    return Weights(str(path), setups, *arrays)
 
 
 def is_a_player(path: Path) -> bool:
@@ -82,6 +87,16 @@ def masters_weights(setup: Setup) -> Weights:
 @functools.cache
 def _shipped(game: SomeGame, name: str) -> Weights:
     return replace(read_weights(game, files.shipped_path(game.name, name)), name="master")
+
+
+def beliefs_about(entrant: Entrant, setup: Setup) -> files.Network | None:
+    """Returns what an entrant's play tells of the hidden cards, if it is one whose play has been learned."""
+    policy, beliefs = entrant.policy, None
+    if policy.weights is not None:
+        beliefs = policy.weights[perception_of(setup.game).ACTOR_ROWS :]
+    elif entrant.is_built_in and entrant.code.calls_master:
+        beliefs = masters_weights(setup).beliefs
+    return None if policy.strategy or policy.settings or beliefs is None or not beliefs.any() else beliefs
 
 
 def mention_untrained(tables: Iterable[tuple[Entrant, Setup]], already: Iterable[str] = ()) -> list[str]:

@@ -1,24 +1,29 @@
 """Two networks in training, and the threads that improve them a step at a time."""
 
 import functools
+import itertools
 import math
 import time
 from array import array
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcards import jit
+from simcards.ai import belief_training
 from simcards.ai import training as kernel
+from simcards.ai.belief_training import BeliefBatch
+from simcards.ai.beliefs import UNIT, make_stir
 from simcards.ai.gradients import MOMENTUM, SMOOTHING
 from simcards.ai.network import ONE
 from simcards.ai.perception import OUTPUT_ROW
 from simcards.core.game import Setup, SomeGame
 from simcards.core.streams import derive, game_key
 from simcards.core.turns import Lineup, TurnContext, specialised
-from simcards.games import perception_of
+from simcards.games import beliefs_of, perception_of
 from simcards.jit.entries import Entry
 from simcards.jit.snapshot import take_snapshot
 from simcards.jit.structs import Words
@@ -29,9 +34,11 @@ from simcards.players.weights import Weights
 
 GAMES_A_STEP = 64
 _RATE = 1e-3  # at twice this, one move may soon have all the chance, and learning stops
-_TRACE = 0.55
+# How much of a later surprise counts for a move. A lower one learns faster, but no more than the critic knows.
+_FIRST_TRACE, _LATER_TRACE = 0.55, 0.85
 _STRETCH_SECONDS = 0.2
 _ENTROPY_BONUS, _EVENING = 1e-3, 1.5e-3  # at first; both fade to a fifth
+_BELIEF_RATE, _DEALS_A_BATCH = 0.02, 50
 
 Floats = NDArray[np.float32]
 Arrays = dict[str, Floats]
@@ -44,7 +51,7 @@ class Trainer:
         self, setups: Sequence[Setup], seed: int, start: Weights | None, opponent: Entrant | None, threads: int
     ) -> None:
         """Compiles the training. Its steps take the setups in turn."""
-        self._setups = setups
+        self._setups, self._trace = setups, _LATER_TRACE if start else _FIRST_TRACE
         game = setups[0].game
         # A player that is trained on with the same seed gets other deals.
         self._key = derive(game_key(seed, -2), int(start.digest[:15], 16) if start else 0)
@@ -80,7 +87,7 @@ class Trainer:
         threads = range(self._threads)
         done = number / steps
         fading = 1 - 0.8 * done
-        settings = array("d", [_TRACE, _ENTROPY_BONUS * fading, _EVENING * fading])
+        settings = array("d", [self._trace, _ENTROPY_BONUS * fading, _EVENING * fading])
         self.moves += sum(self._pool.map(functools.partial(self._play, setup, number, settings), threads))
         unbiased = math.sqrt(1 - SMOOTHING ** (number + 1)) / (1 - MOMENTUM ** (number + 1))
         rate = array("d", [_RATE * min(1, 1.5 * (1.02 - done)) * unbiased])
@@ -151,6 +158,27 @@ def weights_of(name: str, setups: Sequence[Setup], seed: int, arrays: Mapping[st
         for part, fresh in _fresh_networks(setups[0].game, seed).items()
     ]
     return Weights.rounded(name, setups, *networks)
+
+
+def with_beliefs(weights: Weights, start: Weights | None, seed: int, deals: int) -> Weights:
+    """Returns the weights with beliefs that are learned from so many deals of self-play, at each table in turn."""
+    player, learn = Entrant.of(weights.as_policy()), _compile_belief_training(weights.setups[0].game)
+    coarse = (start or weights).beliefs.copy()
+    fine = coarse.astype(np.int32) << belief_training.FINE_BITS
+    seatings = [DealSeating(each, [player] * each.players, BeliefBatch, "deal {}") for each in weights.setups]
+    for first, runner in zip(range(0, deals, _DEALS_A_BATCH), itertools.cycle(map(DealRunner, seatings))):
+        step = int((UNIT << belief_training.FINE_BITS) * _BELIEF_RATE * (1.02 - first / deals))
+        batch = BeliefBatch(key=game_key(seed, -3), number=first, end=first + _DEALS_A_BATCH, step=step)
+        batch.fine, batch.coarse = fine.ctypes.data, coarse.ctypes.data
+        runner.run(learn, batch)
+    return replace(weights, beliefs=coarse)
+
+
+@functools.cache
+def _compile_belief_training(game: SomeGame) -> Entry:
+    beliefs = beliefs_of(game)
+    snapshot = specialised(belief_training.learn_beliefs, game, beliefs=beliefs, stir=make_stir(beliefs))
+    return jit.compile_entry(snapshot, (game.state_class, BeliefBatch, Lineup, TurnContext), f"{game.title}'s beliefs")
 
 
 def _fresh_networks(game: SomeGame, seed: int) -> dict[str, Floats]:

@@ -45,11 +45,34 @@ def perceived(table, perception=None):
     return rows_of(perception.describe_view, *seen), moves, rows_of(perception.describe_hidden, table.state, *seen)
 
 
-@pytest.mark.parametrize(("game", "rule"), [("maija", {"trump": "marriage"}), ("sedma", {"open_partners": True})])
-def test_the_signature_in_weights_files_is_that_of_the_features(game, rule):
+def signature(game, rules, actor_rows):
+    """Returns the digest of the features of a layout that had only so many of the actor's rows."""
+    added, found = perception_of(game).ACTOR_ROWS - actor_rows, []
+
+    def kept(rows):
+        return [row for row in rows if row < actor_rows]
+
+    setups = [*map(game.setup, game.table_sizes), *(game.setup(4, each) for each in rules)]
+    for seen, moves, hidden in map(perceived, positions(setups)):
+        found.append((kept(seen), {move: kept(rows) for move, rows in moves.items()}, [row - added for row in hidden]))
+    return digest(found)
+
+
+SEDMAS_RULES = [
+    {"open_partners": True},
+    {"continuation": "behind", "burn": "side", "last_trick": "off", "match": "points:120"},
+    {"match": "stakes:3"},
+    {"match": "deals:3"},
+]
+
+
+@pytest.mark.parametrize(("game", "rules"), [("maija", [{"trump": "marriage"}]), ("sedma", SEDMAS_RULES)])
+def test_the_signature_in_weights_files_is_that_of_the_features(game, rules):
     game = find_game(game)
-    setups = [*map(game.setup, game.table_sizes), game.setup(4, rule)]
-    assert digest([perceived(table) for table in positions(setups)]) == perception_of(game).SIGNATURE
+    perception = perception_of(game)
+    assert signature(game, rules, perception.ACTOR_ROWS) == perception.SIGNATURE
+    for earlier, actor_rows in perception.EARLIER_LAYOUTS.items():
+        assert signature(game, rules[:1], actor_rows) == earlier
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -5,15 +5,19 @@ import random
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simcards
 from simcards import InputError, cards, maija, sedma
+from simcards.commands.advise import _clearly_best, _could_be_best
+from simcards.core.estimate import Estimate
 from simcards.core.positions import plausibly
 from simcards.games import dialogue_of, find_game
 from simcards.games.maija import dialogue
+from simcards.games.sedma.rules import PACK
 
 DEFENCE = {"hand": "QS 3S 9H 4C KD", "attack": "5H 8H", "trump": "clubs", "stock": 7, "players": 3}
 
@@ -24,7 +28,7 @@ def test_it_ranks_every_move_with_its_interval_and_says_what_it_assumed(cli):
     rows = found["tables"]["advice"]
     legal = maija.legal_moves(maija.position("QS 3S 9H 4C KD", "5H 8H", trump="clubs"))
     assert sorted(row["move"] for row in rows) == sorted(map(cards.show, legal))
-    assert [row["chance"] for row in rows] == sorted((row["chance"] for row in rows), reverse=True)
+    assert [row["chance"] for row in rows[1:]] == sorted((row["chance"] for row in rows[1:]), reverse=True)
     for row in rows:
         assert row["ci_low"] < row["chance"] < row["ci_high"]
     assert "the others hold 5 and 5 cards; 28 cards that you didn't name left the game" in found["answer"]
@@ -265,3 +269,50 @@ def test_any_position_gets_advice_or_a_reason(position):
         assert re.search("can't arise|each seat", str(error))
     else:
         assert advice.chance.between(0, 1).all()
+
+
+def test_a_sure_win_comes_first_and_is_called_so():
+    result = simcards.advise("maija", "5C 6C 7C 8C 9C", trump="clubs", stock=0, sizes=[5, 5], field="random")
+    assert result.answer.startswith("Attack with 5C 6C 7C 8C 9C: it is a sure win.")
+    assert list(result.tables["advice"].sure_win) == [True] + [False] * 30
+
+
+def test_advice_aims_at_the_stakes_of_a_match():
+    ending = {"players": 2, "stock": 0, "points": [70, 0], "played": PACK & ~cards.parse("7H 9S 9H AS")}
+
+    def chances(**match):
+        advice = simcards.advise("sedma", "7H 9S", rules={"match": "stakes:2"}, **ending, **match).tables["advice"]
+        return dict(zip(advice.move, advice.chance, strict=True))
+
+    assert chances() == {"9S": 1, "7H": pytest.approx(0.75, abs=0.05)}
+    assert chances(match_score="1,0") == {"9S": 1, "7H": 1}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"match_score": "10,0"}, "a game is one deal"),
+        ({"match_score": "200,0", "rules": {"match": "points:200"}}, "won the match already"),
+        ({"deals_played": 3, "rules": {"match": "deals:3"}}, "from 0 to 2"),
+        ({"match_score": "1,0,1", "rules": {"match": "wins:3"}}, "an item for each"),
+    ],
+)
+def test_a_match_that_cannot_be_is_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        simcards.advise("sedma", "7C AH 9S KD", players=2, **options)
+
+
+@pytest.mark.parametrize("moves", [2, 10, 40])
+def test_among_equal_moves_luck_seldom_makes_one_worse_or_overrules_the_favourite(moves):
+    chance, sizes, trials = np.random.default_rng(1), np.full(256, 2), 200
+    rounds = [
+        [Estimate.of_ratio(chance.binomial(sizes, 0.6), sizes, sizes) for _ in range(moves)] for _ in range(trials)
+    ]
+    assert sum(not all(_could_be_best(each)) for each in rounds) / trials < 0.08
+    assert sum(_clearly_best(each, favourite=1) != 1 for each in rounds) / trials < 0.12
+
+
+def test_a_clearly_better_move_overrules_the_favourite():
+    chance, sizes = np.random.default_rng(1), np.full(256, 8)
+    chances = [Estimate.of_ratio(chance.binomial(sizes, rate), sizes, sizes) for rate in (0.5, 0.6, 0.7)]
+    assert _clearly_best(chances, favourite=0) == 2

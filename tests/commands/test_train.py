@@ -15,7 +15,7 @@ SMALL = {"players": 2, "games": 2_000, "plots": False}
 
 def weights_in(folder):
     with np.load(Path(folder, "player.npz")) as saved:
-        return saved["actor"].tobytes() + saved["critic"].tobytes()
+        return saved["actor"].tobytes() + saved["critic"].tobytes() + saved["beliefs"].tobytes()
 
 
 def test_self_play_learns_to_beat_expert_and_the_file_plays_as_reported(cli):
@@ -66,9 +66,19 @@ def test_start_goes_on_from_a_player_which_elsewhere_gets_a_notice(cli):
     assert err.count("simcards train sedma --start old.npz --players 3 --rule burn=off") == 1
 
 
-def test_a_stored_player_makes_the_same_moves_as_ever():
-    effects = simcards.compare("sedma", SAMPLE, "expert", players=2, games=2_000).tables["effects"]
-    assert effects.policy_rate[0] == pytest.approx(0.646)
+@pytest.mark.parametrize(("version", "rate", "dealt"), [(1, 0.646, "evenly"), (2, 0.538, "makes likely")])
+def test_a_stored_player_makes_the_same_moves_as_ever(version, rate, dealt):
+    player = SAMPLE.with_stem(f"player-format-{version}")
+    effects = simcards.compare("sedma", player, "expert", players=2, games=2_000).tables["effects"]
+    assert effects.policy_rate[0] == pytest.approx(rate)
+    assert dealt in simcards.advise("sedma", "7C AH 9S KD", players=2, field=player, playouts=10).answer
+
+
+def test_training_for_a_match_learns_to_fight_for_points():
+    rules = {"match": "deals:4"}
+    simcards.train("sedma", start=SAMPLE, players=2, rules=rules, games=15_000, out="run", plots=False)
+    effects = simcards.compare("sedma", "run/player.npz", SAMPLE, players=2, rules=rules, games=4_000).tables["effects"]
+    assert effects.ci_low[0] > 0.03
 
 
 def test_another_training_or_a_damaged_checkpoint_is_refused_and_the_player_stays(monkeypatch):
@@ -90,7 +100,7 @@ def test_another_training_or_a_damaged_checkpoint_is_refused_and_the_player_stay
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "Upgrade simcards"),
+        ({"format": 3}, "Upgrade simcards"),
         ({"game": "maija"}, "can't play sedma"),
         ({"features": "other"}, "other features"),
         ({"format": "one"}, "is not a player"),

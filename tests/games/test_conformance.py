@@ -12,9 +12,8 @@ from simcards.core.streams import game_key, seat_key, stream
 from simcards.games import NAMES, all_games
 from simcards.table.playthrough import Playthrough
 
-POLICIES = [
-    policy.using(playouts=8) if policy.name == "search" else policy for game in all_games() for policy in game.policies
-]
+HASTY = {"search": {"playouts": 8}, "grandmaster": {"playouts": 1}}
+POLICIES = [policy.using(**HASTY.get(policy.name, {})) for game in all_games() for policy in game.policies]
 SETUPS = [setup for game in all_games() for setup in every_setup(game)]
 SETUPS += [game.setup(3, variant=name) for game in all_games() for name in game.variants]
 

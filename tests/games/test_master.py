@@ -43,7 +43,7 @@ def test_it_beats_expert_wherever_it_was_trained(game, players, rules, caplog):
 
 
 def test_it_beats_the_hoarder_that_beats_expert():
-    hoarder = f"{ROOT / 'scripts' / 'hoarders.py'}:hoarder"
+    hoarder = f"{ROOT / 'scripts' / 'attackers.py'}:hoarder"
     rates = [
         simcards.compare("maija", policy, hoarder, players=2, games=2_000, jobs=1).tables["effects"].policy_rate[0]
         for policy in ("expert", "master")

@@ -76,7 +76,7 @@ def read_position(
         (not named & MAIJA, "Maija may be wherever the rules allow"),
     ]
     is_guessed = is_trump_guessed or (sizes is None and not _are_sizes_forced(view, named, stock is not None))
-    return TypedPosition(fill, [clause for is_assumed, clause in assumed if is_assumed], is_guessed=is_guessed)
+    return TypedPosition(fill, named, [clause for is_assumed, clause in assumed if is_assumed], is_guessed=is_guessed)
 
 
 def _are_sizes_forced(view: View, named: int, is_stock_given: bool) -> bool:

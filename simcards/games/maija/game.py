@@ -5,6 +5,7 @@ from simcards.core.house_rules import declared_in
 from simcards.games.maija import engine, moves, notation, rules, view
 from simcards.games.maija.policies import baselines, styles
 from simcards.games.maija.policies.expert import expert
+from simcards.games.maija.policies.grandmaster import grandmaster
 from simcards.games.maija.policies.handbook import handbook
 from simcards.games.maija.policies.master import master
 from simcards.games.maija.policies.primer import primer
@@ -60,6 +61,7 @@ GAME = Game(
         expert,
         search,
         master,
+        grandmaster,
         primer,
         handbook,
     ),

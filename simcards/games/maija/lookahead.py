@@ -1,10 +1,12 @@
 """What the search needs to know about Musta Maija. A constraint is a value of `hide_until`."""
 
 from simcards import cards
-from simcards.ai.lookahead import FREE, HEAD_START, Candidates, add
+from simcards.ai.lookahead import FREE, HEAD_START, SURE, Candidates, add
+from simcards.core.game import WIN
 from simcards.core.streams import Rng
-from simcards.games.maija.engine import State
+from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.moves import cheapest_defence, is_time_for_maija
+from simcards.games.maija.perception import count_holders
 from simcards.games.maija.policies.baselines import greedy
 from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.rules import MAIJA
@@ -12,7 +14,10 @@ from simcards.games.maija.sampling import sample
 from simcards.games.maija.view import View, view_of
 from simcards.jit.bits import select
 
-__all__ = ["State", "can_tie", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
+__all__ = [
+    "State", "can_tie", "has_won", "is_solvable", "keeps_constraint", "move_pools", "outlook", "playout_move",
+    "propose", "sample",
+]  # fmt: skip
 
 ENDGAME_CARDS = 10  # in both hands and on the table
 _SHORT_TABLE = 6  # cards, every part of which fits among the candidates
@@ -67,10 +72,15 @@ def _hide_until(constraint: int) -> int:
 def is_solvable(view: View) -> bool:
     if view.stock_size or not view.rules.stock or cards.count(cards.ALL ^ view.discards) > ENDGAME_CARDS:
         return False
-    holders = 0
-    for size in view.hand_sizes:
-        holders += size > 0
-    return holders <= 2
+    return count_holders(view) <= 2
+
+
+def outlook(state: State, seat: int) -> int:
+    return deal_score(state, seat) * (SURE // WIN)
+
+
+def has_won(state: State, seat: int) -> bool:
+    return state.active >> seat & 1 == 0
 
 
 def can_tie(state: State) -> bool:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from simcards import cards
 from simcards.ai.lookahead import FREE
 from simcards.ai.perception import Features, RowAllocator
-from simcards.core.game import Setup
-from simcards.games.maija.engine import State
+from simcards.core.game import WIN, Setup
+from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.habits import Habits, propose, random_habits, release_point
 from simcards.games.maija.moves import cheapest_defence, unseen
 from simcards.games.maija.policies.expert_attack import count_suits
@@ -19,12 +19,12 @@ from simcards.games.maija.view import View
 from simcards.jit.bits import lowest_index, select
 
 __all__ = [
-    "ACTOR_ROWS", "CRITIC_ROWS", "SIGNATURE",
+    "ACTOR_ROWS", "CRITIC_ROWS", "EARLIER_LAYOUTS", "SIGNATURE",
     "describe_hidden", "describe_move", "describe_play", "describe_suit", "describe_view",
-    "essence", "look", "propose", "random_habits",
+    "essence", "look", "propose", "random_habits", "reward",
 ]  # fmt: skip
 
-SIGNATURE = "875ce316401277046a8c"
+SIGNATURE = "eca7c396386953c8def0"
 ROLES = 3
 CARDS = ROLES * 13  # a row for each rank in each role
 
@@ -63,6 +63,20 @@ TRUMP_CARD_DRAWN = _rows.take(13)
 SUIT_LEFT = _rows.take(2 * ROLES * 8 * 5)
 SUIT_AGAINST_AFTER = _rows.take(ROLES * 5 * 5 * 7)
 SUIT_AGAINST_BEFORE = _rows.take(ROLES * 4 * 4 * 2)
+EARLIER_LAYOUTS = {"875ce316401277046a8c": _rows.count}
+# The race to go out, once the stock is gone. Most are told apart by how many play on, and by the suits left in hand.
+_RACES = 3 * 4
+RIVALS = _rows.take(3 * 3 * 5 * 4)
+CHANCE_OF_DEFENCE = _rows.take(_RACES * 6)
+DEFENDER_AFTERWARDS = _rows.take(3 * 6 * 4)
+NEXT_ATTACKER = _rows.take(_RACES * 6 * 2)
+UNBEATABLE = _rows.take(_RACES * 3 * 5)
+NEW_SUITS = _rows.take(_RACES * 3 * 5)
+SIZES_BEFORE = _rows.take(3 * 7 * 7 * 2)
+SIZES_AFTER = _rows.take(3 * 4 * 7 * 7)
+TRUMPS_LEFT = _rows.take(3 * 4 * 6 * 2)
+MAIJAS_THREAT = _rows.take(_RACES * 6 * 2)
+UNANSWERABLE = _rows.take(3 * _RACES * 4)
 ACTOR_ROWS = _rows.count
 # Hidden cards, and what the actor sees only through its moves.
 SECRET_AFTER, HAND_BEFORE, TABLE, NEXT_DRAW = (_rows.take(CARDS) for _ in range(4))
@@ -75,6 +89,8 @@ class Sight(NamedTuple):
     habits: Habits
     after: int
     before: int
+    second: int  # the player after `after`
+    crowd: int  # how many more than two have cards
     discards: int  # as far as it remembers, and so are the rest
     out: int  # the unseen cards
     theirs: int  # known to be with the player after
@@ -83,11 +99,13 @@ class Sight(NamedTuple):
 
 def look(view: View, habits: Habits) -> Sight:
     after, before = _neighbour(view, view.seat, 1), _neighbour(view, view.seat, -1)
+    second, crowd = _neighbour(view, after, 1), max(count_holders(view) - 2, 0)
     if habits.count_cards:
         out = unseen(view)
-        return Sight(habits, after, before, view.discards, out, _known(view, after, out), _known(view, before, out))
+        theirs, attackers = _known(view, after, out), _known(view, before, out)
+        return Sight(habits, after, before, second, crowd, view.discards, out, theirs, attackers)
     in_sight = view.hand | view.table | select(view.stock_size, view.trump_card, cards.NONE)
-    return Sight(habits, after, before, cards.NONE, cards.ALL ^ in_sight, cards.NONE, cards.NONE)
+    return Sight(habits, after, before, second, crowd, cards.NONE, cards.ALL ^ in_sight, cards.NONE, cards.NONE)
 
 
 def essence(setup: Setup) -> Hashable:
@@ -95,13 +113,20 @@ def essence(setup: Setup) -> Hashable:
     return setup.players, rules._replace(trump=max(rules.trump, Trump.HEARTS))
 
 
-def describe_view(view: View, sight: Sight, features: Features) -> None:
-    _, after, before, _, out, theirs, attackers = sight
-    sizes, trumps, second = view.hand_sizes, view.trumps, _neighbour(view, after, 1)
+def reward(state: State, side: int) -> float:
+    return deal_score(state, side) / WIN
+
+
+def count_holders(view: View) -> int:
     holders = 0
-    for size in sizes:
+    for size in view.hand_sizes:
         holders += size > 0
-    crowd = max(holders - 2, 0)
+    return holders
+
+
+def describe_view(view: View, sight: Sight, features: Features) -> None:
+    _, after, before, second, crowd, _, out, theirs, attackers = sight
+    sizes, trumps = view.hand_sizes, view.trumps
     features.note(PHASE + 5 * (2 * (view.stock_size == 0) + (view.table != 0)) + crowd)
     features.note(STOCK + min(view.stock_size, 39))
     features.note(LAST_DRAWS + 5 * min(view.stock_size, 14) + crowd)
@@ -113,7 +138,7 @@ def describe_view(view: View, sight: Sight, features: Features) -> None:
     features.note(HIDDEN_AFTER + min(sizes[after] - cards.count(theirs), 6))
     features.note(SUITS_AFTER + count_suits(theirs))
     features.note(SUITS_BEFORE + count_suits(attackers))
-    features.note(TRUMP_CARD + select((view.stock_size > 0) & (view.trump_card != 0), _rank(view.trump_card), 13))
+    features.note(TRUMP_CARD + select((view.stock_size > 0) & (view.trump_card != 0), rank_index(view.trump_card), 13))
     if view.rules.hand == 6:
         features.note(HOUSE_RULE)
     if view.rules.attack_limit:
@@ -122,12 +147,17 @@ def describe_view(view: View, sight: Sight, features: Features) -> None:
         features.note(HOUSE_RULE + 2)
     _describe_habits(view, sight.habits, features)
     for suit in cards.SUITS:
-        features.note(UNSEEN_OF_SUIT + 8 * _role(suit, trumps) + min(cards.count(out & suit), 7))
+        features.note(UNSEEN_OF_SUIT + 8 * role_of(suit, trumps) + min(cards.count(out & suit), 7))
     _note_cards(features, HELD, view.hand, trumps)
     _note_cards(features, KNOWN_AFTER, theirs, trumps)
     _note_cards(features, UNSEEN_TRUMP, select(sight.habits.count_cards, out & trumps, cards.NONE), trumps)
     if before != after:
         _note_cards(features, TRUMP_BEFORE, attackers & trumps, trumps)
+    if not view.stock_size:
+        seconds = select(sight.habits.count_cards & (second != view.seat), view.known[second], cards.NONE)
+        for index, (seat, known) in enumerate(((after, theirs), (before, attackers), (second, seconds))):
+            rival = 5 * (3 * index + min(crowd, 2)) + count_suits(known)
+            features.note(RIVALS + 4 * rival + min(sizes[seat] - cards.count(known), 3))
 
 
 def _describe_habits(view: View, habits: Habits, features: Features) -> None:
@@ -172,12 +202,75 @@ def describe_play(view: View, sight: Sight, move: int, features: Features) -> No
     features.note(DRAWS + 7 * (stock == 0) + draws)
     features.note(STOCK_LEFT + min(stock, 15))
     if draws and not stock and view.trump_card:
-        features.note(TRUMP_CARD_DRAWN + _rank(view.trump_card))
+        features.note(TRUMP_CARD_DRAWN + rank_index(view.trump_card))
+    if is_late:
+        _describe_race(view, sight, move, left, features)
+
+
+def _describe_race(view: View, sight: Sight, move: int, left: int, features: Features) -> None:
+    """Notes how soon the cards that are left could be shed, and what the neighbours could do about it."""
+    count, sizes, trumps, out, attackers = cards.count, view.hand_sizes, view.trumps, sight.out, sight.attackers
+    crowd, size, under = min(sight.crowd, 2), min(count(left), 6), _and_lower(left)
+    suits = min(count(under & cards.TWOS), 3)
+    race, deed = 4 * crowd + suits, select(view.table, 1 + (view.table & ~move == 0), 0)
+    # Cards that it can't beat it must pick up, and those of another suit then cost it a turn more.
+    unbeatable, foreign = ~_beatable(left, trumps), ~((under & cards.TWOS) * cards.CLUBS)
+    is_all_known = sizes[sight.before] == count(attackers)
+    for first, feared in ((UNBEATABLE, unbeatable), (NEW_SUITS, foreign)):
+        risk = select(is_all_known, 4, _share(out & feared, out))
+        features.note(first + 5 * (3 * race + min(count(attackers & feared), 2)) + risk)
+    is_ready = is_all_known & (attackers & ~cards.suit_of(attackers) == 0)
+    features.note(SIZES_BEFORE + 2 * (7 * (7 * crowd + size) + min(sizes[sight.before], 6)) + is_ready)
+    features.note(SIZES_AFTER + 7 * (7 * (4 * deed + suits) + size) + min(sizes[sight.after], 6))
+    has_best = left & trumps > (out | sight.theirs | attackers) & trumps
+    lengths = 6 * (4 * crowd + min(count(left & trumps), 3)) + min(count(left & ~trumps), 5)
+    features.note(TRUMPS_LEFT + 2 * lengths + has_best)
+    maijas_place = _maijas_place(left, move, sight.theirs, attackers, out)
+    features.note(MAIJAS_THREAT + 2 * (6 * race + maijas_place) + (left & cards.SPADES & ~MAIJA != 0))
+    features.note(UNANSWERABLE + 4 * (_RACES * deed + race) + min(count(left & ~_beatable(sight.theirs, trumps)), 3))
+    if not view.table:
+        _describe_late_attack(view, sight, move, race, features)
+
+
+def _describe_late_attack(view: View, sight: Sight, attack: int, race: int, features: Features) -> None:
+    """Notes how likely the defender is to beat it all, and who would then be on the way out."""
+    count, suit, their_size = cards.count, cards.suit_of(attack), view.hand_sizes[sight.after]
+    reply, hidden = cheapest_defence(attack, sight.theirs, view.trumps), their_size - count(sight.theirs)
+    unbeaten, kept = attack & ~reply, sight.theirs & ~reply
+    helpers = count(sight.out & ~MAIJA & (suit & -cards.lowest(unbeaten) | view.trumps & ~suit))
+    expected, needed = 2 * hidden * helpers, count(sight.out) * count(unbeaten)
+    is_impossible = (min(hidden, helpers) < count(unbeaten)) | (attack & MAIJA != 0)
+    doubt = 1 + (expected < 3 * needed) + (expected < 2 * needed) + (expected < needed)
+    doubt = select(unbeaten, select(is_impossible, 5, doubt), 0)
+    rest = their_size - count(attack)
+    afterwards = select(rest < 2, rest, 2 + (kept & ~cards.suit_of(kept) != 0))
+    features.note(CHANCE_OF_DEFENCE + 6 * race + doubt)
+    features.note(DEFENDER_AFTERWARDS + 4 * (6 * min(sight.crowd, 2) + doubt) + afterwards)
+    features.note(NEXT_ATTACKER + 2 * (6 * race + min(view.hand_sizes[sight.second], 5)) + (doubt > 2))
+
+
+def _and_lower(some: int) -> int:
+    """Returns these cards, and every lower one of their suits."""
+    some |= some >> 4
+    some |= some >> 8
+    some |= some >> 16
+    return some | some >> 32
+
+
+def _beatable(hand: int, trumps: int) -> int:
+    """Returns every card that the hand could beat, if it came alone."""
+    return (_and_lower(hand & ~MAIJA) >> 4 | select(hand & trumps, ~trumps, cards.NONE)) & ~MAIJA
+
+
+def _share(part: int, whole: int) -> int:
+    """Returns 0 for none of the cards, and otherwise from 1 to 3 for which third of them it is."""
+    thirds = 3 * cards.count(part)
+    return (thirds > 0) + (thirds > cards.count(whole)) + (thirds > 2 * cards.count(whole))
 
 
 def describe_suit(view: View, sight: Sight, move: int, suit: int, features: Features) -> None:
     """Notes what the move leaves of a suit, and how that stands against the neighbours' known cards."""
-    role, is_late, plain = _role(suit, view.trumps), int(view.stock_size == 0), suit & ~MAIJA
+    role, is_late, plain = role_of(suit, view.trumps), int(view.stock_size == 0), suit & ~MAIJA
     own, others = (view.hand | view.table) & ~move & plain, sight.theirs & plain
     length, top = cards.count(own), cards.highest(own)
     elsewhere = plain & ~(sight.discards | view.hand | view.table)
@@ -200,7 +293,7 @@ def _describe_attack(view: View, attack: int, theirs: int, their_size: int, out:
     _note_cards(features, LED + CARDS * is_late, attack, view.trumps)
     features.note(LED_COUNT + 8 * (7 * is_late + min(count(attack), 6)) + min(their_size, 7))
     features.note(UNANSWERED + 7 * (7 * (hidden == 0) + min(beyond_suit, 6)) + min(unbeaten, 6))
-    features.note(HIGHER_UNSEEN + 3 * (8 * _role(suit, view.trumps) + min(higher, 7)) + min(hidden, 2))
+    features.note(HIGHER_UNSEEN + 3 * (8 * role_of(suit, view.trumps) + min(higher, 7)) + min(hidden, 2))
     features.note(DEFENDERS_SUITS + 2 * (5 * (unbeaten == 0) + count_suits(kept)) + (hidden == 0))
     features.note(DEFENDERS_SIZE + 13 * (unbeaten == 0) + min(count(kept) + hidden, 12))
     features.note(SUITS_IF_PICKED_UP + count_suits(theirs | attack))
@@ -222,17 +315,17 @@ def describe_hidden(state: State, view: View, sight: Sight, features: Features) 
             features.note(OTHERS_SIZE + 13 * (state.hands[seat] & MAIJA != 0) + min(view.hand_sizes[seat], 12))
 
 
-def _role(some: int, trumps: int) -> int:
+def role_of(some: int, trumps: int) -> int:
     return select(some & trumps, 0, select(some & cards.SPADES, 1, 2))
 
 
-def _rank(card: int) -> int:
+def rank_index(card: int) -> int:
     return lowest_index(card) >> 2
 
 
 def _note_cards(features: Features, first_row: int, some: int, trumps: int) -> None:
     for card in cards.each(some):
-        features.note(first_row + 13 * _role(card, trumps) + _rank(card))
+        features.note(first_row + 13 * role_of(card, trumps) + rank_index(card))
 
 
 def _neighbour(view: View, seat: int, direction: int) -> int:

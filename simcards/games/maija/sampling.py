@@ -18,9 +18,7 @@ def sample(view: View, rng: Rng, state: State) -> None:
         undrawn = _deal_hands(view, rng, state)
         if view.trumps or _could_be_unmarried(view, state):
             break
-    for seat in range(MAX_SEATS):
-        state.unmarried[seat] = state.hands[seat] * view.unmarried[seat]
-    _stack_deck(view, rng, state, undrawn)
+    finish_dealing(view, rng, state, undrawn)
 
 
 def _restore_public(view: View, state: State) -> None:
@@ -67,8 +65,10 @@ def _could_be_unmarried(view: View, state: State) -> bool:
     return unshown == cards.NONE
 
 
-def _stack_deck(view: View, rng: Rng, state: State, undrawn: int) -> None:
+def finish_dealing(view: View, rng: Rng, state: State, undrawn: int) -> None:
     """Orders the stock. A turned card that nobody has drawn is not among the unseen ones, and stays at the bottom."""
+    for seat in range(MAX_SEATS):
+        state.unmarried[seat] = state.hands[seat] * view.unmarried[seat]
     union = cards.ALL ^ undrawn ^ (view.trump_card if state.drawn < DECK_SIZE else cards.NONE)
     for place in range(state.drawn, DECK_SIZE):
         state.top[place] = union

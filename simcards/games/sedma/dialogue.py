@@ -37,9 +37,12 @@ def read_position(
     played: Annotated[Cards, Option("CARDS", "Sedma: cards of earlier tricks.", gather=joined)] = cards.NONE,
     points: Annotated[Sequence[int] | str | None, Option("N,N", "Sedma: by side, yours first.")] = None,
     partner_hand: Annotated[Cards, Option("CARDS", "Sedma: under open_partners.")] = cards.NONE,
+    match_score: Annotated[Sequence[int] | str | None, Option("N,N", "Sedma: by side, before this deal.")] = None,
+    deals_played: Annotated[int | str | None, Option("N", "Sedma: of a match of so many deals.")] = None,
 ) -> TypedPosition:
     scores, stock_size = as_numbers(points, "--points"), as_numbers(stock, "--stock")
-    fill = with_gaps(hand, trick, players, played, scores, stock_size, partner_hand, rules, random_points)
+    match = as_numbers(match_score, "--match-score"), as_numbers(deals_played, "--deals-played")
+    fill = with_gaps(hand, trick, players, played, scores, stock_size, partner_hand, rules, random_points, *match)
     view = fill(plausibly())
     earlier = sum(view.played) & ~view.trick
     unnamed = earlier & ~cards.read(list(played.values()) if isinstance(played, Mapping) else played, "played")
@@ -50,9 +53,12 @@ def read_position(
         (stock is None, f"the stock has {plural(view.stock_size, 'card')}" if earlier else "this is the first trick"),
         (unnamed, f"earlier tricks had {plural(cards.count(unnamed), 'card')} that you didn't name"),
         (is_guessed, "the aces and tens of earlier tricks went to a side at random, afresh for each playout"),
+        (view.rules.match != Match.DEAL and match_score is None, "nobody has scored in the match before this deal"),
+        (view.rules.match == Match.DEALS and deals_played is None, "this is the match's first deal"),
     ]
     caveat = "That rests on a guess of the score: give --points." if is_guessed else ""
-    return TypedPosition(fill, [clause for is_assumed, clause in assumed if is_assumed], caveat, is_guessed)
+    named = view.hand | view.trick | earlier ^ unnamed | cards.read(partner_hand, "partner_hand")
+    return TypedPosition(fill, named, [clause for is_assumed, clause in assumed if is_assumed], caveat, is_guessed)
 
 
 def name_move(view: View, move: int) -> str:

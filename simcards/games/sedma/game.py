@@ -5,6 +5,7 @@ from simcards.core.house_rules import declared_in
 from simcards.games.sedma import engine, matches, moves, notation, rules, scoring, state, view
 from simcards.games.sedma.policies import baselines, styles
 from simcards.games.sedma.policies.expert import expert
+from simcards.games.sedma.policies.grandmaster import grandmaster
 from simcards.games.sedma.policies.handbook import handbook
 from simcards.games.sedma.policies.master import master
 from simcards.games.sedma.policies.primer import primer
@@ -55,6 +56,7 @@ GAME = Game(
         expert,
         search,
         master,
+        grandmaster,
         primer,
         handbook,
     ),

@@ -1,10 +1,12 @@
 """What the search needs to know about Sedma, in which there is no constraint."""
 
 from simcards import cards
-from simcards.ai.lookahead import HEAD_START, Candidates, add
+from simcards.ai.lookahead import HEAD_START, SURE, Candidates, add
+from simcards.core.game import PLAYING
 from simcards.core.streams import Rng
 from simcards.games.sedma.engine import playable
 from simcards.games.sedma.moves import STOP
+from simcards.games.sedma.outlook import outlook
 from simcards.games.sedma.policies.baselines import greedy
 from simcards.games.sedma.policies.expert import expert
 from simcards.games.sedma.rules import LastTrick
@@ -12,7 +14,10 @@ from simcards.games.sedma.sampling import sample
 from simcards.games.sedma.state import State
 from simcards.games.sedma.view import View, view_of
 
-__all__ = ["State", "can_tie", "is_solvable", "keeps_constraint", "move_pools", "playout_move", "propose", "sample"]
+__all__ = [
+    "State", "can_tie", "has_won", "is_solvable", "keeps_constraint", "move_pools", "outlook", "playout_move",
+    "propose", "sample",
+]  # fmt: skip
 
 
 def propose(view: View, rng: Rng, constraint: int, candidates: Candidates) -> None:
@@ -35,6 +40,10 @@ def playout_move(state: State, rng: Rng, searcher: int, constraint: int, naive: 
 
 def is_solvable(view: View) -> bool:
     return view.players == 2 and view.stock_size == 0
+
+
+def has_won(state: State, seat: int) -> bool:
+    return state.end != PLAYING and outlook(state, seat) == SURE
 
 
 def can_tie(state: State) -> bool:

@@ -3,7 +3,7 @@
 from simcards import cards
 from simcards.core.policy import Decorator
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, pack_for
-from simcards.games.sedma.state import recall, side_mask_for
+from simcards.games.sedma.state import REMEMBERED, recall, side_mask_for
 from simcards.games.sedma.view import View
 from simcards.jit.bits import select, widened
 
@@ -45,6 +45,19 @@ def is_ours(view: View, seat: int) -> bool:
 def recent(view: View, seat: int, back: int = 0) -> int:
     """Returns the card that a seat played last, or up to nine cards before that, or NONE if there is none."""
     return recall(view.order[seat], widened(back))
+
+
+def sides_with_tricks(view: View) -> int:
+    """Returns a bit for each side that has won a trick. It has then scored, or led a card that wasn't its first."""
+    a, b, c, d = view.played
+    mask = side_mask_for(view.rules)
+    sides = int((a | b | c | d) != view.trick) << (view.leader & mask)
+    for seat in range(view.players):
+        later = cards.NONE
+        for back in range(min(cards.count(view.played[seat]) - 1, REMEMBERED)):
+            later |= recall(view.order[seat], back)
+        sides |= int(view.points[seat] > 0 or later & view.leads != 0) << (seat & mask)
+    return sides
 
 
 def cheapest(among: int) -> int:

@@ -7,19 +7,31 @@ from simcards import cards
 from simcards.ai.perception import Features, RowAllocator
 from simcards.core.game import Setup
 from simcards.games.sedma.habits import Habits, propose, random_habits
-from simcards.games.sedma.moves import STOP, recent
-from simcards.games.sedma.rules import POINT_CARDS, SEVENS, Match, NextOpener, encode, pack_for
-from simcards.games.sedma.state import State
+from simcards.games.sedma.moves import STOP, is_ours, recent, sides_with_tricks
+from simcards.games.sedma.outlook import reward
+from simcards.games.sedma.rules import (
+    POINT_CARDS,
+    SEVENS,
+    Burn,
+    Continuation,
+    LastTrick,
+    Match,
+    NextOpener,
+    Rules,
+    encode,
+    pack_for,
+)
+from simcards.games.sedma.state import State, side_mask_for
 from simcards.games.sedma.view import View
 from simcards.jit.bits import select
 
 __all__ = [
-    "ACTOR_ROWS", "CRITIC_ROWS", "SIGNATURE",
+    "ACTOR_ROWS", "CRITIC_ROWS", "EARLIER_LAYOUTS", "SIGNATURE",
     "describe_hidden", "describe_move", "describe_play", "describe_suit", "describe_view",
-    "essence", "look", "propose", "random_habits",
+    "essence", "look", "propose", "random_habits", "reward",
 ]  # fmt: skip
 
-SIGNATURE = "895fac4d9ec96e9d6586"
+SIGNATURE = "b9cad5a52426a30b2fc8"
 RANKS = tuple(cards.of_rank(rank) for rank in range(7, 15))
 CLASSES = 3
 RECALLED = 8  # the last cards played, of all seats together
@@ -54,6 +66,13 @@ TAKERS_LEFT = _rows.take(4 * 9)
 RANK_LED = _rows.take(2 * CLASSES * 3 * 3)
 RANK_PLAYED = _rows.take(3 * 2 * CLASSES * 3 * 2)
 PLAY_AND_PARTNER = _rows.take(4 * CLASSES * 5)
+EARLIER_LAYOUTS = {"895fac4d9ec96e9d6586": _rows.count}
+# Other rules than the usual ones. The rival is the side that is doing best of the others.
+CONTINUATION, BURN, NO_LAST_TRICK = _rows.take(2), _rows.take(3), _rows.take(1)
+MATCH_LEAD = _rows.take(3 * 19)
+POINTS_TO_GO, RIVALS_POINTS_TO_GO = _rows.take(11), _rows.take(11)
+STAKES_TO_GO = _rows.take(5 * 5)
+SWEEPS = _rows.take(3 * 3)
 ACTOR_ROWS = _rows.count
 # Hidden cards.
 OTHERS_TAKERS = _rows.take(3 * 5 * 5)
@@ -80,22 +99,34 @@ def look(view: View, habits: Habits) -> Sight:
 
 
 def essence(setup: Setup) -> Hashable:
-    """Returns the table size and the rules without the match, since a network plays for the deal at hand."""
-    return setup.players, encode(setup)._replace(match=Match.DEAL, target=1, next_opener=NextOpener.WINNER)
+    """Returns the table size and the rules, but of a match only what it rewards."""
+    rules = encode(setup)
+    match = rules.match if rewards_margins(rules) else Match.DEAL
+    return setup.players, rules._replace(match=match, target=1, next_opener=NextOpener.WINNER)
+
+
+def rewards_margins(rules: Rules) -> bool:
+    """Returns whether it matters by how much a deal is won."""
+    return rules.match != Match.DEAL and rules.match != Match.WINS
+
+
+def has_house_rules(rules: Rules) -> bool:
+    """Returns whether a deal is played or scored in another way than usual."""
+    return rules.continuation != Continuation.ALWAYS or rules.burn != Burn.PLAYER or rules.last_trick != LastTrick.TEN
 
 
 def describe_view(view: View, sight: Sight, features: Features) -> None:
     out, count, hand, led = sight.out, cards.count, view.hand, view.led
     ours, theirs = view.points[view.seat] // 10, view.points[_seat(view, 1)] // 10
     at_stake = count(view.trick & POINT_CARDS)
-    features.note(LEADER_AND_HOLDER + 4 * _place(view, view.leader) + _place(view, view.holder))
+    features.note(LEADER_AND_HOLDER + 4 * place_of(view, view.leader) + place_of(view, view.holder))
     features.note(STOCK + view.stock_size)
     features.note(SCORES + 10 * ours + theirs)
     features.note(SCORE_OF + ours)
     features.note(AT_STAKE + at_stake)
     features.note(DECISIVE + 2 * (ours + at_stake >= 5) + (theirs + at_stake >= 5))
     features.note(HAND_SIZE + count(hand))
-    features.note(LED_AND_ROUND + 5 * select(led, _class(led), CLASSES) + _rounds(view))
+    features.note(LED_AND_ROUND + 5 * select(led, class_of(led), CLASSES) + _rounds(view))
     features.note(TAKERS_OUT + _takers(out, led))
     features.note(TAKERS_HELD + _takers(hand, led))
     features.note(POINTS_OUT + count(out & POINT_CARDS))
@@ -106,15 +137,60 @@ def describe_view(view: View, sight: Sight, features: Features) -> None:
     if not sight.habits.count_cards:
         features.note(RESTRICTION + 2)
     for rank in RANKS:
-        features.note(RANK + 2 * (5 * (5 * _class(rank) + count(hand & rank)) + count(out & rank)) + (rank == led))
+        features.note(RANK + 2 * (5 * (5 * class_of(rank) + count(hand & rank)) + count(out & rank)) + (rank == led))
     for place in range(1, view.players):
         _describe_player(view, sight, place, features)
     _describe_last_cards(view, sight, features)
     if sight.partner_hand:
         features.note(PARTNERS_TAKERS + _takers(sight.partner_hand, led))
         for rank in RANKS:
-            both = 5 * (5 * _class(rank) + count(hand & rank)) + count(sight.partner_hand & rank)
+            both = 5 * (5 * class_of(rank) + count(hand & rank)) + count(sight.partner_hand & rank)
             features.note(PARTNERS_RANK + 5 * both + count(out & rank))
+    if has_house_rules(view.rules):
+        _describe_house_rules(view.rules, features)
+    if view.rules.match == Match.STAKES:
+        _describe_stakes(view, features)
+    elif rewards_margins(view.rules):
+        _describe_match_points(view, features)
+
+
+def _describe_house_rules(rules: Rules, features: Features) -> None:
+    if rules.continuation != Continuation.ALWAYS:
+        features.note(CONTINUATION + rules.continuation - 1)
+    if rules.burn != Burn.PLAYER:
+        features.note(BURN + rules.burn - 1)
+    if rules.last_trick == LastTrick.OFF:
+        features.note(NO_LAST_TRICK)
+
+
+def _describe_match_points(view: View, features: Features) -> None:
+    """Notes the totals with this deal's points so far, and how near the end is."""
+    own, rivals, target = int(view.match_score[view.seat]) + view.points[view.seat], 0, view.rules.target
+    for seat in range(view.players):
+        if not is_ours(view, seat):
+            rivals = max(rivals, int(view.match_score[seat]) + view.points[seat])
+    deals_left = target - view.deals_played - 1
+    if view.rules.match == Match.POINTS:
+        deals_left = max(target - max(own, rivals), 0) // 60
+        features.note(POINTS_TO_GO + min(max(target - own + 9, 0) // 10, 10))
+        features.note(RIVALS_POINTS_TO_GO + min(max(target - rivals + 9, 0) // 10, 10))
+    features.note(MATCH_LEAD + 19 * min(max(deals_left, 0), 2) + 9 + min(max((own - rivals) // 10, -9), 9))
+
+
+def _describe_stakes(view: View, features: Features) -> None:
+    """Notes the stakes that are needed, and how far each side is from being left without a point or a trick."""
+    takers, mask, rivals, others = sides_with_tricks(view), side_mask_for(view.rules), 0.0, 0
+    for seat in range(view.players):
+        if not is_ours(view, seat):
+            rivals = max(rivals, view.match_score[seat])
+            others = max(others, (takers >> (seat & mask) & 1) + (view.points[seat] > 0))
+    own = (takers >> (view.seat & mask) & 1) + (view.points[view.seat] > 0)
+    features.note(SWEEPS + 3 * own + others)
+    features.note(STAKES_TO_GO + 5 * _to_go(view, view.match_score[view.seat]) + _to_go(view, rivals))
+
+
+def _to_go(view: View, stakes: float) -> int:
+    return min(max(view.rules.target - int(stakes) - 1, 0), 4)
 
 
 def _describe_player(view: View, sight: Sight, place: int, features: Features) -> None:
@@ -133,7 +209,7 @@ def _describe_last_cards(view: View, sight: Sight, features: Features) -> None:
         card = recent(view, _seat(view, view.players - 1 - place), back) & sight.remembered
         rank = cards.rank_of(card)
         how = 4 * (card & view.leads != 0) + 2 * (card & view.trick != 0) + (rank & view.hand != 0)
-        which = 8 * (CLASSES * slot + _class(card)) + how
+        which = 8 * (CLASSES * slot + class_of(card)) + how
         if card:
             features.note(RECENT_CARD + 3 * which + min(cards.count(sight.out & rank), 2))
         is_last = place + 1 == view.players
@@ -146,7 +222,7 @@ def describe_move(view: View, sight: Sight, move: int, features: Features) -> No
         return
     out, count, rank = sight.out, cards.count, cards.rank_of(move)
     deed = select(view.trick, select(move & view.led, MATCHING, select(move & SEVENS, TRUMPING, THROWING)), LEADING)
-    play, takers = CLASSES * deed + _class(move), cards.either(view.led, rank) | SEVENS
+    play, takers = CLASSES * deed + class_of(move), cards.either(view.led, rank) | SEVENS
     features.note(PLAY + play)
     features.note(PLAY_AND_RANK + 5 * (5 * play + count(view.hand & rank)) + count(out & rank))
     features.note(PLAY_AND_STAKE + 9 * deed + count((view.trick | move) & POINT_CARDS))
@@ -155,7 +231,7 @@ def describe_move(view: View, sight: Sight, move: int, features: Features) -> No
         features.note(PLAY_AND_PARTNER + 5 * play + count(sight.partner_hand & rank))
 
     # Those who didn't take a lead of this rank, or who threw one away, are less likely to have one.
-    gone, kind = rank & sight.remembered, CLASSES * (deed == LEADING) + _class(move)
+    gone, kind = rank & sight.remembered, CLASSES * (deed == LEADING) + class_of(move)
     own_part = (gone & view.played[view.seat] != 0) + (gone & view.played[view.seat] & view.leads != 0)
     features.note(RANK_LED + 3 * (3 * kind + _recency(gone & view.leads, sight)) + own_part)
     for other in range(view.players - 1):
@@ -173,13 +249,13 @@ def describe_hidden(state: State, view: View, sight: Sight, features: Features) 
         features.note(OTHERS_TAKERS + 25 * other + _takers(theirs, view.led))
         for rank in RANKS:
             if theirs & rank:
-                held = 5 * (CLASSES * other + _class(rank)) + cards.count(theirs & rank)
+                held = 5 * (CLASSES * other + class_of(rank)) + cards.count(theirs & rank)
                 features.note(OTHERS_RANK + 5 * held + cards.count(view.hand & rank))
     for depth in range(min(view.stock_size, 4)):
-        features.note(NEXT_DRAWS + CLASSES * depth + _class(state.deck[state.drawn + depth]))
+        features.note(NEXT_DRAWS + CLASSES * depth + class_of(state.deck[state.drawn + depth]))
 
 
-def _class(some: int) -> int:
+def class_of(some: int) -> int:
     return select(some & SEVENS, 0, select(some & POINT_CARDS, 1, 2))
 
 
@@ -199,5 +275,5 @@ def _seat(view: View, place: int) -> int:
     return view.seat + place - select(view.seat + place >= view.players, view.players, 0)
 
 
-def _place(view: View, seat: int) -> int:
+def place_of(view: View, seat: int) -> int:
     return seat - view.seat + select(seat < view.seat, view.players, 0)

@@ -10,7 +10,8 @@ from simcards.core.positions import Cards, Draw, by_seat, plausibly, read_number
 from simcards.errors import InputError
 from simcards.games.sedma import engine
 from simcards.games.sedma.game import GAME
-from simcards.games.sedma.rules import CARD_POINTS, EIGHTS, HAND_SIZE, POINT_CARDS, leaving_out, pack_for
+from simcards.games.sedma.matches import resume_match
+from simcards.games.sedma.rules import CARD_POINTS, EIGHTS, HAND_SIZE, POINT_CARDS, Match, leaving_out, pack_for
 from simcards.games.sedma.scoring import sides
 from simcards.games.sedma.state import State, new_state, remember
 from simcards.games.sedma.view import View, view_of
@@ -45,9 +46,12 @@ def with_gaps(
     partner_hand: Cards,
     rules: Mapping[str, object] | None,
     guess_points: Callable[[State, int, Draw], list[int]],
+    match_score: Sequence[int] | None = None,
+    deals_played: int | None = None,
 ) -> Callable[[Draw], View]:
     """Reads a position, and returns what fills in whatever it leaves out. That may still refuse it."""
     state = new_state(GAME.setup(read_size(players), rules))
+    _read_match(state, match_score, deals_played)
     own, plays = cards.read(hand, "the hand"), cards.read_in_order(trick, "the trick")
     if len(plays) > 1 and not isinstance(trick, str | Sequence):
         raise InputError("a set of cards has no order. Give the trick as text or as a list, in the order of play.")
@@ -93,6 +97,19 @@ def with_gaps(
         return view_of(table)
 
     return filled
+
+
+def _read_match(state: State, score: Sequence[int] | None, deals_played: int | None) -> None:
+    """Puts the deal in its match."""
+    match, target = state.rules.match, state.rules.target
+    if match == Match.DEAL and (score is not None or deals_played is not None):
+        raise InputError("a game is one deal under these rules. Name the match too, as in --rule match=points:200.")
+    played = read_number(deals_played or 0, "the number of deals played", target - 1 if match == Match.DEALS else 10**6)
+    given = [0] * sides(state) if score is None else by_seat(score, "the match score", sides(state))
+    totals = [read_number(each, "a match score", 10**6) for each in given]
+    is_won = max(totals) >= target and totals.count(max(totals)) == 1
+    require(match == Match.DEALS or not is_won, "one side has won the match already")
+    resume_match(state, totals, played)
 
 
 def _share_out(state: State, anybodys: int, by_each: list[int], rounds: int, draw: Draw) -> None:

@@ -5,7 +5,7 @@ from simcards.core.game import PLAYING
 from simcards.core.streams import Rng
 from simcards.core.world import make_imagine
 from simcards.games.sedma import engine
-from simcards.games.sedma.moves import unseen
+from simcards.games.sedma.moves import sides_with_tricks, unseen
 from simcards.games.sedma.rules import pack_for
 from simcards.games.sedma.scoring import match_unit
 from simcards.games.sedma.state import SEATS, State, side_mask_for
@@ -27,9 +27,14 @@ def sample(view: View, rng: Rng, state: State) -> None:
                 hand |= rng.card(hidden ^ hand)
             hidden ^= hand
         state.hands[seat] = hand
+    stack_deck(rng, state, hidden)
+
+
+def stack_deck(rng: Rng, state: State, undrawn: int) -> None:
+    """Makes a stock of these cards, in random order."""
     for place in range(state.drawn, state.deck_size):
-        state.deck[place] = card = rng.card(hidden)
-        hidden ^= card
+        state.deck[place] = card = rng.card(undrawn)
+        undrawn ^= card
 
 
 def _restore_public(view: View, state: State) -> None:
@@ -41,14 +46,12 @@ def _restore_public(view: View, state: State) -> None:
     state.deck_size = cards.count(pack_for(view.players, view.rules))
     state.drawn = state.deck_size - view.stock_size
     state.deals_played = view.deals_played
-    # Only stakes depend on who has won a trick without points, and the search plays for the deal.
-    state.takers = 0
+    state.takers = sides_with_tricks(view)
     for seat in range(SEATS):
         state.played[seat], state.order[seat] = view.played[seat], view.order[seat]
         is_side = seat <= state.side_mask
         state.points[seat] = view.points[seat] * is_side
         state.match_score[seat] = int(view.match_score[seat] * match_unit(view.rules.match) + 0.5) * is_side
-        state.takers |= (state.points[seat] > 0) << seat
 
 
 imagine = make_imagine(State, engine, view_for, sample)

@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from simcards.ai.lookahead import FREE
-from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick
+from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, vectors_for
 from simcards.ai.perception import Choices
 from simcards.core.policy import costing
 from simcards.core.streams import Rng
-from simcards.games.maija import perception
+from simcards.games.maija import beliefs, perception
 from simcards.games.maija.habits import UNRESTRICTED, Habits
 from simcards.games.maija.moves import policy
 from simcards.games.maija.policies.search import BoundToHide
@@ -20,7 +20,8 @@ NETWORKS = ("2", "3", "4", "5-6", "house-2", "house-3", "house-4-6", "no-stock")
 _HOUSE, _NO_STOCK = NETWORKS.index("house-2"), NETWORKS.index("no-stock")
 _AT_ONCE = 52  # as hide_until
 
-_rate, _actors = make_rate(perception), link_actors("maija", perception, NETWORKS)
+_rate, _actors = make_rate(perception), link_actors("maija", perception, beliefs, NETWORKS)
+_PLAYER_BYTES = (perception.ACTOR_ROWS + vectors_for(beliefs)) * ROW_BYTES
 
 
 @costing(lambda values: 2e-5)
@@ -79,7 +80,18 @@ def network_for(view: View) -> int:
 
 
 def actor_for(view: View) -> int:
-    return _actors() + network_for(view) * perception.ACTOR_ROWS * ROW_BYTES
+    return _actors() + network_for(view) * _PLAYER_BYTES
 
 
-rated_moves = make_rated_moves(_rate, UNRESTRICTED, actor_for)
+def beliefs_for(view: View) -> int:
+    """Returns the address of what is believed of the hidden cards at this table."""
+    return actor_for(view) + perception.ACTOR_ROWS * ROW_BYTES
+
+
+def rate_freely(view: View, choices: Choices) -> int:
+    """Fills in the candidates and their scores under no restriction, and returns how many there are."""
+    _rate(view, UNRESTRICTED, actor_for(view), choices)
+    return choices.count
+
+
+rated_moves = make_rated_moves(rate_freely)

@@ -3,19 +3,22 @@
 from typing import Annotated
 
 from simcards import cards
-from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick
+from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, vectors_for
 from simcards.ai.perception import Choices
 from simcards.core.policy import costing
 from simcards.core.streams import Rng, derive, key_of, restart
-from simcards.games.sedma import perception
+from simcards.games.sedma import beliefs, perception
 from simcards.games.sedma.habits import UNRESTRICTED, Habits
 from simcards.games.sedma.moves import policy
 from simcards.games.sedma.view import View
 from simcards.jit.structs import scratch
 
-NETWORKS = ("2", "3", "4", "pairs")
+_TABLES = ("2", "3", "4", "pairs")
+NETWORKS = tuple(f"{family}{table}" for family in ("", "house-", "match-") for table in _TABLES)
+_FAMILY_SIZE = len(_TABLES)
 
-_rate, _actors = make_rate(perception), link_actors("sedma", perception, NETWORKS)
+_rate, _actors = make_rate(perception), link_actors("sedma", perception, beliefs, NETWORKS)
+_PLAYER_BYTES = (perception.ACTOR_ROWS + vectors_for(beliefs)) * ROW_BYTES
 
 
 @costing(lambda values: 4e-6)
@@ -37,14 +40,14 @@ def trained(
 ) -> int:
     choices = scratch(Choices)
     _rate(view, Habits(save_sevens, feed_partner, count_cards, use_partner_hand), address, choices)
-    return _in_any_suit(view, pick(choices, rng), rng)
+    return in_any_suit(view, pick(choices, rng), rng)
 
 
 def habits_of(view: View, save_sevens: bool, feed_partner: bool, count_cards: bool, use_partner_hand: bool) -> Habits:
     return Habits(save_sevens, feed_partner, count_cards, use_partner_hand)
 
 
-def _in_any_suit(view: View, move: int, rng: Rng) -> int:
+def in_any_suit(view: View, move: int, rng: Rng) -> int:
     """Returns a random card of the move's rank, since a fixed order of suits would show which ones the hand lacks."""
     # A stream of its own, so that the choice of suits has no bearing on the luck that chooses ranks.
     suits = scratch(Rng)
@@ -53,11 +56,23 @@ def _in_any_suit(view: View, move: int, rng: Rng) -> int:
 
 
 def network_for(view: View) -> int:
-    return view.players - 2 + view.rules.pairs
+    family = 2 if perception.rewards_margins(view.rules) else int(perception.has_house_rules(view.rules))
+    return family * _FAMILY_SIZE + view.players - 2 + view.rules.pairs
 
 
 def actor_for(view: View) -> int:
-    return _actors() + network_for(view) * perception.ACTOR_ROWS * ROW_BYTES
+    return _actors() + network_for(view) * _PLAYER_BYTES
 
 
-rated_moves = make_rated_moves(_rate, UNRESTRICTED, actor_for)
+def beliefs_for(view: View) -> int:
+    """Returns the address of what is believed of the hidden cards at this table."""
+    return actor_for(view) + perception.ACTOR_ROWS * ROW_BYTES
+
+
+def rate_freely(view: View, choices: Choices) -> int:
+    """Fills in the candidates and their scores under no restriction, and returns how many there are."""
+    _rate(view, UNRESTRICTED, actor_for(view), choices)
+    return choices.count
+
+
+rated_moves = make_rated_moves(rate_freely)

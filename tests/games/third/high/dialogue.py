@@ -21,7 +21,7 @@ def read_position(
     held = cards.read(hand, "the hand")
     won = read_number(as_numbers(tricks_won, "--tricks-won"), "--tricks-won", 3 - cards.count(held))
     view = View(held, cards.read(led, "led"), won, 0, 2, GAME.setup(players, rules).new_state().rules)
-    return TypedPosition(lambda draw: view, assumed=[])
+    return TypedPosition(lambda draw: view, view.hand | view.led, assumed=[])
 
 
 def likeness(move):

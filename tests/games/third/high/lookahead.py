@@ -1,9 +1,10 @@
 """What `advise` needs in order to play a position of High Card out."""
 
-from simcards.games.high.game import PACK
+from simcards.games.high.game import PACK, deal_score
 
 from simcards import cards
-from simcards.core.game import PLAYING
+from simcards.ai.lookahead import SURE
+from simcards.core.game import PLAYING, WIN
 
 
 def sample(view, rng, state):
@@ -14,6 +15,14 @@ def sample(view, rng, state):
         theirs |= rng.card(PACK & ~(view.hand | view.led | theirs))
     state.hands[view.seat], state.hands[1 - view.seat] = view.hand, theirs
     state.tricks[view.seat], state.tricks[1 - view.seat] = view.won, 3 - tricks_left - view.won
+
+
+def outlook(state, seat):
+    return deal_score(state, seat) * (SURE // WIN)
+
+
+def has_won(state, seat):
+    return state.tricks[seat] > 1
 
 
 def is_solvable(view):
