@@ -87,13 +87,21 @@ def typed(table: Playthrough, remembers: bool, seed: int) -> Position:
     return Position(functools.partial(read.fill, at_random(seed)), read.named)
 
 
-def third_of(view: Any) -> int:
-    """Returns the third of the deal, by the share of the pack that has left it."""
-    return (
-        3 * cards.count(view.discards) // 52
-        if isinstance(view, maija.View)
-        else 3 * cards.count(sum(view.played)) // 32
-    )
+def usual_length(setup: Setup) -> int:
+    """Returns the median number of moves in a deal among masters."""
+    lengths = []
+    for number in range(100):
+        table = Playthrough(setup.game.setup(setup.players), SEED + 1, number)
+        while not table.over:
+            table.play(table.ask("master"))
+        lengths.append(len(table.moves))
+    return int(np.median(lengths))
+
+
+def third_of(table: Playthrough, length: int) -> int:
+    """Returns the third of the deal by the number of the move, which says nothing of the result."""
+    moves = len(table.moves)
+    return min(2, 3 * (moves % length if table.setup.rules_text else moves) // length)
 
 
 def adviser_for(setup: Setup) -> Adviser:
@@ -110,7 +118,7 @@ def turns(setup: Setup, number: int) -> Iterator[Playthrough]:
 
 def errors(setup: Setup, games: int) -> Iterator[Row]:
     """Yields the stated chance of master's move less the real one, for each way of knowing the position."""
-    playouts, chance = adviser_for(setup).playouts, random.Random(SEED)
+    playouts, chance, length = adviser_for(setup).playouts, random.Random(SEED), usual_length(setup)
     ways: dict[str, Callable[[Playthrough, int], Position]] = {
         "seen": lambda table, key: typed(table, False, key),
         "remembered": lambda table, key: typed(table, True, key),
@@ -121,7 +129,7 @@ def errors(setup: Setup, games: int) -> Iterator[Row]:
         for table in turns(setup, number):
             move = table.ask("master")
             if chance.randrange(ONE_MOVE_IN) == 0:
-                key, third = chance.getrandbits(62), third_of(table.view())
+                key, third = chance.getrandbits(62), third_of(table, length)
                 real = real_chance(table, move, PLAYOUTS, derive(key, -1))
                 for index, way in enumerate(ways.values()):
                     sums[index, number, third] += (

@@ -18,12 +18,10 @@ from simcards.jit.structs import copy_into, scratch
 Playouts = Annotated[int, Range(1, 100_000), "the most deals on which it tries each move"]
 _SECONDS_A_PLAYOUT = 1e-4  # over all of a seat's moves in a deal
 
-import os
-
-_WIDEST = int(os.environ.get("WIDEST", 6))  # moves that are tried
+_WIDEST = 8  # moves that are tried
 # The network's opinion is worth so many playouts, and a unit of its score so many wins in them.
-_TRUST, _WINS_A_UNIT = float(os.environ.get("TRUST", 40)), float(os.environ.get("WPU", 1.0))
-_DOUBT = float(os.environ.get("DOUBT", 1.5))  # standard errors by which a move may trail and stay in
+_TRUST, _WINS_A_UNIT = 40, 0.6
+_DOUBT = 1.5  # standard errors by which a move may trail and stay in
 _FIRST_VARIANCE, _ITS_WEIGHT = 0.25, 8  # of a difference between two results, before any are in
 
 
@@ -76,6 +74,8 @@ def make_foresee(
     def race(view: View, rng: Rng, candidates: Candidates, playouts: int, address: int) -> int:
         """Tries all the moves on the same deals with the same luck, and drops each as soon as it clearly trails."""
         start, piles, squares = scratch(lookahead.State), scratch(Piles), 0.0
+        if candidates.count == 1:
+            return candidates.moves[0]
         piles.loose, piles.is_forgetful = cards.NONE, False
         believe(view, rng, piles, address, start)
         for tried in range(playouts):
@@ -99,7 +99,8 @@ def make_foresee(
         if lookahead.is_solvable(view):
             keep_perfect(view, rng, choices)
         _list_likeliest(choices, candidates)
-        return race(view, rng, candidates, playouts, address) if candidates.count > 1 else candidates.moves[0]
+        playouts = lookahead.playouts_worth(view, playouts)
+        return race(view, rng, candidates, playouts, address) if playouts else candidates.moves[0]
 
     return foresee
 

@@ -74,6 +74,9 @@ class Lookahead(Protocol[game.State, game.GivenView]):
     def is_solvable(self, view: game.GivenView) -> bool:
         """Returns whether this is a small endgame with no hidden card, in which two players share one win."""
 
+    def playouts_worth(self, view: game.GivenView, most: int) -> int:
+        """Returns how many playouts this move deserves. Early in a deal they cost most and tell least."""
+
     def outlook(self, state: game.State, seat: int) -> int:
         """Returns a seat's chance of winning the game once this deal is over, from 0 to SURE. A match may go on."""
 

@@ -16,7 +16,7 @@ from simcards.jit.bits import select
 
 __all__ = [
     "State", "can_tie", "has_won", "is_solvable", "keeps_constraint", "move_pools", "outlook", "playout_move",
-    "propose", "sample",
+    "playouts_worth", "propose", "sample",
 ]  # fmt: skip
 
 ENDGAME_CARDS = 10  # in both hands and on the table
@@ -73,6 +73,12 @@ def is_solvable(view: View) -> bool:
     if view.stock_size or not view.rules.stock or cards.count(cards.ALL ^ view.discards) > ENDGAME_CARDS:
         return False
     return count_holders(view) <= 2
+
+
+def playouts_worth(view: View, most: int) -> int:
+    if view.stock_size > (10 if view.players == 2 else 19):
+        return 0
+    return (most + 2) // 3 if view.stock_size else most
 
 
 def outlook(state: State, seat: int) -> int:

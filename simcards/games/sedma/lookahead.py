@@ -16,7 +16,7 @@ from simcards.games.sedma.view import View, view_of
 
 __all__ = [
     "State", "can_tie", "has_won", "is_solvable", "keeps_constraint", "move_pools", "outlook", "playout_move",
-    "propose", "sample",
+    "playouts_worth", "propose", "sample",
 ]  # fmt: skip
 
 
@@ -40,6 +40,10 @@ def playout_move(state: State, rng: Rng, searcher: int, constraint: int, naive: 
 
 def is_solvable(view: View) -> bool:
     return view.players == 2 and view.stock_size == 0
+
+
+def playouts_worth(view: View, most: int) -> int:
+    return most if view.stock_size <= (19 if view.players == 2 else 14) else 0
 
 
 def has_won(state: State, seat: int) -> bool:
