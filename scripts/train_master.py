@@ -22,6 +22,7 @@ Rules = Mapping[str, object]
 USUAL: list[Rules] = [{}]
 # One deal in 16 has Maija in the open, for the question of what her secrecy is worth.
 SOMETIMES_OPEN: list[Rules] = [*USUAL * 15, {"open_maija": True}]
+SOMETIMES_PARTNERS_OPEN: list[Rules] = [*USUAL * 2, {"open_partners": True}]
 LONG_ATTACKS: Rules = {"attack_limit": "defender"}
 HOUSE: list[Rules] = [LONG_ATTACKS, {"hand": 6}, {"trump": "marriage"}, LONG_ATTACKS, {"hand": 6}, {"trump": "hearts"}]
 NO_STOCK: list[Rules] = [{"hand": 3, "stock": False, "maija_dealt": dealt} for dealt in (False, True)]
@@ -31,7 +32,13 @@ SEDMA_HOUSE: list[Rules] = [
     {"last_trick": "off"},
 ]
 MATCHES: list[Rules] = [{"match": value} for value in ("deals:2", "deals:6", "points:200", "stakes:2", "stakes:5")]
-SEDMA_TABLES: dict[str, tuple[int, Rules]] = {"2": (2, {}), "3": (3, {}), "4": (4, {"pairs": False}), "pairs": (4, {})}
+# The name of a table, the stage that its training starts from, its size and its rules.
+SEDMA_TABLES: list[tuple[str, str, int, Rules]] = [
+    ("2", "2", 2, {}),
+    ("3", "3", 3, {}),
+    ("4", "4", 4, {"pairs": False}),
+    ("pairs", "pairs-early", 4, {}),
+]
 
 
 class Stage(NamedTuple):
@@ -61,13 +68,14 @@ STAGES = (
     Stage("maija", "house-4-6", "4-early", [4, 5, 6], HOUSE, 800_000),
     Stage("maija", "no-stock", "4-early", [2, 3, 4, 5, 6], NO_STOCK, 2_500_000),
     Stage("sedma", "2", None, [2], USUAL, 3_000_000),
-    Stage("sedma", "pairs", None, [4], [*USUAL * 2, {"open_partners": True}], 6_000_000),
+    Stage("sedma", "pairs-early", None, [4], SOMETIMES_PARTNERS_OPEN, 6_000_000),
+    Stage("sedma", "pairs", "pairs-early", [4], SOMETIMES_PARTNERS_OPEN, 6_000_000),
     Stage("sedma", "3", "2", [3], USUAL, 2_500_000),
     Stage("sedma", "4", "3", [4], [{"pairs": False}], 800_000),
     *(
-        Stage("sedma", f"{family}-{name}", name, [players], [{**each, **table} for each in rules], games)
+        Stage("sedma", f"{family}-{name}", start, [players], [{**each, **table} for each in rules], games)
         for family, rules, games in (("match", MATCHES, 300_000), ("house", SEDMA_HOUSE, 800_000))
-        for name, (players, table) in SEDMA_TABLES.items()
+        for name, start, players, table in SEDMA_TABLES
     ),
 )
 

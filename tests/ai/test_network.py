@@ -34,10 +34,12 @@ def rows_of(describe, *arguments):
     return features.rows[: features.count]
 
 
-def perceived(table, perception=None):
+def perceived(table, perception=None, is_earlier=False):
     """Under habits that are drawn as in training."""
     perception, view, choices = perception or perception_of(table.setup.game), table.view(), Choices()
     habits = perception.random_habits(simcards.Rng(view.hand))
+    if is_earlier and "signals" in habits._fields:
+        habits = habits._replace(signals=False)
     perception.propose(view, habits, choices)
     seen = view, perception.look(view, habits)
     moves = {move: rows_of(perception.describe_move, *seen, move) for move in choices.moves[: choices.count]}
@@ -53,7 +55,7 @@ def signature(game, rules, actor_rows):
         return [row for row in rows if row < actor_rows]
 
     setups = [*map(game.setup, game.table_sizes), *(game.setup(4, each) for each in rules)]
-    for seen, moves, hidden in map(perceived, positions(setups)):
+    for seen, moves, hidden in (perceived(table, is_earlier=added > 0) for table in positions(setups)):
         found.append((kept(seen), {move: kept(rows) for move, rows in moves.items()}, [row - added for row in hidden]))
     return digest(found)
 

@@ -1,4 +1,4 @@
-"""What a Sedma network is told. Suits mean nothing, and ranks count only as sevens, point cards or blanks."""
+"""What a Sedma network is told. Suits are only for signals, and ranks count as sevens, point cards or blanks."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -6,11 +6,13 @@ from typing import NamedTuple
 from simcards import cards
 from simcards.ai.perception import Features, RowAllocator
 from simcards.core.game import Setup
-from simcards.games.sedma.habits import Habits, propose, random_habits
+from simcards.games.sedma.habits import Habits, is_signalling, propose, random_habits
 from simcards.games.sedma.moves import STOP, is_ours, recent, sides_with_tricks
 from simcards.games.sedma.outlook import reward
 from simcards.games.sedma.rules import (
+    BLANKS,
     POINT_CARDS,
+    RED,
     SEVENS,
     Burn,
     Continuation,
@@ -31,7 +33,7 @@ __all__ = [
     "essence", "look", "propose", "random_habits", "reward",
 ]  # fmt: skip
 
-SIGNATURE = "b9cad5a52426a30b2fc8"
+SIGNATURE = "2f3d9fec39f64166fc20"
 RANKS = tuple(cards.of_rank(rank) for rank in range(7, 15))
 CLASSES = 3
 RECALLED = 8  # the last cards played, of all seats together
@@ -73,6 +75,9 @@ MATCH_LEAD = _rows.take(3 * 19)
 POINTS_TO_GO, RIVALS_POINTS_TO_GO = _rows.take(11), _rows.take(11)
 STAKES_TO_GO = _rows.take(5 * 5)
 SWEEPS = _rows.take(3 * 3)
+# The colours of blanks, from which a pair that signals makes a code of its own.
+COLOUR_AND_SEVENS, COLOUR_AND_POINTS = _rows.take(2 * 3), _rows.take(2 * 3)
+PARTNERS_COLOUR = _rows.take(2 * 2 * 2)
 ACTOR_ROWS = _rows.count
 # Hidden cards.
 OTHERS_TAKERS = _rows.take(3 * 5 * 5)
@@ -146,12 +151,21 @@ def describe_view(view: View, sight: Sight, features: Features) -> None:
         for rank in RANKS:
             both = 5 * (5 * class_of(rank) + count(hand & rank)) + count(sight.partner_hand & rank)
             features.note(PARTNERS_RANK + 5 * both + count(out & rank))
+    if is_signalling(view, sight.habits):
+        _describe_partners_colours(view, features)
     if has_house_rules(view.rules):
         _describe_house_rules(view.rules, features)
     if view.rules.match == Match.STAKES:
         _describe_stakes(view, features)
     elif rewards_margins(view.rules):
         _describe_match_points(view, features)
+
+
+def _describe_partners_colours(view: View, features: Features) -> None:
+    for back in range(2):
+        card = recent(view, _seat(view, 2), back)
+        if card & BLANKS:
+            features.note(PARTNERS_COLOUR + 4 * back + 2 * (card & view.trick != 0) + (card & RED != 0))
 
 
 def _describe_house_rules(rules: Rules, features: Features) -> None:
@@ -229,6 +243,10 @@ def describe_move(view: View, sight: Sight, move: int, features: Features) -> No
     features.note(TAKERS_LEFT + 9 * count(view.hand & takers & ~move) + count(out & takers))
     if sight.partner_hand:
         features.note(PLAY_AND_PARTNER + 5 * play + count(sight.partner_hand & rank))
+    if is_signalling(view, sight.habits) and move & BLANKS:
+        colour = 3 * (move & RED != 0)
+        features.note(COLOUR_AND_SEVENS + colour + min(count(view.hand & SEVENS), 2))
+        features.note(COLOUR_AND_POINTS + colour + min(count(view.hand & POINT_CARDS), 2))
 
     # Those who didn't take a lead of this rank, or who threw one away, are less likely to have one.
     gone, kind = rank & sight.remembered, CLASSES * (deed == LEADING) + class_of(move)

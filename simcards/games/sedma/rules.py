@@ -12,6 +12,7 @@ PACK = cards.above(cards.parse("6S"))
 SEVENS = cards.of_rank(7)
 POINT_CARDS = cards.of_rank(10) | cards.ACES
 BLANKS = PACK & ~SEVENS & ~POINT_CARDS
+RED = cards.DIAMONDS | cards.HEARTS
 EIGHTS = cards.of_rank(8)
 USUALLY_LEFT_OUT = cards.parse("8C 8D")
 CARD_POINTS = LAST_TRICK_POINTS = 10

@@ -3,7 +3,7 @@
 from simcards import cards
 from simcards.core.vocabulary import NONE, SOME, Amount, Kind, Phrase, Vocabulary, at_least, either_side_of, exactly
 from simcards.games.sedma.measures import OF_LED_RANK, PAIRED, SINGLE, TAKING, Move, Position, Who
-from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS
+from simcards.games.sedma.rules import BLANKS, POINT_CARDS, RED, SEVENS
 
 CARD = Kind("a card", "cards", cards.ALL)
 SEVEN = Kind("a seven", "sevens", SEVENS)
@@ -26,8 +26,10 @@ _KINDS = (
     Kind("a jack", "jacks", cards.of_rank(11)),
     Kind("a nine", "nines", cards.of_rank(9)),
     Kind("an eight", "eights", cards.of_rank(8)),
-    Kind("a red card", "red cards", cards.HEARTS | cards.DIAMONDS),
-    Kind("a black card", "black cards", cards.CLUBS | cards.SPADES),
+    Kind("a red card", "red cards", RED),
+    Kind("a black card", "black cards", cards.ALL & ~RED),
+    Kind("a red blank", "red blanks", BLANKS & RED),
+    Kind("a black blank", "black blanks", BLANKS & ~RED),
 )
 
 _SORTS = (SEVEN, POINT_CARD, BLANK, OF_A_PAIR, PAIRED_POINTS, SINGLE_POINTS, SINGLE_BLANK)

@@ -2,13 +2,12 @@
 
 from typing import Annotated
 
-from simcards import cards
 from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, vectors_for
 from simcards.ai.perception import Choices
 from simcards.core.policy import costing
 from simcards.core.streams import Rng, derive, key_of, restart
 from simcards.games.sedma import beliefs, perception
-from simcards.games.sedma.habits import UNRESTRICTED, Habits
+from simcards.games.sedma.habits import UNRESTRICTED, Habits, alike
 from simcards.games.sedma.moves import policy
 from simcards.games.sedma.view import View
 from simcards.jit.structs import scratch
@@ -30,29 +29,39 @@ def master(
     feed_partner: Annotated[bool, "false: gives its partner's trick no ace or ten if it has a blank"] = True,
     count_cards: Annotated[bool, "false: remembers the score, but no card of an earlier trick"] = True,
     use_partner_hand: Annotated[bool, "false: doesn't look at its partner's hand under open_partners"] = True,
+    signals: Annotated[bool, "true: partners use a code that they have learned, in the colours of blanks"] = False,
 ) -> int:
     """A neural network that has learned by playing itself."""
-    return trained(view, rng, save_sevens, feed_partner, count_cards, use_partner_hand, actor_for(view))
+    return trained(view, rng, save_sevens, feed_partner, count_cards, use_partner_hand, signals, actor_for(view))
 
 
 def trained(
-    view: View, rng: Rng, save_sevens: bool, feed_partner: bool, count_cards: bool, use_partner_hand: bool, address: int
+    view: View,
+    rng: Rng,
+    save_sevens: bool,
+    feed_partner: bool,
+    count_cards: bool,
+    use_partner_hand: bool,
+    signals: bool,
+    address: int,
 ) -> int:
-    choices = scratch(Choices)
-    _rate(view, Habits(save_sevens, feed_partner, count_cards, use_partner_hand), address, choices)
-    return in_any_suit(view, pick(choices, rng), rng)
+    choices, habits = scratch(Choices), Habits(save_sevens, feed_partner, count_cards, use_partner_hand, signals)
+    _rate(view, habits, address, choices)
+    return in_any_suit(view, habits, pick(choices, rng), rng)
 
 
-def habits_of(view: View, save_sevens: bool, feed_partner: bool, count_cards: bool, use_partner_hand: bool) -> Habits:
-    return Habits(save_sevens, feed_partner, count_cards, use_partner_hand)
+def habits_of(
+    view: View, save_sevens: bool, feed_partner: bool, count_cards: bool, use_partner_hand: bool, signals: bool
+) -> Habits:
+    return Habits(save_sevens, feed_partner, count_cards, use_partner_hand, signals)
 
 
-def in_any_suit(view: View, move: int, rng: Rng) -> int:
-    """Returns a random card of the move's rank, since a fixed order of suits would show which ones the hand lacks."""
+def in_any_suit(view: View, habits: Habits, move: int, rng: Rng) -> int:
+    """Returns a random card that is like the move, since a fixed order of suits would show which the hand lacks."""
     # A stream of its own, so that the choice of suits has no bearing on the luck that chooses ranks.
     suits = scratch(Rng)
     restart(suits, derive(key_of(rng), 1))
-    return suits.card(view.legal & cards.rank_of(move))
+    return suits.card(view.legal & alike(view, habits, move))
 
 
 def network_for(view: View) -> int:

@@ -7,12 +7,10 @@ a chosen suit from the only one held.
 from simcards import cards
 from simcards.games.sedma.moves import partner
 from simcards.games.sedma.policies.counting import at_seat, prefer
-from simcards.games.sedma.rules import SEVENS
+from simcards.games.sedma.rules import RED, SEVENS
 from simcards.games.sedma.state import recall
 from simcards.games.sedma.view import View
 from simcards.jit.bits import select
-
-RED = cards.DIAMONDS | cards.HEARTS
 
 
 def send(view: View, move: int) -> int:
