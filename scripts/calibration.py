@@ -137,8 +137,8 @@ def errors(setup: Setup, games: int) -> Iterator[Row]:
                     )
                 counts[number, third] += 1
             table.play(move)
-    for way, found in zip(ways, sums, strict=True):
-        yield [way, in_hundred(found.sum(axis=1), counts.sum(axis=1)), *map(in_hundred, found.T, counts.T)]
+    for name, found in zip(ways, sums, strict=True):
+        yield [name, in_hundred(found.sum(axis=1), counts.sum(axis=1)), *map(in_hundred, found.T, counts.T)]
 
 
 def gain(setup: Setup, games: int) -> str:

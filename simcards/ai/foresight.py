@@ -19,9 +19,10 @@ Playouts = Annotated[int, Range(1, 100_000), "the most deals on which it tries e
 _SECONDS_A_PLAYOUT = 1e-4  # over all of a seat's moves in a deal
 
 _WIDEST = 8  # moves that are tried
-# The network's opinion is worth so many playouts, and a unit of its score so many wins in them.
-_TRUST, _WINS_A_UNIT = 40, 0.6
+_WINS_A_UNIT = 0.6  # the head start, in playouts won, that a unit of the network's score gives
+_PATIENCE = 40  # a move is dropped as warily as if so many more playouts had been played
 _DOUBT = 1.5  # standard errors by which a move may trail and stay in
+_MOST_BEHIND = 1_000  # in units of score, so that every total is positive
 _FIRST_VARIANCE, _ITS_WEIGHT = 0.25, 8  # of a difference between two results, before any are in
 
 
@@ -80,7 +81,7 @@ def make_foresee(
         believe(view, rng, piles, address, start)
         for tried in range(playouts):
             variance = (squares + _FIRST_VARIANCE * _ITS_WEIGHT) / (tried + _ITS_WEIGHT)
-            _drop_those_behind(candidates, int(SURE * _DOUBT * math.sqrt(variance * (tried + _TRUST))))
+            _drop_those_behind(candidates, int(SURE * _DOUBT * math.sqrt(variance * (tried + _PATIENCE))))
             if candidates.count == 1:
                 break
             key, worst, best = draw_below(rng, 1 << 62), SURE, 0
@@ -114,7 +115,7 @@ def _list_likeliest(choices: Choices, candidates: Candidates) -> None:
             best = index if choices.scores[index] > choices.scores[best] else best
         top = top if candidates.count else choices.scores[best]
         behind = (top - choices.scores[best]) / ONE**3
-        add(candidates, choices.moves[best], int(SURE * _WINS_A_UNIT * (1000 - behind)))
+        add(candidates, choices.moves[best], int(SURE * _WINS_A_UNIT * (_MOST_BEHIND - behind)))
         choices.count -= 1
         choices.moves[best], choices.scores[best] = choices.moves[choices.count], choices.scores[choices.count]
 

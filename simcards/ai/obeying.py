@@ -188,7 +188,8 @@ class Obedience:
                     best, least = allowed.moves[index], distance
             return best
 
-        self._measures, self._obedience, self.overrules, self.nearest = measures, obedience, overrules, nearest
+        self._measures, self._applying, self._obedience = measures, applying, obedience
+        self.overrules, self.nearest = overrules, nearest
 
     def by_nearest(self) -> Callable[..., int]:
         """Returns a function that amends a policy's own move to the nearest that is allowed."""
@@ -219,10 +220,20 @@ class Obedience:
 
         return amend
 
-    def by_scores(self, perception: SomePerception, learner: Learner, is_master: bool) -> Callable[..., int]:
-        """Returns one in which a network scores the allowed moves. A user's is at the last of the values."""
+    def by_scores(self, perception: SomePerception, learner: Learner, policy: Policy) -> Callable[..., int]:
+        """Returns one in which a network scores the allowed moves: the policy's own, or else `master`'s."""
         measures, overrules, score_moves = self._measures, self.overrules, make_score_moves(perception)
-        parameters = len(learner.master.parameters)
+        usual, is_trained = learner.master.defaults, policy.weights is not None
+        has_habits = is_trained or policy.function is learner.master.function
+        parameters = len(usual)
+
+        def own_habits(view: Any, *values: Any) -> object:
+            return learner.habits_of(view, *values[:parameters])
+
+        def usual_habits(view: Any, *values: Any) -> object:
+            return learner.habits_of(view, *usual)
+
+        habits_of = own_habits if has_habits else usual_habits
 
         def keep_habitual(view: Any, habits: object, allowed: Allowed, choices: Choices) -> None:
             """Lists the allowed moves that the network's habits allow too, or else all of them."""
@@ -241,12 +252,35 @@ class Obedience:
             allowed, choices = scratch(Allowed), scratch(Choices)
             if not overrules(view, own, address, allowed):
                 return own
-            habits = learner.habits_of(view, *values[:parameters])
+            habits = habits_of(view, *values)
             keep_habitual(view, habits, allowed, choices)
-            score_moves(view, habits, learner.actor_for(view) if is_master else int(values[-1]), choices)
+            score_moves(view, habits, int(values[-1]) if is_trained else learner.actor_for(view), choices)
             return pick(choices, rng)
 
         return amend
+
+    def for_training(self) -> Callable[[Any, int, Choices], None]:
+        """Returns a function that leaves a learner only the most obedient moves to choose among."""
+        measures, applying, obedience, overrules = self._measures, self._applying, self._obedience, self.overrules
+
+        def narrow(view: Any, address: int, choices: Choices) -> None:
+            allowed, kept, best = scratch(Allowed), 0, 0
+            allowed.address = address
+            allowed.applying = 0 if measures.is_going_round(view) else applying(view, choices.moves[0], address)
+            for index in range(choices.count):
+                found = obedience(view, choices.moves[index], allowed)
+                if found > best:
+                    kept, best = 0, found
+                if found == best:
+                    choices.moves[kept] = choices.moves[index]
+                    kept += 1
+            choices.count = kept
+            if overrules(view, choices.moves[0], address, allowed):
+                choices.count = allowed.count
+                for index in range(allowed.count):
+                    choices.moves[index] = allowed.moves[index]
+
+        return narrow
 
     def deciding(self, view: Any, own: int, played: int, address: int) -> int | None:
         """Returns the index of the first sentence that the played move obeys and the base's own doesn't."""

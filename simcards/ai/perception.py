@@ -60,8 +60,10 @@ class Layout(Protocol):
     SIGNATURE: str  # a digest of the features of a fixed set of positions, which a test keeps true
     ACTOR_ROWS: int
     CRITIC_ROWS: int  # the actor's, and then those for hidden cards
-    # By signature, the actor's rows in earlier layouts. Features are only added after those, so zeros leave them alone.
-    EARLIER_LAYOUTS: Mapping[str, int]
+
+    @property
+    def EARLIER_LAYOUTS(self) -> Mapping[str, int]:
+        """The actor's rows in earlier layouts, by signature. Features are added after those, as rows of zeros."""
 
 
 class BeliefLayout(Protocol):

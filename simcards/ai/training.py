@@ -10,7 +10,7 @@ from collections.abc import Callable
 from simcards.ai.gradients import FeatureList, adam, backward, output, spread, summed
 from simcards.ai.perception import MOST_CHOICES, Choices, SomePerception
 from simcards.core.game import MAX_SEATS, PLAYING, BaseState, BaseView, Engine
-from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
+from simcards.core.relay import Relay, news_of, tell
 from simcards.core.streams import Rng, derive, draw_below, restart
 from simcards.core.turns import Lineup, TurnContext
 from simcards.jit.addresses import FAILED, call_at, read_values
@@ -23,6 +23,7 @@ engine: Engine[BaseState]
 view_for: Callable[[BaseState, int], BaseView]
 perception: SomePerception
 is_trick_over: Callable[[BaseState], bool]
+narrow: Callable[[BaseView, int, Choices], None]  # by the sentences at an address
 State: type[BaseState]
 DECISION_SIZE: int  # a state, and then the index of the move that was chosen
 
@@ -49,6 +50,7 @@ class TrainingBatch(Struct):
     actor_gradients: int
     critic_gradients: int
     work: int
+    sentences: int
     settings: int  # three doubles: see `_learn`
 
 
@@ -99,9 +101,12 @@ def _learn_from_deal(
     return moves
 
 
+def unnarrowed(view: BaseView, sentences: int, choices: Choices) -> None:
+    """Stands in for `narrow` where the learner obeys no sentences."""
+
+
 def _tell_opponent(state: BaseState, seat: int, move: int) -> int:
-    news = MOVED if state.end == PLAYING else GAME_OVER
-    return tell(struct_at(Relay, state, DECISION_SIZE - 1), seat, move, is_trick_over(state), news)
+    return tell(struct_at(Relay, state, DECISION_SIZE - 1), seat, move, is_trick_over(state), news_of(state))
 
 
 def _habits(state: BaseState, lesson: TrainingBatch) -> object:
@@ -116,6 +121,7 @@ def _move(state: BaseState, lesson: TrainingBatch, rng: Rng, decisions: Words, p
     view, habits, choices = view_for(state, state.seat), _habits(state, lesson), scratch(Choices)
     choices.count = chosen = 0
     perception.propose(view, habits, choices)
+    narrow(view, lesson.sentences, choices)
     if choices.count > 1:
         chances = _chances(lesson, place)
         _weigh(view, perception.look(view, habits), choices, floats_at(lesson.actor), chances)
@@ -159,6 +165,7 @@ def _learn(state: BaseState, chosen: int, place: int, lesson: TrainingBatch, rng
     sight, choices, seen = perception.look(view, habits), scratch(Choices), scratch(FeatureList)
     choices.count = seen.count = 0
     perception.propose(view, habits, choices)
+    narrow(view, lesson.sentences, choices)
     perception.describe_view(view, sight, seen)
     open_features = seen.count
 

@@ -149,6 +149,13 @@ class Adviser:
         is_even = beliefs_about(self.field, self.setup) is None
         return "evenly" if is_even else f"as {self.field.label}'s way of playing makes likely"
 
+    @property
+    def on_the_match(self) -> str:
+        """A sentence to add to the method, if the game is a match."""
+        matches = self.setup.game.matches
+        is_a_match = matches and matches.match_score(self.setup.new_state())
+        return " A chance is that of the match, whose later deals are estimated from its score." if is_a_match else ""
+
     def moves(self, view: BaseView) -> list[int]:
         """Returns the moves to weigh: all the legal ones, or a shortlist of very many."""
         if self.has_too_many_moves(view):
@@ -170,7 +177,10 @@ class Adviser:
         view, game = views[0], self.setup.game
         alike = list(grouped(self.moves(view), self.dialogue.likeness).values())
         moves = [first for first, *_ in alike]
-        is_sure = [not is_guessed and is_a_sure_win(game, views, move) for move in moves]
+        is_sure = [
+            is_a_sure_win(game, views, move) and is_a_sure_win(game, position.views(_SAMENESS_TRIES), move)
+            for move in moves
+        ]
         is_exact = not is_guessed and self._is_solvable(view, position)
         if is_exact:
             shares, playouts = solve(game, view, moves), 0
@@ -181,7 +191,8 @@ class Adviser:
             chances = self.playouts.chances(position, moves, playouts, key, self.threads)
             figures = list(zip(map(Measure.of_rate, chances), _could_be_best(chances), strict=True))
             advised = _clearly_best(chances, self._favourite(views, moves))
-        advised = is_sure.index(True) if any(is_sure) else advised
+        if any(is_sure):  # which has no luck in it
+            advised, figures = is_sure.index(True), [(chance, chance.value == 1) for chance, _ in figures]
         order = sorted(range(len(moves)), key=lambda index: (index != advised, -figures[index][0].value))
         return [
             Advice(
@@ -209,12 +220,16 @@ class Adviser:
 
     def _favourite(self, views: Sequence[BaseView], moves: Sequence[int]) -> int | None:
         """Returns the index of the move that the mover's network makes most often, if it is played by one."""
-        if not (self.own.is_built_in and self.own.cost == self._masters_cost > 0):
+        if not self._is_a_network(self.own):
             return None
         player, likeness, rng = CompiledPlayer(self.setup.game, self.own), self.dialogue.likeness, Rng()
         states = [imagined_state(self.setup.game, view) for view in views]
         made = Counter(likeness(player.choose(state, rng)) for state in islice(cycle(states), _SAMPLED_VIEWS))
         return max(range(len(moves)), key=lambda index: made[likeness(moves[index])])
+
+    def _is_a_network(self, entrant: Entrant) -> bool:
+        """Returns whether it is `master` or a trained player, which declare the same cost."""
+        return entrant.is_built_in and entrant.cost == self._masters_cost > 0
 
     @property
     def _masters_cost(self) -> float:
@@ -272,9 +287,7 @@ def _advise_on(adviser: Adviser, position: TypedPosition, playouts: int | None, 
             f"A chance is your share of {plural(rows[0].playouts, 'playout')} of this deal, with "
             f"{adviser.who_plays_on}. The cards that you didn't give are dealt afresh for each, {adviser.how_it_deals}."
         )
-    matches = adviser.setup.game.matches
-    if matches and matches.match_score(adviser.setup.new_state()):
-        how += " A chance is that of the match, whose later deals are estimated from its score."
+    how += adviser.on_the_match
     shortlisted = []
     if adviser.has_too_many_moves(view):
         which = "that master considers" if _master(adviser.setup.game) else "likeliest"
@@ -336,7 +349,7 @@ def _verdict(rows: Sequence[Advice]) -> str:
     if not rivals:
         return f"You have no real choice: {best.action}, for a chance of {chance}."
     if best.exact:
-        outcome = {0.0: "loses", 1.0: "wins"}.get(best.chance.value, f"leaves a chance of {chance}")
+        outcome = {0.0: "loses", 0.5: "comes out level", 1.0: "wins"}.get(best.chance.value, f"gives you {chance}")
         if len(close) == len(rivals):
             return f"Every move {outcome} against perfect play."
         others = {0: "", 1: ", as does 1 other move"}.get(len(close), f", as do {len(close)} others")

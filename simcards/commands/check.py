@@ -239,6 +239,10 @@ class Checked(Disqualified):
         return bool(self.reason)
 
     @classmethod
+    def brief(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield from ()
+
+    @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         cells = [[row.policy, row.status, f"{row.games:,}" if row.games else ""] for row in rows]
         yield TextTable("", ["policy", "status", "games"], cells)

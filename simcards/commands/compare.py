@@ -14,7 +14,6 @@ from simcards.commands.effects import (
     Effect,
     effects_chart,
     effects_table,
-    gain_title,
     judging,
     never_differed,
     overall,
@@ -36,7 +35,7 @@ from simcards.report.blocks import Block, CommandBlock, Paragraph
 from simcards.report.plots import Bars, Chart
 from simcards.report.result import Result
 from simcards.report.rows import SetupRow, Tables, by_size, grouped, varies
-from simcards.report.showing import FROM_PAR, rate_bar
+from simcards.report.showing import FROM_PAR, WIN_RATE, rate_bar
 from simcards.report.wording import basis, capitalised, fitting, percent, sentence
 from simcards.run.plan import Plan, turned
 from simcards.run.replaying import replay_command, scan
@@ -100,7 +99,7 @@ class Comparison(Effect):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_table(gain_title(rows), rows)
+        yield effects_table(rows)
         yield effects_chart(cls.table, capitalised(f"{rows[0].choice} {overall(rows)}"), "", rows)
         yield _win_rates_chart(rows)
 
@@ -171,8 +170,13 @@ def _win_rates_chart(rows: Sequence[Effect]) -> Chart:
         for size, own in by_size(rows).items()
     }
     widest = max(rows, key=lambda row: abs(row.effect.value))
-    title = (
-        f"With {widest.players} players, {widest.policy} wins {percent(widest.policy_rate.value, 1)} and "
-        f"{widest.baseline} {percent(widest.baseline_rate.value, 1)} against {widest.field} opponents"
-    )
-    return Chart("win_rates", title, FROM_PAR, basis(rows), Bars("win rate (%)", bars, "par"))
+
+    def title(verb: str, one: float, other: float) -> str:
+        return (
+            f"With {widest.players} players, {widest.policy} {verb} {percent(one, 1)} and "
+            f"{widest.baseline} {percent(other, 1)} against {widest.field} opponents"
+        )
+
+    one, other = widest.policy_rate.value, widest.baseline_rate.value
+    plot, if_lost = Bars(WIN_RATE, bars, "par"), title("loses", 1 - one, 1 - other)
+    return Chart("win_rates", title("wins", one, other), FROM_PAR, basis(rows), plot, title_if_lost=if_lost)

@@ -1,7 +1,7 @@
 """The paired effect of playing one policy instead of another: its row, words, table and chart, for every study."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from simcards.commands.rates import ending_rates, games_a_rate
@@ -16,9 +16,10 @@ from simcards.report.plots import Chart, Dot, Dots, Sense
 from simcards.report.rows import Endings, ScoredRow, by_size, distinct, grouped, varies
 from simcards.report.showing import Line, flagged, interval, listing
 from simcards.report.wording import (
+    GAINED,
     basis,
+    capitalised,
     counts_losses,
-    gain_unit,
     gains_in_words,
     in_hundred,
     percent,
@@ -31,6 +32,7 @@ from simcards.run.study import rotated_plan
 from simcards.run.tally import Tally
 from simcards.text import listed, plural
 
+NEVER_CHANGED = "never-changed"
 VERBS = {
     "helps": "helps",
     "hurts": "hurts",
@@ -42,10 +44,10 @@ SHORT_VERDICTS = {
     "hurts": "hurts",
     "no-difference": "no difference",
     "undecided": "too close",
-    "never-changed": "never changed a move",
+    NEVER_CHANGED: "never changed a move",
 }
 DOTS = "Lines through the dots are 95% intervals."
-_SENSES = {"helps": Sense.GOOD, "hurts": Sense.BAD}
+SENSES = {"helps": Sense.GOOD, "hurts": Sense.BAD}
 
 
 class Arms(NamedTuple):
@@ -225,12 +227,21 @@ def label_by(rows: Sequence[Effect], *keys: str) -> list[str]:
     return [", ".join(row.labels[key] for key in varying) for row in rows]
 
 
-def gain_title(rows: Sequence[Effect]) -> str:
-    """Returns a title for a table of these effects."""
-    return f"The gain, as {gain_unit(rows)}"
+def close_calls(rows: Sequence[Effect]) -> str:
+    """Returns why a verdict may seem to contradict its interval, or nothing if none does."""
+    verdicts = {row.verdict for row in rows if row.effect.low * row.effect.high > 0}
+    reasons = {
+        "undecided": "An interval that misses zero can be too close to call, since verdicts allow for repeated tests.",
+        "no-difference": "No difference means too small to matter.",
+    }
+    return " ".join(reason for verdict, reason in reasons.items() if verdict in verdicts)
 
 
-def effects_table(title: str, rows: Sequence[Effect]) -> TextTable:
+def noting_close_calls(table: TextTable, rows: Sequence[Effect]) -> TextTable:
+    return replace(table, note=f"{table.note} {close_calls(rows)}".strip())
+
+
+def effects_table(rows: Sequence[Effect], title: str = capitalised(GAINED)) -> TextTable:
     """Returns a table with a line for each effect."""
     policies_vary, baselines_vary = varies(row.policy for row in rows), varies(row.baseline for row in rows)
     is_lost = counts_losses(rows)
@@ -246,19 +257,19 @@ def effects_table(title: str, rows: Sequence[Effect]) -> TextTable:
             **({"baseline": row.baseline} if baselines_vary else {}),
             "gain": flagged(in_hundred(row.effect.value), row),
             **interval(row.effect, in_hundred),
-            "verdict": "never differed" if row.never_differed else row.verdict,
+            "verdict": "never differed" if row.never_differed else SHORT_VERDICTS[row.verdict],
             outcome: counted(row, row.policy_rate),
             "otherwise": counted(row, row.baseline_rate),
             "par": percent(1 - row.par if is_lost else row.par, 1),
         }
 
-    return listing(title, rows, line, with_endings=False)
+    return noting_close_calls(listing(title, rows, line, with_endings=False), rows)
 
 
 def effect_dot(series: str, row: Effect) -> Dot:
     """Returns an effect as a dot of a chart, coloured by its verdict."""
     note = f"{flagged(in_hundred(row.effect.value), row)}  {SHORT_VERDICTS[row.verdict]}"
-    return Dot(series, row.effect.in_percent, note, _SENSES.get(row.verdict, Sense.NEITHER))
+    return Dot(series, row.effect.in_percent, note, SENSES.get(row.verdict, Sense.NEITHER))
 
 
 def effects_chart(name: str, title: str, about: str, rows: Sequence[Effect]) -> Chart:
@@ -272,7 +283,4 @@ def effects_chart(name: str, title: str, about: str, rows: Sequence[Effect]) -> 
         groups.setdefault(f"{game}{row.players} players", []).append(effect_dot(label, row))
     fields = distinct(row.field for row in rows)
     opponents = f"The opponents are {fields[0]}." if len(fields) == 1 else ""
-    subtitle = f"{about} {opponents} {DOTS}"
-    if any(row.verdict == "no-difference" and row.effect.low * row.effect.high > 0 for row in rows):
-        subtitle += " No difference means too small to matter."
-    return Chart(name, title, subtitle, basis(rows), Dots(gain_unit(rows), groups))
+    return Chart(name, title, f"{about} {opponents} {DOTS} {close_calls(rows)}", basis(rows), Dots(GAINED, groups))

@@ -140,7 +140,7 @@ class Disqualified(MultiSizeRow):
     replay: str
 
     @classmethod
-    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+    def brief(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         yield TextTable("Disqualified", ["policy", "why"], [[row.policy, row.status] for row in rows])
         yield from reason_blocks(rows)
 

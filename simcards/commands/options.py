@@ -7,7 +7,7 @@ from simcards.core import game, inputs
 from simcards.core.arguments import Argument, Option, joined
 from simcards.games import NAMES
 from simcards.players import loading
-from simcards.report import exports
+from simcards.report import exports, look
 from simcards.text import listed
 
 _POLICY_FORMS = 'greedy, greedy:hide_until=10, grandma.txt, bots.py:timid:keep=2 or "cmd:node bot.js"'
@@ -48,6 +48,8 @@ Margin = Annotated[float | str, Option("PERCENT", "An effect surely within this 
 Precision = Annotated[float | str | None, Option("PERCENT", "Stop once intervals are within, say, 0.1%.")]
 
 UntilDecided = Annotated[bool, Option("", "Stop as soon as there is a verdict.")]
+Details = Annotated[bool, Option("", "Print all the evidence, not only the answer.")]
+Labels = Annotated[look.Labels | None, Option("POLICY=NAME", "A short name for a policy.", "--label", gather=list)]
 
 # These only shape the printing. A function that takes one prints for itself.
 Ascii = Annotated[bool, Option("", "Write suits as letters.", "--ascii")]

@@ -9,9 +9,11 @@ from typing import Annotated, Any
 
 import msgspec
 
+from simcards.commands import options as o
 from simcards.commands.ask.outline import ShownSection
 from simcards.commands.ask.rows import (
     SEAT_LABELS,
+    Reason,
     SectionBest,
     SectionEffect,
     SectionEnding,
@@ -49,7 +51,7 @@ from simcards.games import description_of, find_game
 from simcards.games.description import Average, Length
 from simcards.report.findings import Findings
 from simcards.report.folder import PLAN_FILE, RESULT_FILE, RunFolder
-from simcards.report.look import Labels, Look, Size
+from simcards.report.look import Look, Size
 from simcards.report.plots import Chart
 from simcards.report.result import Result, chart_named, drawn_files, table_files
 from simcards.report.rows import Cell, Cells, Row, SetupRow, Tables
@@ -58,7 +60,7 @@ from simcards.text import listed, one_line, read_path
 
 _POLICY_COLUMNS = ("policy", "baseline", "field")
 _TABLES: dict[str, tuple[type[Row], ...]] = {
-    "ask": (SectionEffect, SectionSeat, SectionEnding, SectionBest, SectionPoint, Tip, ShownSection),
+    "ask": (SectionEffect, SectionSeat, SectionEnding, SectionBest, SectionPoint, Tip, Reason, ShownSection),
     "compare": (Comparison, FirstDifference),
     "review": (ReviewedMove, CostlyMove),
     "simulate": (Seat, Ending, Average, Length),
@@ -88,16 +90,18 @@ def plot(
     chart: Annotated[str | None, Option("NAME", "Draw only this chart.")] = None,
     to: Annotated[str | Path | None, Option("FILE", "Write one chart here: PNG, SVG or PDF.")] = None,
     title: Annotated[str | None, Option("TEXT", "For that chart, or the main one.")] = None,
+    subtitle: Annotated[str | None, Option("TEXT", "The line under that title.")] = None,
+    x_label: Annotated[str | None, Option("TEXT", "For its horizontal axis.")] = None,
+    y_label: Annotated[str | None, Option("TEXT", "For its vertical axis.")] = None,
+    lost: Annotated[bool, Option("", "Show games lost instead of win rates.")] = False,
     size: Annotated[Size | None, Option("WxH", "In pixels, such as 1200x675.")] = None,
     theme: Annotated[str, Option("NAME", "light or dark.")] = "light",
-    labels: Annotated[
-        Labels | None, Option("POLICY=NAME", "What charts call a policy.", "--label", gather=list)
-    ] = None,
+    labels: o.Labels = None,
 ) -> Result:
     """Writes a saved run's tables, charts and page again, without playing; or one chart `to` a file."""
     saved = RunFolder(read_path(folder))
     findings = _read(saved)  # before locking, which would make a folder that isn't there
-    look = Look.read(findings.players, title, size, theme, labels)
+    look = Look.read(findings.players, (title, subtitle, x_label, y_label), size, theme, labels, lost)
     if to is not None:
         _draw_to(read_path(to), chart_named(findings, chart), findings, look)
     else:

@@ -41,9 +41,9 @@ MAX_RECORDS = 2_000
 DEFAULT_PLAYOUTS = 1_000
 _MAX_PLAYOUTS = 1_000_000
 _METHOD = (
-    "A chance is the mover's share of playouts won, with {}, over likely deals for the mover's view. The best move is "
-    "chosen on one set of deals and measured on another; if it then does no better, the played move stands as the "
-    "best. Intervals are 95% and cover sampling only."
+    "A chance is the mover's share of playouts won, with {0.who_plays_on}. The hidden cards are dealt "
+    "{0.how_it_deals}.{0.on_the_match} The best move is chosen on one set of deals and measured on another; if it then "
+    "does no better, the played move stands as the best. Intervals are 95% and cover sampling only."
 )
 
 Wanted = Callable[[int, int, int], bool]  # from a record's number, a move's number and its seat
@@ -245,7 +245,7 @@ class Review:
                 [*rows, *(CostlyMove(**vars(row)) for row in costly[: self._top])], listed=(ReviewedMove, CostlyMove)
             ),
             lead=_lead(costly, len(rows)),
-            method=[_METHOD.format(next(iter(self._advisers.values())).who_plays_on)],
+            method=[_METHOD.format(next(iter(self._advisers.values())))],
             rules=rules_in_words(table.setup for _, table in self._tables),
         )
 

@@ -30,8 +30,8 @@ from simcards.report.rows import (
     sizes_default_first,
     varies,
 )
-from simcards.report.showing import WHISKERS, Line, listing, rate_bar, rate_cells, win_rate_cells, win_rate_chart
-from simcards.report.wording import basis, in_hundred, rate_span, results_in_words, sizes_of
+from simcards.report.showing import WHISKERS, Line, listing, rate_cells, win_rate_cells, win_rate_chart
+from simcards.report.wording import basis, in_hundred, results_in_words, share_of, share_span, sizes_of
 from simcards.run.plan import Plan
 from simcards.run.run import Run, Running
 from simcards.run.study import Conclusion, Part, Study
@@ -135,7 +135,7 @@ class Seat(WinRateRow):
 
         yield listing("Win rate by seat", rows, line, with_endings=False)
         best = max(rows, key=lambda row: row.advantage)
-        title = _best_seat(by_size(rows)[best.players])
+        title = _best_seat(by_size(rows)[best.players], with_result=False)
         yield win_rate_chart(title, "", rows, lambda row: f"seat {row.seat}: {row.policy}")
 
 
@@ -153,9 +153,10 @@ class Ending(SetupRow):
         yield listing("How deals end", rows, lambda row: {"end": row.end, **rate_cells(row.rate)})
         end = rows[0].setup.game.unusual_end
         unusual = [row for row in rows if row.end == end]
-        title = f"A {end} ends {rate_span(row.rate.value for row in unusual)} of deals"
-        bars = ending_bars(end, {"": [rate_bar(f"{row.players} players", row.rate, row) for row in unusual]})
-        yield Chart(cls.table, title, f"All other deals are played out. {WHISKERS}", basis(rows), bars)
+        title = f"A {end} ends {share_span((row.rate.value for row in unusual), 'deal')}"
+        bars = [Bar(sizes_of([row]), row.rate.in_percent, share_of(row.rate.value, "deal")) for row in unusual]
+        subtitle = f"All other deals are played out. {WHISKERS}"
+        yield Chart(cls.table, title, subtitle, basis(rows), ending_bars(end, {"": bars}))
 
 
 def _read(tallies: Sequence[Tally]) -> Iterator[Row]:
@@ -187,7 +188,7 @@ def ending_rows(tally: Tally, seating: Seating) -> Iterator[Ending]:
         yield Ending(setup, end, Measure.of_rate(rate), round(rate.value * deals))
 
 
-def _best_seat(seats: Sequence[Seat]) -> str:
+def _best_seat(seats: Sequence[Seat], with_result: bool = True) -> str:
     """Returns which seat did best at one table size, with no full stop."""
     best = max(seats, key=lambda row: row.win_rate.value)
     size = sizes_of([best])
@@ -197,7 +198,7 @@ def _best_seat(seats: Sequence[Seat]) -> str:
     who = f"{'seats' if len(top) > 1 else 'seat'} {listed(row.seat for row in top)}"
     policies = listed(distinct(row.policy for row in top))
     verb, result, par = results_in_words(best, best.win_rate.value, best.par)
-    return f"With {size}, {who} ({policies}) did best, {_DOING[verb]} {result} where par is {par}"
+    return f"With {size}, {who} ({policies}) did best" + f", {_DOING[verb]} {result} where par is {par}" * with_result
 
 
 def ending_bars(end: str, panels: dict[str, list[Bar]]) -> Bars:

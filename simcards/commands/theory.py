@@ -8,13 +8,15 @@ from typing import Annotated, Self, Unpack
 from simcards.commands import options as o
 from simcards.commands.effects import (
     DOTS,
+    NEVER_CHANGED,
     SHORT_VERDICTS,
     Arms,
     Effect,
+    close_calls,
     effect_dot,
     gain_of,
-    gain_title,
     judging,
+    noting_close_calls,
     overall,
     paired_effect,
 )
@@ -23,6 +25,7 @@ from simcards.commands.scope import GAMES_FOR_MANY_RATES, Scope, read_scope, run
 from simcards.commands.vocabulary import list_vocabulary
 from simcards.core import inputs
 from simcards.core.arguments import Argument, Option
+from simcards.core.game import Setup
 from simcards.core.streams import DEFAULT_SEED
 from simcards.core.verdicts import DEFAULT_MARGIN, Judge
 from simcards.core.vocabulary import Sentence
@@ -36,7 +39,8 @@ from simcards.report.plots import Chart, Dot, Dots
 from simcards.report.result import Result
 from simcards.report.rows import Tables, distinct, grouped, varies
 from simcards.report.showing import Line, flagged, interval, listing
-from simcards.report.wording import basis, fitting, gain_unit, in_hundred, percent, rate_span, sizes_of
+from simcards.report.wording import GAINED, basis, capitalised, fitting, in_hundred, percent, share_span, sizes_of
+from simcards.run.plan import Plan
 from simcards.run.run import Run, Running
 from simcards.run.study import Conclusion, Part, Study, rotated_plan
 from simcards.run.tally import Tally
@@ -44,8 +48,8 @@ from simcards.text import listed, notices
 
 Texts = str | Sequence[str] | None
 
-NEVER_CHANGED = "never-changed"
-_SKILLS = {"greedy": "a beginner", "expert": "a middling player", "master": "a strong player"}
+SKILLS = {"greedy": "a beginner", "expert": "a middling player", "master": "a strong player"}
+COMPANIES = {"greedy": "beginners", "expert": "middling players", "master": "strong players"}
 _VERBS = {
     "helps": "helps",
     "hurts": "hurts",
@@ -88,7 +92,7 @@ def theory(
         scope = read_scope(setups, GAMES_FOR_MANY_RATES, seed, precision, until_decided, margin)
         bases, fields = (
             without_repeats(read_entrants(found, each, run.pool))
-            for each in (policy_list(player) or list(_SKILLS), policy_list(field))
+            for each in (policy_list(player) or list(SKILLS), policy_list(field))
         )
         notices.info("%s", "\n".join(_said_back(own, other)))
         return run_study(lambda scope: _plan(scope, own, other, bases, fields), scope, games, run)
@@ -114,11 +118,9 @@ def _plan(
     parts = []
     for setup in scope.setups:
         for base in bases:
-            policy = base.playing(obeying(base.policy, own, f"{base.label} with the theory"))
-            baseline = base.playing(obeying(base.policy, other, f"{base.label} without it")) if other else base
             for field in fields or [base]:
-                arms = Arms(policy, baseline, field)
-                plan = rotated_plan(setup, scope.seed, scope.games, arms.seatings(setup), is_twinned=True)
+                arms = theory_arms(base, field, own, other)
+                plan = theory_plan(arms, setup, scope.games, scope.seed)
                 parts.append(Part([plan], functools.partial(_rows, base.label, claim, arms, judge), (TheoryEffect,)))
     return Study(
         name="theory",
@@ -141,6 +143,23 @@ def _plan(
     )
 
 
+def theory_arms(base: Entrant, field: Entrant, own: Sequence[Sentence], other: Sequence[Sentence]) -> Arms:
+    """Returns a player under a theory's sentences, and under the others or none."""
+    policy = base.playing(obeying(base.policy, own, f"{base.label} with the theory"))
+    return Arms(policy, base.playing(obeying(base.policy, other, f"{base.label} without it")) if other else base, field)
+
+
+def theory_plan(arms: Arms, setup: Setup, games: int, seed: int) -> Plan:
+    """Returns the plan that plays both arms, and counts the games in which they part."""
+    return rotated_plan(setup, seed, games, arms.seatings(setup), is_twinned=True)
+
+
+def theory_effect(tally: Tally, arms: Arms, judge: Judge) -> tuple[Effect, float]:
+    """Returns the effect in that plan's tally, and the share of games in which the sentences changed a move."""
+    effect, changed = paired_effect(tally, arms, judge), tally.changed.value
+    return effect if changed else replace(effect, verdict=NEVER_CHANGED), changed
+
+
 @dataclass(frozen=True)
 class TheoryEffect(Effect):
     """What a theory gains for one player."""
@@ -151,7 +170,7 @@ class TheoryEffect(Effect):
 
     @property
     def who(self) -> str:
-        return _SKILLS.get(self.player, self.player)
+        return SKILLS.get(self.player, self.player)
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
@@ -167,14 +186,12 @@ class TheoryEffect(Effect):
                 "games changed": percent(row.changed, 1),
             }
 
-        yield listing(gain_title(rows), rows, line, with_endings=False)
+        yield noting_close_calls(listing(capitalised(GAINED), rows, line, with_endings=False), rows)
         yield _chart(rows, has_fields)
 
 
 def _rows(player: str, claim: str, arms: Arms, judge: Judge, tallies: Sequence[Tally]) -> Iterator[TheoryEffect]:
-    [tally] = tallies
-    effect, changed = paired_effect(tally, arms, judge), tally.changed.value
-    effect = effect if changed else replace(effect, verdict=NEVER_CHANGED)
+    effect, changed = theory_effect(tallies[0], arms, judge)
     yield TheoryEffect(**vars(effect), player=player, changed=changed, theory=claim)
 
 
@@ -187,9 +204,9 @@ def _chart(rows: Sequence[TheoryEffect], has_fields: bool) -> Chart:
             effect_dot(", ".join(series), row)
         )
     opponents = f"The opponents are {listed(distinct(row.field for row in rows))}." if has_fields else ""
-    subtitle = f"{opponents or 'Each player is among its equals.'} {DOTS}"
+    subtitle = f"{opponents or 'Each player is among its equals.'} {DOTS} {close_calls(rows)}"
     title = f'The gain from "{rows[0].theory}"'
-    return Chart("effects", title, subtitle, basis(rows), Dots(gain_unit(rows), groups))
+    return Chart("effects", title, subtitle, basis(rows), Dots(GAINED, groups))
 
 
 def _conclude(tables: Tables) -> Conclusion:
@@ -200,7 +217,7 @@ def _conclude(tables: Tables) -> Conclusion:
             "Either it never applies, or no move can obey it, or these players play that way already."
         )
     by_player = grouped(rows, lambda row: row.who)
-    how_often = f"It changed the play in {rate_span(row.changed for row in changed)} of the games."
+    how_often = f"It changed the play in {share_span((row.changed for row in changed), 'game')}."
     if all(len({row.verdict for row in own}) == 1 for own in by_player.values()):
         by_verdict = grouped(rows, lambda row: row.verdict)
         in_full, in_short = (

@@ -13,7 +13,7 @@ import numpy as np
 
 from simcards.commands import options as o
 from simcards.commands.compare import plan_comparison
-from simcards.commands.effects import Effect, effects_table, gain_title
+from simcards.commands.effects import Effect, effects_table
 from simcards.commands.scope import Scope
 from simcards.core import inputs
 from simcards.core.arguments import Option
@@ -34,6 +34,7 @@ from simcards.report.measure import Measure
 from simcards.report.plots import Basis, Chart, Lines, Point
 from simcards.report.result import Result
 from simcards.report.rows import SetupRow, Tables
+from simcards.report.showing import WIN_RATE
 from simcards.report.wording import percent, setting
 from simcards.run.executors import interruptibly
 from simcards.run.plan import among
@@ -104,6 +105,7 @@ class Training(SearchWork):
         self._games, self._steps = games, -(-games // GAMES_A_STEP)
         self._tested_steps = sorted({self._steps * test // _TESTS for test in range(_TESTS + 1)})
         self._test_games = min(max(games // 100, 200), 4_000)
+        self._restored_step = 0
         # What a checkpoint holds.
         self._step, self._arrays = 0, first_arrays(self.setup.game, seed, start)
         self._curve: list[tuple[float, ...]] = []  # of each test: the win rate, its interval, and par
@@ -132,6 +134,7 @@ class Training(SearchWork):
                 self._arrays = {name: saved[name].astype(np.float32).reshape(shape) for name, shape in shapes.items()}
                 self._step = int(saved["step"])
                 self._curve = list(map(tuple, saved["curve"].astype(float).reshape(-1, 4).tolist()))
+        self._restored_step = self._step
         return [self.field] if self._step else []
 
     def search(self, run: Run) -> None:
@@ -175,7 +178,8 @@ class Training(SearchWork):
         return replace(Entrant.of(weights.as_policy()), label="trained")
 
     def save_search(self, folder: RunFolder) -> None:
-        if self._step:
+        # A repeat of a finished training must not replace its player with one that has no beliefs yet.
+        if self._step > self._restored_step or self._finished:
             about = {"format": FORMAT, "step": self._step, "curve": self._curve}
             buffer = io.BytesIO()
             np.savez(buffer, **about, **self._arrays)  # type: ignore[arg-type]
@@ -234,7 +238,7 @@ class TrainedEffect(Effect):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_table(gain_title(rows), rows)
+        yield effects_table(rows)
 
 
 @dataclass(frozen=True)
@@ -251,9 +255,17 @@ class Milestone(SetupRow):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         first, last = rows[0], rows[-1]
-        rates = f"from {percent(first.win_rate.value, 0)} to {percent(last.win_rate.value, 0)}"
-        title = f"In {last.games:,} games of training, its win rate against {last.field} went {rates}"
+
+        def title(figure: str, start: float, end: float) -> str:
+            went = f"went from {percent(start, 0)} to {percent(end, 0)}"
+            return f"In {last.games:,} games of training, its {figure} against {last.field} {went}"
+
+        start, end = first.win_rate.value, last.win_rate.value
         subtitle = "Tested on deals that it never trained on. The band is the 95% interval, and the dashed line is par."
         points = [Point(row.games / 1000, row.win_rate.in_percent) for row in rows]
-        plot = Lines("thousands of games of training", "win rate (%)", {"trained": points}, levels=[100 * last.par])
-        yield Chart(cls.table, title, subtitle, Basis(setting(rows), f"{last.test_games:,} games for each test"), plot)
+        plot = Lines("thousands of games of training", WIN_RATE, {"trained": points}, levels=[100 * last.par])
+        played, if_lost = (
+            Basis(setting(rows), f"{last.test_games:,} games for each test"),
+            title("losses", 1 - start, 1 - end),
+        )
+        yield Chart(cls.table, title("win rate", start, end), subtitle, played, plot, title_if_lost=if_lost)

@@ -134,6 +134,7 @@ class Game(Generic[State, View]):
     notation: Notation[State]
     unusual_end: str  # its name in records, in `--find`, and in the column NAME_rate
     policies: tuple[Policy, ...]  # with `random` and `greedy` among them, which `check` and `tune` play against
+    roles: Mapping[str, str] = field(default_factory=dict)  # who each of those is, in a few words for a chart
     default_players: int = 4
     counts_losses: bool = False  # where nearly everybody wins, people count the games that they lose
     flags_unusual_end: bool = False  # it is scored by convention, so a figure that rests on many gets a mark

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from simcards.core.dialogue import Dialogue
     from simcards.core.game import BaseState, BaseView, SomeGame
     from simcards.core.vocabulary import Vocabulary
+    from simcards.core.watching import Storyteller
     from simcards.games.description import Description
 
 NAMES = ["maija", "sedma"]
@@ -55,6 +56,10 @@ def vocabulary_of(game: "SomeGame") -> "Vocabulary":
 
 def measures_of(game: "SomeGame") -> "Measures":
     return cast("Measures", _optional_module(game, "measures", "words for strategies"))
+
+
+def storyteller_of(game: "SomeGame") -> "Storyteller":
+    return cast("Storyteller", _optional_module(game, "story", "figures that explain an answer"))
 
 
 def handbook_of(game: "SomeGame") -> "Handbook":

@@ -48,6 +48,8 @@ def _is_playing(memory: GameMemory) -> bool:
 class DealRunner:
     """The players and the memory with which one thread plays deals."""
 
+    plays_matches = False  # a bot's game then goes on from deal to deal
+
     def __init__(self, seating: DealSeating, thread: int = 0) -> None:
         self._seating, self._seats = seating, Seats(seating.setup, [seating.entrants])
         self._words = game_words(self._seats.has_users_code, thread)
@@ -58,7 +60,7 @@ class DealRunner:
         """Calls a kernel with the state, the job, the lineup, the context and more. Raises a policy's failure."""
         self._game.clear()
         self._game.assign(job)
-        host = RelayHost(self._seats, self._game, ends_with_the_deal=True)
+        host = RelayHost(self._seats, self._game, ends_with_the_deal=not self.plays_matches)
         outcome = kernel(self._game.memory, self._game.job, self._seats.lineups, self._context, *more)
         if outcome != FAILED:
             return outcome

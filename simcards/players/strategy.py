@@ -43,11 +43,12 @@ class Strategy:
 
     def amender(self, policy: Policy, base: Any) -> Callable[..., int]:
         """Returns the function that makes the policy's move obey sentences. It may ask `base`, the policy's own."""
-        game, obedience = find_game(self.game), _obedience(self.game)
+        game, obedience = find_game(self.game), obedience_in(self.game)
         if policy.is_built_in and not policy.cost:
             return obedience.by_asking_again(base)
-        if policy.weights is not None or (policy.is_built_in and policy.function is learner_of(game).master.function):
-            return obedience.by_scores(perception_of(game), learner_of(game), policy.weights is None)
+        networks = [each.function for each in game.policies if each.name in ("master", "grandmaster")]
+        if policy.weights is not None or policy.function in networks:
+            return obedience.by_scores(perception_of(game), learner_of(game), policy)
         return obedience.by_nearest()
 
     def ask(self, base: Policy, view: object, rng: object, arguments: tuple[Value, ...]) -> int:
@@ -61,17 +62,17 @@ class Strategy:
 
     def corrected(self, view: BaseView, own: int) -> int:
         """Returns the allowed move that is nearest to this one."""
-        obedience, allowed = _obedience(self.game), Allowed()
+        obedience, allowed = obedience_in(self.game), Allowed()
         return obedience.nearest(view, own, allowed) if obedience.overrules(view, own, self.address, allowed) else own
 
     def deciding(self, view: BaseView, own: int, played: int) -> Sentence | None:
         """Returns the sentence for which `played` was played instead of the base's own move, if any."""
-        index = _obedience(self.game).deciding(view, own, played, self.address) if played != own else None
+        index = obedience_in(self.game).deciding(view, own, played, self.address) if played != own else None
         return self.sentences[index] if index is not None and index < len(self.sentences) else None
 
 
 @functools.cache
-def _obedience(game: str) -> Obedience:
+def obedience_in(game: str) -> Obedience:
     return Obedience(measures_of(find_game(game)))
 
 

@@ -96,7 +96,11 @@ def beliefs_about(entrant: Entrant, setup: Setup) -> files.Network | None:
         beliefs = policy.weights[perception_of(setup.game).ACTOR_ROWS :]
     elif entrant.is_built_in and entrant.code.calls_master:
         beliefs = masters_weights(setup).beliefs
-    return None if policy.strategy or policy.settings or beliefs is None or not beliefs.any() else beliefs
+    if beliefs is None or policy.strategy:
+        return None
+    usual = learner_of(setup.game).master.values
+    has_habits = any(policy.values.get(name, value) != value for name, value in usual.items())
+    return None if has_habits or not beliefs.any() else beliefs
 
 
 def mention_untrained(tables: Iterable[tuple[Entrant, Setup]], already: Iterable[str] = ()) -> list[str]:

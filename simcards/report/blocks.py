@@ -9,7 +9,7 @@ from simcards.report.plots import Chart
 
 FLAG = "*"  # beside a figure that rests on many games with an unusual ending
 
-_FIGURES = re.compile(r"[-+]?\d([-+\d.,%±* ]| to )*(won|lost)?")
+_FIGURES = re.compile(r"[-+]?\d([-+\d.,%±*? ]| to | against )*(won|lost)?")
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,16 @@ class Heading:
 
 
 @dataclass(frozen=True)
+class Fold:
+    """The start of what a page shows only on request. That goes on to its end."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Paragraph:
     text: str
-    style: Literal["text", "lead", "small"] = "text"
+    style: Literal["text", "lead", "advice", "small"] = "text"
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class TextTable:
     title: str
     headings: Sequence[str]
     cells: Sequence[Sequence[str]]
-    flag_note: str = ""  # what FLAG means, if some cell has it
+    note: str = ""  # what the marks in its cells mean
 
     @property
     def is_number(self) -> list[bool]:
@@ -61,4 +68,4 @@ class Glossary:
     meanings: Mapping[str, str]
 
 
-Block = Glossary | Heading | Paragraph | CommandBlock | Caution | TextTable | Chart
+Block = Glossary | Fold | Heading | Paragraph | CommandBlock | Caution | TextTable | Chart

@@ -22,7 +22,7 @@ def wrapped(text: str, width: int) -> str:
 
 def table_as_text(table: TextTable, width: int) -> str:
     """Returns a table with its title and its note, in lines of this width. Nothing is cropped."""
-    parts = [wrapped(table.title, width), _body(table, width), wrapped(table.flag_note, width)]
+    parts = [wrapped(table.title, width), _body(table, width), wrapped(table.note, width)]
     return "\n".join(filter(None, parts))
 
 

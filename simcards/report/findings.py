@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from simcards.report.blocks import Block, Caution, Glossary, Heading, Paragraph
+from simcards.report.blocks import Block, Caution, Fold, Glossary, Heading, Paragraph
 from simcards.report.plots import Chart
 from simcards.report.rows import CountedRow, SetupRow, Tables
 from simcards.report.wording import basis, policy_name
@@ -76,16 +76,16 @@ class Findings:
             *main,
             *self._briefs,
             *map(Paragraph, self.details),
+            *([Fold("The details")] if self._briefs else []),
             *self._glossary(),
             *rest,
             *self._closing(),
         ]
 
     @property
-    def short_versions(self) -> list[list[Block]]:
-        """The answer in short, with its details and then without; empty if no table can be put briefly."""
-        briefly = [*self._opening(), *self._briefs]
-        return [[*briefly, *map(Paragraph, self.details)], briefly] if self._briefs else []
+    def in_short(self) -> list[Block]:
+        """The blocks before the fold, or none if no table can be put briefly."""
+        return list(takewhile(lambda block: not isinstance(block, Fold), self.outline)) if self._briefs else []
 
     @functools.cached_property
     def _briefs(self) -> list[Block]:
@@ -106,7 +106,7 @@ class Findings:
 
     def _closing(self) -> Iterator[Block]:
         if self.caveats:
-            yield Heading("Where the answer changes")
+            yield Heading("Cautions")
             yield from map(Paragraph, self.caveats)
         played = [kind for kind in self.tables if issubclass(kind, SetupRow) and self.tables[kind]]
         rates = [kind for kind in played if not (issubclass(kind, CountedRow) and kind.is_a_sum)]

@@ -1,53 +1,89 @@
-"""How the user wants a chart drawn: its title, size and theme, and what it calls each policy."""
+"""How the user wants a chart drawn: its captions, size and theme, and what it calls each policy."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from simcards.errors import InputError, brief, unknown
+from simcards.report.blocks import FLAG
 from simcards.report.findings import Findings
-from simcards.report.plots import Chart
+from simcards.report.measure import Measure
+from simcards.report.plots import Bar, Bars, Chart, HeatMap, Lines, Sense
 from simcards.report.wording import policy_name
 
 THEMES = ("light", "dark")
 PIXELS = range(200, 8001)
 _LONGEST_NAME = 40
+_LOST = "games lost (%)"
 
 Size = str | tuple[int, int]
 Labels = Mapping[str, str] | Iterable[str] | str  # as texts, each is POLICY=NAME
 
 
+class Captions(NamedTuple):
+    """Words that replace a chart's own."""
+
+    title: str | None = None
+    subtitle: str | None = None
+    x_label: str | None = None
+    y_label: str | None = None
+
+
 @dataclass(frozen=True)
 class Look:
-    title: str | None = None
+    captions: Captions = field(default_factory=Captions)
     size: tuple[int, int] | None = None
     theme: str = "light"
     names: Mapping[str, str] = field(default_factory=dict)  # for every policy
+    lost: bool = False  # win rates are shown as the share of games lost
 
     @classmethod
     def read(
         cls,
         policies: Iterable[str],
-        title: str | None = None,
+        captions: Iterable[object] = (),
         size: Size | None = None,
         theme: str = "light",
         labels: Labels | None = None,
+        lost: bool = False,
     ) -> "Look":
         """Returns the look that these options ask for, or refuses a wrong one."""
         if (chosen := str(theme).strip().lower()) not in THEMES:
             raise unknown("theme", theme, THEMES)
-        names = _names(list(policies), _read_labels(labels or {}))
+        texts = Captions(*(None if each is None else str(each) for each in captions))
         pixels = None if size is None else _read_size(size)
-        return cls(None if title is None else str(title), pixels, chosen, names)
+        return cls(texts, pixels, chosen, names_for(list(policies), read_labels(labels or {})), bool(lost))
 
     def applied(self, chart: Chart, findings: Findings) -> Chart:
-        """Returns the chart with this title and these names.
+        """Returns the chart with these names and this way of counting.
 
         It is made again from renamed rows, so that no other word changes.
         """
         if any(policy != name for policy, name in self.names.items()):
             chart = replace(findings, tables=findings.tables.renamed(self.names)).all_charts[chart.name]
-        return chart if self.title is None else replace(chart, title=self.title)
+        return _in_games_lost(chart) if self.lost and chart.title_if_lost else chart
+
+
+def _in_games_lost(chart: Chart) -> Chart:
+    def lost(won: Measure) -> Measure:
+        return Measure(100 - won.value, 100 - won.high, 100 - won.low)
+
+    def bar(won: Bar) -> Bar:
+        note = f"{100 - won.measure.value:.1f}%{FLAG * won.is_flagged}"
+        return won._replace(measure=lost(won.measure), note=note, base=100 - won.base)
+
+    match plot := chart.plot:
+        case Bars():
+            panels = {heading: list(map(bar, bars)) for heading, bars in plot.panels.items()}
+            plot = replace(plot, axis=_LOST, panels=panels, sense=Sense.BAD)
+        case HeatMap():
+            tiles = [tile._replace(measure=lost(tile.measure)) for tile in plot.tiles]
+            plot = replace(plot, unit=_LOST, par=100 - plot.par, tiles=tiles, sense=Sense.BAD)
+        case Lines():
+            lines = {name: [point._replace(y=lost(point.y)) for point in line] for name, line in plot.lines.items()}
+            plot = replace(plot, y_axis=_LOST, lines=lines, levels=[100 - level for level in plot.levels])
+    return replace(chart, title=chart.title_if_lost, plot=plot)
 
 
 def _read_size(given: Size) -> tuple[int, int]:
@@ -59,7 +95,8 @@ def _read_size(given: Size) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _read_labels(given: Labels) -> dict[str, str]:
+def read_labels(given: Labels) -> dict[str, str]:
+    """Returns each new name by the policy that it is for."""
     if isinstance(given, Mapping):
         pairs = [(str(policy), str(name)) for policy, name in given.items()]
     else:
@@ -71,7 +108,7 @@ def _read_labels(given: Labels) -> dict[str, str]:
     return {policy.strip(): name.strip() for policy, name in pairs}
 
 
-def _names(policies: list[str], labels: Mapping[str, str]) -> dict[str, str]:
+def names_for(policies: list[str], labels: Mapping[str, str]) -> dict[str, str]:
     """Returns what charts call each policy.
 
     A label may name a policy as tables or charts write it, or all the policies that differ only in their settings.

@@ -25,10 +25,10 @@ def as_page(findings: Findings, look: Look) -> str:
 
 
 def as_fragment(findings: Findings, look: Look) -> str:
-    """Returns the report as far as its first table, as HTML for a notebook's cell."""
+    """Returns the report as far as its fold, or else its first table, as HTML for a notebook's cell."""
     blocks = findings.outline
     end = next((index + 1 for index, block in enumerate(blocks) if isinstance(block, TextTable)), None)
-    return _filled(findings, blocks[:end], look, is_whole=False)
+    return _filled(findings, findings.in_short or blocks[:end], look, is_whole=False)
 
 
 def _filled(findings: Findings, blocks: Sequence[Block], look: Look, is_whole: bool) -> str:
@@ -36,7 +36,9 @@ def _filled(findings: Findings, blocks: Sequence[Block], look: Look, is_whole: b
         (type(block).__name__, _figure(look.applied(block, findings), findings) if isinstance(block, Chart) else block)
         for block in blocks
     ]
-    page = _template().render(findings=findings, blocks=shown, is_whole=is_whole, version=__version__)
+    page = _template().render(
+        findings=findings, blocks=shown, is_whole=is_whole, is_folded=bool(findings.in_short), version=__version__
+    )
     return printable(page)
 
 

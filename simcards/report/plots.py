@@ -21,6 +21,7 @@ class Bar(NamedTuple):
     measure: Measure
     note: str  # printed at its right
     base: float = 0  # where it starts
+    is_flagged: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,12 @@ class Lines:
         return all(point.y.value == 0 for line in self.lines.values() for point in line)
 
 
+class Column(NamedTuple):
+    measure: Measure
+    note: str = ""  # printed at its end
+    is_pale: bool = False
+
+
 @dataclass(frozen=True)
 class Columns:
     """Groups of upright bars: in each category, one for each series."""
@@ -87,7 +94,7 @@ class Columns:
     x_axis: str
     y_axis: str
     categories: Sequence[str]
-    series: Mapping[str, Sequence[Measure]]
+    series: Mapping[str, Sequence[Column | None]]
     is_empty = False
 
 
@@ -129,8 +136,9 @@ class Chart:
     subtitle: str
     basis: Basis
     plot: Bars | Dots | Lines | Columns | HeatMap
-    is_a_copy: bool = False  # another chart shows the same
+    is_optional: bool = False  # it is drawn only when it is asked for by name
+    title_if_lost: str = ""  # a chart of win rates has one, for when it shows the games lost instead
 
     @property
     def is_worth_showing(self) -> bool:
-        return not (self.is_a_copy or self.plot.is_empty)
+        return not (self.is_optional or self.plot.is_empty)

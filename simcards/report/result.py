@@ -10,7 +10,7 @@ from simcards.errors import InputError, RunError, unknown
 from simcards.report import exports
 from simcards.report.findings import Findings
 from simcards.report.folder import RESULT_FILE, RunFolder, as_saved_json
-from simcards.report.look import Labels, Look, Size
+from simcards.report.look import Captions, Labels, Look, Size
 from simcards.report.plots import Chart
 from simcards.report.text import as_text
 from simcards.text import read_path
@@ -60,14 +60,18 @@ class Result:
         name: str | None = None,
         *,
         title: str | None = None,
+        subtitle: str | None = None,
+        x_label: str | None = None,
+        y_label: str | None = None,
         size: Size | None = None,
         theme: str = "light",
         labels: Labels | None = None,
+        lost: bool = False,
     ) -> "Figure":
         """Draws a chart, by default the main one. It needs no display."""
         from simcards.report.charts.drawing import draw
 
-        look = Look.read(self._findings.players, title, size, theme, labels)
+        look = Look.read(self._findings.players, (title, subtitle, x_label, y_label), size, theme, labels, lost)
         return draw(chart_named(self._findings, name), self._findings, look)
 
     def save(self, folder: str | Path) -> Path:
@@ -142,17 +146,17 @@ def chart_named(findings: Findings, name: str | None) -> Chart:
     charts = findings.all_charts
     name = name or next(iter(charts), "")
     if name not in charts:
-        raise unknown("chart", name, findings.charts or charts)
+        raise unknown("chart", name, charts)
     return charts[name]
 
 
 def drawn_files(findings: Findings, look: Look, only: str | None = None) -> dict[str, bytes | str]:
-    """Returns the files of the charts and the page, by name. A title in `look` is for the first chart only."""
+    """Returns the files of the charts and the page, by name. The captions in `look` are for the first chart only."""
     from simcards.report.charts.canvas import render
     from simcards.report.charts.drawing import draw
     from simcards.report.page import as_page
 
-    untitled = replace(look, title=None)
+    untitled = replace(look, captions=Captions())
     files: dict[str, bytes | str] = {}
     for index, chart in enumerate([chart_named(findings, only)] if only else findings.charts.values()):
         figure = draw(chart, findings, untitled if index else look)

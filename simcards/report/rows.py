@@ -28,7 +28,7 @@ Endings = dict[str, float]  # by name, the share of deals with each unusual endi
 FindSetup = Callable[[Cell, Cell, Cell], Setup]  # from the cells game, players and rules
 
 FLAGGED_RATE = 0.02  # a figure is flagged if more of its games than this had an ending that their game flags
-_POLICY_COLUMNS = ("policy", "baseline", "field", "opponent", "partner", "previous")
+_POLICY_COLUMNS = ("policy", "baseline", "field", "player", "opponent", "partner", "previous")
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)

@@ -18,7 +18,8 @@ Place = str | float
 _SAME_PAR = 0.05  # measured pars differ a little where everybody can win, and far more where the sides do
 
 WHISKERS = "Whiskers are 95% intervals."
-FROM_PAR = "Bars run from par to the win rate; whiskers are 95% intervals."
+FROM_PAR = f"Bars start at par: what each would get if all at the table were equally good. {WHISKERS}"
+WIN_RATE = "win rate (%)"
 
 
 def text_table(title: str, lines: Sequence[Line], rows: Iterable[SetupRow] = ()) -> TextTable:
@@ -102,7 +103,7 @@ def named_by_size(table: str, rows: Sequence[SomeSetupRow]) -> Mapping[str, list
 
 
 def rate_bar(label: str, rate: Measure, row: SetupRow, base: float = 0) -> Bar:
-    return Bar(label, rate.in_percent, flagged(percent(rate.value, 1), row), 100 * base)
+    return Bar(label, rate.in_percent, flagged(percent(rate.value, 1), row), 100 * base, row.is_flagged)
 
 
 def panels(rows: Sequence[SomeSetupRow], bar: Callable[[SomeSetupRow], Bar]) -> dict[str, list[Bar]]:
@@ -113,6 +114,6 @@ def panels(rows: Sequence[SomeSetupRow], bar: Callable[[SomeSetupRow], Bar]) -> 
 def win_rate_chart(
     title: str, about: str, rows: Sequence[SomeWinRateRow], label: Callable[[SomeWinRateRow], str]
 ) -> Chart:
-    """Returns a chart with a bar from par to each row's win rate."""
-    bars = Bars("win rate (%)", panels(rows, lambda row: rate_bar(label(row), row.win_rate, row, row.par)), "par")
-    return Chart(rows[0].table, title, f"{about} {FROM_PAR}", basis(rows), bars)
+    """Returns a chart with a bar from par to each row's win rate. Its title must hold for games lost too."""
+    bars = Bars(WIN_RATE, panels(rows, lambda row: rate_bar(label(row), row.win_rate, row, row.par)), "par")
+    return Chart(rows[0].table, title, f"{about} {FROM_PAR}", basis(rows), bars, title_if_lost=title)

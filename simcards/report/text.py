@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from simcards.core.shell import continued
-from simcards.report.blocks import Block, Caution, CommandBlock, Glossary, Heading, Paragraph, TextTable
+from simcards.report.blocks import Block, Caution, CommandBlock, Fold, Glossary, Heading, Paragraph, TextTable
 from simcards.report.columns import table_as_text, wrapped
 from simcards.report.findings import Findings
 from simcards.report.plots import Chart
@@ -14,7 +14,6 @@ from simcards.text import printable
 
 _WIDEST = 110
 _NARROWEST = 20
-_SHORT_LINES = 19  # which leaves a screen of 24 room for the run's paths and a prompt
 
 
 def terminal_width() -> int:
@@ -23,18 +22,11 @@ def terminal_width() -> int:
 
 
 def as_text(findings: Findings, in_short: bool = False) -> str:
-    """Returns the report for a terminal. With `in_short`, it is cut down to one screen where it can be."""
+    """Returns the report for a terminal. With `in_short`, it leaves out what a page would fold away."""
     width = terminal_width()
-
-    def laid_out(blocks: Sequence[Block], gap: str) -> str:
-        return gap.join(filter(None, [wrapped(findings.title, width), *(_as_text(block, width) for block in blocks)]))
-
-    if not (in_short and (shorter := findings.short_versions)):
-        return printable(laid_out(findings.outline, "\n\n")) + "\n"
-    # To fit the screen, the blank lines go first, and then the details.
-    versions = [laid_out(shorter[0], "\n\n"), *(laid_out(blocks, "\n") for blocks in shorter)]
-    fitting = (version for version in versions if version.count("\n") < _SHORT_LINES)
-    return printable(next(fitting, versions[-1])) + "\n"
+    blocks = (in_short and findings.in_short) or findings.outline
+    texts = [wrapped(findings.title, width), *(_as_text(block, width) for block in blocks)]
+    return printable("\n\n".join(filter(None, texts))) + "\n"
 
 
 def _as_text(block: Block, width: int) -> str:
@@ -58,20 +50,23 @@ def as_markdown(findings: Findings, with_charts: bool = False) -> str:
     for block in (*findings.outline, CommandBlock(findings.command)):
         match block:
             case TextTable():
-                blocks += [escaped(block.title), _markdown_table(block), escaped(block.flag_note)]
+                blocks += [escaped(block.title), _markdown_table(block), escaped(block.note)]
             case Heading(text):
                 blocks.append(f"## {escaped(text)}")
+            case Fold(text):
+                blocks.append(f"<details>\n<summary>{text}</summary>")
             case CommandBlock(text):
                 blocks.append(textwrap.indent(text, "    "))
             case Caution(text):
                 blocks += ["**Warning**", textwrap.indent(text, "    ")]
             case Paragraph(text, style):
-                blocks.append(f"**{escaped(text)}**" if style == "lead" else escaped(text))
+                blocks.append(f"**{escaped(text)}**" if style in ("lead", "advice") else escaped(text))
             case Glossary(title, meanings):
                 terms = (f"- **{escaped(term)}**: {escaped(meaning)}" for term, meaning in meanings.items())
                 blocks += [f"## {title}", "\n".join(terms)]
             case Chart() if with_charts:
                 blocks.append(f"![{escaped(block.title)}]({block.name}.png)")
+    blocks += ["</details>" for block in findings.outline if isinstance(block, Fold)]
     return printable("\n\n".join(filter(None, blocks))) + "\n"
 
 

@@ -9,6 +9,9 @@ from simcards.report.rows import FLAGGED_RATE, CountedRow, SetupRow, distinct, g
 from simcards.text import listed, plural
 
 LEAD_WORDS = 50
+GAINED = "games gained in 100"  # by winning more of them, or by losing fewer
+NUMBERS = ("none", "one", "two", "three", "four", "five", "six")
+_RARE = 0.01
 
 
 def percent(rate: float, decimals: int = 2) -> str:
@@ -16,6 +19,24 @@ def percent(rate: float, decimals: int = 2) -> str:
     while 0 < rate * 100 < 10 ** (1 - decimals) and decimals < 9:
         decimals += 1
     return f"{rate * 100:.{decimals}f}%"
+
+
+def share_of(rate: float, noun: str) -> str:
+    """Returns words such as "4.2% of deals", or for a rare event "1 deal in 12,000"."""
+    if rate >= _RARE:
+        return f"{percent(rate, 1)} of {noun}s"
+    return f"1 {noun} in {float(f'{1 / rate:.2g}'):,.0f}" if rate else f"no {noun}"
+
+
+def share_span(rates: Iterable[float], noun: str) -> str:
+    """Returns the lowest and the highest share, as in "between 1 deal in 12,000 and 4.2% of deals"."""
+    lowest, *_, highest = sorted([*rates] * 2)
+    ends = distinct(share_of(rate, noun) for rate in (lowest, highest))
+    if len(ends) == 1:
+        return ends[0]
+    if lowest >= _RARE:
+        return f"{percent(lowest, 1)} to {ends[1]}"
+    return f"between {ends[0]} and {ends[1]}" if lowest else f"up to {ends[1]}"
 
 
 def in_hundred(effect: float, decimals: int = 2) -> str:
@@ -27,10 +48,6 @@ def in_hundred(effect: float, decimals: int = 2) -> str:
 def counts_losses(rows: Iterable[SetupRow]) -> bool:
     """Returns whether people count the games that they lose in every game of these rows."""
     return all(row.setup.game.counts_losses for row in rows)
-
-
-def gain_unit(rows: Iterable[SetupRow]) -> str:
-    return "fewer games lost in 100" if counts_losses(rows) else "more games won in 100"
 
 
 def as_counted(row: SetupRow, win_rate: float) -> float:
@@ -92,12 +109,6 @@ def table_sizes(sizes: Iterable[int]) -> str:
     return f"{ordered[0]} to {ordered[-1]} players" if is_run else f"{listed(ordered, 'or')} players"
 
 
-def rate_span(rates: Iterable[float]) -> str:
-    """Returns the lowest and the highest rate, as in "1.2% to 3.4%"."""
-    ordered = sorted(rates)
-    return " to ".join(distinct(percent(rate, 1) for rate in (ordered[0], ordered[-1])))
-
-
 def setting(rows: Sequence[SetupRow]) -> str:
     """Returns the game, the table sizes and the rules of these rows, in words."""
     parts = []
@@ -106,6 +117,11 @@ def setting(rows: Sequence[SetupRow]) -> str:
         named = listed(rules) if len(rules) <= 2 else f"{len(rules)} sets of rules"
         parts.append(f"{game.title}, {sizes_of(own)}, {named}")
     return "; ".join(parts)
+
+
+def table_of(row: SetupRow) -> str:
+    """Returns words such as "a table of four"."""
+    return f"a table of {NUMBERS[row.players]}"
 
 
 def sizes_of(rows: Iterable[SetupRow]) -> str:

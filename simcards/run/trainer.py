@@ -30,7 +30,8 @@ from simcards.jit.structs import Words
 from simcards.jit.vectors import LANES, UNITS, aligned
 from simcards.players.deal_runner import DealRunner, DealSeating
 from simcards.players.entrant import Entrant
-from simcards.players.weights import Weights
+from simcards.players.strategy import Strategy, obedience_in
+from simcards.players.weights import Weights, masters_weights
 
 GAMES_A_STEP = 64
 _RATE = 1e-3  # at twice this, one move may soon have all the chance, and learning stops
@@ -48,9 +49,15 @@ class Trainer:
     """An actor and a critic in training. The same steps give the same weights on any number of threads."""
 
     def __init__(
-        self, setups: Sequence[Setup], seed: int, start: Weights | None, opponent: Entrant | None, threads: int
+        self,
+        setups: Sequence[Setup],
+        seed: int,
+        start: Weights | None,
+        opponent: Entrant | None,
+        threads: int,
+        strategy: Strategy | None = None,
     ) -> None:
-        """Compiles the training. Its steps take the setups in turn."""
+        """Compiles the training. Its steps take the setups in turn, and the learner obeys any `strategy`."""
         self._setups, self._trace = setups, _LATER_TRACE if start else _FIRST_TRACE
         game = setups[0].game
         # A player that is trained on with the same seed gets other deals.
@@ -62,8 +69,8 @@ class Trainer:
         self._gradients = {
             name: aligned(np.zeros((self._threads, rows, LANES), np.int32)) for name, rows in sizes.items()
         }
-        self._opponent = opponent
-        self._learn, self._improve = _compile(game)
+        self._opponent, self._strategy = opponent, strategy
+        self._learn, self._improve = _compile(game, has_sentences=strategy is not None)
         self._runners = {
             setup: [_LessonRunner(seated_for(setup, opponent), thread) for thread in range(self._threads)]
             for setup in setups
@@ -109,6 +116,7 @@ class Trainer:
             actor_gradients=self._gradients["actor"][thread].ctypes.data,
             critic_gradients=self._gradients["critic"][thread].ctypes.data,
             work=runner.work.ctypes.data,
+            sentences=self._strategy.address if self._strategy else 0,
             settings=settings.buffer_info()[0],
         )
         return runner.run(self._learn, lesson, runner.decisions)
@@ -126,6 +134,8 @@ class Trainer:
 
 class _LessonRunner(DealRunner):
     """A deal runner with the scratch memory that one thread learns in."""
+
+    plays_matches = True
 
     def __init__(self, seated: DealSeating, thread: int) -> None:
         super().__init__(seated, thread)
@@ -158,6 +168,15 @@ def weights_of(name: str, setups: Sequence[Setup], seed: int, arrays: Mapping[st
         for part, fresh in _fresh_networks(setups[0].game, seed).items()
     ]
     return Weights.rounded(name, setups, *networks)
+
+
+def practised(setup: Setup, strategy: Strategy | None, games: int, seed: int, threads: int) -> Weights:
+    """Returns `master` after so many more games of training, in which it obeys these sentences among masters."""
+    masters = Entrant.of(setup.game.built_in("master"))
+    trainer, steps = Trainer([setup], seed, masters_weights(setup), masters, threads, strategy), games // GAMES_A_STEP
+    for step in range(steps):
+        trainer.step(step, steps)
+    return weights_of("master", [setup], seed, trainer.arrays)
 
 
 def with_beliefs(weights: Weights, start: Weights | None, seed: int, deals: int) -> Weights:
@@ -195,8 +214,13 @@ def _fresh(rows: int, chance: np.random.Generator) -> Floats:
 
 
 @functools.cache
-def _compile(game: SomeGame) -> tuple[Entry, Entry]:
-    parts = {"perception": perception_of(game), "DECISION_SIZE": game.state_class.size + 1}
+def _compile(game: SomeGame, has_sentences: bool) -> tuple[Entry, Entry]:
+    narrow = obedience_in(game.name).for_training() if has_sentences else kernel.unnarrowed
+    parts = {
+        "perception": perception_of(game),
+        "narrow": take_snapshot(narrow),
+        "DECISION_SIZE": game.state_class.size + 1,
+    }
     arguments = (game.state_class, kernel.TrainingBatch, Lineup, TurnContext, Words)
     learn = jit.compile_entry(
         specialised(kernel.learn_from_games, game, **parts), arguments, f"the {game.title} trainer"

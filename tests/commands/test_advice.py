@@ -316,3 +316,25 @@ def test_a_clearly_better_move_overrules_the_favourite():
     chance, sizes = np.random.default_rng(1), np.full(256, 8)
     chances = [Estimate.of_ratio(chance.binomial(sizes, rate), sizes, sizes) for rate in (0.5, 0.6, 0.7)]
     assert _clearly_best(chances, favourite=0) == 2
+
+
+def test_going_out_comes_first_even_where_trumps_are_guessed():
+    advice = simcards.advise("maija", "AC KC", stock=0, sizes=[2, 2], playouts=200).tables["advice"]
+    assert (advice.move[0], advice.sure_win[0]) == ("KC AC", True)
+    assert advice.could_be_best.tolist() == (advice.chance == 1).tolist()
+
+
+LAST_TRICKS = {"hand": "7H 9S", "stock": 0, "points": [70, 0], "played": PACK & ~cards.parse("7H 9S 9H AS")}
+
+
+def test_a_match_that_is_decided_is_won_by_every_move():
+    match = {"rules": {"match": "deals:3"}, "deals_played": 1, "match_score": [70, 20]}
+    assert simcards.advise("sedma", **LAST_TRICKS, **match, players=2).tables["advice"].chance.tolist() == [1, 1]
+    with pytest.raises(InputError, match="1 deal can't give that match score"):
+        simcards.advise("sedma", **LAST_TRICKS, **match | {"match_score": [500, 20]}, players=2)
+
+
+def test_a_stake_that_may_turn_on_an_empty_trick_is_not_exact():
+    result = simcards.advise("sedma", **LAST_TRICKS, rules={"match": "stakes:3"}, players=2, playouts=20)
+    assert "a side without points has won no trick" in result.answer
+    assert not result.tables["advice"].exact.any()

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import re
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,12 @@ from hypothesis import strategies as st
 from tables import SAMPLES
 
 import simcards
-from simcards import Rng
+from simcards.ai.perception import Choices
 from simcards.commands.ask.file import built_in_questions, find_question, read_question
+from simcards.games import find_game, perception_of
+from simcards.games.maija.habits import UNRESTRICTED
 from simcards.maija import MAIJA
-from simcards.players.loading import find_policy
+from simcards.players.strategy import Strategy, obedience_in, read_sentences
 from simcards.table.playthrough import Playthrough
 
 SAMPLE = SAMPLES / "study-format-1.toml"
@@ -40,7 +43,7 @@ def ask(text, **options):
 
 
 @pytest.mark.parametrize("name", built_in_questions())
-def test_every_built_in_question_is_answered_in_plain_words_on_one_screen(cli, name, monkeypatch):
+def test_every_built_in_question_is_answered_in_plain_words(cli, name, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     assert name in cli("ask").out
     code, out, err = cli(f"ask {name} --games 100 --no-plots --out run")
@@ -48,8 +51,9 @@ def test_every_built_in_question_is_answered_in_plain_words_on_one_screen(cli, n
     lead = simcards.load("run").lead
     assert len(lead.split()) <= 50
     assert re.match("[A-Z]", lead)
-    assert not re.search(r"[_=]|master|expert|greedy|handbook|points|no short answer", lead)
-    assert len(out.splitlines()) <= 22  # the chart and the page have a line each
+    assert not re.search(r"[_=]|master|expert|greedy|handbook", out)
+    assert len(out.splitlines()) <= 45
+    assert len(simcards.load("run").charts) == 1
     assert max(map(len, out.splitlines())) <= 80
 
 
@@ -65,22 +69,21 @@ def test_the_words_follow_the_verdicts():
     two, five = result.tables["effects"].itertuples()
     lost = round(100 * (1 - two.policy_rate))
     assert five.verdict == "hurts"
-    assert result.lead == (
-        f"With 2 players, hide her: at a table of two against greedy, you lose {lost} games in 100 instead of 50. "
-        "With 5 players, play her."
+    assert result.lead.startswith(
+        f"Playing hider instead of greedy can gain {100 * two.effect:.1f} games in 100, or cost {-100 * five.effect:.1f}"
     )
+    assert ask(MINE, players=2).lead.endswith(f"you lose {lost} games in 100 instead of 50. Hide her.")
 
 
 def test_choices_are_named_wherever_they_are_shown():
     text = f'{MINE}subject = "caution"'.replace('"hider"', '"hider", "random"')
     shown = str(ask(text, players=2, games=200))
-    assert "caution (hider)" in shown
-    assert "caution (random)" in shown
+    assert re.search("hider +random", shown)
 
 
 def test_a_rules_effect_is_not_titled_as_the_policys():
     rule = MINE.replace("hider", "expert") + 'kind = "rule"\nchanges = "hand=3"\nfields = ["greedy", "random"]'
-    assert ask(rule, players=2, games=200).plot().get_label().startswith("For the gain of expert over greedy, hand=3")
+    assert ask(rule, players=2, games=200).plot().get_label().startswith("The rule hand=3")
 
 
 def test_a_best_value_is_chosen_on_even_deals_and_measured_on_odd_ones():
@@ -119,7 +122,7 @@ def test_switches_are_ranked_by_their_gain_over_following_the_others(game, playe
 def test_skill_or_luck_names_the_first_length_that_is_surely_enough():
     result = simcards.ask("skill-or-luck", players=2, field="expert", games=300)
     curve = result.tables["curve"].query("policy == 'master'")
-    assert re.match(f"It takes (at most )?{curve[curve.ci_low >= 0.75].name.iloc[0]} with 2 players", result.lead)
+    assert re.search(f"needs (at most )?{curve[curve.ci_low >= 0.75].name.iloc[0]} with 2 players", result.lead)
     assert "more than" not in simcards.ask("skill-or-luck", players=2, games=4).lead
 
 
@@ -140,7 +143,7 @@ def test_options_narrow_or_change_a_question():
     def cells(question, key, **options):
         return set(simcards.ask(question, games=60, **options).tables["effects"][key])
 
-    assert cells("burn-rule", "section", field="expert", thorough=True) == {"A strong player"}
+    assert cells("count-cards", "player", field="expert") == {"expert"}
     assert cells("hide-maija", "field", field="saver", players=3) == {"saver"}
     assert cells("first-seat", "game", players=6) == {"maija"}
     assert cells("first-seat", "rules", rules={"hand": 6, "burn": "off"}) == {"hand=6", "burn=off"}
@@ -166,7 +169,7 @@ def test_a_rule_from_the_command_line_is_named_where_a_change_replaces_it():
     def lead(**rules):
         return simcards.ask("burn-rule", players=2, field="greedy", rules=rules, games=20).lead
 
-    assert "the usual burn instead of burn=side" in lead(burn="side")
+    assert "The usual burn instead of burn=side" in lead(burn="side")
     assert "instead of" not in lead()
 
 
@@ -220,57 +223,103 @@ def test_only_the_change_that_changes_nothing_is_left_out():
     assert "across the 3 headline cells" in " ".join(str(result).split())
 
 
-def first_differences(section, games=30):
-    """Yields the views at which a section's two arms first choose otherwise."""
-    for number in range(games):
-        records = [
-            simcards.replay("maija", [arm, "expert", "expert"], seed=number, rules=section.rules)[0]
-            for arm in (section.policies[0], section.baseline)
-        ]
-        histories = [[(t.view(), move) for t, move in Playthrough.from_record(each).history()] for each in records]
-        yield from [one[0] for one, other in zip(*histories, strict=False) if one != other][:1]
+THEORY = """\
+format = 2
+
+[[section]]
+game = "maija"
+players = 3
+sentences = "never lead Maija while the stock lasts"
+instead_of = "always lead Maija while the stock lasts"
+why = ["comes-back", "caught"]
+games = 90
+"""
 
 
-def sections_about(question, subject):
-    return [each for each in find_question(question).sections if subject in each.subject]
+def test_sentences_are_measured_as_theory_does_for_every_level_of_skill():
+    sentences = "never lead Maija while the stock lasts", "always lead Maija while the stock lasts"
+    alone = simcards.theory("maija", sentences[0], instead_of=sentences[1], players=3, games=90).tables["effects"]
+    asked = ask(THEORY).tables["effects"]
+    assert asked.player.tolist() == ["greedy", "expert", "master"]
+    assert asked[["effect", "changed"]].equals(alone[["effect", "changed"]])
+    assert ask(THEORY + "quick_games = 300").tables["effects"].games.tolist() == [300, 300, 90]
 
 
-@pytest.mark.parametrize("section", sections_about("hide-maija", "hold"), ids=lambda section: section.title)
-def test_holding_maija_is_set_against_the_same_play_once_the_stock_is_gone(section):
-    arms = [find_policy(section.game, each) for each in (section.policies[0], section.baseline)]
-    early, late = ([view for view in views_of_maija() if bool(view.stock_size) == each] for each in (True, False))
-    assert [view for view in late if arms[0](view, Rng(1)) != arms[1](view, Rng(1))] == []
-    assert {arms[0](view, Rng(1)) & MAIJA for view in early} == {0}
-    assert {arms[1](view, Rng(1)) & MAIJA for view in early} == {MAIJA}
+def test_the_reasons_come_from_the_very_games_behind_the_effect():
+    reasons = ask(THEORY + 'policies = "greedy"').tables["reasons"]
+    passed = came_back = held = caught = 0
+    for seat in range(3):
+        for record in simcards.replay("maija", ["hider" if each == seat else "greedy" for each in range(3)], games=30):
+            table = Playthrough.from_record(record)
+            holding = [bool(each.state.hands[seat] & MAIJA) for each, _ in table.history()]
+            spells = [holds for holds, _ in groupby([*holding, bool(table.state.hands[seat] & MAIJA)])]
+            since_first = spells[spells.index(True) :] if True in spells else []
+            held, passed, came_back = (
+                total + (len(since_first) > at) for at, total in enumerate((held, passed, came_back))
+            )
+            caught += record["result"]["wins"][seat] == 0
+    assert reasons.with_it.tolist() == pytest.approx([came_back / passed, caught / held])
 
 
-@functools.cache
-def views_of_maija():
-    """Returns the views of attackers who hold her."""
-    records = simcards.replay("maija", "hider", players=3, games=12)
-    views = [table.view() for record in records for table, _ in Playthrough.from_record(record).history()]
-    return [view for view in views if view.hand & MAIJA and not view.table]
+def test_sedmas_reasons_count_the_sides_own_cards():
+    text = (
+        THEORY[: THEORY.index("game =")] + 'game = "sedma"\npolicies = "greedy"\nwhy = ["last-trick", "points-kept"]\n'
+    )
+    reasons = ask(text + 'sentences = "never feed my partner an ace or ten"', games=2_000).tables["reasons"]
+    assert reasons.without[0] == pytest.approx(0.5)  # one of two equal sides wins it
+    assert reasons.with_it[1] < reasons.without[1] - 0.05
 
 
-@pytest.mark.parametrize(
-    "section",
-    [*sections_about("hide-maija", "last card"), *sections_about("hide-maija", "stock is gone")],
-    ids=lambda section: section.title,
-)
-def test_what_is_done_with_maija_late_is_set_against_the_same_play_while_the_stock_lasts(section):
-    assert {view.stock_size for view in first_differences(section)} == {0}
+def test_in_practice_a_network_chooses_only_among_the_moves_that_obey():
+    game = find_game("maija")
+    strategy = Strategy("maija", tuple(read_sentences(game, ["always lead Maija"])))
+    tables = (each for record in simcards.replay("maija", "hider", games=3) for each in _turns(record))
+    views = [view for view in (table.view() for table in tables) if view.hand & MAIJA and not view.table]
+    assert views
+    for view in views:
+        perception_of(game).propose(view, UNRESTRICTED, choices := Choices())
+        obedience_in("maija").for_training()(view, strategy.address, choices)
+        assert {move & MAIJA for move in choices.moves[: choices.count]} == {MAIJA}
 
 
-@pytest.mark.parametrize("section", sections_about("save-trumps", "trumps"), ids=lambda section: section.title)
-def test_saving_trumps_is_set_against_the_same_play_once_the_stock_is_gone(section):
-    arms = [find_policy(section.game, each) for each in (section.policies[0], section.baseline)]
-    records = simcards.replay("maija", "expert", players=4, games=10)
-    views = [table.view() for record in records for table, _ in Playthrough.from_record(record).history()]
-    assert [view for view in views if not view.stock_size and arms[0](view, Rng(1)) != arms[1](view, Rng(1))] == []
+def _turns(record):
+    return (table for table, _ in Playthrough.from_record(record).history())
+
+
+def test_a_practised_player_is_another_network_under_the_same_sentences():
+    text = THEORY + 'policies = "master"\n'
+    usual, practised = (ask(each, games=300).tables["effects"].iloc[0] for each in (text, text + "practice = 640"))
+    assert practised.policy_rate != usual.policy_rate
+    assert practised.policy_rate == pytest.approx(usual.policy_rate, abs=0.08)
+    assert practised.changed > 0.2
+
+
+@pytest.mark.parametrize("name", built_in_questions())
+def test_every_check_of_a_headline_has_its_sentences(name):
+    main, *others = find_question(name).sections
+    for section in others:
+        if section.kind == main.kind == "theory" and section.subject == main.subject:
+            assert (section.sentences, section.instead_of) == (main.sentences, main.instead_of)
+
+
+def test_a_rule_is_given_only_for_the_table_sizes_that_it_was_found_for():
+    sections = simcards.ask("hide-maija", players=2, games=20).tables["sections"]
+    assert sections[sections.kind == "advice"].section.tolist() == ["The rule for two"]
+
+
+def test_the_page_folds_its_details_and_other_charts_are_drawn_by_name():
+    result = ask(THEORY.replace("players = 3", "players = [3, 4]"), out="run")
+    shown, folded = Path("run/report.html").read_text(encoding="utf-8").split('<details class="fold">')
+    assert (shown.count("<figure>"), folded.count("<figure>")) == (1, 0)
+    assert not re.search("greedy|expert|master", shown)
+    assert "a beginner loses" in result.plot("bars").get_label()
+    assert "Novice loses" in result.plot("bars", labels={"greedy": "Novice"}).get_label()
 
 
 def test_a_field_from_the_command_line_drops_a_description_that_it_would_make_false():
-    assert "Its opponents play" not in str(simcards.ask("hide-maija", field="saver", players=5, games=50, details=True))
+    text = f'{MINE}about = "Among beginners."'
+    assert "Among beginners." in str(ask(text, games=50, details=True))
+    assert "Among beginners." not in str(ask(text, field="saver", games=50, details=True))
 
 
 def test_a_variant_from_the_command_line_overrides_the_files_rules():
@@ -281,7 +330,8 @@ def test_a_variant_from_the_command_line_overrides_the_files_rules():
 def test_the_stored_study_file_opens_with_every_kind_of_section():
     result = simcards.ask(SAMPLE, thorough=True, out="run")
     assert result.tables["sections"].kind.tolist() == ["compare", "sweep", "rule", "seats", "endings"]
-    assert len(list(Path("run").glob("*.png"))) == 1 + 5
+    assert len(list(Path("run").glob("*.png"))) == 1
+    assert result.plot("2-" + re.sub(r"\W+", "-", result.tables["sections"].section[1].lower())).get_label()
 
 
 def test_a_policy_file_is_found_beside_the_study_file(policy_file):
@@ -338,6 +388,10 @@ def test_a_file_as_people_save_it(encoding):
             "line 9: a tips section takes one variant and one policy",
         ),
         ('baseline = "greedy"', 'kind = "rule-sweep"\nfields = "greedy"\nvary_rule = "hand=9"', "line 12: rule hand"),
+        ('baseline = "greedy"', 'sentences = "never lead Maja"', "line 10: "),
+        ('baseline = "greedy"', 'sentences = "never trump"\nwhy = "comes-bak"', "line 11: unknown figure 'comes-bak'"),
+        ('baseline = "greedy"', 'sentences = "never trump"\npractice = 99', "line 11: only master can practise"),
+        ('baseline = "greedy"', 'kind = "evening"\nfields = "greedy"\nlengths = [0]', "line 12: lengths must be up to"),
         ('games = "40k"', 'headline = "yes"', "line 11: headline must be true or false"),
         ('games = "40k"', "rules = { hand = 9 }", "line 11: rule hand can't be 9"),
         ('games = "40k"', 'kind = "swep"', "line 11: unknown kind of section 'swep'. Did you mean sweep?"),

@@ -59,7 +59,7 @@ def test_a_question_of_format_1_shows_each_finding_once_and_its_caveats_last():
     text = " ".join(str(result).split())
     for finding in result.tables["sections"].finding:
         assert text.count(finding) == 1
-    assert text.index("Where the answer changes") > text.index(result.tables["sections"].finding.iloc[-1])
+    assert text.index("Cautions") > text.index(result.tables["sections"].finding.iloc[-1])
 
 
 def test_a_result_saves_itself_but_over_nothing_else():

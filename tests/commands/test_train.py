@@ -140,3 +140,18 @@ def test_an_opponent_that_fails_later_leaves_the_player_so_far(cli, policy_file)
     before = weights_in("run")
     assert cli("train sedma --players 2 --games 100 --out run").code == 2
     assert weights_in("run") == before
+
+
+def test_a_bot_lives_through_a_whole_match_of_training(policy_file):
+    body = """
+    @sedma.policy(compiled=False)
+    class Bot:
+        def __init__(self):
+            self.first_deal = None
+
+        def __call__(self, view, rng):
+            self.first_deal = view.deals_played if self.first_deal is None else self.first_deal
+            assert self.first_deal == 0
+            return sedma.greedy(view, rng)
+    """
+    assert simcards.train("sedma", against=policy_file(body), players=2, rules={"match": "deals:2"}, games=64).games

@@ -1,8 +1,5 @@
 """A label renames a policy, and never a word that is spelled like it."""
 
-import pytest
-
-from simcards.commands.ask.rows import SectionText
 from simcards.commands.tournament.rows import Neighbour
 from simcards.commands.tune.rows import Generation, TunedEffect
 from simcards.games import find_game
@@ -31,19 +28,3 @@ def test_both_axes_of_a_square_are_renamed_but_not_its_caption():
     chart = labelled(rows, "neighbours", weak="A", seat="B")
     assert chart.plot.down == chart.plot.across == ["A", "B"]
     assert chart.subtitle == Neighbour.about
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Playing {0} instead of {0} helps",
-        "No value of x clearly improves on {0}",
-        "For the gain of {0} over {0}, a random lead hurts",
-        "A random discard ({0}) helps against {0} opponents",
-        "It takes 3 deals for {0} to win at random",
-        "Playing random cards instead of random:x=1 hurts",
-    ],
-)
-def test_a_saved_sentence_is_renamed_only_where_it_names_a_policy(text):
-    section = SectionText("sedma", 3, "", "", "", True, "", "", "", text.format("random"), "")
-    assert section.renamed({"random": "Arpa"}).summary == text.format("Arpa")

@@ -210,3 +210,30 @@ def test_threads_draw_the_same_charts_and_leave_the_callers_settings():
         before = dict.copy(matplotlib.rcParams)
         assert list(pool.map(lambda _: render(result.plot(), "png", "svg"), range(4))) == [alone] * 4
         assert dict.copy(matplotlib.rcParams) == before
+
+
+def test_a_chart_takes_other_captions_and_can_count_games_lost():
+    result = simcards.compare("maija", "hider", "greedy", players=2, games=400)
+    figure = result.plot("win_rates", subtitle="At the $club$", x_label="Across", y_label="Down", lost=True)
+    [axes], lost = figure.axes, 1 - result.tables["effects"].policy_rate[0]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("Across", "Down")
+    assert r"At the \$club\$" in [text.get_text() for text in figure.texts]
+    assert f"hider loses {lost:.1%}" in figure.get_label()
+    assert f"{lost:.1%}" in [text.get_text() for text in axes.texts]
+    assert result.plot("win_rates", lost=True).axes[0].get_xlabel() == "games lost (%)"
+
+
+def test_a_tournament_is_short_at_the_terminal_and_says_who_its_entrants_are(cli):
+    short, full = (
+        cli("tournament sedma --players 2 --games 200 --no-plots --label master=Mistr" + more).out
+        for more in ("", " --details")
+    )
+    assert "Mistr" in short
+    assert "master" not in short
+    assert [word in short for word in ("beats", "Ratings", "equilibrium", "Matchups")] == [True, False, False, False]
+    assert [word in full for word in ("Ratings", "equilibrium", "Matchups")] == [True] * 3
+    figure = simcards.tournament("sedma", ["greedy", "expert"], players=2, games=20).plot()
+    assert {each.get_text() for each in figure.axes[0].get_yticklabels()} == {
+        "greedy, a beginner",
+        "expert, a card counter",
+    }

@@ -57,4 +57,4 @@ def test_columns_of_figures_are_told_from_those_of_words():
 def test_only_an_ending_that_its_game_flags_gets_a_note(game, rate, flagged_rate, note):
     row = matchup(game, rate)
     assert row.flagged_rate == flagged_rate
-    assert text_table("", [{"rate": "50%"}], [row]).flag_note == note
+    assert text_table("", [{"rate": "50%"}], [row]).note == note

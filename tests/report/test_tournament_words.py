@@ -1,5 +1,6 @@
 """Who a tournament says is ahead, on rows that are made up."""
 
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
@@ -64,3 +65,21 @@ def test_each_table_size_is_judged_by_its_own_edges():
         "In Musta Maija, with 2 or 4 players a is strongest; "
         "with 3 players a has the best average, but head to head b beats a"
     )
+
+
+def test_the_standings_say_whom_each_policy_beats():
+    tables = Tables(rows([1, 2, 3, 4, 5], "ab ac ad ae bc bd ce eb"))
+    [standings] = Standing.brief(tables[Standing], tables)
+    assert [cells[-1] for cells in standings.cells] == ["all below", "all below but e", "e", "nobody", "b"]
+
+
+def test_a_line_says_why_a_higher_rank_can_have_a_lower_rating():
+    def told(*ratings):
+        rated = [
+            replace(row, rating=Measure(each))
+            for row, each in zip(Tables(rows([1, 2], ""))[Standing], ratings, strict=True)
+        ]
+        return " ".join(getattr(block, "text", "") for block in Standing.show(rated, Tables(rated)))
+
+    assert told(-10, 10).startswith("With 3 players, a ranks above b but is rated lower.")
+    assert told(10, -10) == ""

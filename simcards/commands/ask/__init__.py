@@ -1,8 +1,8 @@
 """`ask` answers a question, which is a TOML study file, in words.
 
 `file` reads the question, and `narrowing` applies the command line's options to it. Each of its sections wraps an
-ordinary study (`kinds`) and labels that study's rows (`rows`). `lead` and `topics` put the rows into words, and
-`outline` lays them out.
+ordinary study (`kinds`) and labels that study's rows (`rows`). `grid` sets effects side by side, `lead` puts them into
+words, and `outline` lays the answer out.
 """
 
 import functools
@@ -14,12 +14,11 @@ from typing import Annotated, Self, Unpack
 
 from simcards.commands import options as o
 from simcards.commands.ask.file import BUILT_IN, Question, built_in_questions, find_question, read_question
-from simcards.commands.ask.kinds.section import Section
-from simcards.commands.ask.lead import lead
+from simcards.commands.ask.kinds.section import Section, Terms
+from simcards.commands.ask.lead import conclude
 from simcards.commands.ask.narrowing import Narrowing
 from simcards.commands.ask.outline import ShownSection
 from simcards.commands.ask.rows import SectionEffect, SectionPoint
-from simcards.commands.ask.topics import caveats, turning_points
 from simcards.commands.catalogue import catalogue
 from simcards.commands.effects import Arms, judging
 from simcards.commands.rates import PAIRING
@@ -32,12 +31,11 @@ from simcards.core.shell import command, short_count
 from simcards.core.streams import DEFAULT_SEED
 from simcards.core.verdicts import DEFAULT_MARGIN, Judge
 from simcards.players.loading import policy_list
-from simcards.players.pool import Pool
 from simcards.report.blocks import Block, TextTable
 from simcards.report.result import Result
 from simcards.report.rows import Row, Tables, distinct
 from simcards.run.run import Run, Running
-from simcards.run.study import Conclusion, Stopping, Study
+from simcards.run.study import Stopping, Study
 from simcards.run.study_work import StudyWork
 
 
@@ -45,7 +43,7 @@ def ask(
     question: Annotated[str | Path | None, Argument("QUESTION", "A question's name or title, or a study file.")] = None,
     *,
     thorough: Annotated[bool, Option("", "Add the question's slower sections.")] = False,
-    details: Annotated[bool, Option("", "Print all the evidence, not only the answer.")] = False,
+    details: o.Details = False,
     field: o.Field = None,
     players: o.NarrowedPlayers = None,
     rules: o.Rules = None,
@@ -64,7 +62,7 @@ def ask(
         seed, margin = inputs.read_seed(seed), read_margin(margin)
         sizes = [] if players is None else inputs.read_players(players)
         narrowing = Narrowing(sizes, rules or {}, variant, policy_list(field), thorough)
-        loaded = _LoadedQuestion(found, narrowing, run.pool)
+        loaded = _LoadedQuestion(found, narrowing, run)
         plan = functools.partial(loaded.plan, seed=seed, margin=margin, stopping=stopping)
         if games is not None or stopping:
             chosen = choose_games(games, DEFAULT_GAMES, stopping, lambda games: plan(games).plans)
@@ -87,9 +85,9 @@ def questions() -> Result:
 class _LoadedQuestion:
     """A question with its sections narrowed and their policies loaded."""
 
-    def __init__(self, question: Question, narrowing: Narrowing, pool: Pool) -> None:
-        self._question, self._narrowing = question, narrowing
-        narrowed = narrowing.apply(question.sections, pool)
+    def __init__(self, question: Question, narrowing: Narrowing, run: Run) -> None:
+        self._question, self._narrowing, self._jobs = question, narrowing, run.jobs
+        narrowed = narrowing.apply(question.sections, run.pool)
         has_headline = any(section.headline for section, _ in narrowed)
         seen: Counter[str] = Counter()
         self.sections: list[Section] = []
@@ -99,7 +97,7 @@ class _LoadedQuestion:
             title = section.title if seen[section.title] == 1 else f"{section.title} ({seen[section.title]})"
             self.sections.append(replace(section, title=title, headline=section.headline or not has_headline))
             with question.file.locating_mistakes(section.index):
-                self._arms.append(section.load(question.file.path.parent, fields, pool))
+                self._arms.append(section.load(question.file.path.parent, fields, run.pool))
 
     def plan(self, games: int | None, seed: int, margin: float, stopping: Stopping) -> Study:
         """Returns all the sections as one study. With `games` None, each plays as many as its file says."""
@@ -112,12 +110,8 @@ class _LoadedQuestion:
         verdicts = sum(section.count_verdicts(arms, setup) for section, arms, setup in tables if section.headline)
         judge = Judge(margin, cells=max(verdicts, 1))
         seating = PAIRING if any(each.rotates_seats for each in sections) else FIXED_SEATS
-        parts = [
-            section.part(arms, setup, games or section.games or DEFAULT_GAMES, seed, judge)
-            for section, arms, setup in tables
-        ]
-        seated = (each for part in parts for plan in part.plans for table in plan.wanted for each in table)
-        named = {entrant.policy.name for arms in self._arms for each in arms for entrant in each}
+        terms = Terms(games, seed, judge, self._jobs)
+        parts = [part for section, arms, setup in tables for part in section.parts(arms, setup, terms)]
         return Study(
             name="ask",
             subject=question.name,
@@ -126,8 +120,8 @@ class _LoadedQuestion:
             seed=seed,
             command=self._command(games, seed, margin, stopping),
             parts=parts,
-            described=[each for each in seated if each.policy.name in named],  # and no list that merely lacks a tip
-            conclude=self._conclude,
+            described=[entrant for arms in self._arms for each in arms for entrant in each],
+            conclude=functools.partial(conclude, question, sections),
             tabulate=self._tabulate,
             stopping=stopping,
             nicknames=question.opponents,
@@ -156,11 +150,6 @@ class _LoadedQuestion:
         rows = sorted(rows, key=lambda row: not isinstance(row, SectionEffect | SectionPoint))
         measured = Tables(rows)
         return Tables([*rows, *(ShownSection.of(each, measured) for each in self.sections if each.rows(measured))])
-
-    def _conclude(self, tables: Tables) -> Conclusion:
-        answer = lead(self._question, self.sections, tables)
-        more = " ".join(each for each in turning_points(self.sections, tables) if each not in answer)
-        return Conclusion(answer, [more] if more else [], list(caveats(self.sections, tables)))
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from simcards.commands.ask.keys import BadKeyError, Text, TextsByName, Toml, blaming, proper_key, read_keys
+from simcards.commands.ask.keys import Amount, BadKeyError, Text, TextsByName, Toml, blaming, proper_key, read_keys
 from simcards.commands.ask.kinds import KINDS
 from simcards.commands.ask.kinds.section import Section
+from simcards.commands.theory import COMPANIES
 from simcards.core.inputs import parse_settings, read_count, read_players
 from simcards.errors import InputError, unknown
 from simcards.games import find_game
@@ -28,6 +29,7 @@ _THEORY = ' To test a strategy of your own, put it in a sentence: simcards theor
 _LONG_KEY = re.compile(r"""(?:^|[\[{,])(?:\s*+(?:[\w-]++|"(?:\\.|[^"\\])*+"|'[^']*+')\s*+\.){500}""")
 _SECTIONS = f"from 1 to {MAX_SECTIONS} tables, each headed [[section]] with two brackets on each side"
 _POLICY_KEYS = ("policies", "baseline", "fields")
+_COUNT_KEYS = {"games", "quick_games", "practice"}
 _SECTION_HEADING = re.compile(r"\s*\[\[\s*sections?\s*\]\]", re.IGNORECASE)
 _KEY = re.compile(r"""\s*\[*(?:sections?\.)?["']?([\w-]+)["']?\s*[=.\]]""", re.IGNORECASE)
 
@@ -101,7 +103,7 @@ class _SectionKeys:
     game: Text
     players: Annotated[int | str | list[int | str], Meta(description='table sizes such as 4, [2, 4] or "2-6"')]
     rules: Annotated[dict[str, Any] | str, Meta(description="a table such as { hand = 6 }")]
-    games: Annotated[int | float | str, Meta(description='a number such as 5000 or "200k"')]
+    games: Amount
 
 
 def built_in_questions() -> dict[str, Path]:
@@ -132,8 +134,10 @@ def read_question(path: Path) -> Question:
     try:
         with file.locating_mistakes():
             keys = _read_top_level(file.parse())
-        sections = []
-        for index, table in enumerate(keys.pop("section")):
+        sections, tables = [], keys.pop("section")
+        if any(proper_key(key) == "sentences" for table in tables for key in table):
+            keys["opponents"] = {**COMPANIES, **keys.get("opponents", {})}
+        for index, table in enumerate(tables):
             with file.locating_mistakes(index):
                 sections.append(_read_section(index, table, keys.get("opponents", {})))
     except RecursionError:
@@ -178,7 +182,7 @@ def _migrate_from_format_1(keys: Toml) -> None:
 
 
 def _read_section(index: int, table: Toml, opponent_names: Mapping[str, str]) -> Section:
-    name = str(_value_of("kind", table, "compare")).strip().lower()
+    name = str(_value_of("kind", table, "theory" if _value_of("sentences", table) else "compare")).strip().lower()
     if name not in KINDS:
         raise BadKeyError("kind", str(unknown("kind of section", name, KINDS)))
     keys = read_keys(table, _SectionKeys, KINDS[name])
@@ -210,9 +214,11 @@ def _read_settings(keys: Toml) -> Toml:
     with blaming("changes"):
         for change in keys.get("changes", ()):
             game.setup(None, parse_settings(change, "rule"))
-    with blaming("games"):
-        games = read_count(keys["games"], "games") if "games" in keys else None
-    return {"game": game, "players": players, "rules": rules, "games": games}
+    settings = {"game": game, "players": players, "rules": rules}
+    for key in keys.keys() & _COUNT_KEYS:
+        with blaming(key):
+            settings[key] = read_count(keys[key], key)
+    return settings
 
 
 def _value_of(key: str, table: Toml, default: object = None) -> object:

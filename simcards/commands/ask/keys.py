@@ -16,6 +16,7 @@ from simcards.errors import InputError, brief, unknown
 Text = Annotated[str, Meta(description="text in quotes")]
 Texts = Annotated[tuple[str, ...], Meta(min_length=1, description='one or more names in quotes, as ["one", "another"]')]
 TextsByName = Annotated[dict[str, str], Meta(description="a table whose every value is text in quotes")]
+Amount = Annotated[int | float | str, Meta(description='a number such as 5000 or "200k"')]
 Flag = Annotated[bool, Meta(description="true or false")]
 
 Toml = dict[str, Any]
@@ -25,6 +26,7 @@ _OTHER_SPELLINGS = {
     "field": "fields",
     "variant": "variants",
     "change": "changes",
+    "sentence": "sentences",
     "sections": "section",
 }
 
@@ -67,7 +69,8 @@ def read_keys(table: Toml, *declaring: type) -> Toml:
         if key in values:
             raise BadKeyError(key, f"{key} is given twice. Keep one.")
         try:
-            values[key] = msgspec.convert([value] if types[key] == Texts and type(value) is str else value, types[key])
+            is_a_list = get_origin(types[key].__origin__) is tuple
+            values[key] = msgspec.convert([value] if is_a_list and type(value) is not list else value, types[key])
         except msgspec.ValidationError:
             [meta] = types[key].__metadata__
             raise BadKeyError(key, f"{written} must be {meta.description}, not {brief(value)}.") from None

@@ -50,8 +50,10 @@ class Narrowing:
             own = by_game[section.game]
             # A field that the question has picks out its sections. Any other takes the place of theirs.
             fields = [each for each in own.fields if str(each) in section.opponents or str(each) not in known_fields]
+            if section.keeps_its_sizes:
+                own = replace(own, players=[size for size in own.players if size in section.players])
             if (self.players and not own.players) or (self.fields and not fields):
-                left_out += 1
+                left_out += not section.keeps_its_sizes
                 continue
             changed = own._change(section, fields)
             is_a_repeat = self.players and any(_measure_alike(changed, each.section) for each in narrowed)

@@ -1,21 +1,20 @@
-"""Lays a question's answer out: the main chart and table, and then each section under its heading."""
+"""Lays a question's answer out: one chart, a small table, the reasons and the rule, and then each section's details."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, Self, cast
+from typing import Self, cast
 
+from simcards.commands.ask.grid import Grid
 from simcards.commands.ask.kinds import KINDS
-from simcards.commands.ask.kinds.section import EffectSection, Section, gain_cells
-from simcards.commands.ask.rows import SectionEffect, SectionText, effects_of, first_of_each_size
-from simcards.commands.effects import DOTS, effect_dot, effects_chart, overall
+from simcards.commands.ask.kinds.section import EffectSection, Section
+from simcards.commands.ask.kinds.theory import AdviceSection, reasons_table
+from simcards.commands.ask.rows import Reason, SectionEffect, SectionText, effects_of
 from simcards.report.blocks import Block, Heading, Paragraph
-from simcards.report.plots import Chart, Dots
-from simcards.report.rows import Tables, by_size, distinct, grouped, sizes_default_first, varies
-from simcards.report.showing import text_table
-from simcards.report.wording import basis, capitalised, gain_unit, sentence, sizes_of
-
-_MOST_LINES = 8
+from simcards.report.plots import Chart
+from simcards.report.rows import Tables, by_size, distinct, sizes_default_first, varies
+from simcards.report.wording import GAINED, capitalised
+from simcards.text import listed
 
 
 class ShownSection(SectionText):
@@ -32,99 +31,66 @@ class ShownSection(SectionText):
             section=section.title,
             kind=section.kind,
             headline=section.headline,
-            about=section.about,
+            about=section.description,
             subject=section.subject,
             axis=section.axis,
             summary=section.summary(tables),
             finding=section.finding(tables),
             who=section.who(tables),
+            otherwise=section.otherwise,
         )
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        main = list(_main_chart(_main_effects(rows, tables), tables))
-        yield from main
-        for number, text in enumerate(rows, 1):
-            slug = re.sub(r"[^a-z0-9]+", "-", text.section.lower())[:40].strip("-")
-            yield Heading(text.section)
-            yield from (Paragraph(each) for each in (text.about, text.finding) if each)
-            for block in KINDS[text.kind].show(text, f"{number}-{slug or 'section'}", tables):
-                if isinstance(block, Chart):
-                    block = replace(block, is_a_copy=any(block.plot == chart.plot for chart in main))
-                yield block
+        details = [block for number, text in enumerate(rows, 1) for block in _details(number, text, tables)]
+        charts = [block for block in details if isinstance(block, Chart)]
+        main, *others = [*_main_charts(rows, tables), *charts] if _main_effects(rows, tables) else charts
+        yield main
+        yield from (block for block in details if not isinstance(block, Chart))
+        yield from (replace(chart, is_optional=True) for chart in others)
+        if names := [chart.name for chart in others if chart.plot != main.plot]:
+            yield Paragraph(f"More charts, for simcards plot --chart: {listed(names)}.", "small")
 
     @classmethod
     def brief(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         first = _headline(rows)[0]
         if main := _main_effects(rows, tables):
-            yield _main_sheet(main)
+            instead = f", instead of {first.otherwise}" * bool(first.otherwise)
+            choice = "" if varies(row.topic for row in main) else f" by {main[0].topic}{instead}"
+            yield Grid(main).gains(f"{capitalised(GAINED)}{choice}")
         else:
             yield from list(KINDS[first.kind].brief(first, tables)) or [Paragraph("--details shows what was measured.")]
+        if reasons := [row for row in tables[Reason] if row.section == first.section]:
+            yield reasons_table(first, reasons)
+        yield from (Paragraph(text.finding, "advice") for text in rows if text.kind == AdviceSection.kind)
 
 
-class _MainEffects(NamedTuple):
-    """The effects of one subject in one game: a row for each table size, from the first section that has it."""
-
-    text: SectionText
-    subject: str
-    rows: list[SectionEffect]
+def _details(number: int, text: SectionText, tables: Tables) -> Iterator[Block]:
+    slug = re.sub(r"[^a-z0-9]+", "-", text.section.lower())[:40].strip("-")
+    yield Heading(text.section)
+    yield from (Paragraph(each) for each in (text.about, text.finding * (text.kind != AdviceSection.kind)) if each)
+    yield from KINDS[text.kind].show(text, f"{number}-{slug or 'section'}", tables)
 
 
 def _headline(sections: Sequence[SectionText]) -> Sequence[SectionText]:
     return [each for each in sections if each.headline] or sections
 
 
-def _main_effects(sections: Sequence[SectionText], tables: Tables) -> list[_MainEffects]:
+def _main_effects(sections: Sequence[SectionText], tables: Tables) -> list[SectionEffect]:
     """Returns what the lead rests on, if the first section is of a kind with verdicts."""
     headline = _headline(sections)
-    found: dict[tuple[str, str], _MainEffects] = {}
-    for text in headline:
-        if text.kind == headline[0].kind and issubclass(KINDS[text.kind], EffectSection):
-            for subject, rows in grouped(effects_of(text.section, tables), _subject_of).items():
-                found.setdefault((subject, text.game), _MainEffects(text, subject, first_of_each_size(rows)))
-    return list(found.values())
+    with_verdicts = [each for each in headline if issubclass(KINDS[each.kind], EffectSection)]
+    return [row for each in with_verdicts for row in effects_of(each.section, tables) if headline[0] in with_verdicts]
 
 
-def _subject_of(row: SectionEffect) -> str:
-    """Returns a row's subject, or makes one up for a saved run of format 1, which has none."""
-    return row.subject or (f"the rule {row.change}" if row.change else row.choice)
-
-
-def _main_sheet(main: Sequence[_MainEffects]) -> Block:
-    """Returns the small table that goes with the lead.
-
-    What all its lines share goes in the title. If they are too many, each subject gets only its usual table size.
-    """
-    kind = cast(type[EffectSection], KINDS[main[0].text.kind])
-    about = [{"game": each.text.game, "what": each.subject, "who": each.text.who} for each in main]
-    varying = [key for key in about[0] if varies(each[key] for each in about)]
-    is_long = sum(len(each.rows) for each in main) > _MOST_LINES
-    rows, lines = [], []
-    for each, own in zip(main, about, strict=True):
-        names = {key: own[key] for key in varying}
-        for row in sizes_default_first(each.rows)[0] if is_long else each.rows:
-            results = {} if "what" in varying else kind.result_cells(row)
-            rows.append(row)
-            lines.append({**names, "players": str(row.players), **results, **gain_cells(row)})
-    shared = [about[0][key] for key in ("what", "who") if key not in varying]
-    title = capitalised(": ".join(filter(None, shared)))
-    return text_table(title, lines[:_MOST_LINES], rows[:_MOST_LINES])
-
-
-def _main_chart(main: Sequence[_MainEffects], tables: Tables) -> Iterator[Chart]:
-    """Yields the chart that goes with the lead, unless it would only repeat that of the question's one section."""
-    rows = [row for each in main for row in each.rows]
-    is_one_whole_section = len(rows) == len(tables[SectionEffect]) and not varies(each.text for each in main)
-    if not rows or is_one_whole_section:
-        return
-    first = main[0]
-    of_first_subject = [row for each in main if each.subject == first.subject for row in each.rows]
-    title = capitalised(f"{first.subject} {overall(of_first_subject)}")
-    if len(of_first_subject) == len(rows):
-        yield effects_chart("effects", title, sentence(first.text.who) if first.text.who else "", rows)
-        return
-    groups = {}
-    for text, subject, own in main:
-        game = own[0].setup.game.title if varies(row.setup.game for row in rows) else ""
-        groups[", ".join(filter(None, [subject, game, text.who]))] = [effect_dot(sizes_of([row]), row) for row in own]
-    yield Chart("effects", title, DOTS, basis(rows), Dots(gain_unit(rows), groups))
+def _main_charts(sections: Sequence[SectionText], tables: Tables) -> Iterator[Chart]:
+    """Yields the gains and, at one table size, two bars for each player. Those go first if there is no other size."""
+    first, rows = _headline(sections)[0], _main_effects(sections, tables)
+    grid, usual = Grid(rows), Grid(sizes_default_first(rows)[0])
+    otherwise = "" if varies(row.topic for row in rows) else first.otherwise
+    if not (usual.is_one_table and cast(type[EffectSection], KINDS[first.kind]).has_results):
+        yield grid.chart("effects", otherwise)
+    elif grid.is_one_table:
+        yield from (grid.two_bars("effects", otherwise), grid.chart("gains", otherwise))
+    else:
+        yield from (grid.chart("effects", otherwise), usual.two_bars("bars", otherwise))

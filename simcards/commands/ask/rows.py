@@ -1,6 +1,5 @@
 """The rows of `ask`. Each belongs to a section, and is shown as that kind of section says."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -11,23 +10,31 @@ from simcards.commands.sweep import CurvePoint, Varied
 from simcards.core.parameters import Value
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
-from simcards.report.rows import CountedRow, MultiSizeRow, Tables, by_size
+from simcards.report.rows import CountedRow, MultiSizeRow, SetupRow, Tables
+from simcards.report.wording import policy_name
 
 SEAT_LABELS = "seat 0", "the other seats"  # what a `seats` section has in place of a policy and a baseline
 
-# A section is saved with its sentences. A policy's name may be an ordinary word too, so it counts only in these places.
-_AROUND_A_POLICY = (
-    (r"(?<=[Pp]laying )", r"(?= instead of )"),
-    (r"(?:(?<= instead of )|(?<= improves on )|(?<= over ))", ""),
-    (r"(?<=the gain of )", r"(?= over )"),
-    (r"(?:(?<=against )|(?<=among ))", ""),
-    (r"(?<=for )", r"(?= to win )"),
-    (r"(?<=\()", r"(?=\))"),
-)
+
+class Nicknamed(SetupRow):
+    """A row that keeps what its question calls the player and the opponents. A label takes the place of either."""
+
+    player: str
+    field: str
+    who: str
+    opponents: str
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        row, labelled = super().renamed(names), {}
+        if row.player != self.player and self.who:
+            labelled["who"] = row.player
+        if row.field != self.field:
+            labelled["opponents"] = row.field
+        return replace(row, **labelled)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
-class SectionEffect(Varied):
+class SectionEffect(Varied, Nicknamed):
     """An effect that a section measured."""
 
     section: str
@@ -36,13 +43,49 @@ class SectionEffect(Varied):
     value: Value | None = None
     change: str | None = None
     subject: str = ""  # what it measures, as a sentence's subject
-
-    def renamed(self, names: Mapping[str, str]) -> Self:
-        return replace(super().renamed(names), subject=_with_names(self.subject, names))
+    player: str = ""  # the policy that makes the choice
+    who: str = ""  # and what the question calls it, such as "a beginner"
+    opponents: str = ""
+    variant: str = ""
+    changed: float | None = None  # the share of games in which sentences changed a move
 
     @property
     def rule_change(self) -> str:
         return self.change or ""
+
+    @property
+    def topic(self) -> str:
+        """What it measures, also where the question gives that no name."""
+        if self.subject:
+            return self.subject
+        if self.change:
+            return f"the rule {self.change}"
+        return "opening the game" if self.policy == SEAT_LABELS[0] else self.choice
+
+    @property
+    def is_among_equals(self) -> bool:
+        return policy_name(self.field) == policy_name(self.player)
+
+
+@dataclass(frozen=True)
+class Reason(Nicknamed):
+    """A figure from the games behind an effect, with the choice and without."""
+
+    table = "reasons"
+    section: str
+    player: str
+    field: str
+    who: str
+    reason: str
+    is_share: bool
+    with_it: Measure
+    without: Measure
+    deals: int
+    opponents: str = ""
+
+    @property
+    def both(self) -> tuple[Measure, Measure]:
+        return self.with_it, self.without
 
 
 @dataclass(frozen=True)
@@ -67,16 +110,15 @@ class Tip(Effect):
 
 
 @dataclass(frozen=True)
-class SectionPoint(CurvePoint):
+class SectionPoint(CurvePoint, Nicknamed):
     """A win rate under one value of a rule, which its section shows."""
 
     section: str
     name: str  # of the value, in words
     goal: float
-
-    @property
-    def value_in_words(self) -> str:
-        return self.name
+    player: str = ""
+    who: str = ""
+    opponents: str = ""
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
@@ -106,6 +148,12 @@ class SectionEnding(CountedRow):
     rate: Measure
     games: int
     deals: int
+    who: str = ""  # what the question calls the players
+    change_name: str = ""
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        row = super().renamed(names)
+        return row if row.policy == self.policy else replace(row, who=row.policy)
 
     @property
     def rule_change(self) -> str:
@@ -126,9 +174,7 @@ class SectionText(MultiSizeRow):
     summary: str  # short enough for a chart's title
     finding: str
     who: str = ""  # who plays whom in its first row, in plain words
-
-    def renamed(self, names: Mapping[str, str]) -> Self:
-        return replace(self, summary=_with_names(self.summary, names), who=_with_names(self.who, names))
+    otherwise: str = ""  # what the subject is set against
 
     @property
     def prose(self) -> str:
@@ -158,15 +204,3 @@ def points_of(section: str, tables: Tables) -> list[SectionPoint]:
 def endings_of(section: str, tables: Tables) -> list[SectionEnding]:
     """Returns the rates of the unusual ending of the section with this title."""
     return [row for row in tables[SectionEnding] if row.section == section]
-
-
-def first_of_each_size(rows: Sequence[SectionEffect]) -> list[SectionEffect]:
-    """Returns, for each table size, the row of the first policy, field and rules. An answer rests on these."""
-    return [own[0] for own in by_size(rows).values()]
-
-
-def _with_names(text: str, names: Mapping[str, str]) -> str:
-    """Returns a saved sentence with other names for these policies."""
-    policies = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    places = "|".join(rf"{before}(?:{policies})(?![\w=-]|[.:/]\w){after}" for before, after in _AROUND_A_POLICY)
-    return re.sub(places, lambda found: names[found[0]], text) if names else text

@@ -27,8 +27,8 @@ from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Lines, Point
 from simcards.report.result import Result
 from simcards.report.rows import Endings, Row, Tables, WinRateRow, distinct, grouped
-from simcards.report.showing import grid, plus_minus
-from simcards.report.wording import basis, capitalised, gain_unit, percent, results_in_words, sizes_of
+from simcards.report.showing import WIN_RATE, grid, plus_minus
+from simcards.report.wording import GAINED, basis, capitalised, percent, results_in_words, sizes_of
 from simcards.run.plan import Plan, among
 from simcards.run.run import Run, Running
 from simcards.run.study import Conclusion, Part, Study
@@ -175,22 +175,16 @@ class CurvePoint(WinRateRow):
     games: int
     deals: int
 
-    @property
-    def value_in_words(self) -> str:
-        """What a table calls its value."""
-        return spell(self.value)
-
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         name = rows[0].parameter
         for own in grouped(rows, lambda row: row.field).values():
-            yield curve_sheet(f"Win rate by {name}", own)
+            yield _curve_sheet(f"Win rate by {name}", own)
         best = max(rows, key=lambda row: row.win_rate.value - row.par)
-        wins = f"wins {percent(best.win_rate.value, 1)} with {best.players} players"
         if best.win_rate.low > best.par:
-            title = f"{name}={spell(best.value)} is furthest above par: it {wins}"
+            title = f"{name}={spell(best.value)} beats par by most, with {best.players} players"
         else:
-            title = f"No value of {name} is clearly above par: the best {wins}"
+            title = f"No value of {name} clearly beats par"
         yield rate_curves(cls.table, title, "", rows)
 
 
@@ -215,7 +209,7 @@ class SweptEffect(Varied):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effect_curves(cls.table, _best_value(rows), "", rows)
+        yield effect_curves(cls.table, best_value(rows), "", rows)
 
 
 def _parameter_curve(arms: Sequence[Arms], name: str, tallies: Sequence[Tally]) -> Iterator[CurvePoint]:
@@ -270,11 +264,12 @@ def _conclude_on_rule(tables: Tables) -> Conclusion:
     return Conclusion.of(sentences)
 
 
-def _best_value(effects: Sequence[Varied]) -> str:
+def best_value(effects: Sequence[Varied]) -> str:
+    """Returns a title that names the value with the largest gain."""
     best = max(effects, key=lambda row: row.effect.value)
     if best.verdict != "helps":
         return capitalised(no_value_helps(best))
-    return f"{best.setting} gains most, with {sizes_of([best])}: {gain_of([best])}"
+    return f"{best.setting} gains most, with {sizes_of([best])}: {100 * best.effect.value:.1f} games in 100"
 
 
 def no_value_helps(row: Varied) -> str:
@@ -282,13 +277,13 @@ def no_value_helps(row: Varied) -> str:
     return f"no value of {row.parameter} clearly improves on {row.baseline}"
 
 
-def curve_sheet(title: str, rows: Sequence[CurvePoint]) -> Block:
+def _curve_sheet(title: str, rows: Sequence[CurvePoint]) -> Block:
     """Returns the win rates against one field, with a line for each value and a column for each table size."""
     return grid(
         f"{title} against {rows[0].field}, by table size (columns)",
         rows[0].parameter,
         rows,
-        lambda row: (row.value_in_words, row.players),
+        lambda row: (spell(row.value), row.players),
         lambda row: plus_minus(row.win_rate, row),
     )
 
@@ -318,10 +313,10 @@ def rate_curves(
         lines.setdefault(label, []).append(Point(place(row.value), row.win_rate.in_percent, row.is_flagged))
     pars = distinct(round(100 * own[0].par, 1) for own in grouped(rows, lambda row: row.setup).values())
     levels = [*pars, 100 * goal] if goal else pars
-    subtitle = f"Against {listed(fields)} opponents. {_BANDS} Dashed lines are par{' and the goal' if goal else ''}."
+    subtitle = f"The opponents are {listed(fields)}. {_BANDS} Dashed lines are par{' and the goal' if goal else ''}."
     axis = axis or (f"{rows[0].parameter}={words[0]}:N" if is_counted else rows[0].parameter)
-    plot = Lines(axis, "win rate (%)", lines, levels, is_sweep=True, x_names=names)
-    return Chart(name, title, subtitle, basis(rows), plot)
+    plot = Lines(axis, WIN_RATE, lines, levels, is_sweep=True, x_names=names)
+    return Chart(name, title, subtitle, basis(rows), plot, title_if_lost=title)
 
 
 def effect_curves(name: str, title: str, axis: str, rows: Sequence[Varied]) -> Chart:
@@ -332,5 +327,5 @@ def effect_curves(name: str, title: str, axis: str, rows: Sequence[Varied]) -> C
         lines.setdefault(", ".join(filter(None, [f"{row.players} players", label])), []).append(point)
     baselines, fields = distinct(row.baseline for row in rows), distinct(row.field for row in rows)
     subtitle = f"Compared with {listed(baselines)}, against {listed(fields)} opponents. {_BANDS}"
-    plot = Lines(axis or str(rows[0].parameter), gain_unit(rows), lines, levels=[0], is_sweep=True)
+    plot = Lines(axis or str(rows[0].parameter), GAINED, lines, levels=[0], is_sweep=True)
     return Chart(name, title, subtitle, basis(rows), plot)

@@ -57,7 +57,7 @@ def tips(
         Policies | None, Option("POLICY", "The opponents.  [default: expert and master]", gather=list)
     ] = None,
     sentences: Annotated[Count, Option("N", "The most tips to find.  [default: 8]")] = DEFAULT_SENTENCES,
-    about: Annotated[str | None, Option("WORD", "Only tips about this, such as Maija or sevens.")] = None,
+    about: Annotated[str | None, Option("WORD", 'Only tips about this: Maija, or "lead, stock gone".')] = None,
     start: Annotated[str | Path | None, Option("FILE", "Begin with this strategy's sentences.")] = None,
     effort: Annotated[float | str, Option("TIMES", "Search so many times as long.  [default: 1]")] = 1,
     save: Annotated[str | Path | None, Option("FILE", "Write the tips as a strategy file.")] = None,

@@ -57,8 +57,8 @@ class Editor:
         self.conditions = [clause for phrase in vocabulary.conditions for clause in phrase.trials()]
         self._alike = grouped(self.conditions, lambda clause: (clause.measure, clause.cards))
         self._needed: list[Clause] = []  # a sentence must have one of these conditions, if there are any
-        if about:
-            self._keep_to(about)
+        for subject in about.split(",") if about else []:
+            self._keep_to(subject.strip())
 
     def _keep_to(self, subject: str) -> None:
         """Keeps to the actions that mention a subject. Only if none does will a condition do."""
@@ -72,7 +72,7 @@ class Editor:
             nearest = difflib.get_close_matches(subject.lower(), known)
             offer = f"Did you mean {listed(nearest, 'or')}?" if nearest else "Give a word of the game's vocabulary."
             raise InputError(f"no sentence that `tips` tries is about {brief(subject)}. {offer}")
-        self._actions, self._needed = actions or self._actions, [] if actions else conditions
+        self._actions, self._needed = actions or self._actions, self._needed if actions else conditions
 
     def probes(self, sentences: Sentences) -> list[Edit]:
         """Returns the edits that drop a sentence, and those that put an action without conditions first."""

@@ -10,7 +10,7 @@ from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Dot, Dots, Sense
 from simcards.report.rows import CountedRow, Tables, distinct, grouped
 from simcards.report.showing import interval, listing, named_by_size
-from simcards.report.wording import basis, capitalised, fitting, gain_unit, in_hundred, sizes_of
+from simcards.report.wording import GAINED, basis, capitalised, fitting, in_hundred, sizes_of
 from simcards.run.study import Conclusion
 from simcards.text import listed
 
@@ -28,7 +28,7 @@ class FoundTip(CountedRow):
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         yield listing(
-            f"The tips, of which an earlier overrules a later. Each one's gain, as {gain_unit(rows)}",
+            f"The tips, of which an earlier overrules a later, and the {GAINED} by each",
             rows,
             lambda row: {
                 "tip": f"{row.rank}. {row.sentence}",
@@ -39,7 +39,7 @@ class FoundTip(CountedRow):
         fields = listed(distinct(row.field for row in tables[ListEffect]))
         subtitle = f"Each gain is over following all the other tips, against {fields} opponents. {DOTS}"
         for name, own in named_by_size(cls.table, rows).items():
-            plot = Dots(gain_unit(own), {f"{row.rank}. {row.sentence}": [row._dot] for row in own})
+            plot = Dots(GAINED, {f"{row.rank}. {row.sentence}": [row._dot] for row in own})
             yield Chart(name, f"What each tip gains with {sizes_of(own)}", subtitle, basis(own), plot)
 
     @property
@@ -53,7 +53,7 @@ class ListEffect(Effect):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_table(f"The whole list's gain, as {gain_unit(rows)}", rows)
+        yield effects_table(rows, f"{capitalised(GAINED)} by the whole list")
         yield effects_chart(cls.table, capitalised(f"following the tips {overall(rows)}"), "", rows)
 
 

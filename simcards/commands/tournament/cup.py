@@ -16,6 +16,7 @@ from simcards.players.failures import EntrantError, FailureSummary
 from simcards.players.loading import PolicyLike, file_named, is_folder
 from simcards.report.findings import Findings
 from simcards.report.folder import RunFolder
+from simcards.report.look import Labels, names_for, read_labels
 from simcards.report.result import Result
 from simcards.run.checkpoint import Checkpoint
 from simcards.run.run import Run, folder_name
@@ -39,8 +40,11 @@ def is_disqualifying(on_failure: str) -> bool:
 class Cup:
     """The work of `tournament`. Its identity leaves the entrants out, so that they may change between runs."""
 
-    def __init__(self, run: Run, scope: Scope, named: Sequence[PolicyLike], mixed: bool, games: Count | None) -> None:
-        self._run, self._scope = run, scope
+    def __init__(
+        self, run: Run, scope: Scope, named: Sequence[PolicyLike], mixed: bool, games: Count | None, labels: Labels
+    ) -> None:
+        self._run, self._scope, self._labels = run, scope, read_labels(labels)
+        self._names: dict[str, str] = {}  # the short ones, by the entrants' own labels
         self._named, self._mixed, self._games = named, bool(mixed), games
         self._paths = [Path(str(each)) for each in named if isinstance(each, str | Path)]
         self._folders = [Path(str(each)) for each in named if is_folder(scope.game, each)]
@@ -106,6 +110,8 @@ class Cup:
     def _enter(self) -> None:
         roster = enter(self._scope.setups[0], self._named, self._run.pool, self._run.jobs, self._run.outlives_failures)
         self._entrants = roster.entrants
+        if self._labels:
+            self._names = names_for([each.label for each in roster.entries], self._labels)
         if not self._folders and 1 < len(roster.entries) < len(self._named):
             notices.info("A policy that is named twice enters once.")
         for warning in roster.warnings:
@@ -143,7 +149,7 @@ class Cup:
         """Returns the study of those who are left, just as if no others had entered."""
 
         def study_of(games: int) -> Study:
-            return plan_tournament(replace(self._scope, games=games), self._left, self._mixed)
+            return plan_tournament(replace(self._scope, games=games), self._left, self._mixed, self._names)
 
         games = choose_games(self._games, self._scope.games, self._scope.stopping, lambda games: study_of(games).plans)
         scope = replace(self._scope, games=max(games, self._least_games))
@@ -162,7 +168,8 @@ class Cup:
         is_as_given = len(named) == len(self._named) and (self._folders or self._disqualified)
         action = "disqualify" if self._run.outlives_failures else None
         policies: Sequence[str | Entrant] = named if is_as_given else self._entrants
-        return scope.command("tournament", *policies, mixed=self._mixed, on_failure=action)
+        labels = [f"{policy}={name}" for policy, name in self._labels.items()]
+        return scope.command("tournament", *policies, mixed=self._mixed, on_failure=action, label=labels)
 
     def _is_still_named(self, label: str) -> bool:
         """Returns whether a saved entrant is in this cup too, or came from a file or a folder that is."""

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 from statistics import fmean
 from typing import ClassVar, Self
 
-from simcards.report.blocks import Block, TextTable
+from simcards.report.blocks import Block, Paragraph, TextTable
 from simcards.report.measure import Measure
 from simcards.report.plots import Bar, Bars, Chart, HeatMap, Tile
 from simcards.report.rows import Endings, SetupRow, Tables, WinRateRow, by_size, distinct, grouped
 from simcards.report.showing import (
     WHISKERS,
+    WIN_RATE,
     Line,
     grid,
     interval,
@@ -23,9 +25,9 @@ from simcards.report.showing import (
     win_rate_chart,
 )
 from simcards.report.wording import (
+    GAINED,
     basis,
     capitalised,
-    gain_unit,
     gains_in_words,
     in_hundred,
     percent,
@@ -46,9 +48,8 @@ class Ranked(WinRateRow):
     rank_worst: int
 
     @property
-    def line(self) -> Line:
-        ranks = str(self.rank) if self.rank == self.rank_worst else f"{self.rank}-{self.rank_worst}"
-        return {"rank": ranks, "policy": self.policy, **win_rate_cells(self)}
+    def ranks(self) -> str:
+        return str(self.rank) if self.rank == self.rank_worst else f"{self.rank}-{self.rank_worst}"
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,25 @@ class Standing(Ranked):
     rating: Measure
     endings: Endings
     games: int
+    about: str = ""  # who it is, in a few words
+
+    @classmethod
+    def brief(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        def line(row: Standing) -> Line:
+            rate = plus_minus(row.win_rate, row)
+            return {"rank": row.ranks, "policy": row.policy, "win rate": rate, "beats": _victims(row, tables)}
+
+        for size, own in by_size(rows).items():
+            par = percent(fmean(row.par for row in own), 0)
+            yield listing(f"Standings with {size} players, where par is {par}", own, line, with_endings=False)
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield listing("Standings", rows, lambda row: {**row.line, "rating": _rating(row.rating)})
         title = f"In {rows[0].setup.game.title}, {_winners_by_size(rows, tables)}"
-        yield win_rate_chart(title, "Mean win rate at a table of each other policy.", rows, lambda row: row.policy)
+        about = "Each policy's mean result at a table of each other one."
+        yield win_rate_chart(title, about, rows, lambda row: ", ".join(filter(None, [row.policy, row.about])))
+        yield listing("Ratings", rows, lambda row: {"policy": row.policy, "rating": _rating(row.rating)})
+        yield from map(Paragraph, _rank_against_rating(rows))
         if rated := [row for row in rows if math.isfinite(row.rating.value)]:
             best = max(rated, key=lambda row: row.rating.value)
             highest = "highest rating" if len(rated) == len(rows) else "highest rating that can be measured"
@@ -98,12 +112,13 @@ class MixedStanding(Ranked):
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
         larger = [row for row in rows if row.players > 2]  # every table of two is a matchup
         if larger:
-            yield listing("Standings at mixed tables", larger, lambda row: row.line)
+            title = "Standings at mixed tables"
+            yield listing(title, larger, lambda row: {"rank": row.ranks, "policy": row.policy, **win_rate_cells(row)})
         about, rows = "Different policies at one table, in every seat order.", larger or rows
         chart = win_rate_chart(
             f"At mixed tables, {_winners_by_size(rows, tables)}", about, rows, lambda row: row.policy
         )
-        yield replace(chart, is_a_copy=not larger)
+        yield replace(chart, is_optional=not larger)
 
 
 class Pairing(WinRateRow):
@@ -120,7 +135,7 @@ class Pairing(WinRateRow):
 
     @classmethod
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
-        """Returns the title of the chart of one table size."""
+        """Returns the title of the chart of one table size, which must hold for games lost too."""
         raise NotImplementedError
 
     @classmethod
@@ -137,8 +152,9 @@ class Pairing(WinRateRow):
                 Tile(order.index(row.policy), order.index(row.other), row.win_rate.in_percent, row.is_flagged)
                 for row in square
             ]
-            plot = HeatMap(order, order, cls.axis, "win rate (%)", 100 * fmean(row.par for row in square), tiles)
-            yield Chart(name, cls.finding(square, tables), cls.about, basis(square), plot, is_a_copy)
+            plot = HeatMap(order, order, cls.axis, WIN_RATE, 100 * fmean(row.par for row in square), tiles)
+            title = cls.finding(square, tables)
+            yield Chart(name, title, cls.about, basis(square), plot, is_a_copy, title_if_lost=title)
 
     @classmethod
     def _text_table(cls, rows: Sequence[Self], as_grid: bool) -> TextTable:
@@ -172,17 +188,9 @@ class Matchup(Pairing):
 
     @classmethod
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
-        top = head_to_head(rows[0].players, tables)
-        if top is None:
-            return "Each policy at a table of each other one"
-        standings = [row for row in tables[Standing] if row.players == top.players]
-        if upset := upsets(standings, tables):
-            return capitalised(upset)
-        return (
-            f"In a tie at the top, {top.policy} {top.in_words}"
-            if standings[1].rank == 1
-            else f"{top.policy} {top.in_words}"
-        )
+        standings = [row for row in tables[Standing] if row.players == rows[0].players]
+        claim = winner(standings, tables) if standings else "each policy meets a table of each other one"
+        return f"With {rows[0].players} players, {claim}"
 
     @property
     def in_words(self) -> str:
@@ -234,7 +242,7 @@ class SeatAfter(SetupRow):
                 **interval(row.effect, in_hundred),
             }
 
-        yield listing(f"The worth of a seat over the others at the same table, as {gain_unit(rows)}", rows, line)
+        yield listing(f"{capitalised(GAINED)} by a seat, over the others at the same table", rows, line)
 
 
 @dataclass(frozen=True)
@@ -257,7 +265,7 @@ class Partnership(Pairing):
     def finding(cls, rows: Sequence[Self], tables: Tables) -> str:
         best = max(rows, key=lambda row: row.win_rate.value)
         pair = f"two of {best.policy}" if best.policy == best.partner else f"{best.policy} with {best.partner}"
-        return f"The best pair is {pair}, winning {percent(best.win_rate.value, 1)}"
+        return f"The best pair is {pair}"
 
 
 @dataclass(frozen=True)
@@ -278,6 +286,14 @@ class Cycle(SetupRow):
     table = "cycles"
     cycle: str
 
+    @property
+    def prose(self) -> str:
+        return f"With {self.players} players there is a cycle: {self.cycle}."
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        yield from (Paragraph(row.prose) for row in rows)
+
 
 @dataclass(frozen=True)
 class EquilibriumShare(SetupRow):
@@ -293,7 +309,8 @@ class EquilibriumShare(SetupRow):
             ends = interval(row.share, lambda end: percent(end, 1))
             return {"policy": row.policy, "share": percent(row.share.value, 1), **ends}
 
-        yield listing("Equilibrium mix", rows, line)
+        shown = [row for row in rows if row.share.high > 0]
+        yield listing("The equilibrium: the mix of policies over which no entrant has an edge", shown, line)
 
 
 def winner(standings: Sequence[Ranked], tables: Tables) -> str:
@@ -337,6 +354,32 @@ def head_to_head(players: int, tables: Tables) -> Matchup | None:
     """Returns the leader's matchup with the runner-up, which tells more than a mean over weak entrants does."""
     top = tuple(row.policy for row in tables[Standing] if row.players == players)[:2]
     return next((row for row in tables[Matchup] if (row.players, row.policy, row.field) == (players, *top)), None)
+
+
+def _victims(standing: Standing, tables: Tables) -> str:
+    """Returns whom a policy beats head to head, as far as possible by its place in the standings."""
+    order = [row.policy for row in tables[Standing] if row.players == standing.players]
+    edges = [row for row in tables[Edge] if (row.players, row.policy) == (standing.players, standing.policy)]
+    beaten, place = {row.opponent for row in edges if row.verdict == "beats"}, order.index(standing.policy)
+    above, below = [each for each in order[:place] if each in beaten], order[place + 1 :]
+    spared = [each for each in below if each not in beaten]
+    if len(below) - len(spared) <= max(len(spared), 1):
+        return listed(each for each in order if each in beaten) if beaten else "nobody"
+    return ", and ".join(
+        ["all below" + (f" but {listed(spared)}" if spared else ""), *([listed(above)] if above else [])]
+    )
+
+
+def _rank_against_rating(rows: Sequence[Standing]) -> Iterator[str]:
+    """Yields a line on why the two orders differ, if they do."""
+    for one, other in permutations(rows, 2):
+        if one.players == other.players and one.rank_worst < other.rank and one.rating.value < other.rating.value:
+            yield (
+                f"With {one.players} players, {one.policy} ranks above {other.policy} but is rated lower. "
+                "A rank goes by a policy's own mean win rate. A rating goes by the odds, in which lopsided matchups "
+                "count for more, and also by how the others do at its table."
+            )
+            return
 
 
 def _winners_by_size(rows: Sequence[Ranked], tables: Tables) -> str:

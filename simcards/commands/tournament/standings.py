@@ -1,7 +1,8 @@
 """A tournament's study: its plans, its rows and its conclusion."""
 
 import functools
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 
@@ -26,30 +27,31 @@ from simcards.commands.tournament.rows import (
 from simcards.core.estimate import mean
 from simcards.core.game import Setup
 from simcards.errors import InputError
+from simcards.games import find_game
 from simcards.players.entrant import Entrant
 from simcards.players.failures import FailureSummary
 from simcards.report.findings import Findings
 from simcards.report.measure import Measure
 from simcards.report.rows import Row, Tables, by_size, grouped, sizes_default_first
-from simcards.report.wording import percent
+from simcards.report.wording import uncapitalised
 from simcards.run.plan import among
 from simcards.run.study import Conclusion, Part, Study, refuse_if_too_large, rotated_plan
 from simcards.run.tally import Tally
-from simcards.text import listed, notices, plural
+from simcards.text import notices, plural
 
 _METHOD = (
     "A matchup is one player, or pair, of a policy at a table of another, and a standing is the mean of its matchups. "
     "Ranks, and who beats whom, allow for all the pairs compared (Bonferroni)."
 )
-_VAGUE_SHARE = 0.5  # the width of an interval
+_FEW_WORDS = 36  # characters
 
 
-def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool) -> Study:
-    """Returns the study that sets each entrant against a table of each other one."""
+def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool, names: Mapping[str, str]) -> Study:
+    """Returns the study that sets each entrant against a table of each other one. Its rows have any short `names`."""
     if len(entrants) < 2:
         raise InputError("a tournament needs at least two different policies. Name none to enter the built-in ones.")
     refuse_if_too_large(0, lineups=len(entrants) * (len(entrants) - 1) * sum(setup.sides for setup in scope.setups))
-    read, extras = functools.partial(_read, entrants), functools.partial(_equilibrium, entrants)
+    read, extras = functools.partial(_read, entrants, names), functools.partial(_equilibrium, entrants)
     parts = []
     for setup in scope.setups:
         plan = rotated_plan(setup, scope.seed, scope.games, [among(setup, *pair) for pair in permutations(entrants, 2)])
@@ -68,7 +70,8 @@ def plan_tournament(scope: Scope, entrants: Sequence[Entrant], mixed: bool) -> S
         stopping=scope.stopping,
         method=[PAIRING, _METHOD],
         settings=[each.label for each in entrants],
-        tabulate=lambda rows: Tables(rows, listed=(Standing, Matchup, Edge, Cycle)),
+        tabulate=lambda rows: Tables(rows, listed=(Standing, Matchup, Edge, Cycle)).renamed(names),
+        described=[replace(each, label=names.get(each.label, each.label)) for each in entrants],
     )
 
 
@@ -113,7 +116,7 @@ def _matrix(entrants: Sequence[Entrant], tally: Tally) -> ranking.Matrix:
     ]
 
 
-def _read(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[Row]:
+def _read(entrants: Sequence[Entrant], names: Mapping[str, str], tallies: Sequence[Tally]) -> Iterator[Row]:
     [tally] = tallies
     setup, rates, count = tally.plan.setup, _matrix(entrants, tally), len(entrants)
     matchups, beats = [], np.zeros((count, count), bool)
@@ -125,9 +128,18 @@ def _read(entrants: Sequence[Entrant], tallies: Sequence[Tally]) -> Iterator[Row
         verdict = "beats" if low > 0 else "loses" if high < 0 else "tied"
         yield Edge(setup, policy.label, field.label, Measure.of_difference(edge), verdict)
     yield from matchups
-    yield from sorted(_standings(setup, rates, matchups), key=lambda row: -row.win_rate.value)
+    standings = zip(_standings(setup, rates, matchups), map(_in_a_few_words, entrants), strict=True)
+    yield from sorted((replace(row, about=about) for row, about in standings), key=lambda row: -row.win_rate.value)
     if cycle := [entrants[index].label for index in ranking.shortest_cycle(beats)]:
-        yield Cycle(setup, " beats ".join([*cycle, cycle[0]]))
+        yield Cycle(setup, " beats ".join(names.get(label, label) for label in [*cycle, cycle[0]]))
+
+
+def _in_a_few_words(entrant: Entrant) -> str:
+    """Returns who a built-in policy is, or the start of another's docstring."""
+    policy = entrant.policy
+    if entrant.is_built_in and not (policy.strategy or policy.weights is not None):
+        return find_game(policy.game).roles.get(policy.name, "")
+    return uncapitalised(textwrap.shorten(policy.summary.removesuffix("."), _FEW_WORDS, placeholder="…"))
 
 
 def _standings(setup: Setup, rates: ranking.Matrix, matchups: Sequence[Matchup]) -> Iterator[Standing]:
@@ -166,12 +178,6 @@ def _conclude(tables: Tables) -> Conclusion:
     details = [
         f"At mixed tables of {size} players, {winner(standings, tables)}." for size, standings in mixed if size > 2
     ]
-    details += [f"With {row.players} players there is a cycle: {row.cycle}." for row in tables[Cycle]]
-    for size, shares in by_size(tables[EquilibriumShare]).items():
-        mix = listed(f"{row.policy} {percent(row.share.value, 0)}" for row in shares if row.share.value > 0.0005)
-        is_vague = any(row.share.high - row.share.low > _VAGUE_SHARE for row in shares)
-        told = "is still unclear: see its intervals" if is_vague else f"is {mix}"
-        details.append(f"With {size} players, the equilibrium mix, over which no entrant has an edge, {told}.")
     return Conclusion.of(lead or ["No matchup was finished."], details)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Self
 
-from simcards.commands.effects import Effect, effects_chart, effects_table, gain_title, overall
+from simcards.commands.effects import Effect, effects_chart, effects_table, overall
 from simcards.core.parameters import Value
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
@@ -21,7 +21,7 @@ class TunedEffect(Effect):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield effects_table(gain_title(rows), rows)
+        yield effects_table(rows)
         yield effects_chart(cls.table, f"On fresh deals, the tuned setting {overall(rows)}", "", rows)
 
 

@@ -24,7 +24,7 @@ RANK = _rows.take(CLASSES * 5 * 5 * 8)
 TAKERS = _rows.take(_DEEDS * 3 * 3 * 2)
 DISCARDABLE = _rows.take(_DEEDS * 3 * 3)
 AFTER_LAST_CARD = _rows.take(2 * CLASSES * 3 * 4)
-SEVENS_BY_SCORE = _rows.take(5 * 7)
+SEVENS_BY_PHASE = _rows.take(5 * 7)
 BELIEF_ROWS = 2 * _PHASES * _KINDS * _rows.count  # each feature has a row for each kind of view, phase and pile
 _CONTEXT_ROWS = _rows.count
 
@@ -88,7 +88,7 @@ def describe_pile(view: View, piles: Piles, place: int, among: int, features: Fe
     if place == GONE:
         gone = held | _earlier(view) & ~piles.loose
         _describe_ranks(piles, held, among, cards.NONE, cards.NONE, cards.NONE, first, features)
-        features.note(first + SEVENS_BY_SCORE + 7 * cards.count(gone & SEVENS) + min(cards.count(gone) // 4, 6))
+        features.note(first + SEVENS_BY_PHASE + 7 * cards.count(gone & SEVENS) + min(cards.count(gone) // 4, 6))
         return
     remembered = select(piles.is_forgetful, view.trick, cards.ALL)
     last, before = recent(view, place) & remembered, recent(view, place, 1) & remembered

@@ -12,7 +12,7 @@ from simcards.games.sedma.state import SEATS, State
 from simcards.jit.structs import Struct, Words
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
-from simcards.report.plots import Chart, Columns
+from simcards.report.plots import Chart, Column, Columns
 from simcards.report.rows import Row, SetupRow, Tables, distinct, grouped
 from simcards.report.showing import WHISKERS, grid, named_by_size, plus_minus
 from simcards.report.wording import basis, percent
@@ -92,7 +92,7 @@ class Stake(SetupRow):
 
 def _by_side(name: str, title: str, axis: str, amounts: list[int], rows: Sequence[Points | Stake]) -> Chart:
     by_side = grouped(rows, lambda row: f"side {row.side}")
-    series = {side: [row.rate.in_percent for row in own] for side, own in by_side.items()}
+    series = {side: [Column(row.rate.in_percent) for row in own] for side, own in by_side.items()}
     plot = Columns(axis, "share of deals (%)", list(map(str, amounts)), series)
     return Chart(name, title, f"Side 0 is seat 0's. {WHISKERS}", basis(rows), plot)
 

@@ -48,17 +48,22 @@ def read_position(
     unnamed = earlier & ~cards.read(list(played.values()) if isinstance(played, Mapping) else played, "played")
     # The leader won the last trick, so after a single round the cards settle the score.
     is_guessed = points is None and cards.count(earlier) > view.players and bool(unnamed or earlier & POINT_CARDS)
+    # A stake can turn on a trick without points, which the options don't tell of.
+    has_blank_side = 0 in view.points[: view.players]
+    may_have_a_trick = view.rules.match == Match.STAKES and cards.count(earlier) > view.players and has_blank_side
     assumed = [
         (players is None, f"{view.players} play"),
         (stock is None, f"the stock has {plural(view.stock_size, 'card')}" if earlier else "this is the first trick"),
         (unnamed, f"earlier tricks had {plural(cards.count(unnamed), 'card')} that you didn't name"),
         (is_guessed, "the aces and tens of earlier tricks went to a side at random, afresh for each playout"),
+        (may_have_a_trick, "a side without points has won no trick"),
         (view.rules.match != Match.DEAL and match_score is None, "nobody has scored in the match before this deal"),
         (view.rules.match == Match.DEALS and deals_played is None, "this is the match's first deal"),
     ]
     caveat = "That rests on a guess of the score: give --points." if is_guessed else ""
     named = view.hand | view.trick | earlier ^ unnamed | cards.read(partner_hand, "partner_hand")
-    return TypedPosition(fill, named, [clause for is_assumed, clause in assumed if is_assumed], caveat, is_guessed)
+    clauses = [clause for is_assumed, clause in assumed if is_assumed]
+    return TypedPosition(fill, named, clauses, caveat, is_guessed or may_have_a_trick)
 
 
 def name_move(view: View, move: int) -> str:

@@ -12,13 +12,12 @@ from simcards.core.streams import Rng, shuffle_into
 from simcards.games.sedma.rules import (
     CARD_POINTS,
     HAND_SIZE,
-    PAIRS_BONUS,
     POINT_CARDS,
     SEVENS,
     Burn,
     Continuation,
-    all_points,
     last_trick_points,
+    most_points,
     pack_for,
 )
 from simcards.games.sedma.scoring import begin_game, deal_score, score, settle
@@ -130,7 +129,7 @@ def _last_four(state: State, seat: int) -> int:
 def _burn(state: State, seat: int) -> None:
     for side in range(SEATS):
         state.points[side] = 0
-    state.points[seat & state.side_mask] = all_points(state.rules) + PAIRS_BONUS * state.rules.pairs
+    state.points[seat & state.side_mask] = most_points(state.rules)
     state.holder, state.end = seat, UNUSUAL
 
 

@@ -4,7 +4,7 @@ import math
 
 from simcards.ai.lookahead import SURE
 from simcards.core.game import FINISHED, WIN
-from simcards.games.sedma.rules import Match, all_points
+from simcards.games.sedma.rules import Match, all_points, most_points
 from simcards.games.sedma.scoring import deal_score, match_unit, score, settle, sides
 from simcards.games.sedma.state import SEATS, State
 from simcards.jit.structs import copy_into, scratch
@@ -22,7 +22,20 @@ def outlook(state: State, seat: int) -> int:
     copy_into(booked, state)
     if settle(booked):
         return score(booked, seat) * (SURE // WIN)
-    return min(max(int(SURE * _estimate(booked, seat & state.side_mask) + 0.5), 1), SURE - 1)
+    side = seat & state.side_mask
+    if state.rules.match == Match.DEALS:
+        lead, swing = _lead(booked, side), (state.rules.target - booked.deals_played) * most_points(state.rules)
+        if abs(lead) > swing:
+            return SURE * (lead > 0)
+    return min(max(int(SURE * _estimate(booked, side) + 0.5), 1), SURE - 1)
+
+
+def _lead(state: State, side: int) -> int:
+    """Returns how far a side is ahead of the best of the others in the match."""
+    rivals = 0
+    for each in range(sides(state)):
+        rivals = max(rivals, state.match_score[each] * (each != side))
+    return state.match_score[side] - rivals
 
 
 def _estimate(state: State, side: int) -> float:

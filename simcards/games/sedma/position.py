@@ -11,7 +11,16 @@ from simcards.errors import InputError
 from simcards.games.sedma import engine
 from simcards.games.sedma.game import GAME
 from simcards.games.sedma.matches import resume_match
-from simcards.games.sedma.rules import CARD_POINTS, EIGHTS, HAND_SIZE, POINT_CARDS, Match, leaving_out, pack_for
+from simcards.games.sedma.rules import (
+    CARD_POINTS,
+    EIGHTS,
+    HAND_SIZE,
+    POINT_CARDS,
+    Match,
+    leaving_out,
+    most_points,
+    pack_for,
+)
 from simcards.games.sedma.scoring import sides
 from simcards.games.sedma.state import State, new_state, remember
 from simcards.games.sedma.view import View, view_of
@@ -105,8 +114,12 @@ def _read_match(state: State, score: Sequence[int] | None, deals_played: int | N
     if match == Match.DEAL and (score is not None or deals_played is not None):
         raise InputError("a game is one deal under these rules. Name the match too, as in --rule match=points:200.")
     played = read_number(deals_played or 0, "the number of deals played", target - 1 if match == Match.DEALS else 10**6)
-    given = [0] * sides(state) if score is None else by_seat(score, "the match score", sides(state))
+    given = [0] * sides(state) if score is None else score
+    if not (isinstance(given, Sequence) and len(given) == sides(state)):
+        raise InputError(f"the match score has a number for each of the {sides(state)} sides, yours first.")
     totals = [read_number(each, "a match score", 10**6) for each in given]
+    can_be_scored = match != Match.DEALS or sum(totals) <= played * most_points(state.rules)
+    require(can_be_scored, f"{plural(played, 'deal')} can't give that match score. Say how many with --deals-played")
     is_won = max(totals) >= target and totals.count(max(totals)) == 1
     require(match == Match.DEALS or not is_won, "one side has won the match already")
     resume_match(state, totals, played)

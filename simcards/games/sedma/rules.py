@@ -107,6 +107,11 @@ def all_points(rules: Rules) -> int:
     return CARD_POINTS * cards.count(POINT_CARDS) + last_trick_points(rules)
 
 
+def most_points(rules: Rules) -> int:
+    """Returns what a burn scores, which is the most that a deal can."""
+    return all_points(rules) + PAIRS_BONUS * rules.pairs
+
+
 def open_partner(setup: Setup, seat: int) -> int | None:
     return seat ^ 2 if encode(setup).open_partners else None
 

@@ -7,14 +7,16 @@ from statistics import fmean
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from simcards.report.charts.canvas import Canvas, add_legend, finish_rows, fitted, new_figure
+from simcards.report.charts.canvas import Canvas, add_legend, finish_rows, fitted, inches, new_figure
 from simcards.report.charts.themes import Theme
 from simcards.report.measure import Measure
-from simcards.report.plots import Bar, Bars, Columns, Sense
+from simcards.report.plots import Bar, Bars, Column, Columns, Sense
 
 _LINE_HEIGHT = 0.17
+_NOTE_SIZE = 8.5
 
 
 def draw_bars(plot: Bars, canvas: Canvas) -> Figure:
@@ -62,29 +64,42 @@ def _draw_panel(axes: Axes, bars: Sequence[Bar], labels: Sequence[str], sense: S
 
 
 def draw_columns(plot: Columns, canvas: Canvas) -> Figure:
-    figure = new_figure(canvas, 3.2, list(plot.series))
-    axes = figure.subplots()
-    width = 0.8 / len(plot.series)
-    handles = []
-    for index, measures in enumerate(plot.series.values()):
-        places = [category - 0.4 + width * (index + 0.5) for category in range(len(measures))]
-        values, whiskers = [each.value for each in measures], _whiskers(measures)
-        handles.append(
-            axes.bar(
-                places,
-                values,
-                width,
-                color=canvas.theme.colour(index),
-                yerr=whiskers,
-                ecolor=canvas.theme.ink,
-                capsize=1.5,
-            )
-        )
-    axes.set_xticks(range(len(plot.categories)), plot.categories)
+    legend = list(filter(None, plot.series))
+    figure = new_figure(canvas, 3.4, legend)
+    axes, theme, width = figure.subplots(), canvas.theme, 0.84 / len(plot.series)
+    inches_a_bar = (canvas.width - 0.9) / len(plot.categories) * width
+    for index, columns in enumerate(plot.series.values()):
+        for category, column in enumerate(columns):
+            if column:
+                place = category - 0.42 + width * (index + 0.5)
+                _draw_column(axes, column, place, width, theme.colour(index), theme.ink, inches_a_bar)
+    if any(column.measure.value < 0 for columns in plot.series.values() for column in columns if column):
+        axes.axhline(0, color=theme.ink, linewidth=1)
+    labels = [fitted(each, max((canvas.width - 0.9) / len(plot.categories), 0.4), 4) for each in plot.categories]
+    axes.set_xticks(range(len(labels)), labels)
     axes.set(xlabel=plot.x_axis, ylabel=plot.y_axis)
+    axes.margins(x=0.02, y=0.12)
     axes.grid(axis="y")
-    add_legend(figure, handles, list(plot.series))
+    add_legend(figure, [Patch(color=theme.colour(index)) for index in range(len(legend))], legend)
     return figure
+
+
+def _draw_column(axes: Axes, column: Column, place: float, width: float, colour: str, ink: str, room: float) -> None:
+    """Draws one bar, which is `room` inches wide. Its note stands upright if it is wider."""
+    value, low, high = column.measure
+    whiskers, alpha = _whiskers([column.measure]), 0.35 if column.is_pale else 1
+    axes.bar(place, value, width, color=colour, alpha=alpha, yerr=whiskers, ecolor=ink, error_kw={"linewidth": 1})
+    if column.note:
+        axes.annotate(
+            column.note,
+            (place, high if value >= 0 else low),
+            (0, 2 if value >= 0 else -3),
+            textcoords="offset points",
+            ha="center",
+            va="bottom" if value >= 0 else "top",
+            size=_NOTE_SIZE,
+            rotation=90 if inches("+00.0", _NOTE_SIZE) > 1.15 * room else 0,
+        )
 
 
 def _whiskers(measures: Sequence[Measure]) -> list[list[float]]:

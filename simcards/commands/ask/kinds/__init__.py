@@ -3,10 +3,10 @@
 from simcards.commands.ask.kinds.compare import CompareSection, RuleSection
 from simcards.commands.ask.kinds.section import Section
 from simcards.commands.ask.kinds.simulate import EndingsSection, SeatsSection
-from simcards.commands.ask.kinds.sweep import RuleSweepSection, SweepSection
+from simcards.commands.ask.kinds.sweep import EveningSection, RuleSweepSection, SweepSection
+from simcards.commands.ask.kinds.theory import AdviceSection, TheorySection
 from simcards.commands.ask.kinds.tips import TipsSection
 
-KINDS: dict[str, type[Section]] = {
-    each.kind: each
-    for each in (CompareSection, SweepSection, RuleSection, SeatsSection, EndingsSection, TipsSection, RuleSweepSection)
-}
+_WITH_VERDICTS = TheorySection, AdviceSection, CompareSection, RuleSection, SeatsSection
+_OTHERS = SweepSection, RuleSweepSection, EveningSection, EndingsSection, TipsSection
+KINDS: dict[str, type[Section]] = {each.kind: each for each in (*_WITH_VERDICTS, *_OTHERS)}

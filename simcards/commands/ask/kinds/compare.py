@@ -5,16 +5,14 @@ from dataclasses import dataclass, field
 
 from simcards.commands.ask.keys import BadKeyError, Flag, Text, Texts, TextsByName
 from simcards.commands.ask.kinds.section import EffectSection, with_change
-from simcards.commands.ask.rows import SectionEffect
-from simcards.commands.compare import comparison_plan, comparison_rows
-from simcards.commands.effects import Arms, Effect, effect_row, gain_of
+from simcards.commands.compare import comparison_plan
+from simcards.commands.effects import Arms, Effect, effect_row
 from simcards.commands.sweep import common_deals
 from simcards.commands.sweep.values import find_rule
 from simcards.core.game import Setup
 from simcards.core.inputs import parse_settings
 from simcards.core.verdicts import Judge
 from simcards.report.rows import Row, distinct
-from simcards.report.showing import Line
 from simcards.run.plan import Plan
 from simcards.run.tally import Tally
 from simcards.text import spell
@@ -25,21 +23,13 @@ class CompareSection(EffectSection):
     """Measures each policy instead of a baseline."""
 
     kind = "compare"
-    caption = "The gain of {policy} over {baseline}"
 
     baseline: Text = field()  # required
     fields: Texts = ()
+    otherwise: Text = ""
     yardstick: Flag = False
     if_helps: Text = ""
     if_hurts: Text = ""
-
-    def read(self, arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]) -> Iterator[Row]:
-        return map(self.labelled, comparison_rows(arms, judge, tallies))
-
-    def subject_of(self, row: SectionEffect) -> str:
-        if self.subject and len(self.policies) > 1:
-            return f"{self.subject} ({row.policy})"
-        return self.subject or row.choice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +37,7 @@ class RuleSection(EffectSection):
     """Measures how far a change of rules moves a policy's gain over a baseline. One seed shuffles alike under both."""
 
     kind = "rule"
-    caption = "Change in the gain of {policy} over {baseline}"
+    has_results = False  # both rates are under the new rules
 
     changes: Texts
     baseline: Text = ""
@@ -88,25 +78,17 @@ class RuleSection(EffectSection):
         before, *changed = tallies
         for after, change in zip(changed, self._real_changes(before.plan.setup), strict=True):
             for each in arms:
-                yield self.labelled(_change_in_gain(before, after, each, judge), change=change)
+                who = self.player or self.subject or f"{each.policy.label} over {each.baseline.label}"
+                effect = _change_in_gain(before, after, each, judge)
+                yield self.labelled(effect, change=change, subject=self._name_of_change(change), who=who)
 
-    def subject_of(self, row: SectionEffect) -> str:
-        subject = self.subject or f"the gain of {row.policy} over {row.baseline}"
-        change = self.names.get(row.rule_change, row.rule_change)
-        # The file's words take its own rules for granted, so any that the command line put in their place are named.
-        on_trial = [find_rule(self.game, name) for name in parse_settings(row.rule_change, "rule")]
+    def _name_of_change(self, change: str) -> str:
+        """Returns the file's words for a change. They take its own rules for granted, so any others are named."""
+        on_trial = [find_rule(self.game, name) for name in parse_settings(change, "rule")]
         replaced = [
             f"{name}={spell(value)}" for name, value in self.overrides.items() if find_rule(self.game, name) in on_trial
         ]
-        return f"for {subject}, {change} instead of {','.join(replaced)}" if replaced else f"for {subject}, {change}"
-
-    def figure(self, row: SectionEffect, follows_it: bool) -> str:
-        return f"at a table of {row.players} against {self.name_of(row.field)}, it means {gain_of([row])}"
-
-    @classmethod
-    def result_cells(cls, row: SectionEffect) -> Line:
-        """Returns no cells, since both rates are under the new rules and their difference is not the effect."""
-        return {}
+        return self.names.get(change, f"the rule {change}") + f" instead of {','.join(replaced)}" * bool(replaced)
 
 
 def _change_in_gain(before: Tally, after: Tally, arms: Arms, judge: Judge) -> Effect:

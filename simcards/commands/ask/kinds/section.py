@@ -2,24 +2,17 @@
 
 import abc
 import functools
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
+from simcards.commands.ask.grid import Grid
 from simcards.commands.ask.keys import Flag, Text, Texts, blaming
 from simcards.commands.ask.rows import SectionEffect, SectionText, effects_of
-from simcards.commands.compare import comparison_plan
-from simcards.commands.effects import (
-    SHORT_VERDICTS,
-    Arms,
-    Effect,
-    effects_chart,
-    effects_table,
-    overall,
-    verdicts_by_size,
-)
+from simcards.commands.compare import comparison_plan, comparison_rows
+from simcards.commands.effects import Arms, Effect
+from simcards.commands.scope import DEFAULT_GAMES
 from simcards.core.game import Setup, SomeGame
 from simcards.core.inputs import parse_settings
 from simcards.core.verdicts import Judge
@@ -27,29 +20,23 @@ from simcards.players.entrant import Entrant
 from simcards.players.loading import PolicyLike, read_entrants, without_repeats
 from simcards.players.pool import Pool
 from simcards.report.blocks import Block
-from simcards.report.rows import Row, SetupRow, Tables, distinct, grouped
-from simcards.report.showing import Line, flagged
-from simcards.report.wording import (
-    as_counted,
-    capitalised,
-    counts_losses,
-    gain_unit,
-    in_hundred,
-    policy_name,
-    results_in_words,
-    sentence,
-)
+from simcards.report.rows import Row, SetupRow, Tables, distinct, grouped, sizes_default_first, varies
+from simcards.report.wording import GAINED, capitalised, results_in_words, table_of
 from simcards.run.plan import Plan
 from simcards.run.study import Part
 from simcards.run.tally import Tally
-from simcards.text import listed
 
-# The ways to put one sentence of a lead, the longest first. One that may be left out ends with the empty text.
-Versions = Sequence[str]
-
-GAIN = "gain in 100"
+OPPOSITE = {"helps": "hurts", "hurts": "helps"}
 _NO_FIELDS: tuple[str, ...] = ()
-_NUMBERS = ("none", "one", "two", "three", "four", "five", "six")
+
+
+class Terms(NamedTuple):
+    """What holds for all the sections of one run."""
+
+    games: int | None  # None: each plays as many as its file says
+    seed: int
+    judge: Judge
+    jobs: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +45,7 @@ class Section(abc.ABC):
 
     kind: ClassVar[str]
     rotates_seats: ClassVar[bool] = True
+    keeps_its_sizes: ClassVar[bool] = False  # --players may narrow its table sizes, but not add others
     watched: ClassVar[type[Row]] = SectionEffect  # the table whose intervals decide an early stop
 
     index: int
@@ -82,6 +70,7 @@ class Section(abc.ABC):
     baseline = ""
     fields = _NO_FIELDS
     axis = ""
+    otherwise = ""
     yardstick = False
     if_helps = ""
     if_hurts = ""
@@ -136,9 +125,14 @@ class Section(abc.ABC):
         """Returns how many verdicts it gives at one setup, for the judge to allow for."""
         return len(arms)
 
-    def part(self, arms: Sequence[Arms], setup: Setup, games: int, seed: int, judge: Judge) -> Part:
-        """Returns its part of the question's study at one setup."""
-        return Part(self.plans(arms, setup, games, seed), functools.partial(self.read, arms, judge), (self.watched,))
+    @property
+    def usual_games(self) -> int:
+        return self.games or DEFAULT_GAMES
+
+    def parts(self, arms: Sequence[Arms], setup: Setup, terms: Terms) -> Iterator[Part]:
+        """Yields its share of the question's study at one setup."""
+        plans = self.plans(arms, setup, terms.games or self.usual_games, terms.seed)
+        yield Part(plans, functools.partial(self.read, arms, terms.judge), (self.watched,))
 
     def plans(self, arms: Sequence[Arms], setup: Setup, games: int, seed: int) -> list[Plan]:
         """Returns the plans of the study that it wraps, which for most kinds is a comparison."""
@@ -146,19 +140,36 @@ class Section(abc.ABC):
 
     # Its rows
 
-    @abc.abstractmethod
     def read(self, arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]) -> Iterable[Row]:
         """Returns that study's rows, labelled as this section's. There is a tally for each plan."""
+        return map(self.labelled, comparison_rows(arms, judge, tallies))
 
     def labelled(self, effect: Effect, **columns: Any) -> SectionEffect:
         """Returns a study's effect as a row of this section."""
-        return SectionEffect(**vars(effect), section=self.title, headline=self.headline, **columns)
+        variants = (name for name in self.variants if self.game.setup(effect.players, self.rules, name) == effect.setup)
+        usual: dict[str, Any] = {
+            "subject": self.topic,
+            "player": effect.policy,
+            "who": self.player if len(self.policies) == 1 else effect.policy * bool(self.subject),
+            "opponents": self.opponent_names.get(effect.field, ""),
+            "variant": next(variants, ""),
+        }
+        return SectionEffect(**vars(effect), section=self.title, headline=self.headline, **usual | columns)
 
     def rows(self, tables: Tables) -> Sequence[SetupRow]:
         """Returns its rows of its main table."""
         return effects_of(self.title, tables)
 
     # Its words
+
+    @property
+    def topic(self) -> str:
+        """What it measures, as the subject of a sentence, if that has a name."""
+        return self.subject
+
+    @property
+    def description(self) -> str:
+        return self.about
 
     def name_of(self, field: str) -> str:
         """Returns what the question calls a table of this policy."""
@@ -173,13 +184,13 @@ class Section(abc.ABC):
         opponents = f"{'against' if self.rotates_seats else 'among'} {self.name_of(self.first_field(tables))}"
         return f"{self.player} {opponents}" if self.player else opponents
 
-    def lead(self, tables: Tables) -> list[Versions]:
-        """Returns its sentences for the lead. Those of an EffectSection come from its topics instead."""
-        return [[f"{self.summary(tables)}.", ""]]
+    def lead(self, tables: Tables) -> list[str]:
+        """Returns its sentences for the lead."""
+        return [f"{self.summary(tables)}."]
 
     @abc.abstractmethod
     def summary(self, tables: Tables) -> str:
-        """Returns what it found, in few enough words for a chart's title."""
+        """Returns what it found, in one sentence without a full stop."""
 
     @abc.abstractmethod
     def finding(self, tables: Tables) -> str:
@@ -201,84 +212,71 @@ class Section(abc.ABC):
 class EffectSection(Section):
     """A kind of section whose every row answers a yes-or-no question with a verdict of its own."""
 
-    caption: ClassVar[str]  # of its table, with {policy} and {baseline} to fill in
-    rate_headings: ClassVar[tuple[str, str]] = "with it", "without"
+    has_results: ClassVar[bool] = True  # an effect is the difference of its row's two rates
 
-    def labelled(self, effect: Effect, **columns: Any) -> SectionEffect:
-        row = super().labelled(effect, **columns)
-        return replace(row, subject=self.subject_of(row))
+    def lead(self, tables: Tables) -> list[str]:
+        """Returns nothing, since the lead speaks of all such sections together."""
+        return []
 
-    @abc.abstractmethod
-    def subject_of(self, row: SectionEffect) -> str:
-        """Returns what a row measures, as the subject of a sentence."""
+    def example(self, rows: Sequence[SectionEffect]) -> str:
+        """Returns a sentence with the two results of one clear row, at the usual table size if possible."""
+        row = next((row for own in sizes_default_first(rows) for row in own if row.verdict in OPPOSITE), None)
+        return self._in_two_results(row) if row and self.has_results else ""
 
-    def by_subject(self, tables: Tables) -> dict[str, list[SectionEffect]]:
-        """Returns its effects, by what they measure."""
-        return grouped(effects_of(self.title, tables), self.subject_of)
-
-    def figure(self, row: SectionEffect, follows_it: bool) -> str:
-        """Returns the lead's figure: what comes of doing the thing, or else of not doing it, beside the other."""
-        with_it, without = row.policy_rate.value, row.baseline_rate.value
-        rates = (with_it, without) if follows_it else (without, with_it)
-        verb, result, other = results_in_words(row, *rates)
-        doing = f"{self.player} {verb}s" if self.player and not self._is_among_equals(row) else f"you {verb}"
-        return f"{self.table_of(row)}, {doing} {result} instead of {other}"
-
-    def table_of(self, row: Effect) -> str:
-        """Returns where a row was played, such as "at a table of four strong players"."""
-        table = f"at a table of {_NUMBERS[row.players]}"
-        if row.field in self.opponent_names and self._is_among_equals(row):
-            return f"{table} {self.opponent_names[row.field]}"
-        return f"{table} against {self.opponent_names.get(row.field, row.field)}"
-
-    def _is_among_equals(self, row: Effect) -> bool:
-        return not self.rotates_seats or policy_name(row.field) in map(policy_name, (row.policy, row.baseline))
+    def _in_two_results(self, row: SectionEffect) -> str:
+        verb, result, other = results_in_words(row, row.policy_rate.value, row.baseline_rate.value)
+        against = "" if row.is_among_equals else f" against {row.opponents or row.field}"
+        doing = f"{row.who} {verb}s" if row.who else f"you {verb}"
+        return f"At {table_of(row)}{against}, {doing} {result} instead of {other}."
 
     def summary(self, tables: Tables) -> str:
-        subject, *others = self.by_subject(tables)
-        if others:
-            return f"{self.title}: what each choice gains"
-        return capitalised(f"{subject} {overall(effects_of(self.title, tables))}")
+        choices = grouped(effects_of(self.title, tables), lambda row: row.topic).values()
+        return ". ".join(Grid(rows).gist() for rows in choices)
 
     def finding(self, tables: Tables) -> str:
-        return " ".join(
-            sentence(f"{against(own)}{under(own[0])}, {subject} {verdicts_by_size(own)}")
-            for subject, rows in self.by_subject(tables).items()
-            for own in grouped(rows, lambda row: (row.rules, row.field)).values()
-        )
+        rows = effects_of(self.title, tables)
+        extremes = "" if varies(row.topic for row in rows) else Grid(rows).extremes()
+        return " ".join(filter(None, [f"{self.summary(tables)}.", extremes, _beside_the_headline(rows, tables)]))
 
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
-        rows = effects_of(text.section, tables)
-        choices = distinct((row.policy, row.baseline) for row in rows)
-        policy, baseline = choices[0] if len(choices) == 1 else ("each policy", "its baseline")
-        yield effects_chart(name, text.summary, f"{text.section}.", rows)
-        yield effects_table(f"{cls.caption.format(policy=policy, baseline=baseline)}, as {gain_unit(rows)}", rows)
+        grid = Grid(effects_of(text.section, tables))
+        yield grid.chart(name, text.otherwise)
+        yield grid.gains(f"{capitalised(GAINED)}, with 95% intervals. {grid.company()}", with_intervals=True)
+        if cls.has_results and text.headline:
+            yield grid.results()
 
-    @classmethod
-    def result_cells(cls, row: SectionEffect) -> Line:
-        """Returns a row's two rates, for the small table that goes with the lead."""
-        outcome = "lost" if counts_losses([row]) else "won"
-        rates = (f"{100 * as_counted(row, rate.value):.1f}% {outcome}" for rate in (row.policy_rate, row.baseline_rate))
-        return dict(zip(cls.rate_headings, rates, strict=True))
+
+def _with_headline_rows(rows: Sequence[SectionEffect], tables: Tables) -> list[tuple[SectionEffect, SectionEffect]]:
+    """Pairs each row that checks a headline result with it. A player that the headline lacks meets its last one."""
+    headline, pairs = [row for row in tables[SectionEffect] if row.headline], []
+    main = grouped(headline, lambda row: (row.topic, row.setup.game, row.players))
+    for row in rows:
+        alike = main.get((row.topic, row.setup.game, row.players))
+        if alike and not row.headline and row.parameter is None:
+            pairs.append((row, next((other for other in alike if other.player == row.player), alike[-1])))
+    return pairs
+
+
+def reversals(rows: Sequence[SectionEffect], tables: Tables) -> list[SectionEffect]:
+    """Returns the rows that help where the headline's result hurts, or the other way round."""
+    return [row for row, main in _with_headline_rows(rows, tables) if OPPOSITE.get(row.verdict) == main.verdict]
+
+
+def _beside_the_headline(rows: Sequence[SectionEffect], tables: Tables) -> str:
+    """Returns a sentence on whether a check bears the headline out, or nothing if the rows check nothing."""
+    pairs, reversed_rows = _with_headline_rows(rows, tables), reversals(rows, tables)
+    if len(reversed_rows) > 1:
+        return f"That reverses the main result in {len(reversed_rows)} of these {len(pairs)} cases."
+    if reversed_rows:
+        return f"That reverses the main result {Grid(rows).place(reversed_rows[0])}."
+    if not pairs:
+        return ""
+    if all(row.verdict == main.verdict and not row.is_undecided for row, main in pairs):
+        return "That bears the main result out."
+    return "Nothing here reverses the main result."
 
 
 def with_change(setup: Setup, change: str) -> Setup:
     """Returns a setup with one of a section's `changes` of rules, such as "hand=6"."""
     return setup.game.setup(setup.players, setup.rules | parse_settings(change, "rule"))
-
-
-def against(rows: Sequence[Effect]) -> str:
-    """Returns a phrase such as "against greedy and saver opponents"."""
-    return f"against {listed(distinct(row.field for row in rows))} opponents"
-
-
-def under(row: Effect) -> str:
-    """Returns a phrase such as " under hand=6". It is empty for the default rules, and where a rule is on trial."""
-    return f" under {row.rules}" if row.rules and not row.rule_change else ""
-
-
-def gain_cells(row: Effect) -> Line:
-    """Returns a row's gain and verdict, as the cells of a small table."""
-    reach = math.ceil(1000 * row.effect.reach) / 10
-    return {GAIN: flagged(f"{in_hundred(row.effect.value, 1)} ±{reach}", row), "verdict": SHORT_VERDICTS[row.verdict]}

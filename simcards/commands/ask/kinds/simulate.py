@@ -15,11 +15,10 @@ from simcards.players.entrant import Entrant
 from simcards.report.blocks import Block
 from simcards.report.plots import Bar, Chart
 from simcards.report.rows import Row, Tables, grouped
-from simcards.report.showing import WHISKERS, listing, panels, rate_bar, rate_cells, text_table
-from simcards.report.wording import basis, capitalised, percent, rate_span, results_in_words, sizes_of
+from simcards.report.showing import WHISKERS, panels, rate_bar, text_table
+from simcards.report.wording import basis, results_in_words, share_of, share_span, sizes_of, table_of
 from simcards.run.plan import Plan
 from simcards.run.tally import Tally
-from simcards.text import listed
 
 
 class _FixedSeats(Section):
@@ -36,24 +35,21 @@ class SeatsSection(_FixedSeats, EffectSection):
     """Measures the opener's win rate against the mean of the other sides'."""
 
     kind = "seats"
-    caption = "Seat 0 against the other seats"
-    rate_headings = "opener", "others"
+    otherwise = "the other seats"
 
     def read(self, arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]) -> Iterator[Row]:
         [tally] = tallies
         for seating in tally.plan.wanted:
             opener, *others = (tally.win_rate(seating, seat) for seat in range(tally.plan.setup.sides))
             rest, labels = mean(others), (seating[0].label, *SEAT_LABELS)
-            yield self.labelled(effect_row(tally, labels, opener - rest, judge, [opener, rest], [seating]))
+            effect, label = effect_row(tally, labels, opener - rest, judge, [opener, rest], [seating]), labels[0]
+            yield self.labelled(effect, player=label, who=self.opponent_names.get(label, label))
             for seat in seat_rows(tally, seating):
                 yield SectionSeat(**vars(seat), section=self.title)
 
-    def subject_of(self, row: SectionEffect) -> str:
-        return self.subject or "opening the game"
-
-    def figure(self, row: SectionEffect, follows_it: bool) -> str:
+    def _in_two_results(self, row: SectionEffect) -> str:
         verb, result, others = results_in_words(row, row.policy_rate.value, row.baseline_rate.value)
-        return f"{self.table_of(row)}, the opener {verb}s {result} and the others {others}"
+        return f"At {table_of(row)}, among {row.who}, the opener {verb}s {result} and the others {others}."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +84,8 @@ class EndingsSection(_FixedSeats):
                     rate=unusual.rate,
                     games=tally.deals,
                     deals=tally.deals,
+                    who=self.opponent_names.get(seating[0].label, ""),
+                    change_name=self.names.get(change or "", ""),
                 )
 
     def rows(self, tables: Tables) -> list[SectionEnding]:
@@ -97,11 +95,7 @@ class EndingsSection(_FixedSeats):
         return self.rows(tables)[0].policy
 
     def summary(self, tables: Tables) -> str:
-        spans = []
-        for change, own in grouped(self.rows(tables), lambda row: row.change).items():
-            where = f" under {self.names.get(change, change)}" if change else ""
-            spans.append(f"{rate_span(row.rate.value for row in own)} of deals{where}")
-        return f"A {self.game.unusual_end} ends {listed(spans)}"
+        return _how_often(self.rows(tables))
 
     def finding(self, tables: Tables) -> str:
         return f"{self.summary(tables)}."
@@ -109,20 +103,25 @@ class EndingsSection(_FixedSeats):
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
         def bar(row: SectionEnding) -> Bar:
-            return rate_bar(", ".join(filter(None, [row.change or row.rules, row.policy])), row.rate, row)
+            label = ", ".join(filter(None, [_rules_of(row), row.who or row.policy]))
+            return rate_bar(label, row.rate, row)._replace(note=share_of(row.rate.value, "deal"))
 
         rows = endings_of(text.section, tables)
         bars = ending_bars(rows[0].end, panels(rows, bar))
-        yield Chart(name, text.summary, f"With one policy in every seat. {WHISKERS}", basis(rows), bars)
-        title = f"Share of deals that end in a {rows[0].end}"
-        yield listing(title, rows, lambda row: {"policy": row.policy, **rate_cells(row.rate)})
+        yield Chart(name, _how_often(rows), f"With equal players in every seat. {WHISKERS}", basis(rows), bars)
+        yield from cls.brief(text, tables)
 
     @classmethod
     def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
-        rows = endings_of(text.section, tables)
-        shown = [row for row in rows if row.policy == rows[0].policy]
-        lines = []
-        for rules, own in grouped(shown, lambda row: row.rule_change or row.rules).items():
-            rates = {sizes_of([row]): percent(row.rate.value) for row in own}
-            lines.append({f"{own[0].end}s under": rules or "default rules", **rates})
-        yield text_table(capitalised(text.who), lines)
+        rows, lines = endings_of(text.section, tables), []
+        for where, own in grouped(rows, lambda row: ", ".join(filter(None, [_rules_of(row), sizes_of([row])]))).items():
+            lines.append({"": where, **{row.who or row.policy: share_of(row.rate.value, "deal") for row in own}})
+        yield text_table(f"How often a {rows[0].end} ends the deal", lines)
+
+
+def _rules_of(row: SectionEnding) -> str:
+    return row.change_name or row.rule_change or row.rules
+
+
+def _how_often(rows: Sequence[SectionEnding]) -> str:
+    return f"A {rows[0].end} ends {share_span((row.rate.value for row in rows), 'deal')}"

@@ -1,14 +1,16 @@
 """The kinds of section that wrap `sweep`."""
 
+import functools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated
+from typing import Annotated, ClassVar
 
+import numpy as np
 from msgspec import Meta
 
 from simcards.commands.ask.keys import BadKeyError, Text, Texts, TextsByName, blaming
-from simcards.commands.ask.kinds.section import Section, Versions, against, gain_cells, under
+from simcards.commands.ask.kinds.section import Section
 from simcards.commands.ask.rows import (
     SectionBest,
     SectionEffect,
@@ -18,11 +20,12 @@ from simcards.commands.ask.rows import (
     effects_of,
     points_of,
 )
-from simcards.commands.effects import Arms, Effect, effect_row, gain_of, verdicts_by_size
+from simcards.commands.effects import SHORT_VERDICTS, Arms, Effect, effect_row, effects_plan, gain_of
+from simcards.commands.rates import score_of
 from simcards.commands.sweep import (
     CurvePoint,
     Varied,
-    curve_sheet,
+    best_value,
     effect_curves,
     no_value_helps,
     rate_curves,
@@ -36,10 +39,12 @@ from simcards.core.game import Setup
 from simcards.core.verdicts import Judge
 from simcards.players.entrant import Entrant
 from simcards.report.blocks import Block
+from simcards.report.measure import Measure
+from simcards.report.plots import Lines
 from simcards.report.rows import Row, Tables, by_size, distinct, grouped, sizes_default_first
 from simcards.report.showing import Line, grid, listing, plus_minus, text_table
-from simcards.report.wording import capitalised, gain_unit, in_hundred, sentence, sizes_of
-from simcards.run.plan import Plan
+from simcards.report.wording import GAINED, capitalised, in_hundred, sentence, sizes_of
+from simcards.run.plan import Plan, among
 from simcards.run.tally import Tally
 from simcards.text import listed, plural, spell
 
@@ -79,9 +84,13 @@ class SweepSection(Section):
                 best, effect = _confirmed_best(tally, own, judge)
                 yield SectionBest(**vars(effect), section=self.title, parameter=name, value=best.policy.values[name])
 
-    def advice_for(self, best: SectionBest) -> str:
-        """Returns the file's advice, with the best value filled in."""
-        return self.advice.replace("{value}", spell(best.value))
+    def lead(self, tables: Tables) -> list[str]:
+        helping = [row for row in bests_of(self.title, tables) if row.verdict == "helps" and self.advice]
+        advice = [
+            sentence(f"with {sizes_of(own)}, {self.advice.replace('{value}', spell(own[0].value))}")
+            for own in sizes_default_first(helping)
+        ]
+        return [*super().lead(tables), *advice]
 
     def summary(self, tables: Tables) -> str:
         helping = [row for row in bests_of(self.title, tables) if row.verdict == "helps"]
@@ -91,24 +100,7 @@ class SweepSection(Section):
         return f"With {sizes_of([best])}, {self._named(best)} does best: on fresh deals, {gain_of([best])}"
 
     def finding(self, tables: Tables) -> str:
-        return " ".join(each for curve in _curves(self.title, tables) for each in self._sentences(curve, tables))
-
-    def _sentences(self, curve: Sequence[SectionEffect], tables: Tables) -> Iterator[str]:
-        first = curve[0]
-        bests = [row for row in bests_of(self.title, tables) if (row.rules, row.field) == (first.rules, first.field)]
-        clauses = [
-            f"with {sizes_of([row])} {self._named(row)} does best ({gain_of([row])})"
-            for row in bests
-            if row.verdict == "helps"
-        ]
-        flat: Sequence[Effect] = [row for row in bests if row.verdict != "helps"] if bests else curve
-        if flat:
-            clauses.append(f"with {sizes_of(flat)} no value clearly improves on {first.baseline}")
-        yield sentence(f"{against(curve)}{under(first)}, {'; '.join(clauses)}")
-        worst = min(curve, key=lambda row: row.effect.value)
-        if worst.verdict == "hurts":
-            alike = [row for row in curve if row.value == worst.value]
-            yield f"The worst is {self._named(worst)}, which {verdicts_by_size(alike)}."
+        return f"{self.summary(tables)}."
 
     def _named(self, row: Varied) -> str:
         name = self.names.get(spell(row.value))
@@ -116,7 +108,8 @@ class SweepSection(Section):
 
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
-        yield effect_curves(name, text.summary, text.axis, effects_of(text.section, tables))
+        rows = effects_of(text.section, tables)
+        yield effect_curves(name, best_value(rows), text.axis, rows)
         yield from map(_gains_sheet, _curves(text.section, tables))
         if bests := bests_of(text.section, tables):
             title = "The value that did best on half of the deals, and its gain on the other half"
@@ -158,8 +151,7 @@ def _gains_sheet(curve: Sequence[SectionEffect]) -> Block:
     first = curve[0]
     rules = f" ({first.rules})" if first.rules else ""
     return grid(
-        f"The gain of {first.parameter} by table size (columns), as {gain_unit(curve)} than {first.baseline}, "
-        f"against {first.field}{rules}",
+        f"{capitalised(GAINED)} over {first.baseline}, by table size (columns), against {first.field}{rules}",
         str(first.parameter),
         curve,
         lambda row: (spell(row.value), row.players),
@@ -168,22 +160,97 @@ def _gains_sheet(curve: Sequence[SectionEffect]) -> Block:
 
 
 def _best_cells(best: SectionBest) -> Line:
-    return {f"best {best.parameter}": spell(best.value), **gain_cells(best)}
+    gain = plus_minus(Measure(best.effect.value, best.verdict_low, best.verdict_high), best, in_hundred)
+    return {f"best {best.parameter}": spell(best.value), GAINED: gain, "verdict": SHORT_VERDICTS[best.verdict]}
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuleSweepSection(Section):
-    """Measures a policy's win rate under each value of a rule, and names the first at which it reaches a goal."""
+class _CurveSection(Section):
+    """A kind of section that names the first point of a curve at which a policy surely reaches a goal."""
 
-    kind = "rule-sweep"
     watched = SectionPoint
+    feat: ClassVar[str] = "win"
+    y_axis: ClassVar[str] = ""  # if its figures are no win rates
 
-    vary_rule: Text
     fields: Texts = field()  # required
     axis: Text = ""
-    names: TextsByName = field(default_factory=dict)
     goal: Annotated[float, Meta(gt=0, lt=1, description="a win rate between 0 and 1, such as 0.75")] = 0.75
     noun: Text = "game"
+
+    def count_verdicts(self, arms: Sequence[Arms], setup: Setup) -> int:
+        return 0
+
+    def point(self, row: CurvePoint, name: str) -> SectionPoint:
+        """Returns a point of a curve as a row of this section."""
+        point = SectionPoint(**vars(row), section=self.title, name=name, goal=self.goal)
+        return replace(point, player=row.policy, who=self.player, opponents=self.opponent_names.get(row.field, ""))
+
+    def rows(self, tables: Tables) -> list[SectionPoint]:
+        return points_of(self.title, tables)
+
+    def first_field(self, tables: Tables) -> str:
+        return self.rows(tables)[0].field
+
+    def lead(self, tables: Tables) -> list[str]:
+        _, *others = _by_field(self.title, tables)
+        more = [sentence(f"against {self.name_of(own[0].field)}, it takes {_needs(own)}") for own in others]
+        return [f"{self.summary(tables)}.", *more]
+
+    def summary(self, tables: Tables) -> str:
+        return self._claim(_by_field(self.title, tables)[0], self.noun)
+
+    def finding(self, tables: Tables) -> str:
+        return " ".join(self.lead(tables))
+
+    @classmethod
+    def _claim(cls, rows: Sequence[SectionPoint], noun: str = "time") -> str:
+        first = rows[0]
+        goal = f"{cls.feat} {plural(round(100 * first.goal), noun)} in 100"
+        return f"To {goal} against {_opponents(first)}, {first.who or first.policy} needs {_needs(rows)}"
+
+    @classmethod
+    def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
+        curves = _by_field(text.section, tables)
+        rows = [replace(row, field=_opponents(row)) for own in curves for row in own]
+        chart = rate_curves(
+            name, cls._claim(curves[0]), text.axis, rows, distinct(row.name for row in rows), rows[0].goal
+        )
+        if cls.y_axis and isinstance(chart.plot, Lines):
+            chart = replace(chart, plot=replace(chart.plot, y_axis=cls.y_axis), title_if_lost="")
+        yield chart
+        for own in curves:
+            yield grid(
+                f"{cls._caption(own)}, by table size (columns)",
+                "",
+                own,
+                lambda row: (row.name, row.players),
+                lambda row: plus_minus(row.win_rate, row),
+            )
+
+    @classmethod
+    def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
+        rows = _by_field(text.section, tables)[0]
+        values = distinct(row.value for row in rows)
+        shown = values[:: math.ceil(len(values) / _MOST_COLUMNS)]
+        lines = []
+        for size, own in by_size(rows).items():
+            rates = {row.name: f"{row.win_rate.value:.0%}" for row in own if row.value in shown}
+            lines.append({"": f"{size} players", **rates})
+        yield text_table(cls._caption(rows), lines)
+
+    @classmethod
+    def _caption(cls, rows: Sequence[SectionPoint]) -> str:
+        return f"The chance that {rows[0].who or rows[0].policy} has to {cls.feat}, against {_opponents(rows[0])}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleSweepSection(_CurveSection):
+    """Measures a policy's win rate under each value of a rule."""
+
+    kind = "rule-sweep"
+
+    vary_rule: Text
+    names: TextsByName = field(default_factory=dict)
 
     def validate(self) -> None:
         with blaming("vary_rule"):
@@ -202,9 +269,6 @@ class RuleSweepSection(Section):
         rules_set = [find_rule(self.game, each) for each in (*self.game.variant_rules(self.variants), *self.rules)]
         return [f"{name} is both set and varied"] if find_rule(self.game, name) in rules_set else []
 
-    def count_verdicts(self, arms: Sequence[Arms], setup: Setup) -> int:
-        return 0
-
     def plans(self, arms: Sequence[Arms], setup: Setup, games: int, seed: int) -> list[Plan]:
         name, values = read_rule_values(self.game, self.vary_rule)
         return rule_plans(arms[0].policy, [each.field for each in arms], name, values, setup, games, seed)
@@ -212,7 +276,7 @@ class RuleSweepSection(Section):
     def read(self, arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]) -> Iterator[Row]:
         name, _ = read_rule_values(self.game, self.vary_rule)
         for row in rule_curve(arms[0].policy, [each.field for each in arms], name, tallies):
-            yield SectionPoint(**vars(row), section=self.title, name=self._value_in_words(row), goal=self.goal)
+            yield self.point(row, self._value_in_words(row))
 
     def _value_in_words(self, row: CurvePoint) -> str:
         """Returns the file's name for a row's value, or else one such as "3 deals" for deals:3."""
@@ -221,59 +285,67 @@ class RuleSweepSection(Section):
         word, _, number = spell(row.value).partition(":")
         return plural(int(number), word.removesuffix("s")) if number else f"{row.parameter}={word}"
 
-    def rows(self, tables: Tables) -> list[SectionPoint]:
-        return points_of(self.title, tables)
 
-    def first_field(self, tables: Tables) -> str:
-        return self.rows(tables)[0].field
+@dataclass(frozen=True, kw_only=True)
+class EveningSection(_CurveSection):
+    """Works out from single games how often a policy ends an evening of them ahead of any one opponent."""
 
-    def lead(self, tables: Tables) -> list[Versions]:
-        first, *others = _by_field(self.title, tables)
-        more = [sentence(f"against {self.name_of(own[0].field)}, {self._needs(own)}") for own in others]
-        return [[sentence(self._claim(first))], *([each, ""] for each in more)]
+    kind = "evening"
+    feat, y_axis = "beat a given opponent", "evenings ahead of a given opponent (%)"
 
-    def summary(self, tables: Tables) -> str:
-        return capitalised(self._claim(_by_field(self.title, tables)[0]))
+    lengths: Annotated[
+        tuple[Annotated[int, Meta(ge=1, le=1_000)], ...],
+        Meta(min_length=1, max_length=20, description="up to 20 numbers of games from 1 to 1,000, as [1, 5, 10]"),
+    ] = field()  # required
+    noun: Text = "evening"
 
-    def finding(self, tables: Tables) -> str:
-        return " ".join(sentence(self._claim(rows)) for rows in _by_field(self.title, tables))
+    def validate(self) -> None:
+        if len(self.policies) > 1 or len(self.variants) > 1:
+            raise BadKeyError("policies", "an evening section takes one policy and one variant. Give each other one.")
 
-    def _claim(self, rows: Sequence[SectionPoint]) -> str:
-        goal = f"win {plural(round(100 * self.goal), self.noun)} in 100 against {self.name_of(rows[0].field)}"
-        return f"{self._needs(rows)} for {self.player or rows[0].policy} to {goal}"
+    def plans(self, arms: Sequence[Arms], setup: Setup, games: int, seed: int) -> list[Plan]:
+        return [effects_plan(setup, [arms[0].policy], [each.field for each in arms], games, seed)]
 
-    def _needs(self, rows: Sequence[SectionPoint]) -> str:
-        needs = {size: self._need(own) for size, own in by_size(rows).items()}
-        alike = grouped(rows, lambda row: needs[row.players])
-        return f"it takes {listed(f'{need} with {sizes_of(own)}' for need, own in alike.items())}"
+    def read(self, arms: Sequence[Arms], judge: Judge, tallies: Sequence[Tally]) -> Iterator[Row]:
+        [tally], setup = tallies, tallies[0].plan.setup
+        for policy, _, opponent in arms:
+            score = score_of(tally, among(setup, policy, opponent))
+            for length in sorted(set(self.lengths)):
+                chance = Measure(*(chance_ahead(setup, each, length) for each in score.win_rate))
+                row = CurvePoint(setup, "games", length, policy.label, opponent.label, chance, 0.5, *score[2:])
+                yield self.point(row, plural(length, "game"))
 
-    def _need(self, curve: Sequence[SectionPoint]) -> str:
-        """Returns the first value whose whole interval is at the goal, hedged if another is too close to call."""
-        sure = next((row for row in curve if row.win_rate.low >= self.goal), None)
-        possible = next((row for row in curve if row.win_rate.high >= self.goal), None)
-        if possible is None:
-            return f"more than {curve[-1].name}"
-        if sure is None:
-            return f"at least {possible.name}"
-        return sure.name if sure is possible else f"at most {sure.name}"
 
-    @classmethod
-    def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
-        rows = points_of(text.section, tables)
-        yield rate_curves(name, text.summary, text.axis, rows, distinct(row.name for row in rows), rows[0].goal)
-        for own in _by_field(text.section, tables):
-            yield curve_sheet(f"Win rate of {own[0].policy}", own)
+def chance_ahead(setup: Setup, win_rate: float, games: int) -> float:
+    """Returns the chance of leading one of the other sides after so many games. A tie counts half.
 
-    @classmethod
-    def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
-        rows = _by_field(text.section, tables)[0]
-        values = distinct(row.value for row in rows)
-        shown = values[:: math.ceil(len(values) / _MOST_COLUMNS)]
-        lines = []
-        for size, own in by_size(rows).items():
-            rates = {row.name: f"{100 * row.win_rate.value:.0f}% won" for row in own if row.value in shown}
-            lines.append({"players": str(size), **rates})
-        yield text_table(capitalised(text.who), lines)
+    Each game singles out one side, as its loser or as its winner, and the other sides are equally good.
+    """
+    own = 1 - win_rate if setup.game.counts_losses else win_rate
+    theirs = (1 - own) / (setup.sides - 1)
+    up, down = (theirs, own) if setup.game.counts_losses else (own, theirs)
+    by_lead = functools.reduce(np.convolve, [np.array([down, 1 - up - down, up])] * games)
+    return float(by_lead[games + 1 :].sum() + by_lead[games] / 2)
+
+
+def _opponents(row: SectionPoint) -> str:
+    return row.opponents or row.field
+
+
+def _needs(rows: Sequence[SectionPoint]) -> str:
+    needs = {size: _need(own) for size, own in by_size(rows).items()}
+    return listed(f"{need} with {sizes_of(own)}" for need, own in grouped(rows, lambda row: needs[row.players]).items())
+
+
+def _need(curve: Sequence[SectionPoint]) -> str:
+    """Returns the first value whose whole interval is at the goal, hedged if another is too close to call."""
+    sure = next((row for row in curve if row.win_rate.low >= row.goal), None)
+    possible = next((row for row in curve if row.win_rate.high >= row.goal), None)
+    if possible is None:
+        return f"more than {curve[-1].name}"
+    if sure is None:
+        return f"at least {possible.name}"
+    return sure.name if sure is possible else f"at most {sure.name}"
 
 
 def _by_field(section: str, tables: Tables) -> list[list[SectionPoint]]:

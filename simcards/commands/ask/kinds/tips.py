@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from simcards.commands.ask.keys import BadKeyError, Texts
-from simcards.commands.ask.kinds.section import GAIN, Section, Versions, gain_cells
+from simcards.commands.ask.kinds.section import Section
 from simcards.commands.ask.rows import SectionEffect, SectionText, Tip, effects_of, tips_of
 from simcards.commands.compare import comparison_rows
 from simcards.commands.effects import DOTS, Arms, Effect, effect_dot
@@ -15,13 +15,13 @@ from simcards.players.strategy import obeying, written_out
 from simcards.report.blocks import Block, TextTable
 from simcards.report.plots import Chart, Dots
 from simcards.report.rows import Row, Tables, by_size, grouped, sizes_default_first
-from simcards.report.showing import flagged, named_by_size, text_table
+from simcards.report.showing import flagged, named_by_size, plus_minus, text_table
 from simcards.report.wording import (
+    GAINED,
     as_counted,
     basis,
     capitalised,
     counts_losses,
-    gain_unit,
     in_hundred,
     sentence,
     sizes_of,
@@ -74,15 +74,15 @@ class TipsSection(Section):
     def who(self, tables: Tables) -> str:
         return f"with {sizes_of(_main_effects(self.title, tables))}, {super().who(tables)}"
 
-    def lead(self, tables: Tables) -> list[Versions]:
+    def lead(self, tables: Tables) -> list[str]:
         rows = _main_effects(self.title, tables)
         first = f"With {sizes_of(rows)}, no rule clearly helps."
         if tips := _tips_at(rows[0].players, self.title, tables):
             best = max(tips, key=lambda tip: tip.effect.value)
             first = f"With {sizes_of(rows)}, above all: {uncapitalised(best.tip).rstrip('.')}."
             if hurt := _hurts_against(best, tables):
-                first += f" But that hurts against {listed(map(self.name_of, hurt))}."
-        return [[first], [sentence(f"with all these rules, {self._results(rows)}"), ""]]
+                first += f" But that hurts against {listed(hurt)}."
+        return [first, sentence(f"with all these rules, {self._results(rows)}")]
 
     def summary(self, tables: Tables) -> str:
         return self._how_it_fares(_main_effects(self.title, tables))
@@ -122,7 +122,7 @@ class TipsSection(Section):
                 {"rule": _qualified(tip, tables), "gain": flagged(in_hundred(tip.effect.value, 1), tip)} for tip in rows
             ]
             order = ". Earlier rules prevail" * _is_a_sentence(rows[0].parameter)
-            yield text_table(f"{capitalised(text.who)}, in 100 games{order}", lines, rows)
+            yield text_table(f"{capitalised(GAINED)} {text.who}{order}", lines, rows)
 
 
 def _without_each(entrant: Entrant, setup: Setup) -> dict[str, Entrant]:
@@ -161,7 +161,7 @@ def _tips_at(players: int, section: str, tables: Tables) -> list[Tip]:
 
 def _hurts_against(tip: Tip, tables: Tables) -> list[str]:
     return [
-        row.field
+        row.opponents or row.field
         for row in effects_of(tip.section, tables)
         if row.players == tip.players and row.parameter == tip.parameter and row.verdict == "hurts"
     ]
@@ -172,19 +172,23 @@ def _qualified(tip: Tip, tables: Tables) -> str:
     return f"{tip.tip} (Hurts against {listed(hurt)}.)" if hurt else tip.tip
 
 
+def _against(row: SectionEffect) -> str:
+    return f"against {row.opponents or row.field}"
+
+
 def _chart(name: str, rows: Sequence[SectionEffect]) -> Chart:
     by_switch = grouped(rows, lambda row: str(row.parameter).replace("_", " "))
-    dots = {switch: [effect_dot(f"against {row.field}", row) for row in own] for switch, own in by_switch.items()}
+    dots = {switch: [effect_dot(_against(row), row) for row in own] for switch, own in by_switch.items()}
     title = f"What each rule gains with {sizes_of(rows)}"
     subtitle = f"Each gain is over following all the other rules. {DOTS}"
-    return Chart(name, title, subtitle, basis(rows), Dots(gain_unit(rows), dots))
+    return Chart(name, title, subtitle, basis(rows), Dots(GAINED, dots))
 
 
 def _text_table(rows: Sequence[SectionEffect], words: Mapping[str, str]) -> TextTable:
     lines = []
     for switch, own in grouped(rows, lambda row: str(row.parameter)).items():
-        gains = {f"against {row.field}": gain_cells(row)[GAIN] for row in own}
+        gains = {_against(row): plus_minus(row.effect, row, in_hundred) for row in own}
         named = {} if _is_a_sentence(switch) else {"switch": switch}
         lines.append({**named, "rule": words.get(switch, "(not a tip at this table)"), **gains})
-    title = f"The gain of each rule with {sizes_of(rows)}, as {gain_unit(rows)}"
+    title = f"{capitalised(GAINED)} by each rule, with {sizes_of(rows)}"
     return text_table(title, lines, rows)
