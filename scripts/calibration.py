@@ -133,7 +133,7 @@ def errors(setup: Setup, games: int) -> Iterator[Row]:
                 real = real_chance(table, move, PLAYOUTS, derive(key, -1))
                 for index, way in enumerate(ways.values()):
                     sums[index, number, third] += (
-                        playouts.chances(way(table, key), [move], PLAYOUTS, key)[0].value - real
+                        playouts.weigh(way(table, key), [move], PLAYOUTS, key)[0].chance.value - real
                     )
                 counts[number, third] += 1
             table.play(move)

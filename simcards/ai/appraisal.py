@@ -6,8 +6,9 @@ from simcards.ai.beliefs import Piles
 from simcards.core.game import PLAYING, BaseState, BaseView, Engine
 from simcards.core.relay import GAME_OVER, MOVED, Relay, tell
 from simcards.core.streams import Rng, derive, restart, seat_key
-from simcards.core.turns import Lineup, TurnContext
+from simcards.core.turns import Lineup, TurnContext, choose
 from simcards.jit.addresses import FAILED, call_at, read_values
+from simcards.jit.bits import each_bit, lowest_index
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
 # Filled in for each game by `specialised`.
@@ -19,6 +20,10 @@ STATE_SIZE: int
 view_example: tuple[BaseView]
 believe: Callable[[BaseView, Rng, Piles, int, BaseState], None]
 outlook: Callable[[BaseState, int], int]
+is_answered: Callable[[BaseState, BaseState], bool]
+facts: Callable[[BaseState, int, BaseState, BaseState], int]
+
+MOST_FACTS = 16
 
 
 class PlayoutBatch(Struct):
@@ -39,10 +44,19 @@ class PlayoutBatch(Struct):
 
 
 def play_batch(
-    state: BaseState, batch: PlayoutBatch, lineup: Lineup, context: TurnContext, moves: Words, totals: Words
+    state: BaseState,
+    batch: PlayoutBatch,
+    lineup: Lineup,
+    context: TurnContext,
+    moves: Words,
+    totals: Words,
+    sums: Words,
 ) -> int:
-    """Adds each move's outlooks to `totals`. Every move is tried on the same deals, with the same luck."""
-    start, rng, piles = scratch(State), scratch(Rng), scratch(Piles)
+    """Adds each move's outlooks to `totals`. Every move is tried on the same deals, with the same luck.
+
+    `sums` has two for each move and fact: the playouts in which it held, and their outlooks.
+    """
+    start, soon, rng, piles = scratch(State), scratch(State), scratch(Rng), scratch(Piles)
     for number in range(batch.first, batch.end):
         batch.number, key = number, derive(batch.key, number)
         restart(rng, derive(key, 0))
@@ -53,22 +67,46 @@ def play_batch(
             copy_into(state, start)
             for seat in range(state.players):
                 context.streams[seat] = seat_key(key, seat)
-            if _play_on(state, moves[index], batch, lineup, context) == FAILED:
+            if _play_replies(start, state, moves[index], batch, lineup, context) == FAILED:
                 return FAILED
-            totals[number % batch.groups * batch.moves + index] += outlook(state, start.seat)
+            copy_into(soon, state)
+            while state.end == PLAYING:
+                if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED:
+                    return FAILED
+            result = outlook(state, start.seat)
+            totals[number % batch.groups * batch.moves + index] += result
+            for bit in each_bit(facts(start, moves[index], soon, state)):
+                at = 2 * (index * MOST_FACTS + lowest_index(bit))
+                sums[at] += 1
+                sums[at + 1] += result
     return 0
 
 
-def _play_on(state: BaseState, move: int, batch: PlayoutBatch, lineup: Lineup, context: TurnContext) -> int:
-    mover = state.seat
+def _play_replies(
+    start: BaseState, state: BaseState, move: int, batch: PlayoutBatch, lineup: Lineup, context: TurnContext
+) -> int:
+    """Makes the move, and then one move at a time until it is answered."""
     engine.step(state, move)
     news = MOVED if state.end == PLAYING else GAME_OVER
-    if (
-        batch.is_relayed
-        and tell(struct_at(Relay, state, STATE_SIZE), mover, move, is_trick_over(state), news) == FAILED
-    ):
+    relay = struct_at(Relay, state, STATE_SIZE)
+    if batch.is_relayed and tell(relay, start.seat, move, is_trick_over(state), news) == FAILED:
         return FAILED
-    while state.end == PLAYING:
-        if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED:
+    while state.end == PLAYING and not is_answered(start, state):
+        if batch.is_relayed:  # a relay never makes more than one
+            reply = call_at(lineup.entries[state.seat], state, lineup, context)
+        else:
+            reply = choose(state, lineup, context)
+        if reply == FAILED:
             return FAILED
+        if not batch.is_relayed:
+            engine.step(state, reply)
+    return 0
+
+
+def answered_at_once(start: BaseState, state: BaseState) -> bool:
+    """Stands in for `is_answered` in a game that tells no facts."""
+    return True
+
+
+def no_facts(start: BaseState, move: int, soon: BaseState, end: BaseState) -> int:
     return 0

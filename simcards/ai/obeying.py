@@ -282,10 +282,8 @@ class Obedience:
 
         return narrow
 
-    def deciding(self, view: Any, own: int, played: int, address: int) -> int | None:
-        """Returns the index of the first sentence that the played move obeys and the base's own doesn't."""
-        allowed = Allowed()
-        if not self.overrules(view, own, address, allowed):
-            return None
-        gained = self._obedience(view, played, allowed) & ~self._obedience(view, own, allowed)
+    def favouring(self, view: Any, one: int, other: int, address: int) -> int:
+        """Returns the index of the first sentence that one move obeys and the other doesn't, or one beyond them all."""
+        allowed = Allowed(address=address, applying=self._applying(view, other, address))
+        gained = self._obedience(view, one, allowed) & ~self._obedience(view, other, allowed)
         return _FIRST_BIT.bit_length() - gained.bit_length()

@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Annotated, Any, NamedTuple, Unpack, get_args, get_origin, get_type_hints
 
 import typer
@@ -12,7 +13,10 @@ from typer.core import TyperArgument, TyperCommand, TyperOption
 from simcards.cli import terminal
 from simcards.core.arguments import Argument, MoreOptions, Option, joined
 from simcards.errors import InputError
+from simcards.games import NAMES
 from simcards.report.result import Result
+
+_LISTS = ("CARDS", "SEAT=CARDS", "N,N")  # the options with these values take them unquoted too
 
 
 def command_for(name: str, summary: str, function: Callable[..., Any]) -> Any:
@@ -131,6 +135,7 @@ class _Command(TyperCommand):
     """A command that refuses a repeated option, and whose help names no Python types."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        args = list(self._with_lists_joined(args))
         # The parser would silently keep only the last value of an option that doesn't add up.
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option, times in Counter(given).items():
@@ -138,6 +143,17 @@ class _Command(TyperCommand):
                 flag = max(option.opts, key=len)
                 raise InputError(f"{flag} is given {times} times, and doesn't add up. Give it once.")
         return super().parse_args(ctx, args)
+
+    def _with_lists_joined(self, args: list[str]) -> Iterator[str]:
+        """Yields the arguments as if the cards or numbers after an option had been quoted."""
+        flags = {flag for each in self.params if each.metavar in _LISTS for flag in each.opts}
+        rest = list(args)
+        while rest:
+            yield (word := rest.pop(0))
+            if word in flags and rest:
+                more = list(takewhile(lambda each: each[:1] != "-" and each.lower() not in NAMES, rest[1:]))
+                yield " ".join([rest[0], *more])
+                del rest[: 1 + len(more)]
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [piece.strip("{}") for piece in super().collect_usage_pieces(ctx)]

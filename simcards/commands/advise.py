@@ -4,15 +4,16 @@ import functools
 import inspect
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 
 from simcards import cards
 from simcards.commands import options as o
+from simcards.commands.reasons import if_decided, why_better
 from simcards.core import inputs
 from simcards.core.arguments import MoreOptions, Option
 from simcards.core.dialogue import TypedPosition
@@ -20,7 +21,7 @@ from simcards.core.estimate import ALPHA, Estimate
 from simcards.core.game import BaseView, Setup, SomeGame, Variant
 from simcards.core.inputs import Count, Players, Rules
 from simcards.core.policy import Policy
-from simcards.core.positions import Cards, Draw, plausibly
+from simcards.core.positions import Cards, Draw, plausibly, read_size
 from simcards.core.streams import DEFAULT_SEED, Rng, game_key
 from simcards.errors import InputError
 from simcards.games import all_games, dialogue_of, find_game, has_module, lookahead_of
@@ -36,15 +37,16 @@ from simcards.report.rows import SetupRow, Tables, grouped
 from simcards.report.showing import Line, interval, text_table
 from simcards.report.wording import capitalised, fitting
 from simcards.run.executors import interruptibly
-from simcards.run.playouts import Playouts, Position, imagined_state, is_a_sure_win, solve
+from simcards.run.playouts import Playouts, Position, Weighed, imagined_state, is_a_sure_win, solve
 from simcards.run.run import Jobs, MoveTimeout, Run
+from simcards.table.console import ask_for_position
 from simcards.text import listed, notices, plural
 
 _MAX_PLAYOUTS = 100_000  # each has a view of its own
 _MOST_MOVES = 40  # of more, only a shortlist is weighed
 # By default the moves share about so many playouts, which `master` takes half a second over.
 _BUDGET, _FEWEST, _MOST = 16_000, 500, 4_000
-_SLOW_PLAYOUTS = 200
+_SLOW_PLAYOUTS, _EXPLAINING_PLAYOUTS = 200, 200
 _SAMENESS_TRIES, _SAMPLED_VIEWS = 200, 16
 # As a two-sided level, so if all moves are equal, luck overrules the network's own choice at most one time in ten.
 _OVERRULING = 0.2
@@ -64,7 +66,7 @@ def _position_parameters(game: SomeGame) -> list[inspect.Parameter]:
 
 def advise(
     game: o.Game,
-    hand: Annotated[Cards, Option("CARDS", 'Yours, such as "QS 3S 10h".')],
+    hand: Annotated[Cards | None, Option("CARDS", "Yours, such as QS 3S 10h. Without it, you are asked.")] = None,
     *,
     field: o.PlayingOn = None,
     own: o.Own = None,
@@ -81,7 +83,10 @@ def advise(
     found, seed = find_game(game), inputs.read_seed(seed)
     count = None if playouts is None else inputs.read_count(playouts, "--playouts", 10, _MAX_PLAYOUTS)
     setup = one_table(found, players, rules, variant)
-    typed = _read_position(setup, hand, None if players is None else setup.players, position)
+    given = {"hand": hand, "players": players and setup.players, **position}
+    if hand is None:
+        given = ask_for_position(dialogue_of(found).QUESTIONS, given, functools.partial(_read_position, setup))
+    typed = _read_position(setup, given)
     setup = found.setup(typed.fill(plausibly()).players, setup.rules)
     with Run({"jobs": jobs, "move_timeout": move_timeout}) as run:
         playing = playing_on(found, field, own, run)
@@ -115,10 +120,11 @@ def _master(game: SomeGame) -> Policy | None:
     return next((policy for policy in game.policies if policy.name == "master"), None)
 
 
-def _read_position(setup: Setup, hand: Cards, players: int | None, options: dict[str, object]) -> TypedPosition:
+def _read_position(setup: Setup, options: Mapping[str, Any]) -> TypedPosition:
     """Returns the position that the game's own options describe, and refuses another game's options."""
     read = dialogue_of(setup.game).read_position
     given = {name: each for name, each in options.items() if each is not None}
+    hand, players = given.pop("hand"), read_size(given.pop("players", None))
     known = [each.name for each in _position_parameters(setup.game)]
     if wrong := [name for name in given if name not in known]:
         flags = [f"--{name.replace('_', '-')}" for name in (wrong[0], *known)]
@@ -182,31 +188,51 @@ class Adviser:
             for move in moves
         ]
         is_exact = not is_guessed and self._is_solvable(view, position)
+        weighed: list[Weighed] = []
         if is_exact:
             shares, playouts = solve(game, view, moves), 0
             figures = [(Measure(share, share, share), share == max(shares)) for share in shares]
             advised = shares.index(max(shares))
         else:
             playouts = playouts or self._usual_playouts(len(moves))
-            chances = self.playouts.chances(position, moves, playouts, key, self.threads)
+            weighed = self.playouts.weigh(position, moves, playouts, key, self.threads)
+            chances = [each.chance for each in weighed]
             figures = list(zip(map(Measure.of_rate, chances), _could_be_best(chances), strict=True))
             advised = _clearly_best(chances, self._favourite(views, moves))
         if any(is_sure):  # which has no luck in it
             advised, figures = is_sure.index(True), [(chance, chance.value == 1) for chance, _ in figures]
         order = sorted(range(len(moves)), key=lambda index: (index != advised, -figures[index][0].value))
+        rows = [
+            Advice(self.setup, cards.show(move), self.dialogue.name_move(view, move), *figure, is_exact, playouts, sure)
+            for move, figure, sure in zip(moves, figures, is_sure, strict=True)
+        ]
+        weighed = weighed or self.for_reasons(position, moves, key)
+        whys = self._whys(view, [rows[index] for index in order], [weighed[index] for index in order if weighed])
         return [
-            Advice(
-                self.setup,
-                cards.show(move),
-                self.dialogue.name_move(view, move),
-                *figures[index],
-                is_exact,
-                playouts,
-                is_sure[index],
-            )
-            for index in order
+            replace(rows[index], move=cards.show(move), why=why)
+            for index, why in zip(order, whys, strict=True)
             for move in alike[index]
         ]
+
+    def for_reasons(self, position: Position, moves: Sequence[int], key: int) -> list[Weighed]:
+        """Returns a few playouts to explain a solved ending with, or none if those would be slow."""
+        is_quick = self._is_a_network(self.field) and self._is_a_network(self.own)
+        return self.playouts.weigh(position, moves, _EXPLAINING_PLAYOUTS, key) if is_quick and moves[1:] else []
+
+    def _whys(self, view: BaseView, rows: Sequence["Advice"], weighed: Sequence[Weighed]) -> list[str]:
+        """Returns how the first move differs from each other one. Its own reason is that for the second."""
+        best, *others = rows
+        if not others or (decided := if_decided(*_ends(rows))):
+            return [decided if others else "There is no other move."] * len(rows)
+
+        def why(index: int, row: Advice) -> str:
+            if row.could_be_best or row.chance.value > best.chance.value:
+                return f"It is {'a' if row.exact else 'a near'} tie whether you {best.action} or {row.action}."
+            told = why_better(self.setup, view, weighed[0], weighed[index]) if weighed else ""
+            return told or f"Against perfect play, it is better to {best.action} than to {row.action}."
+
+        whys = [why(index, row) for index, row in enumerate(others, 1)]
+        return ["It wins the game at once." if best.sure_win else whys[0], *whys]
 
     def one_of_a_kind(self, rows: Sequence["Advice"]) -> list["Advice"]:
         """Returns the first row of each kind of move."""
@@ -217,6 +243,11 @@ class Adviser:
     def verdict(self, rows: Sequence["Advice"]) -> str:
         """Returns the advice in a sentence or two, from the rows that `rank` gave."""
         return _verdict(self.one_of_a_kind(rows))
+
+    def reason(self, rows: Sequence["Advice"]) -> list[str]:
+        """Returns why the advised move beats the next that is clearly worse, unless the verdict has said it all."""
+        is_plain = rows[0].sure_win or if_decided(*_ends(rows))
+        return [] if is_plain else [row.why for row in self.one_of_a_kind(rows)[1:] if not row.could_be_best][:1]
 
     def _favourite(self, views: Sequence[BaseView], moves: Sequence[int]) -> int | None:
         """Returns the index of the move that the mover's network makes most often, if it is played by one."""
@@ -292,16 +323,18 @@ def _advise_on(adviser: Adviser, position: TypedPosition, playouts: int | None, 
     if adviser.has_too_many_moves(view):
         which = "that master considers" if _master(adviser.setup.game) else "likeliest"
         shortlisted.append(f"Of many legal moves, these are the {len(rows)} {which}.")
+    table = [" ".join(position.table)] if position.table else []
     assumed = [f"Assumed: {'; '.join(position.assumed)}."] if position.assumed else []
+    dialogue = adviser.dialogue
     return Findings(
         study="advise",
-        title=f"{adviser.setup.game.title}: hand {cards.show(view.hand)}, {adviser.dialogue.name_position(view)}",
+        title=f"{adviser.setup.game.title}: hand {dialogue.name_cards(view.hand)}, {dialogue.name_position(view)}",
         seed=seed,
-        games=rows[0].playouts * len({adviser.dialogue.likeness(cards.parse(row.move)) for row in rows}),
+        games=rows[0].playouts * len({dialogue.likeness(cards.parse(row.move)) for row in rows}),
         command="",
         tables=Tables(rows),
         lead=f"{adviser.verdict(rows)} {position.caveat}".strip(),
-        details=[*assumed, " ".join([how, *shortlisted])],
+        details=[*adviser.reason(rows), *table, *assumed, " ".join([how, *shortlisted])],
         method=[how],
     )
 
@@ -325,6 +358,7 @@ class Advice(SetupRow):
     exact: bool
     playouts: int
     sure_win: bool = False  # it wins the game at once
+    why: str = ""  # how the advised move differs from it, or for that move from the next
 
     @property
     def line(self) -> Line:
@@ -334,8 +368,14 @@ class Advice(SetupRow):
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        rows = [first for first, *_ in grouped(rows, lambda row: row.action).values()]
         title = f"The best {_MOST_SHOWN} of {len(rows)} moves" if rows[_MOST_SHOWN:] else ""
         yield text_table(title, [row.line for row in rows[:_MOST_SHOWN]])
+
+
+def _ends(rows: Sequence[Advice]) -> tuple[float, float]:
+    """Returns the highest chance and the lowest."""
+    return max(row.chance.value for row in rows), min(row.chance.value for row in rows)
 
 
 def _verdict(rows: Sequence[Advice]) -> str:
@@ -354,6 +394,8 @@ def _verdict(rows: Sequence[Advice]) -> str:
             return f"Every move {outcome} against perfect play."
         others = {0: "", 1: ", as does 1 other move"}.get(len(close), f", as do {len(close)} others")
         return f"{order}: it {outcome} against perfect play{others}."
+    if decided := if_decided(*_ends(rows)):
+        return f"{decided[:-1]}: {best.action}, say."
     if close:
         named = "; or ".join(row.action for row in (best, *close))
         return fitting(

@@ -1,25 +1,30 @@
-"""`play` seats a person against the bots, in seat 0."""
+"""`play` seats a person against the bots, in a new game or at some move of a record."""
 
+import collections
 import contextlib
 import difflib
 import functools
+import json
 import secrets
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypedDict, Unpack
 
 from simcards.commands import options as o
-from simcards.commands.advise import Adviser, one_table
-from simcards.commands.review import DEFAULT_PLAYOUTS, CostlyMove, Review, ReviewedMove
+from simcards.commands.advise import Advice, Adviser, one_table
+from simcards.commands.review import DEFAULT_PLAYOUTS, TABLES, Review
+from simcards.commands.review.rows import CostlyMove, ErrorRate
 from simcards.core import inputs
 from simcards.core.arguments import Option
 from simcards.core.audience import Audience
 from simcards.core.dialogue import by_suit
-from simcards.core.game import LEGAL, Variant
-from simcards.core.inputs import Count, Players, Rules
+from simcards.core.game import LEGAL
+from simcards.core.inputs import Count
+from simcards.core.shell import command
 from simcards.core.streams import derive, game_key
 from simcards.errors import InputError, unknown
 from simcards.games import find_game
@@ -30,23 +35,27 @@ from simcards.players.remote import Remote
 from simcards.report.exports import Format
 from simcards.report.findings import Findings
 from simcards.report.folder import RunFolder
-from simcards.report.result import Interrupted, Result
+from simcards.report.result import PAGE_FILE, Interrupted, Result
 from simcards.report.rows import SetupRow, Tables, distinct
 from simcards.report.wording import sentence
 from simcards.run.executors import interruptibly
 from simcards.run.playouts import Position
-from simcards.run.run import Jobs, MoveTimeout, Run, Running
+from simcards.run.run import Jobs, MoveTimeout, Out, Run, Running
+from simcards.run.scheduler import Progress
 from simcards.table.console import Console
 from simcards.table.narration import tell_match_end
 from simcards.table.playthrough import Playthrough
 from simcards.table.record_files import RecordFile, at_the_end
+from simcards.table.referee import Records, referee
 from simcards.text import listed, notices, plural, read_path
 
 _FRESH_SEEDS = 10**9
 
 YOU = "you"
+RECORD_FILE = "played.jsonl"
 _COMMANDS = (
-    "`hint` advises, `auto` lets master move, `undo` takes a move back, `rules` has the rules, and `quit` leaves."
+    "`hint` advises and `why` explains, `auto` lets master move, `undo` takes a move back, `rules` has the rules, "
+    "and `quit` leaves."
 )
 _SYNONYMS = {"?": "help", "exit": "quit"}
 _MOST_HINTS, _MOST_COSTLY, _LONGEST_NAME = 5, 3, 24
@@ -56,59 +65,57 @@ _LAST_LINES = 4  # of the game, for a player who is out of it
 _Against = Annotated[
     Policies | None, Option("POLICY", "For all other seats, or once for each.  [default: master]", gather=list)
 ]
-_Seed = Annotated[Count | None, Option("N", "Chooses the deal.  [default: a fresh one]")]
-_Save = Annotated[str | Path | None, Option("FILE", "Add the game's record to this file.")]
 
 
-def play(
-    game: o.Game,
-    against: _Against = None,
-    *,
-    players: o.OneSize = None,
-    rules: o.Rules = None,
-    variant: o.Variant = None,
-    seed: _Seed = None,
-    save: _Save = None,
-    move_timeout: MoveTimeout = None,
-    jobs: Jobs = None,
-) -> Result:
+class PlayOptions(TypedDict, total=False):
+    players: o.OneSize
+    rules: o.Rules
+    variant: o.Variant
+    seed: Annotated[Count | None, Option("N", "Chooses the deal.  [default: a fresh one]")]
+    file: Annotated[Records | None, Option("FILE", "Go on from a record of this file, in the mover's seat.")]
+    line: Annotated[Count | None, Option("N", "That record's line.  [default: the last]")]
+    move: Annotated[Count | None, Option("N", "The first move to play again.  [default: 1]")]
+    save: Annotated[str | Path | None, Option("FILE", "Add the game's record to this file.")]
+    out: Annotated[str | Path | Out | None, Option("DIR", "The folder for its page.  [default: under results/runs]")]
+    move_timeout: MoveTimeout
+    jobs: Jobs
+    progress: Progress | None  # unused, but the command line gives one to whatever has a folder
+
+
+def play(game: o.AnyGame = None, against: _Against = None, **options: Unpack[PlayOptions]) -> Result:
     """Plays a game or a match against a policy for each other seat, or one for all, on standard input and output."""
-    running: Running = {"jobs": jobs, "move_timeout": move_timeout}
-    return _play_at(Console(sys.stdout), game, against, players, rules, variant, seed, save, running)
+    for name in options.keys() - PlayOptions.__annotations__:
+        raise TypeError(str(unknown("keyword argument", name, PlayOptions.__annotations__)))
+    return _play_at(Console(sys.stdout), game, against, options)
 
 
 def play_at_terminal(
-    game: o.Game,
+    game: o.AnyGame = None,
     against: _Against = None,
     *,
-    players: o.OneSize = None,
-    rules: o.Rules = None,
-    variant: o.Variant = None,
-    seed: _Seed = None,
-    save: _Save = None,
-    move_timeout: MoveTimeout = None,
-    jobs: Jobs = None,
     ascii_only: o.Ascii = False,
     form: o.Format = Format.TABLE,
     table: o.TableName = None,
+    **options: Unpack[PlayOptions],
 ) -> Result | None:
     """Runs `play` for the command line, and returns nothing for a person, who was told the result at the table.
 
-    Type cards, or hint, auto, undo, rules or quit.
+    Type cards, or hint, why, auto, undo, rules or quit.
     """
-    tables = [kind.table for kind in (SeatResult, ReviewedMove, CostlyMove)]
+    tables = [kind.table for kind in (SeatResult, *TABLES)]
     if table not in (None, *tables):  # now, not after the whole game
         raise unknown("table", table, tables)
     is_for_people = form is Format.TABLE
     console = Console(sys.stdout if is_for_people else sys.stderr, ascii_only)
-    running: Running = {"jobs": jobs, "move_timeout": move_timeout}
     try:
         with _ending_as_ctrl_c():
-            result = _play_at(console, game, against, players, rules, variant, seed, save, running)
+            result = _play_at(console, game, against, options)
     except Interrupted:
         if is_for_people:  # who have seen the game, and need no partial result
             raise KeyboardInterrupt from None
         raise
+    if is_for_people and result.folder and (result.folder / PAGE_FILE).exists():
+        console.say(f"To step through the game, open {result.folder / PAGE_FILE}")
     return None if is_for_people else result
 
 
@@ -122,33 +129,53 @@ def _ending_as_ctrl_c() -> Iterator[None]:
         yield
 
 
-def _play_at(
-    console: Console,
-    game: str,
-    against: Policies | None,
-    players: Players | None,
-    rules: Rules | None,
-    variant: Variant | None,
-    seed: Count | None,
-    save: str | Path | None,
-    running: Running,
-) -> Result:
-    found = find_game(game)
+def _play_at(console: Console, game: str | None, against: Policies | None, options: PlayOptions) -> Result:
     named = policy_list(against) or ["master"]
-    if players is None and len(named) > 1:
-        players = len(named) + 1
-    setup = one_table(found, players, rules, variant)
+    table = _new_table(game, len(named), options) if options.get("file") is None else _recorded_table(game, options)
+    setup, save = table.setup, options.get("save")
     if len(named) not in (1, setup.players - 1):
         raise InputError(f"a table of {setup.players} needs --against once, or once for each of the other seats.")
-    number = secrets.randbelow(_FRESH_SEEDS) if seed is None else inputs.read_seed(seed)
+    running: Running = {
+        "jobs": options.get("jobs"),
+        "move_timeout": options.get("move_timeout"),
+        "out": options.get("out"),
+    }
     with Run(running) as run, contextlib.closing(console):
-        master, *bots = read_entrants(found, ["master", *named], run.pool)
+        master, *bots = read_entrants(setup.game, ["master", *named], run.pool)
         run.try_policies((each, setup) for each in (master, *bots))
-        adviser = Adviser(setup, master, master, run.jobs)
-        if len(bots) == 1:
-            bots *= setup.players - 1
+        seat = 0 if options.get("file") is None else table.seat
+        entrants = bots * ((setup.players - 1) // len(bots))
+        entrants.insert(seat, master)
+        retry = functools.partial(command, "play", against=[each.spec for each in bots] if against else [])
         file = None if save is None else RecordFile(read_path(save))
-        return run.carry_out(InteractiveGame(adviser, master, bots, number, console, file))
+        adviser = Adviser(setup, master, master, run.jobs)
+        return run.carry_out(InteractiveGame(table, seat, entrants, adviser, console, file, retry))
+
+
+def _new_table(game: str | None, opponents: int, options: PlayOptions) -> Playthrough:
+    if game is None or options.get("line") is not None or options.get("move") is not None:
+        raise InputError("name a game, as in `simcards play maija`, or give a record's --file with its --move.")
+    players, seed = options.get("players"), options.get("seed")
+    if players is None and opponents > 1:
+        players = opponents + 1
+    setup = one_table(find_game(game), players, options.get("rules"), options.get("variant"))
+    return Playthrough(setup, secrets.randbelow(_FRESH_SEEDS) if seed is None else inputs.read_seed(seed), 0)
+
+
+def _recorded_table(game: str | None, options: PlayOptions) -> Playthrough:
+    """Returns a record's deal as it stood before one of its moves."""
+    if any(options.get(name) is not None for name in ("players", "rules", "variant", "seed")):
+        raise InputError("a record carries its own table, rules and deal. With --file, leave the others out.")
+    line, move = options.get("line"), options.get("move")
+    wanted = None if line is None else inputs.read_count(line, "--line")
+    records = (table for start, table in referee(options["file"] or [], whole=False) if wanted in (None, start))
+    for recorded in collections.deque(islice(records, 1 if wanted else None), maxlen=1):
+        if game is not None and find_game(game) is not recorded.setup.game:
+            raise InputError(f"that record is of {recorded.setup.game.title}. Leave the game's name out.")
+        last = len(recorded.moves) + (not recorded.over)
+        first = inputs.read_count(1 if move is None else move, "--move", most=last)
+        return Playthrough.of_deal(recorded.deal, recorded.moves[: first - 1])
+    raise InputError(f"no record starts on line {wanted}." if wanted is not None else "there are no records to play.")
 
 
 class _UndoPoint(NamedTuple):
@@ -159,42 +186,48 @@ class _UndoPoint(NamedTuple):
 
 
 class InteractiveGame:
-    """The work of `play`. It has no folder to resume from, and adds its record to the file however it ends."""
-
-    name = identity = "play"
+    """The work of `play`. It is never resumed, and adds its record to the file however it ends."""
 
     def __init__(
         self,
+        table: Playthrough,
+        seat: int,
+        entrants: Sequence[Entrant],  # by seat; the person's is master, who makes their `auto` moves
         adviser: Adviser,
-        master: Entrant,
-        bots: Sequence[Entrant],
-        seed: int,
         console: Console,
         file: RecordFile | None,
+        retry: Callable[..., str],  # returns the command that plays on from a `file`
     ) -> None:
-        setup = adviser.setup
+        setup = table.setup
+        self.name = f"play-{setup.game.name}"
+        self.identity = secrets.token_hex(10)  # so that no game takes another's folder
+        self.table, self._seat, self._entrants = table, seat, entrants
         self._adviser, self._dialogue = adviser, adviser.dialogue
-        self._console, self._file = console, file
-        self._seed = seed
-        self._entrants = [master, *bots]  # by seat; master makes the person's `auto` moves
-        self._labels = [YOU, *(each.label for each in bots)]
-        self._opponents = listed(distinct(self._labels[1:]))
-        self.table = Playthrough(setup, seed, 0, self._labels)
-        self._audience = Audience(0, False, setup.game.open_partner(setup, 0), hears_hands=False)
+        self._console, self._file, self._retry = console, file, retry
+        self._seed = table.deal.seed or 0
+        self._bots = [(place, each) for place, each in enumerate(entrants) if place != seat]
+        self._labels = [YOU if place == seat else each.label for place, each in enumerate(entrants)]
+        self._opponents = listed(distinct(each.label for _, each in self._bots))
+        table.deal = replace(table.deal, policies=self._labels)
+        self._on_the_seed = "" if table.moves or table.deal.seed is None else f"The seed was {self._seed}."
+        self._audience = Audience(seat, False, setup.game.open_partner(setup, seat), hears_hands=False)
         self._undo_points: list[_UndoPoint] = []
         self._news: list[str] = []
 
     def restore(self, folder: RunFolder) -> list[Entrant]:
+        if folder.has(RECORD_FILE):
+            raise folder.other_run("another game")
         return []
 
     def perform(self, run: Run) -> Findings:
         with at_the_end(self._add_record):
             self._play()
         self._console.say("", self.result)
-        if not self.table.over:
-            return self._findings()
-        findings = self._reviewed_findings()
-        self._console.say(*findings.details)
+        if run.folder:
+            run.folder.write(RECORD_FILE, "".join(f"{json.dumps(each)}\n" for each in self.table.records()))
+        findings = self._reviewed_findings(self._retry(file=run.folder.path / RECORD_FILE) if run.folder else "")
+        if self.table.over:
+            self._console.say(*self._lessons(findings.tables))
         return findings
 
     def save(self, run: Run, cause: BaseException) -> None:
@@ -212,17 +245,18 @@ class InteractiveGame:
     def _play(self) -> None:
         """Plays until the game is over, the person quits, or the input ends."""
         setup = self.table.setup
-        for seat, bot in enumerate(self._entrants[1:], 1):  # so that a broken one is found before the game begins
+        for seat, bot in self._bots:  # so that a broken one is found before the game begins
             build = functools.partial(player_for, setup, bot, seat)
             interruptibly(functools.partial(Remote, build, setup, [(bot, seat)]))
+        start = f"From move {len(self.table.moves) + 1}." if self.table.moves else f"Seed {self._seed}."
         self._news = [
-            f"{setup.game.title}, {setup.players} players, {setup.rules_label}. Seed {self._seed}.",
-            f"You are seat 0, with {self._opponents} in the others.",
-            *setup.game.notation.tell_deal(self.table.state, self._audience),
+            f"{setup.game.title}, {setup.players} players, {setup.rules_label}. {start}",
+            f"You are seat {self._seat}, with {self._opponents} in the others.",
+            *(() if self.table.moves else setup.game.notation.tell_deal(self.table.state, self._audience)),
             f"{self._dialogue.HOW_TO_MOVE} {_COMMANDS}",
         ]
         while not self.table.over:
-            if self.table.seat:
+            if self.table.seat != self._seat:
                 self._let_play(self._entrants[self.table.seat])
             elif not self._take_turn():
                 return
@@ -237,6 +271,7 @@ class InteractiveGame:
         self._console.say(*board)
         commands: dict[str, Callable[[], bool]] = {
             "hint": self._hint,
+            "why": self._why,
             "auto": self._auto,
             "undo": self._undo,
             "help": lambda: self._answer(self._dialogue.HOW_TO_MOVE, _COMMANDS),
@@ -251,7 +286,7 @@ class InteractiveGame:
                 return True
         return False
 
-    # Each of the next five methods returns whether the position has changed.
+    # Each of the next six methods returns whether the position has changed.
 
     def _answer(self, *lines: str) -> bool:
         self._console.say(*lines)
@@ -274,7 +309,7 @@ class InteractiveGame:
 
     def _auto(self) -> bool:
         self._undo_points.append(_UndoPoint(self.table.copy(), is_own=False))
-        self._let_play(self._entrants[0])
+        self._let_play(self._entrants[self._seat])
         return True
 
     def _undo(self) -> bool:
@@ -283,13 +318,19 @@ class InteractiveGame:
         self.table, self._news = self._undo_points.pop().before, ["Your last move is taken back."]
         return True
 
+    def _why(self) -> bool:
+        rows = self._advice()
+        return self._answer(self._adviser.verdict(rows), *self._adviser.reason(rows))
+
     def _hint(self) -> bool:
-        view, key = self.table.view(), derive(game_key(self._seed, 1), len(self._undo_points))
-        rows = interruptibly(lambda: self._adviser.rank(Position.of(view), None, key))
-        rows = self._adviser.one_of_a_kind(rows)
+        rows = self._advice()
         spans = ["exact" if row.exact else f"{row.chance.low:.0%} to {row.chance.high:.0%}" for row in rows]
         lines = [f"  {row.chance.value:4.0%} ({span}): {row.action}" for row, span in zip(rows, spans, strict=True)]
-        return self._answer(self._adviser.verdict(rows), *lines[:_MOST_HINTS])
+        return self._answer(self._adviser.verdict(rows), *self._adviser.reason(rows), *lines[:_MOST_HINTS])
+
+    def _advice(self) -> list[Advice]:
+        view, key = self.table.view(), derive(game_key(self._seed, 1), len(self._undo_points))
+        return self._adviser.one_of_a_kind(interruptibly(lambda: self._adviser.rank(Position.of(view), None, key)))
 
     def _let_play(self, entrant: Entrant) -> None:
         self._step(functools.partial(self.table.let_play, entrant))
@@ -297,7 +338,7 @@ class InteractiveGame:
     def _step(self, move: Callable[[], object]) -> None:
         table, before = self.table, self.table.state.copy()
         move()
-        table.inform(enumerate(self._entrants[1:], 1))
+        table.inform(self._bots)
         self._news += table.tell_last_move(before, self._audience)
 
     def _tell(self, room: int) -> None:
@@ -315,41 +356,55 @@ class InteractiveGame:
         title = f"{setup.game.title}: you against {self._opponents}"
         return Findings("play", title, self._seed, int(table.over), "", Tables(rows), lead=self.result)
 
-    def _reviewed_findings(self) -> Findings:
-        """Returns the findings of a finished game, with a review of the person's own moves."""
-        findings, reviewed = self._findings(), self._review()
-        costliest = reviewed.tables[CostlyMove]
-        rows = [*findings.tables[SeatResult], *reviewed.tables[ReviewedMove], *costliest]
-        tables = Tables(rows, listed=(SeatResult, ReviewedMove, CostlyMove))
-        return replace(findings, tables=tables, details=self._lessons(costliest), method=reviewed.method)
+    def _reviewed_findings(self, retry: str) -> Findings:
+        """Returns the findings, with a review of the person's own moves."""
+        findings, reviewed = self._findings(), self._review(retry)
+        rows = [*findings.tables[SeatResult], *(row for kind in TABLES for row in reviewed.tables[kind])]
+        return replace(
+            findings, tables=Tables(rows, (SeatResult, *TABLES)), method=reviewed.method, rules=reviewed.rules
+        )
 
     @property
     def result(self) -> str:
         """The sentences that tell how the game ended."""
         table, wins = self.table, self.table.wins
         if wins is None:
-            return f"You left after {plural(len(self._undo_points), 'move')} of yours. The seed was {self._seed}."
+            return f"You left after {plural(len(self._undo_points), 'move')} of yours. {self._on_the_seed}".strip()
         ending = f"{tell_match_end(table.setup, table.settled()[0], wins)} " if table.deal.match_score else ""
-        result = {0.0: "You lose.", 1.0: "You win."}.get(wins[0], f"You get {wins[0]:.2g} of a win.")
-        return f"{ending}{result} The seed was {self._seed}."
+        result = {0.0: "You lose.", 1.0: "You win."}.get(wins[self._seat], f"You get {wins[self._seat]:.2g} of a win.")
+        return f"{ending}{result} {self._on_the_seed}".strip()
 
-    def _review(self) -> Findings:
+    def _review(self, retry: str) -> Findings:
         positions = [each.before for each in self._undo_points if each.is_own]
         own_moves = {(len(each.deals()), len(each.moves) + 1) for each in positions}
         deals = list(enumerate(self.table.deals(), 1))
-        review = Review(deals, {self.table.setup: self._adviser}, DEFAULT_PLAYOUTS, self._seed, _MOST_COSTLY)
-        if own_moves:
+        review = Review(
+            deals,
+            {self.table.setup: self._adviser},
+            DEFAULT_PLAYOUTS,
+            self._seed,
+            _MOST_COSTLY,
+            self._seat,
+            retry=retry,
+        )
+        if own_moves and self.table.over:  # whoever quits doesn't want to wait
             review.weigh(lambda record, number, seat: (record, number) in own_moves, lambda done, planned: None)
         return review.findings()
 
-    def _lessons(self, costliest: Sequence[CostlyMove]) -> list[str]:
+    def _lessons(self, tables: Tables) -> Iterator[str]:
         if not any(each.is_own for each in self._undo_points):
-            return ["Your costliest moves: none, since master made them all."]
-        if not costliest:
-            return ["Your costliest moves: none was clearly worse than the best one found."]
-        places = [f"Deal {row.record}, move" if self.table.deal.match_score else "Move" for row in costliest]
-        lines = [f"{place} {row.move}. {row.in_words}" for place, row in zip(places, costliest, strict=True)]
-        return ["Your costliest moves, with your chance of winning the deal among masters:", *lines]
+            yield "There is nothing to review, since master made all your moves."
+            return
+        for row in tables[ErrorRate]:
+            given_away = f"the games in 100 that you gave away at each of {plural(row.decisions, 'decision')}"
+            yield f"Your error rate is {100 * row.error_rate.value:.1f}: {given_away}."
+        costliest = tables[CostlyMove]
+        yield "Your costliest moves, with your chances among masters:" if costliest else "You made no clear mistake."
+        for move in costliest:
+            place = f"Deal {move.record}, move" if self.table.deal.match_score else "Move"
+            yield f"{place} {move.move}. {move.in_words}"
+        if costliest and costliest[0].retry:
+            yield f"To try the first again: {costliest[0].retry}"
 
 
 @dataclass(frozen=True)

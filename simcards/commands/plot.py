@@ -23,7 +23,8 @@ from simcards.commands.ask.rows import (
 )
 from simcards.commands.compare import Comparison, FirstDifference
 from simcards.commands.entries import Disqualified
-from simcards.commands.review import CostlyMove, ReviewedMove
+from simcards.commands.play import SeatResult
+from simcards.commands.review import TABLES as REVIEW_TABLES
 from simcards.commands.simulate import Ending, Seat
 from simcards.commands.sweep import CurvePoint, SweptEffect
 from simcards.commands.theory import TheoryEffect
@@ -62,7 +63,8 @@ _POLICY_COLUMNS = ("policy", "baseline", "field")
 _TABLES: dict[str, tuple[type[Row], ...]] = {
     "ask": (SectionEffect, SectionSeat, SectionEnding, SectionBest, SectionPoint, Tip, Reason, ShownSection),
     "compare": (Comparison, FirstDifference),
-    "review": (ReviewedMove, CostlyMove),
+    "play": (SeatResult, *REVIEW_TABLES),
+    "review": REVIEW_TABLES,
     "simulate": (Seat, Ending, Average, Length),
     "sweep": (CurvePoint, SweptEffect),
     "theory": (TheoryEffect,),
@@ -183,7 +185,7 @@ def from_stored(content: Mapping[str, Any]) -> Findings:
 def _read_tables(study: str, stored: Mapping[str, list[Cells]]) -> Tables:
     rows, kinds = [], []
     for name, table in stored.items():
-        of_its_game = description_of(find_game(table[0]["game"])).TABLES if table else ()
+        of_its_game = description_of(find_game(table[0]["game"])).TABLES if table and "game" in table[0] else ()
         [kind] = [each for each in (*_TABLES[study], *of_its_game) if each.table == name]
         kinds.append(kind)
         rows += [kind.read(cells, _find_setup) for cells in table]

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.commands import options as o
+from simcards.commands.review import MOST_SHOWN, write_page
 from simcards.commands.simulate import fixed_seating, fixed_setups
 from simcards.core import inputs
 from simcards.core.arguments import Option
@@ -43,7 +44,7 @@ from simcards.table.narration import describe_outcome
 from simcards.table.playthrough import Playthrough
 from simcards.table.records import Record
 from simcards.table.referee import Records
-from simcards.text import can_show_symbols, listed, notices, one_line, plural
+from simcards.text import can_show_symbols, listed, notices, one_line, plural, read_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,10 +67,37 @@ def replay(
     variant: Variant | None = None,
     seed: Count = DEFAULT_SEED,
     move_timeout: float | str | None = None,
+    page: str | Path | None = None,
 ) -> list[Record]:
     """Returns the records of games from number `deal` on, or with `find`, of those that end in that way."""
+    pictured = _Page(page)
     played = _replayed(game, policies, deal, games, find, players, rules, variant, seed, move_timeout)
-    return [record for table in played for record in table.records()]
+    records = [record for table in map(pictured.keep, played) for record in table.records()]
+    pictured.write()
+    return records
+
+
+class _Page:
+    """The page that shows the first deals, if one is asked for."""
+
+    def __init__(self, path: str | Path | None) -> None:
+        self._path = None if path is None else read_path(path)
+        self._deals: list[tuple[int, Playthrough]] = []
+        if self._path and self._path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"a page's file ends in .html, and {path} doesn't.")
+
+    def keep(self, table: Playthrough, line: int | None = None) -> Playthrough:
+        for deal in table.deals() if self._path else ():
+            if len(self._deals) <= MOST_SHOWN:
+                self._deals.append((line or len(self._deals) + 1, deal))
+        return table
+
+    def write(self, file: str | None = None) -> None:
+        if self._path and self._deals:
+            write_page(self._deals[:MOST_SHOWN], self._path, file)
+            notices.info(
+                "Wrote %s%s.", self._path, f", with the first {MOST_SHOWN} deals" * bool(self._deals[MOST_SHOWN:])
+            )
 
 
 def referee(file: Records, *, keep_going: bool = False) -> Iterator[Record]:
@@ -115,6 +143,7 @@ def replay_as_text(
     ] = None,
     moves: Annotated[bool, Option("", "With --file, tell every move too.")] = False,
     keep_going: Annotated[bool, Option("", "With --file, report every wrong record.")] = False,
+    page: Annotated[str | None, Option("FILE", "Also draw and review the deals on this HTML page.")] = None,
     ascii_only: o.Ascii = False,
     players: o.SeatedPlayers = None,
     rules: o.Rules = None,
@@ -124,10 +153,11 @@ def replay_as_text(
     form: o.Format = Format.TABLE,
 ) -> Iterator[str]:
     """Runs `replay` or `referee` for the command line, and yields the text of one game at a time."""
+    pictured = _Page(page)
     if file:
         if game or find or players or rules or variant or (deal, games) != ("0", "1"):
             raise InputError("a record carries its own game, rules and deal. With --file, leave the others out.")
-        yield from _refereed_as_text(list(map(Path, file)), form, moves, ascii_only, keep_going)
+        yield from _refereed_as_text(list(map(Path, file)), form, moves, ascii_only, keep_going, pictured)
     elif keep_going:
         raise InputError("--keep-going is for refereeing records. Give --file too.")
     elif game is None:
@@ -135,7 +165,8 @@ def replay_as_text(
     else:
         played = _replayed(game, policies, deal, games, find, players, rules, variant, seed, move_timeout)
         with contextlib.closing(played):
-            yield from _replayed_as_text(played, form, ascii_only)
+            yield from _replayed_as_text(map(pictured.keep, played), form, ascii_only)
+    pictured.write(file[0] if file and not file[1:] else None)
 
 
 def _replayed(
@@ -210,7 +241,7 @@ def _replayed_as_text(games: Iterator[Playthrough], form: Format, ascii_only: bo
 
 
 def _refereed_as_text(
-    paths: Sequence[Path], form: Format, moves: bool, ascii_only: bool, keep_going: bool
+    paths: Sequence[Path], form: Format, moves: bool, ascii_only: bool, keep_going: bool, page: _Page
 ) -> Iterator[str]:
     if paths.count(Path("-")) > 1:
         raise InputError("standard input can be read only once. Give --file - once.")
@@ -222,6 +253,7 @@ def _refereed_as_text(
         notices.error("error: %s", error)
 
     for count, (path, line, table) in enumerate(_refereed(paths, report if keep_going else None), 1):
+        page.keep(table, line)
         file: Cells = {"file": str(path)} if paths[1:] else {}
         where = f"{one_line(str(path))}, line {line}" if file else f"line {line}"
         if form is Format.JSON:

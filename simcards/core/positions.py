@@ -70,7 +70,7 @@ def as_numbers(given: object, what: str) -> Any:
     """Returns text such as "5,5,6" or "7" as a list or a number, and anything else as it is."""
     if not isinstance(given, str):
         return given
-    words = given.replace(",", " ").split()
+    words = re.sub(r"[,:/]|(?<=\d)[-–]", " ", given).split()
     if not words or not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
         raise InputError(f"{what} takes whole numbers, not {brief(given)}.")
     return list(map(int, words)) if words[1:] else int(words[0])

@@ -47,7 +47,7 @@ def option_words(**options: object) -> list[str]:
     return words
 
 
-def with_options(line: str, **options: object) -> str:
+def with_options(line: str, /, **options: object) -> str:
     return f"{line} {_quoted(option_words(**options))}"
 
 

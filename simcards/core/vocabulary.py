@@ -110,7 +110,7 @@ class Phrase:
         kinds: Sequence[Kind | None] = self.tried_kinds if self.takes_a_kind else [None]
         for kind in kinds:
             for amount in [self.amount] if self.tried is None else self.tried:
-                if kind is None or amount.low <= cards.count(kind.cards & cards.ALL):
+                if kind is None or amount in (SOME, NONE) or cards.count(kind.cards & cards.ALL) > 1:
                     yield self.clause(kind, amount)
 
 

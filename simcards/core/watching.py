@@ -1,6 +1,6 @@
-"""Plays a plan's games again move by move, to note what happens to one seat. This runs only compiled."""
+"""What a game can tell of what happens in it, and the loop that plays a plan's games again to note that."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from simcards.core.game import PLAYING, BaseState, Engine
@@ -19,11 +19,34 @@ class Figure(NamedTuple):
     is_share: bool = True
 
 
+class Fact(NamedTuple):
+    """Something that may happen after a move, as the mover would be told it."""
+
+    words: str
+    is_good: bool
+    is_soon: bool = True
+
+
+def as_bits(holding: tuple[bool, ...]) -> int:
+    """Returns a bit for each fact that holds, the first lowest."""
+    bits = 0
+    for index in range(len(holding)):
+        bits |= holding[index] << index
+    return bits
+
+
 class Storyteller(Protocol):
     """A game's module that counts what happens to a seat in one deal."""
 
     Story: type[Struct]
     FIGURES: Mapping[str, Figure]
+    FACTS: Sequence[Fact]
+
+    def is_answered(self, start: BaseState, state: BaseState) -> bool:
+        """Returns whether the first replies to the move that was made at `start` are in. It runs compiled."""
+
+    def facts(self, start: BaseState, move: int, soon: BaseState, end: BaseState) -> int:
+        """Returns a bit for each fact of a playout, from its states after those replies and at its end."""
 
     def note_move(self, before: BaseState, move: int, after: BaseState, seat: int, story: Struct) -> None:
         """Adds anybody's move to this seat's story. It runs compiled."""

@@ -65,10 +65,10 @@ class Strategy:
         obedience, allowed = obedience_in(self.game), Allowed()
         return obedience.nearest(view, own, allowed) if obedience.overrules(view, own, self.address, allowed) else own
 
-    def deciding(self, view: BaseView, own: int, played: int) -> Sentence | None:
-        """Returns the sentence for which `played` was played instead of the base's own move, if any."""
-        index = obedience_in(self.game).deciding(view, own, played, self.address) if played != own else None
-        return self.sentences[index] if index is not None and index < len(self.sentences) else None
+    def favouring(self, view: BaseView, one: int, other: int) -> Sentence | None:
+        """Returns the first sentence that one move obeys and the other doesn't, if any."""
+        index = obedience_in(self.game).favouring(view, one, other, self.address)
+        return self.sentences[index] if index < len(self.sentences) else None
 
 
 @functools.cache

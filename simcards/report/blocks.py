@@ -68,4 +68,11 @@ class Glossary:
     meanings: Mapping[str, str]
 
 
-Block = Glossary | Fold | Heading | Paragraph | CommandBlock | Caution | TextTable | Chart
+@dataclass(frozen=True)
+class Viewer:
+    """Deals that a page lets the reader step through. They are as `viewer.js` takes them."""
+
+    deals: Sequence[Mapping[str, object]]
+
+
+Block = Viewer | Glossary | Fold | Heading | Paragraph | CommandBlock | Caution | TextTable | Chart

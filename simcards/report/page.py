@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from simcards.report.blocks import Block, TextTable
+from simcards.report.blocks import Block, TextTable, Viewer
 from simcards.report.charts.canvas import render
 from simcards.report.charts.drawing import draw_bare, footer_of, subtitle_of
 from simcards.report.findings import Findings
@@ -21,7 +21,9 @@ _PIXELS_AN_INCH = 72  # the least at which a chart's text can be read
 
 def as_page(findings: Findings, look: Look) -> str:
     """Returns the whole report as HTML that needs no other file."""
-    return _filled(findings, findings.outline, look, is_whole=True)
+    has_viewer = any(isinstance(block, Viewer) for block in findings.outline)  # which has a graph of its own
+    blocks = [block for block in findings.outline if not (has_viewer and isinstance(block, Chart))]
+    return _filled(findings, blocks, look, is_whole=True)
 
 
 def as_fragment(findings: Findings, look: Look) -> str:
@@ -56,6 +58,11 @@ def _figure(chart: Chart, findings: Findings) -> dict[str, object]:
 @functools.cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
     )
-    return environment.from_string(Path(__file__).with_suffix(".html.jinja").read_text(encoding="utf-8"))
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template("page.html.jinja")

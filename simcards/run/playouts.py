@@ -8,15 +8,15 @@ import numpy as np
 
 from simcards import cards, jit
 from simcards.ai import appraisal
-from simcards.ai.appraisal import PlayoutBatch
+from simcards.ai.appraisal import MOST_FACTS, PlayoutBatch
 from simcards.ai.beliefs import EVEN, Piles, make_believe
 from simcards.ai.endgame import make_solver
 from simcards.ai.lookahead import SURE
-from simcards.core.estimate import Estimate
+from simcards.core.estimate import Estimate, Floats
 from simcards.core.game import BaseState, BaseView, Setup, SomeGame
 from simcards.core.streams import Rng
 from simcards.core.turns import Lineup, TurnContext, specialised
-from simcards.games import beliefs_of, has_module, lookahead_of
+from simcards.games import beliefs_of, has_module, lookahead_of, storyteller_of
 from simcards.jit.entries import Entry, words_of
 from simcards.jit.snapshot import take_snapshot
 from simcards.jit.structs import Words
@@ -45,6 +45,15 @@ class Position(NamedTuple):
         return [self.draw() for _ in range(1 if self.named is None else count)]
 
 
+class Weighed(NamedTuple):
+    """What came of one move's playouts."""
+
+    move: int
+    chance: Estimate
+    frequencies: Floats  # by fact, the share of the playouts in which it held
+    wins: Floats  # and the share in which it held and the mover won
+
+
 class Playouts:
     """Games played out from a view, with `own` in the mover's seat and `field` in the others.
 
@@ -58,25 +67,30 @@ class Playouts:
         self._seated = [DealSeating(setup, each, PlayoutBatch, "playout {}") for each in tables]
         self._kernel = Remote(functools.partial(_Kernel, self._seated, field), setup, self._seated[0].copies)
 
-    def chances(
+    def weigh(
         self, position: Position, moves: Sequence[int], playouts: int, key: int, threads: int = 1
-    ) -> list[Estimate]:
-        """Returns the mover's chance after each move, the same on any number of threads."""
+    ) -> list[Weighed]:
+        """Returns what comes of each move, the same on any number of threads."""
         views = position.views(playouts)
         mover, is_typed = views[0].seat, position.named is not None
         loose = cards.NONE if position.named is None else cards.ALL & ~position.named
         written = b"".join(map(view_words(self._setup.game).write, views))
         view_bytes = len(written) // len(views) if len(views) > 1 else 0
 
-        def play(part: int) -> Counts:
+        def play(part: int) -> tuple[Counts, Counts]:
             first, end = playouts * part // threads, playouts * (part + 1) // threads
             batch = PlayoutBatch(key=key, first=first, end=end, groups=GROUPS, moves=len(moves), view_bytes=view_bytes)
             batch.loose, batch.is_forgetful = loose, is_typed
             return self._kernel.call(_Kernel.play, batch, written, mover, moves, turn=self._seated[mover].turn)
 
-        totals = np.sum(list(map_in_order([functools.partial(play, part) for part in range(threads)], threads)), axis=0)
-        sizes = group_sizes(playouts)
-        return [Estimate.of_ratio(scores, SURE * sizes, sizes) for scores in totals.T]
+        parts = map_in_order([functools.partial(play, part) for part in range(threads)], threads)
+        (totals, facts), sizes = (np.sum(each, axis=0) for each in zip(*parts, strict=True)), group_sizes(playouts)
+        return [
+            Weighed(
+                move, Estimate.of_ratio(scores, SURE * sizes, sizes), own[:, 0] / playouts, own[:, 1] / SURE / playouts
+            )
+            for move, scores, own in zip(moves, totals.T, facts, strict=True)
+        ]
 
 
 class _Kernel:
@@ -87,13 +101,13 @@ class _Kernel:
         self._seated, self._entry = seated, _compile_playouts(seated[0].setup.game)
         DealRunner(seated[0])  # compiles the players
 
-    def play(self, batch: PlayoutBatch, views: bytes, mover: int, moves: Sequence[int]) -> Counts:
+    def play(self, batch: PlayoutBatch, views: bytes, mover: int, moves: Sequence[int]) -> tuple[Counts, Counts]:
         runner, words = DealRunner(self._seated[mover]), np.frombuffer(views, np.int64).copy()
         batch.is_relayed, batch.views = runner.is_relayed, words.ctypes.data
         batch.beliefs = EVEN if self._beliefs is None else self._beliefs.ctypes.data
-        totals = np.zeros((GROUPS, len(moves)), np.int64)
-        runner.run(self._entry, batch, np.array(moves, np.int64), totals)
-        return totals
+        totals, facts = np.zeros((GROUPS, len(moves)), np.int64), np.zeros((len(moves), MOST_FACTS, 2), np.int64)
+        runner.run(self._entry, batch, np.array(moves, np.int64), totals, facts)
+        return totals, facts
 
 
 def solve(game: SomeGame, view: BaseView, moves: Sequence[int]) -> list[float]:
@@ -132,9 +146,12 @@ def _believing(game: SomeGame) -> Callable[[BaseView, Rng, Piles, int, BaseState
 def _compile_playouts(game: SomeGame) -> Entry:
     kind, example = game.state_class, (view_words(game).example,)
     parts = {"view_example": example, "believe": _believing(game), "outlook": lookahead_of(game).outlook}
+    parts |= {"is_answered": appraisal.answered_at_once, "facts": appraisal.no_facts}
+    if has_module(game, "story"):
+        parts |= {"is_answered": storyteller_of(game).is_answered, "facts": storyteller_of(game).facts}
     snapshot = specialised(appraisal.play_batch, game, **parts)
     return jit.compile_entry(
-        snapshot, (kind, PlayoutBatch, Lineup, TurnContext, Words, Words), f"the {game.title} adviser"
+        snapshot, (kind, PlayoutBatch, Lineup, TurnContext, Words, Words, Words), f"the {game.title} adviser"
     )
 
 

@@ -117,7 +117,7 @@ class Playthrough:
         if seat is not None:
             audience = Audience(self._read_seat(seat), symbols, self.setup.game.open_partner(self.setup, seat))
         stories = [
-            narration.tell_deal(each.deal, each._states(), each.moves, each.outcome, audience) for each in self.deals()
+            narration.tell_deal(each.deal, each.states(), each.moves, each.outcome, audience) for each in self.deals()
         ]
         if self._key is not None and (wins := self.wins) and self.deal.match_score:
             stories.append(narration.tell_match_end(self.setup, self.settled()[0], wins))
@@ -273,7 +273,8 @@ class Playthrough:
     def _past(self) -> Past:
         return Past(self._start, [move.cards for move in self.moves], self._keys)
 
-    def _states(self) -> list[BaseState]:
+    def states(self) -> list[BaseState]:
+        """Returns the state before each move of the deal at hand, and then the latest."""
         return [*(table.state.copy() for table, _ in self.history()), self.state]
 
     def _read_seat(self, seat: int) -> int:

@@ -76,4 +76,4 @@ class SeatPlayer:
             own = self._bot.own_move
         else:
             own = CompiledPlayer(self._game, written.bare).choose(state, stream(key))
-        return move, next_key, str(strategy.deciding(self._game.view(state, state.seat), own, move) or "")
+        return move, next_key, str(strategy.favouring(self._game.view(state, state.seat), move, own) or "")

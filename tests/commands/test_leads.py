@@ -119,7 +119,7 @@ def test_the_chart_has_a_bar_for_each_level_at_each_table_size_and_its_title_has
 
 def test_two_bars_count_maija_in_games_lost():
     chart = Grid(levels("+ -")).two_bars("bars", "playing her at once")
-    assert chart.title == "Holding Maija back, a beginner loses 21.0 games in 100 instead of 25.0"
+    assert chart.title == "Holding Maija back: a beginner loses 21.0 games in 100, not 25.0"
     assert [(bar.label, bar.note) for bar in chart.plot.panels["a middling player"]] == [
         ("holding Maija back", "29.0"),
         ("playing her at once", "25.0"),
@@ -133,8 +133,11 @@ def test_two_bars_count_maija_in_games_lost():
             "+++ +++ +++",
             "that gains 4.0 games in 100 for a beginner, 4.0 for a middling player and 4.0 for a strong player.",
         ),
-        ("++- --- ===", "With 4 players it can hurt. It is no help to a middling player or a strong player."),
-        ("+++ +-- ---", "It seldom helps a middling player or a strong player."),
+        (
+            "++- --- ===",
+            "With 4 players it can hurt. It hurts a middling player. It is no clear help to a strong player.",
+        ),
+        ("+++ +?= ===", "It seldom helps a middling player or a strong player."),
     ],
 )
 def test_a_rule_is_recommended_only_to_those_whom_it_helps(words, ending):

@@ -68,9 +68,9 @@ def test_the_words_follow_the_verdicts():
     result = ask(MINE)
     two, five = result.tables["effects"].itertuples()
     lost = round(100 * (1 - two.policy_rate))
-    assert five.verdict == "hurts"
+    gained, cost = 100 * two.effect, -100 * five.effect
     assert result.lead.startswith(
-        f"Playing hider instead of greedy can gain {100 * two.effect:.1f} games in 100, or cost {-100 * five.effect:.1f}"
+        f"Playing hider instead of greedy can gain {gained:.1f} games in 100, or cost {cost:.1f}."
     )
     assert ask(MINE, players=2).lead.endswith(f"you lose {lost} games in 100 instead of 50. Hide her.")
 

@@ -134,3 +134,10 @@ def test_a_stored_search_opens_whole():
     searched = json.loads((SAMPLES / "tips-format-3" / "trials.json").read_text())
     assert sentences(stored) == searched["sentences"]
     assert stored.tables["effects"].verdict[0] == "helps"
+
+
+def test_one_list_is_found_for_several_table_sizes_and_keeps_to_all_its_subjects():
+    found = simcards.tips("maija", field="greedy", about="trump, stock gone", players="3,6", effort=0.002, games=200)
+    assert set(found.tables["effects"].players) == {3, 6}
+    assert len(found.tables["tips"])
+    assert all("trump" in each and "the stock is gone" in each for each in found.tables["tips"].sentence)

@@ -181,9 +181,7 @@ class Grid:
 
         with_it, without = (f"{rate.value:.1f}" for rate in _counted(first))
         verb = "loses" if counts_losses(rows) else "wins"
-        title = (
-            f"{capitalised(first.topic)}, {first.who or 'a player'} {verb} {with_it} games in 100 instead of {without}"
-        )
+        title = f"{capitalised(first.topic)}: {first.who or 'a player'} {verb} {with_it} games in 100, not {without}"
         panels = {self._series(row): bars(row) for row in rows}
         plot = Bars(f"games {_outcome(rows)} in 100", panels, sense=Sense.BAD if counts_losses(rows) else Sense.GOOD)
         return Chart(name, title, f"{self.company()} {WHISKERS}", basis(rows), plot)

@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -162,7 +163,10 @@ class Round:
         """Returns each list's win rates against these fields, as means over the table sizes, on the same new deals."""
         search, seed, games = self._search, next(self._seeds), self._effort.games(usual_games, self._number)
         entrants = [search.entrant(each, f"{search.base.label} with list {index}") for index, each in enumerate(lists)]
-        tallies = self._run.play_whole([effects_plan(each, entrants, fields, games, seed) for each in search.setups])
+        deals = math.ceil(games / fmean(each.sides for each in search.setups))  # a mean needs as many at every size
+        tallies = self._run.play_whole(
+            [effects_plan(each, entrants, fields, deals * each.sides, seed) for each in search.setups]
+        )
         self.games += sum(tally.games for tally in tallies)
 
         def rate(entrant: Entrant, field: Entrant) -> Estimate:

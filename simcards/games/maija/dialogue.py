@@ -10,8 +10,9 @@ from typing import Annotated, Any
 from simcards import cards
 from simcards.ai.perception import Choices
 from simcards.core.arguments import Option, joined
-from simcards.core.dialogue import TypedPosition, by_suit, words_in
+from simcards.core.dialogue import Picture, TypedPosition, by_suit, name_seat, words_in
 from simcards.core.positions import Cards, as_numbers, plausibly, require
+from simcards.core.typed_cards import suit_named, with_suits
 from simcards.errors import InputError
 from simcards.games.maija import perception
 from simcards.games.maija.habits import UNRESTRICTED
@@ -20,12 +21,21 @@ from simcards.games.maija.notation import pairs
 from simcards.games.maija.position import with_gaps
 from simcards.games.maija.rules import MAIJA, Trump
 from simcards.games.maija.view import View
+from simcards.report.wording import capitalised
 from simcards.text import listed, plural
 
 HOW_TO_MOVE = (
     "To attack, type cards of one suit: 5h 8h. To defend, type the cards that you beat and their beaters: 5h 9h. "
     "You pick up the rest, and `take` picks up everything."
 )
+QUESTIONS = {
+    "attack": "The cards that you must beat [none: you attack]",
+    "trump": "Trumps [a guess]",
+    "stock": "Cards left in the stock [a guess]",
+    "sizes": "The size of each hand, clockwise from yours [a guess]",
+    "known": "Cards that you saw the next player pick up [none]",
+    "discards": "Cards that you know have left the game [none]",
+}
 _FILLERS = ("attack", "beat", "with", "and", "on", "play")
 _PICKING_UP = re.compile(r"\b(?:take|pick[ -]?up|pass|none)\b(.*?)(?=\bbeat\b|$)", re.IGNORECASE)
 _TAKING_NOTHING = re.compile(r"\b(?:take|pick[ -]?up) +(?:none|nothing)\b", re.IGNORECASE)
@@ -53,7 +63,7 @@ def read_position(
     discards: Annotated[Cards, Option("CARDS", "Maija: cards that have left the game.", gather=joined)] = cards.NONE,
 ) -> TypedPosition:
     stock_size, hand_sizes = as_numbers(stock, "--stock"), as_numbers(sizes, "--sizes")
-    seen = _by_seat(known)
+    hand, attack, discards, seen = with_suits(hand), with_suits(attack), with_suits(discards), _by_seat(known)
     fill = with_gaps(hand, attack, trump, stock_size, players, hand_sizes, seen, discards, 0, rules, None)
     view = fill(plausibly())
     gone = cards.count(view.discards)
@@ -76,7 +86,11 @@ def read_position(
         (not named & MAIJA, "Maija may be wherever the rules allow"),
     ]
     is_guessed = is_trump_guessed or (sizes is None and not _are_sizes_forced(view, named, stock is not None))
-    return TypedPosition(fill, named, [clause for is_assumed, clause in assumed if is_assumed], is_guessed=is_guessed)
+    is_turned_named = trump is not None and suit_named(trump) is None and trump not in cards.SUITS
+    seen_by_seat: Any = tuple(each & named for each in view.known)
+    told = view._replace(trump_card=view.trump_card * is_turned_named, known=seen_by_seat)
+    clauses = [clause for is_assumed, clause in assumed if is_assumed]
+    return TypedPosition(fill, named, clauses, is_guessed=is_guessed, table=show_table(told, ()))
 
 
 def _are_sizes_forced(view: View, named: int, is_stock_given: bool) -> bool:
@@ -97,7 +111,7 @@ def _by_seat(known: Any) -> Any:
     first, *rest = re.split(r"\b([0-9]{1,3}) *=", known)
     for seat, held in [("1", first), *zip(rest[::2], rest[1::2], strict=True)]:
         seats[int(seat)] = f"{seats.get(int(seat), '')} {held}"
-    return seats
+    return {seat: with_suits(held) for seat, held in seats.items()}
 
 
 def shortlist(view: View) -> list[int]:
@@ -117,6 +131,9 @@ def name_move(view: View, move: int) -> str:
     return listed([*deeds, f"pick up {cards.show(view.table & ~move)}"] if view.table & ~move else deeds)
 
 
+name_cards = cards.show
+
+
 def name_position(view: View) -> str:
     task = f"table {cards.show(view.table)}" if view.table else "to attack"
     return f"{task}, {_trumps(view)}, stock {view.stock_size}"
@@ -132,8 +149,20 @@ def show_table(view: View, names: Sequence[str]) -> list[str]:
     for seat in (seat for seat in range(view.players) if seat != view.seat):
         size, known = view.hand_sizes[seat], view.known[seat]
         held = f". Seen: {by_suit(known)}" if known else ""
-        lines.append(f"Seat {seat} ({names[seat]}): {plural(size, 'card') if size else 'out'}{held}")
-    return [*lines, f"Table: {cards.show(view.table)}"] if view.table else lines
+        lines.append(f"{capitalised(name_seat(seat, names))}: {plural(size, 'card') if size else 'out'}{held}.")
+    return [*lines, f"Table: {cards.show(view.table)}."] if view.table else lines
+
+
+def picture(view: View) -> Picture:
+    piles = [("the attack", list(cards.each(view.table)))] * bool(view.table)
+    piles += [("under the stock", [view.trump_card])] * bool(view.trump_card and view.stock_size)
+    notes = [plural(size, "card") if size else "out" for size in view.hand_sizes[: view.players]]
+    line = f"{capitalised(_trumps(view))}. Stock: {plural(view.stock_size, 'card')}."
+    return Picture(line, piles, list(view.known[: view.players]), notes, _in_suits)
+
+
+def _in_suits(held: int) -> list[int]:
+    return [card for suit in cards.SUITS for card in cards.each(held & suit)]
 
 
 def prompt(view: View) -> str:
@@ -146,9 +175,9 @@ def read_move(view: View, text: str) -> int:
     pickups = _PICKING_UP.findall(text)
     if pickups and not view.table:
         raise InputError("there is nothing to pick up: you have to attack.")
-    move = cards.read(words_in(_PICKING_UP.sub(" ", text), _FILLERS), "the move")
+    move = cards.read(with_suits(" ".join(words_in(_PICKING_UP.sub(" ", text), _FILLERS))), "the move")
     named = [word for word in words_in(" ".join(pickups), ()) if _LIKE_A_CARD.search(word)]
-    picked = cards.read(named, "what you pick up")
+    picked = cards.read(with_suits(" ".join(named)), "what you pick up")
     if not (move or pickups):
         raise InputError("that names no card.")
     if picked & ~view.table:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from simcards import cards
 from simcards.core.game import MAX_SEATS, Variant
 from simcards.core.positions import Cards, Draw, by_seat, plausibly, read_number, read_size, refuse_doubles, require
+from simcards.core.typed_cards import suit_named, with_suits
 from simcards.errors import InputError, brief
 from simcards.games.maija.engine import DECK_SIZE, ROYALS, marriages
 from simcards.games.maija.game import GAME
@@ -168,15 +169,10 @@ def _read_trump(given: Cards | None, rules: Rules, hand: int, table: int, placed
         if rules.trump == Trump.MARRIAGE:
             return cards.suit_of(marriages(table) or marriages(hand)), cards.NONE
         return agreed or next((suit for suit in cards.SUITS[:3] if suit & ~placed), cards.CLUBS), cards.NONE
-    suits = {
-        spelling: suit
-        for (suit, name), symbol in zip(cards.SUIT_NAMES.items(), "♣♦♥♠", strict=True)
-        for spelling in (str(suit), name, name[:-1], name[0], symbol)
-    }
-    trumps, card = suits.get(str(given).strip().lower().rstrip("\ufe0e\ufe0f")), cards.NONE
+    trumps, card = next((suit for suit in cards.SUITS if str(suit) == str(given)), suit_named(given)), cards.NONE
     if trumps is None:
         try:
-            [card] = cards.read_in_order(given, "trump")
+            [card] = cards.read_in_order(with_suits(given), "trump")
         except ValueError:
             raise InputError(f'trump must be a suit such as "clubs", or the turned card, not {brief(given)}.') from None
         require(rules.trump == Trump.TURNED, "no card is turned under these rules")

@@ -1,10 +1,12 @@
-"""What happens to one seat in a game of Musta Maija, for the figures that explain an answer."""
+"""What happens to one seat in a game of Musta Maija, for the figures that explain an answer or a move."""
 
 from simcards import cards
-from simcards.core.game import FINISHED
-from simcards.core.watching import Figure
-from simcards.games.maija.engine import State
+from simcards.core.game import FINISHED, UNUSUAL
+from simcards.core.watching import Fact, Figure, as_bits
+from simcards.games.maija.engine import State, attack_limit, next_active
+from simcards.games.maija.moves import cheapest_defence
 from simcards.games.maija.rules import MAIJA
+from simcards.jit.bits import count_bits
 from simcards.jit.structs import Struct
 
 
@@ -49,3 +51,45 @@ def note_move(before: State, move: int, after: State, seat: int, story: Story) -
     if after.end == FINISHED:
         story.was_caught = after.active >> seat & 1
         story.next_was_caught = story.held_her & after.active >> (seat + 1) % after.players
+
+
+FACTS = (
+    Fact("the next player is out before your next turn", is_good=False),
+    Fact("the defender has to pick something up", is_good=True),
+    Fact("you have Maija at your next turn", is_good=False),
+    Fact("your next move is an attack", is_good=True),
+    Fact("you face an attack next that you can't wholly beat", is_good=False),
+    Fact("you still have a trump at your next turn", is_good=True),
+    Fact("you can go out at your next turn", is_good=True),
+    Fact("you are the first of those left to go out", is_good=True, is_soon=False),
+    Fact("the next player ends up with Maija", is_good=True, is_soon=False),
+    Fact("you are left in a stalemate", is_good=False, is_soon=False),
+)
+
+
+def is_answered(start: State, state: State) -> bool:
+    return state.seat == start.seat or state.active >> start.seat & 1 == 0
+
+
+def facts(start: State, move: int, soon: State, end: State) -> int:
+    seat, held = start.seat, soon.table
+    following, hand = next_active(start.active, seat + 1), soon.hands[seat]
+    for each in range(soon.players):
+        held |= soon.hands[each]
+    defence = cheapest_defence(soon.table, hand, soon.trumps) if soon.table else cards.NONE
+    is_one_attack = not soon.table and not hand & ~cards.suit_of(hand) and cards.count(hand) <= attack_limit(soon)
+    is_a_race = count_bits(start.active) > 2  # or the last facts would only say who wins
+    return as_bits(
+        (
+            soon.active >> following & 1 == 0,
+            not start.table and move & held != 0,
+            (hand | soon.table) & MAIJA != 0,
+            hand != 0 and not soon.table,
+            soon.table & ~defence != 0,
+            hand & soon.trumps != 0,
+            soon.drawn == soon.drawable and (is_one_attack or defence == hand | soon.table),
+            is_a_race and end.active >> seat & 1 == 0 and end.active_before_exit[seat] == start.active,
+            is_a_race and end.active == 1 << following,
+            end.end == UNUSUAL and end.active >> seat & 1 == 1,
+        )
+    )

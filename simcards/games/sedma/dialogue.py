@@ -5,8 +5,9 @@ from typing import Annotated
 
 from simcards import cards
 from simcards.core.arguments import Option, joined
-from simcards.core.dialogue import TypedPosition, by_suit, words_in
+from simcards.core.dialogue import Picture, TypedPosition, name_seat, words_in
 from simcards.core.positions import Cards, as_numbers, plausibly
+from simcards.core.typed_cards import RANK_NAMES, possibilities, with_any_suits
 from simcards.errors import InputError
 from simcards.games.sedma.moves import STOP, legal_moves, partner, recent
 from simcards.games.sedma.position import random_points, with_gaps
@@ -18,6 +19,12 @@ from simcards.text import listed, plural
 HOW_TO_MOVE = (
     "Type a card, such as 10h, or just its rank. When you have led and could take the trick again, `stop` ends it."
 )
+QUESTIONS = {
+    "trick": "The trick so far, in the order of play [none: you lead]",
+    "stock": "Cards left in the stock [a guess]",
+    "points": "Each side's points, yours first [a guess]",
+    "played": "Cards that you remember from earlier tricks [none]",
+}
 _FILLERS = ("lead", "play", "continue", "with")
 _STOPPING = ("stop", "pass", "none")
 
@@ -40,6 +47,7 @@ def read_position(
     match_score: Annotated[Sequence[int] | str | None, Option("N,N", "Sedma: by side, before this deal.")] = None,
     deals_played: Annotated[int | str | None, Option("N", "Sedma: of a match of so many deals.")] = None,
 ) -> TypedPosition:
+    hand, trick, played, partner_hand = with_any_suits([hand, trick, played, partner_hand])
     scores, stock_size = as_numbers(points, "--points"), as_numbers(stock, "--stock")
     match = as_numbers(match_score, "--match-score"), as_numbers(deals_played, "--deals-played")
     fill = with_gaps(hand, trick, players, played, scores, stock_size, partner_hand, rules, random_points, *match)
@@ -62,49 +70,64 @@ def read_position(
     ]
     caveat = "That rests on a guess of the score: give --points." if is_guessed else ""
     named = view.hand | view.trick | earlier ^ unnamed | cards.read(partner_hand, "partner_hand")
+    table = show_table(view._replace(partner_hand=view.partner_hand & named), ())
     clauses = [clause for is_assumed, clause in assumed if is_assumed]
-    return TypedPosition(fill, named, clauses, caveat, is_guessed or may_have_a_trick)
+    return TypedPosition(fill, named, clauses, caveat, is_guessed or may_have_a_trick, table)
 
 
 def name_move(view: View, move: int) -> str:
     if move == STOP:
         return "stop"
-    if view.can_stop:
-        return f"continue with {cards.show(move)}"
-    return f"{'play' if view.trick else 'lead'} {cards.show(move)}"
+    name = RANK_NAMES[cards.rank(move)]
+    verb = "continue with" if view.can_stop else "play" if view.trick else "lead"
+    return f"{verb} {'an' if name[0] in 'ae' else 'a'} {name}"
+
+
+def name_cards(held: int) -> str:
+    return " ".join(name[:-1] for name in cards.names(held))
 
 
 def name_position(view: View) -> str:
-    task = f"trick {_trick(view)}" if view.trick else "to lead"
+    task = f"trick {_name_trick(view)}" if view.trick else "to lead"
     return f"{task}, stock {view.stock_size}"
 
 
-def _trick(view: View) -> str:
-    """Returns the names of the trick's cards, in the order of play."""
+def _name_trick(view: View) -> str:
+    return " ".join(map(name_cards, _trick(view)))
+
+
+def _trick(view: View) -> list[int]:
+    """Returns the trick's cards, in the order of play."""
     by_seat = [
         [card for back in reversed(range(REMEMBERED)) if (card := recent(view, seat, back)) & view.trick]
         for seat in range(view.players)
     ]
     turns = (divmod(turn, view.players) for turn in range(cards.count(view.trick)))
-    return " ".join(cards.show(by_seat[(view.leader + step) % view.players][lap]) for lap, step in turns)
+    return [by_seat[(view.leader + step) % view.players][lap] for lap, step in turns]
 
 
 def show_table(view: View, names: Sequence[str]) -> list[str]:
     def name(seat: int) -> str:
-        role = ", your partner" if seat == partner(view) else ""
-        return "you" if seat == view.seat else f"seat {seat} ({names[seat]}{role})"
+        return "you" if seat == view.seat else name_seat(seat, names, "your partner" * (seat == partner(view)))
 
     def by_side(figures: Sequence[float]) -> str:
-        seats = range(view.players)
+        seats = [(view.seat + step) % view.players for step in range(view.players)]
         sides = ["your side", "theirs"] if view.rules.pairs else ["you", *(f"seat {seat}" for seat in seats[1:])]
-        return listed(f"{side} {round(figure, 2):g}" for side, figure in zip(sides, figures, strict=False))
+        return listed(f"{round(figures[seat], 2):g} for {side}" for side, seat in zip(sides, seats, strict=False))
 
     lines = [f"Stock: {plural(view.stock_size, 'card')}. Points: {by_side(view.points)}."]
     if view.rules.match != Match.DEAL:
         lines.append(f"Match, before this deal: {by_side(view.match_score)}.")
     if view.partner_hand:
-        lines.append(f"Your partner's hand: {by_suit(view.partner_hand)}")
-    return [*lines, f"Trick: {_trick(view)}, held by {name(view.holder)}"] if view.trick else lines
+        lines.append(f"Your partner's hand: {name_cards(view.partner_hand)}.")
+    return [*lines, f"Trick: {_name_trick(view)}, held by {name(view.holder)}."] if view.trick else lines
+
+
+def picture(view: View) -> Picture:
+    piles = [(f"the trick, held by seat {view.holder}", _trick(view))] * bool(view.trick)
+    notes = [f"{points} points{' for the side' * view.rules.pairs}" for points in view.points[: view.players]]
+    line = f"Stock: {plural(view.stock_size, 'card')}."
+    return Picture(line, piles, [cards.NONE] * view.players, notes, lambda held: list(cards.each(held)))
 
 
 def prompt(view: View) -> str:
@@ -115,10 +138,9 @@ def read_move(view: View, text: str) -> int:
     words = words_in(text, _FILLERS)
     if len(words) == 1 and words[0] in _STOPPING:
         return STOP
-    if len(words) == 1 and words[0] in ("7", "8", "9", "10", "t", "j", "q", "k", "a"):
-        if not (held := view.hand & cards.rank_of(cards.parse_card(f"{words[0]}C"))):
-            raise InputError(f"you hold no {words[0].upper()}.")
-        return cards.lowest(held)
     if not words:
         raise InputError("that names no card.")
-    return cards.read(words, "the move")
+    typed = possibilities(" ".join(words[1:] if words[0] in ("a", "an") and words[1:] else words))
+    if missing := next((each for each in typed if cards.count(each) > 1 and not view.hand & each), cards.NONE):
+        raise InputError(f"you hold no {RANK_NAMES[cards.rank(missing)]}.")
+    return cards.read([cards.lowest(view.hand & each) or each for each in typed], "the move")

@@ -1,8 +1,8 @@
-"""What happens to one seat's side in a deal of Sedma, for the figures that explain an answer."""
+"""What happens to one seat's side in a deal of Sedma, for the figures that explain an answer or a move."""
 
 from simcards import cards
-from simcards.core.game import FINISHED
-from simcards.core.watching import Figure
+from simcards.core.game import FINISHED, UNUSUAL
+from simcards.core.watching import Fact, Figure, as_bits
 from simcards.games.sedma.engine import is_trick_over
 from simcards.games.sedma.rules import CARD_POINTS, POINT_CARDS, SEVENS
 from simcards.games.sedma.state import State
@@ -38,3 +38,40 @@ def note_move(before: State, move: int, after: State, seat: int, story: Story) -
         story.points_by_sevens += CARD_POINTS * cards.count(trick & POINT_CARDS) * (own & SEVENS != 0)
         story.point_cards_kept += cards.count(own & POINT_CARDS)
         story.last_tricks_won += after.end == FINISHED
+
+
+FACTS = (
+    Fact("your side wins this trick", is_good=True),
+    Fact("your side takes points with this trick", is_good=True),
+    Fact("an opponent takes points with this trick", is_good=False),
+    Fact("your side takes 20 points or more with this trick", is_good=True),
+    Fact("an opponent takes 20 points or more with this trick", is_good=False),
+    Fact("you have a seven after this trick", is_good=True),
+    Fact("you have a pair after this trick", is_good=True),
+    Fact("your side wins the last trick", is_good=True, is_soon=False),
+    Fact("an opponent burns the deal", is_good=False, is_soon=False),
+)
+
+
+def is_answered(start: State, state: State) -> bool:
+    return is_trick_over(state)
+
+
+def facts(start: State, move: int, soon: State, end: State) -> int:
+    side, hand = start.seat & start.side_mask, soon.hands[start.seat]
+    winner = soon.holder & start.side_mask
+    is_ours, points = winner == side, soon.points[winner] - start.points[winner]
+    is_last_ours = end.holder & start.side_mask == side
+    return as_bits(
+        (
+            is_ours,
+            is_ours and points > 0,
+            not is_ours and points > 0,
+            is_ours and points >= 2 * CARD_POINTS,
+            not is_ours and points >= 2 * CARD_POINTS,
+            hand & SEVENS != 0,
+            cards.repeated(hand & ~SEVENS) != 0,
+            is_last_ours and end.end == FINISHED,
+            not is_last_ours and end.end == UNUSUAL,
+        )
+    )

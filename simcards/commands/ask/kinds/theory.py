@@ -169,9 +169,11 @@ class AdviceSection(TheorySection):
         sentences = [f"What to do with {sizes_of(rows)}: {rule}.", sentence(f"{over}that gains {listed(gains)}")]
         if harmed := [row for own in helped.values() for row in own if row.verdict == "hurts"]:
             sentences.append(f"With {sizes_of(harmed)} it can hurt.")
-        if others := [who for who in by_player if who not in helped]:
+        if hurt := [who for who, own in by_player.items() if mostly("hurts", own)]:
+            sentences.append(f"It hurts {listed(hurt)}.")
+        if others := [who for who in by_player if who not in (*helped, *hurt)]:
             is_ever = any(row.verdict == "helps" for who in others for row in by_player[who])
-            sentences.append(f"It {'seldom helps' if is_ever else 'is no help to'} {listed(others, 'or')}.")
+            sentences.append(f"It {'seldom helps' if is_ever else 'is no clear help to'} {listed(others, 'or')}.")
         return " ".join(sentences)
 
 

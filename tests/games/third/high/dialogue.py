@@ -34,3 +34,6 @@ def name_move(view, move):
 
 def name_position(view):
     return f"{cards.show(view.led)} led" if view.led else "to lead"
+
+
+name_cards = cards.show

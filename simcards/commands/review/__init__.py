@@ -1,35 +1,38 @@
 """`review` sets each move of recorded games against the best that is found from the mover's view."""
 
 import functools
+import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
-from typing import Annotated, NamedTuple, Self, Unpack
+from pathlib import Path
+from typing import Annotated, NamedTuple, Unpack
 
 from simcards import cards
 from simcards.commands import options as o
 from simcards.commands.advise import Adviser, playing_on
+from simcards.commands.reasons import if_decided, why_better
+from simcards.commands.review.rows import CostlyMove, ErrorRate, ReviewedMove, ShownDeal, grade_of, lead
 from simcards.core import inputs
 from simcards.core.arguments import Option
 from simcards.core.game import BaseView, Setup
 from simcards.core.inputs import Count
-from simcards.core.shell import command
+from simcards.core.shell import command, with_options
 from simcards.core.streams import DEFAULT_SEED, derive, game_key
 from simcards.errors import InputError
+from simcards.files import replace_file
 from simcards.games import lookahead_of
 from simcards.jit.snapshot import digest
 from simcards.players.entrant import Entrant
-from simcards.report.blocks import Block, Paragraph
 from simcards.report.findings import Findings
 from simcards.report.folder import RunFolder
+from simcards.report.look import Look
 from simcards.report.measure import Measure
-from simcards.report.plots import Chart, Lines, Point
-from simcards.report.result import Result
-from simcards.report.rows import SetupRow, Tables, distinct, grouped
-from simcards.report.wording import basis, fitting, sentence
+from simcards.report.result import Result, findings_of
+from simcards.report.rows import Tables, distinct, grouped
 from simcards.run.executors import interruptibly, map_in_order
-from simcards.run.playouts import Position, solve
+from simcards.run.playouts import Position, Weighed, solve
 from simcards.run.run import Run, Running, folder_name
 from simcards.run.scheduler import Progress
 from simcards.run.study import rules_in_words
@@ -39,12 +42,16 @@ from simcards.text import plural
 
 MAX_RECORDS = 2_000
 DEFAULT_PLAYOUTS = 1_000
-_MAX_PLAYOUTS = 1_000_000
+MOST_SHOWN = 20  # deals on a page
+_MAX_PLAYOUTS, _PAGE_PLAYOUTS = 1_000_000, 400
+_TOP = 10
 _METHOD = (
     "A chance is the mover's share of playouts won, with {0.who_plays_on}. The hidden cards are dealt "
     "{0.how_it_deals}.{0.on_the_match} The best move is chosen on one set of deals and measured on another; if it then "
     "does no better, the played move stands as the best. Intervals are 95% and cover sampling only."
 )
+
+TABLES = (ReviewedMove, ErrorRate, CostlyMove, ShownDeal)
 
 Wanted = Callable[[int, int, int], bool]  # from a record's number, a move's number and its seat
 
@@ -56,7 +63,7 @@ def review(
     field: o.PlayingOn = None,
     own: o.Own = None,
     playouts: Annotated[Count, Option("N", "Effort for each move.  [default: 1000]")] = DEFAULT_PLAYOUTS,
-    top: Annotated[Count, Option("N", "How many moves to print, costliest first.  [default: 10]")] = 10,
+    top: Annotated[Count, Option("N", "How many mistakes to print, costliest first.  [default: 10]")] = _TOP,
     seed: o.Seed = DEFAULT_SEED,
     **running: Unpack[Running],
 ) -> Result:
@@ -83,7 +90,7 @@ def review(
             seed=seed,
         )
         run.try_policies((each, setup) for setup in setups for each in playing[setup.game])
-        return run.carry_out(Review(tables, advisers, playouts, seed, top, seat, again))
+        return run.carry_out(Review(tables, advisers, playouts, seed, top, seat, again, _retry_from(file)))
 
 
 def _read_records(records: Records, seat: int | None) -> list[tuple[int, Playthrough]]:
@@ -105,9 +112,18 @@ class _Decision(NamedTuple):
     record: int
     line: int
     number: int
-    policy: str
+    names: Sequence[str]  # of the players, if the record has them
     view: BaseView
     move: int
+
+
+class _Judged(NamedTuple):
+    """The best move that was found, and the played one's chance and cost."""
+
+    best: int
+    chance: float
+    cost: Measure
+    weighed: Sequence[Weighed]  # the best move's playouts and the played one's, if there are any
 
 
 class Review:
@@ -122,11 +138,12 @@ class Review:
         top: int,
         seat: int | None = None,
         command: str = "",
+        retry: str = "",
     ) -> None:
         self._tables, self._advisers = tables, advisers
         self._playouts, self._seed = playouts, seed
         self._top, self._seat = top, seat
-        self._command = command
+        self._command, self._retry = command, retry
         self._moves: list[ReviewedMove] = []
 
     @property
@@ -168,33 +185,43 @@ class Review:
         for record, (line, played) in enumerate(self._tables, 1):
             for number, (table, move) in enumerate(played.history(), 1):
                 if is_wanted(record, number, table.seat):
-                    policy = played.deal.policies[table.seat] if played.deal.policies else ""
-                    yield _Decision(played.setup, record, line, number, policy, table.view(), move)
+                    yield _Decision(played.setup, record, line, number, played.deal.policies, table.view(), move)
 
-    def _review(self, decision: _Decision) -> "ReviewedMove":
-        setup, record, line, number, policy, view, move = decision
-        dialogue = self._advisers[setup].dialogue
+    def _review(self, decision: _Decision) -> ReviewedMove:
+        setup, record, line, number, names, view, move = decision
+        dialogue, moves = self._advisers[setup].dialogue, self._candidates(decision)
         is_exact = lookahead_of(setup.game).is_solvable(view)
-        best, chance, cost = self._solved(decision) if is_exact else self._sampled(decision)
-        if cost.value <= 0:
-            best, cost = move, Measure(0.0, 0.0, 0.0)
+        best, chance, measured, weighed = (self._solved if is_exact else self._sampled)(decision, moves)
+        best, cost = (best, measured) if measured.value > 0 else (move, Measure(0.0, 0.0, 0.0))
+        best_chance, grade = min(chance + cost.value, 1.0), grade_of(cost)
+        is_open = bool(moves[1:]) and not if_decided(best_chance, chance)
+        if grade:
+            why = why_better(setup, view, *weighed) if weighed else ""
+        elif best != move:
+            why = f"It is a near tie whether you do that or {dialogue.name_move(view, best)}."
+        else:
+            why = "Nothing better was found." if moves[1:] else "There was no other move."
         return ReviewedMove(
             setup,
             record,
             line,
             move=number,
             seat=view.seat,
-            policy=policy,
+            policy=names[view.seat] if names else "",
             hand=cards.show(view.hand),
             played=cards.show(move) or "none",
             chance=chance,
             best=cards.show(best) or "none",
-            best_chance=min(chance + cost.value, 1.0),
+            best_chance=best_chance,
             cost=cost,
             exact=is_exact,
-            position=dialogue.name_position(view),
+            position=" ".join(dialogue.show_table(view, ())),
             played_action=dialogue.name_move(view, move),
             best_action=dialogue.name_move(view, best),
+            grade=grade,
+            why=why or "Perfect play tells them apart.",
+            error=measured.value if is_open else None,
+            retry=with_options(self._retry, line=line, move=number) if grade and self._retry else "",
         )
 
     def _candidates(self, decision: _Decision) -> list[int]:
@@ -203,144 +230,70 @@ class Review:
         moves = [decision.move, *adviser.moves(decision.view)]
         return [first for first, *_ in grouped(moves, adviser.dialogue.likeness).values()]
 
-    def _solved(self, decision: _Decision) -> tuple[int, float, Measure]:
-        """Returns the best move, and the played one's exact chance and cost."""
-        moves = self._candidates(decision)
+    def _solved(self, decision: _Decision, moves: Sequence[int]) -> _Judged:
         shares = solve(decision.setup.game, decision.view, moves)
-        cost = max(shares) - shares[0]
-        return moves[shares.index(max(shares))], shares[0], Measure(cost, cost, cost)
+        best, cost = moves[shares.index(max(shares))], max(shares) - shares[0]
+        compared = distinct([best, decision.move])
+        weighed = self._advisers[decision.setup].for_reasons(Position.of(decision.view), compared, decision.number)
+        return _Judged(best, shares[0], Measure(cost, cost, cost), weighed)
 
-    def _sampled(self, decision: _Decision) -> tuple[int, float, Measure]:
-        """Returns the best move by successive halving, and the played one's chance and cost.
-
-        Those are measured on fresh deals, since a race flatters its winner.
-        """
+    def _sampled(self, decision: _Decision, moves: Sequence[int]) -> _Judged:
+        """Finds the best move by successive halving. It is measured on fresh deals, as a race flatters its winner."""
         playouts, position = self._advisers[decision.setup].playouts, Position.of(decision.view)
         key = derive(game_key(self._seed, 0), decision.number)
-        totals = dict.fromkeys(self._candidates(decision), 0.0)
+        totals = dict.fromkeys(moves, 0.0)
         rounds = math.ceil(math.log2(len(totals)))
         for stage in range(1, rounds + 1):  # each has an equal share of twice the playouts, and drops the worse half
             count = max(2 * self._playouts // (rounds * len(totals)), 1)
-            chances = playouts.chances(position, list(totals), count, derive(key, stage))
-            totals = {
-                move: total + count * each.value for (move, total), each in zip(totals.items(), chances, strict=True)
-            }
+            for each in playouts.weigh(position, list(totals), count, derive(key, stage)):
+                totals[each.move] += count * each.chance.value
             totals = dict(sorted(totals.items(), key=lambda item: -item[1])[: math.ceil(len(totals) / 2)])
-        moves = distinct([decision.move, *totals])
-        chances = playouts.chances(position, moves, self._playouts, derive(key, 0))
-        return moves[-1], chances[0].value, Measure.of_difference(chances[-1] - chances[0])
+        weighed = playouts.weigh(position, distinct([*totals, decision.move]), self._playouts, derive(key, 0))
+        best, played = weighed[0], weighed[-1]
+        return _Judged(best.move, played.chance.value, Measure.of_difference(best.chance - played.chance), weighed)
+
+    def _shown(self, mistakes: Sequence[ReviewedMove]) -> Iterator[ShownDeal]:
+        """Yields the deals with the costliest mistakes, or else the first ones."""
+        numbers = distinct([*(row.record for row in mistakes), *range(1, len(self._tables) + 1)])
+        for number in sorted(numbers[:MOST_SHOWN]):
+            line, table = self._tables[number - 1]
+            eyes = self._seat if self._seat in range(table.setup.players) else None
+            yield ShownDeal(number, line, eyes, json.dumps(table.record()))
 
     def findings(self) -> Findings:
         """Returns the findings on the moves that have been weighed."""
-        listed = set(sorted(self._moves, key=lambda row: row.by_cost)[: self._top])
-        rows = [replace(row, listed=row in listed) for row in self._moves]
-        costly = sorted((row for row in rows if row.is_costly), key=lambda row: row.by_cost)
+        mistakes = sorted((row for row in self._moves if row.grade), key=lambda row: -row.cost.value)
+        costliest = [replace(CostlyMove(**vars(row)), listed=True) for row in mistakes[: self._top]]
+        listed = {(row.record, row.move) for row in costliest}
+        rows = [replace(row, listed=(row.record, row.move) in listed) for row in self._moves]
         return Findings(
             study="review",
             title=f"A review of {plural(len(self._tables), 'recorded deal')}",
             seed=self._seed,
             games=len({row.record for row in rows}),
             command=self._command,
-            tables=Tables(
-                [*rows, *(CostlyMove(**vars(row)) for row in costly[: self._top])], listed=(ReviewedMove, CostlyMove)
-            ),
-            lead=_lead(costly, len(rows)),
+            tables=Tables([*rows, *costliest, *ErrorRate.of(rows), *self._shown(mistakes)], listed=TABLES),
+            lead=lead(rows),
             method=[_METHOD.format(next(iter(self._advisers.values())))],
             rules=rules_in_words(table.setup for _, table in self._tables),
         )
 
 
-@dataclass(frozen=True)
-class ReviewedMove(SetupRow):
-    """A recorded move beside the best one that was found."""
+def write_page(tables: Sequence[tuple[int, Playthrough]], path: Path, file: str | None) -> None:
+    """Reviews some deals quickly, and writes the page that shows them. `file` has their records, if one does."""
+    from simcards.report.page import as_page
 
-    table = "moves"
-    record: int
-    line: int
-    move: int
-    seat: int
-    policy: str
-    hand: str
-    played: str
-    chance: float
-    best: str
-    best_chance: float
-    cost: Measure
-    exact: bool
-    position: str = ""
-    played_action: str = ""  # the two moves in words
-    best_action: str = ""
-    listed: bool = False  # it is among the --top costliest, clearly costly or not
-
-    @property
-    def is_costly(self) -> bool:
-        return self.cost.low > 0
-
-    @property
-    def by_cost(self) -> tuple[bool, float]:
-        """A sort key that puts the clearly costly moves first."""
-        return not self.is_costly, -self.cost.value
-
-    @property
-    def in_words(self) -> str:
-        """What the mover held, faced and did, in a few sentences."""
-        held = ", ".join(filter(None, [f"hand {self.hand}", self.position]))
-        done = f"{sentence(held)} Chosen: {self.played_action or self.played} ({self.chance:.0%})"
-        if self.best_chance <= self.chance:
-            return f"{done}, and nothing was found to be better."
-        ends = "exact" if self.exact else f"{100 * self.cost.low:.0f} to {100 * self.cost.high:.0f}"
-        label = "Best" if self.is_costly else "Perhaps better"
-        better = f"{label}: {self.best_action or self.best} ({self.best_chance:.0%})"
-        return f"{done}. {better}. Cost: {100 * self.cost.value:.0f} in 100 ({ends})."
-
-    @classmethod
-    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        # A review of format 1 marks none.
-        listed: Sequence[ReviewedMove] = sorted((row for row in rows if row.listed), key=lambda row: row.by_cost)
-        for row in listed or tables[CostlyMove]:
-            mover = f"seat {row.seat} ({row.policy})" if row.policy else f"seat {row.seat}"
-            yield Paragraph(f"Line {row.line:,}, move {row.move:,}, {mover}. {row.in_words}")
-        worst = next(iter(tables[CostlyMove]), None)
-        yield _chances([row for row in rows if row.record == (worst or rows[0]).record], worst)
+    with Run({}) as run:
+        setups = distinct(table.setup for _, table in tables)
+        advisers = {setup: Adviser(setup, *playing_on(setup.game, None, None, run), run.jobs) for setup in setups}
+        work = Review(tables, advisers, _PAGE_PLAYOUTS, DEFAULT_SEED, _TOP, retry=_retry_from(file))
+        findings = findings_of(run.carry_out(work))
+    try:
+        replace_file(path, as_page(findings, Look()))
+    except OSError as error:
+        raise InputError(f"{path} can't be written: {error.strerror}. Choose another with --page.") from None
 
 
-class CostlyMove(ReviewedMove):
-    """One of the costliest moves that were clearly worse than the best."""
-
-    table = "costliest"
-
-    @classmethod
-    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        yield from ()
-
-
-def _lead(costly: Sequence[ReviewedMove], moves: int) -> str:
-    if not costly:
-        return f"None of {plural(moves, 'move')} was clearly worse than the best one found."
-    worst = costly[0]
-    opening = (
-        f"{len(costly):,} of {plural(moves, 'move')} looked worse than the best one found. "
-        f"The costliest is move {worst.move} on line {worst.line}"
-    )
-    choice = f"chose to {worst.played_action} for a chance of {worst.chance:.0%}"
-    return fitting(
-        f"{opening}: seat {worst.seat} {choice}, where another move gave {worst.best_chance:.0%}.", f"{opening}."
-    )
-
-
-def _chances(rows: Sequence[ReviewedMove], worst: ReviewedMove | None) -> Chart:
-    """Returns the chart of one record's chances, move by move."""
-    title = "No move was clearly worse than the best one found"
-    if worst:
-        loss = f"{plural(round(100 * worst.cost.value), 'win')} in 100"
-        title = f"The costliest move is number {worst.move}: seat {worst.seat} gave up {loss}"
-    subtitle = (
-        f"The record on line {rows[0].line}. Each mover's chance from their own view; "
-        "a stem rises to that of a better move."
-    )
-    lines: dict[str, list[Point]] = {}
-    for row in sorted(rows, key=lambda row: row.seat):
-        point = Point(row.move, Measure(100 * row.chance), stem_to=100 * row.best_chance if row.is_costly else None)
-        lines.setdefault(f"seat {row.seat} {row.policy}".strip(), []).append(point)
-    plot = Lines("move", "chance of winning (%)", lines, y_limits=(-3, 103))
-    return Chart(ReviewedMove.table, title, subtitle, basis(rows), plot)
+def _retry_from(file: Records | None) -> str:
+    """Returns the command that plays on from a record of this file, as far as that goes."""
+    return command("play", file=file) if file is not None and is_file(file) and str(file) != "-" else ""
