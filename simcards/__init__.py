@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from simcards.commands.catalogue import load_policy, new_policy, policies, rules
     from simcards.commands.check import check
     from simcards.commands.compare import compare
+    from simcards.commands.deals import deals
     from simcards.commands.play import play
     from simcards.commands.plot import load, plot
     from simcards.commands.replay import narrate, positions, referee, replay
@@ -31,13 +32,14 @@ if TYPE_CHECKING:
     from simcards.core.policy import Policy
     from simcards.core.streams import Rng
     from simcards.report.result import Interrupted, Result
+    from simcards.table.batch import Batch
     from simcards.table.table import Table
 
 __all__ = [
-    "InputError", "Interrupted", "Policy", "PolicyError", "Range", "Result", "Rng", "RunError", "SimcardsError",
-    "Table", "__version__", "advise", "ask", "cards", "check", "compare", "load", "load_policy", "maija", "narrate",
-    "new_policy", "play", "plot", "policies", "positions", "questions", "referee", "replay", "review", "rules", "sedma",
-    "simulate", "sweep", "theory", "tips", "tournament", "train", "tune",
+    "Batch", "InputError", "Interrupted", "Policy", "PolicyError", "Range", "Result", "Rng", "RunError",
+    "SimcardsError", "Table", "__version__", "advise", "ask", "cards", "check", "compare", "deals", "load",
+    "load_policy", "maija", "narrate", "new_policy", "play", "plot", "policies", "positions", "questions", "referee",
+    "replay", "review", "rules", "sedma", "simulate", "sweep", "theory", "tips", "tournament", "train", "tune",
 ]  # fmt: skip
 
 # Imported on first use, so that `simcards --help` loads neither numba nor pandas.
@@ -47,6 +49,7 @@ _HOMES = {
     "commands.catalogue": ("load_policy", "new_policy", "policies", "rules"),
     "commands.check": ("check",),
     "commands.compare": ("compare",),
+    "commands.deals": ("deals",),
     "commands.play": ("play",),
     "commands.plot": ("load", "plot"),
     "commands.replay": ("narrate", "positions", "referee", "replay"),
@@ -62,6 +65,7 @@ _HOMES = {
     "core.parameters": ("Range",),
     "core.policy": ("Policy",),
     "core.streams": ("Rng",),
+    "table.batch": ("Batch",),
     "table.table": ("Table",),
 }
 

@@ -7,7 +7,8 @@ spades. All but those from and to text work inside policies.
 
 import numbers
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
+from typing import Any, overload
 
 from simcards.errors import InputError, brief
 from simcards.jit.bits import bit_length, count_bits, deposit, each_bit, lowest_index, select, widened
@@ -31,7 +32,7 @@ ACES = TWOS << 48
 
 
 def count(cards: int) -> int:
-    """Returns how many cards the set has."""
+    """Returns how many cards the set has, or for an array or a Series each of its sets."""
     return count_bits(cards)
 
 
@@ -162,8 +163,16 @@ def names(cards: int) -> list[str]:
     return [_NAMES[card] for card in each_bit(cards & ALL)]
 
 
-def show(cards: int, symbols: bool = False) -> str:
-    """Returns the set as text that `parse` reads back."""
+@overload
+def show(cards: int, symbols: bool = False) -> str: ...
+@overload
+def show(cards: Sized, symbols: bool = False) -> Any: ...
+def show(cards: Any, symbols: bool = False) -> Any:
+    """Returns the set as text that `parse` reads back, or for an array or a Series each of its sets."""
+    if getattr(cards, "ndim", 0):
+        import numpy as np
+
+        return np.frompyfunc(lambda each: show(int(each), symbols), 1, 1)(cards)
     text = " ".join(names(cards))
     return text.translate(_TO_SYMBOLS) if symbols else text
 

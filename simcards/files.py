@@ -9,16 +9,18 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+Content = bytes | str | Iterator[bytes]  # an iterator is written as it goes
+
 _RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 1)
 
 
-def replace_file(path: Path, content: bytes | str) -> None:
+def replace_file(path: Path, content: Content) -> None:
     """Writes one file whole, or else leaves it as it was."""
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_files(path.parent, {path.name: content})
 
 
-def replace_files(folder: Path, files: Mapping[str, bytes | str], outdated: Iterable[str] = ()) -> None:
+def replace_files(folder: Path, files: Mapping[str, Content], outdated: Iterable[str] = ()) -> None:
     """Writes all these files and removes the outdated ones, or else changes nothing. An OSError names the file.
 
     The last file is replaced in one step, and never goes missing even if the process is killed.
@@ -44,9 +46,9 @@ def replace_files(folder: Path, files: Mapping[str, bytes | str], outdated: Iter
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _write(path: Path, content: bytes) -> None:
+def _write(path: Path, content: bytes | Iterator[bytes]) -> None:
     with path.open("wb") as file:
-        file.write(content)
+        file.writelines([content] if isinstance(content, bytes) else content)
         file.flush()
         os.fsync(file.fileno())
 

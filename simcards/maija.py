@@ -22,6 +22,7 @@ from simcards.games.maija.position import position
 from simcards.games.maija.rules import MAIJA, AttackLimit, Trump
 from simcards.games.maija.sampling import imagine
 from simcards.games.maija.view import View
+from simcards.players import built_ins  # noqa: F401 (it lets a script call `rated_moves` compiled)
 
 __all__ = [
     "MAIJA",

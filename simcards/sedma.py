@@ -24,6 +24,7 @@ from simcards.games.sedma.position import position
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS, Burn, Continuation, LastTrick, Match, NextOpener
 from simcards.games.sedma.sampling import imagine
 from simcards.games.sedma.view import View
+from simcards.players import built_ins  # noqa: F401 (it lets a script call `rated_moves` compiled)
 
 __all__ = [
     "BLANKS",

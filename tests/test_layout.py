@@ -17,8 +17,8 @@ from simcards.games import NAMES, all_games
 
 PACKAGE = Path(simcards.__file__).parent
 TOP_DOWN = [
-    "cli", "commands", *NAMES, "run", "table", "players", "games", "report", "ai", "core", "cards", "jit", "files",
-    "text", "errors", "version",
+    "cli", "commands", "pettingzoo", *NAMES, "run", "table", "players", "games", "report", "ai", "core", "cards", "jit",
+    "files", "text", "errors", "version",
 ]  # fmt: skip
 MODULES = {
     ".".join(file.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): file

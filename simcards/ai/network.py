@@ -131,12 +131,12 @@ def make_rated_moves(rate_freely: Callable[[View, Choices], int]) -> Callable[[V
         """Returns `master`'s candidates as (move, score), best first. The best scores 0, and the others less."""
         choices = scratch(Choices)
         rate(view, choices)
-        return _ranked(choices)
+        return ranked(choices)
 
     return rated_moves
 
 
-def _ranked(choices: Choices) -> list[tuple[int, float]]:
+def ranked(choices: Choices) -> list[tuple[int, float]]:
     """Returns the moves, best first, each with its score less the best's."""
     highest = max([choices.scores[index] for index in range(max(choices.count, 1))])
     rated = [(choices.moves[index], (choices.scores[index] - highest) / ONE**3) for index in range(choices.count)]

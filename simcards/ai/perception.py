@@ -114,6 +114,9 @@ class Learner(Protocol):
     master: Policy
     trained: Callable[..., int]  # takes what `master` does, and then the `address` of an actor
 
+    def rated_by(self, view: game.BaseView, address: int) -> list[tuple[int, float]]:
+        """Returns the candidates of the actor at this address, with their scores. It is plain Python."""
+
     def habits_of(self, view: game.BaseView, *values: object) -> object:
         """Returns the habits that these values of `master`'s parameters make."""
 

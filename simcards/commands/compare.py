@@ -22,6 +22,7 @@ from simcards.commands.effects import (
 )
 from simcards.commands.rates import PAIRING
 from simcards.commands.scope import DEFAULT_GAMES, Scope, read_scope, run_study
+from simcards.commands.splits import By, Split, read_by
 from simcards.core import inputs
 from simcards.core.arguments import Argument
 from simcards.core.game import Setup
@@ -34,7 +35,7 @@ from simcards.players.loading import PolicyLike, policy_list, read_entrants, wit
 from simcards.report.blocks import Block, CommandBlock, Paragraph
 from simcards.report.plots import Bars, Chart
 from simcards.report.result import Result
-from simcards.report.rows import SetupRow, Tables, by_size, grouped, varies
+from simcards.report.rows import Row, SetupRow, Tables, by_size, grouped, varies
 from simcards.report.showing import FROM_PAR, WIN_RATE, rate_bar
 from simcards.report.wording import basis, capitalised, fitting, percent, sentence
 from simcards.run.plan import Plan, turned
@@ -50,6 +51,7 @@ def compare(
     baseline: Annotated[PolicyLike, Argument("BASELINE", "The policy that it replaces, and the default field.")],
     *,
     field: o.Field = None,
+    by: By = None,
     players: o.Players = None,
     rules: o.Rules = None,
     variant: o.Variant = None,
@@ -65,23 +67,34 @@ def compare(
         setups = inputs.read_setups(find_game(game), players, rules, variant)
         scope = read_scope(setups, DEFAULT_GAMES, seed, precision, until_decided, margin)
         one, other, *fields = read_entrants(scope.game, [policy, baseline, *policy_list(field)], run.pool)
-        return run_study(lambda scope: plan_comparison(scope, one, other, without_repeats(fields)), scope, games, run)
+        split = None if by is None else Split(read_by(scope.game, by), run.jobs)
+        fields = without_repeats(fields)
+        return run_study(lambda scope: plan_comparison(scope, one, other, fields, split), scope, games, run)
 
 
-def plan_comparison(scope: Scope, policy: Entrant, baseline: Entrant, named_fields: Sequence[Entrant]) -> Study:
+def plan_comparison(
+    scope: Scope, policy: Entrant, baseline: Entrant, named_fields: Sequence[Entrant], split: Split | None = None
+) -> Study:
     """Returns the study of a policy instead of a baseline. With no fields named, the baseline is the field."""
     judge = Judge(scope.margin, sequential=scope.stopping.until_decided)
     arms = [Arms(policy, baseline, field) for field in named_fields or [baseline]]
     read = functools.partial(comparison_rows, arms, judge)
-    differences = functools.partial(_first_difference, arms)
+
+    def extras(tallies: Sequence[Tally]) -> Iterator[Row]:
+        if split:
+            yield from (row for each in arms for row in split.effects(each, judge, tallies[0]))
+        yield from _first_difference(arms, tallies)
+
     plans = [comparison_plan(arms, setup, scope.games, scope.seed) for setup in scope.setups]
     return Study(
         name="compare",
         subject=scope.game.name,
         title=f"{scope.game.title}: {policy.label} instead of {baseline.label}",
         seed=scope.seed,
-        command=scope.command("compare", policy, baseline, field=[each.spec for each in named_fields]),
-        parts=[Part([plan], read, (Comparison,), differences) for plan in plans],
+        command=scope.command(
+            "compare", policy, baseline, field=[each.spec for each in named_fields], by=split and split.by
+        ),
+        parts=[Part([plan], read, (Comparison,), extras) for plan in plans],
         conclude=_conclude,
         stopping=scope.stopping,
         method=[PAIRING, judging(judge)],

@@ -26,6 +26,7 @@ from simcards.commands.entries import Disqualified
 from simcards.commands.play import SeatResult
 from simcards.commands.review import TABLES as REVIEW_TABLES
 from simcards.commands.simulate import Ending, Seat
+from simcards.commands.splits import SplitEffect
 from simcards.commands.sweep import CurvePoint, SweptEffect
 from simcards.commands.theory import TheoryEffect
 from simcards.commands.tips.rows import FoundTip, ListEffect
@@ -62,12 +63,12 @@ from simcards.text import listed, one_line, read_path
 _POLICY_COLUMNS = ("policy", "baseline", "field")
 _TABLES: dict[str, tuple[type[Row], ...]] = {
     "ask": (SectionEffect, SectionSeat, SectionEnding, SectionBest, SectionPoint, Tip, Reason, ShownSection),
-    "compare": (Comparison, FirstDifference),
+    "compare": (Comparison, SplitEffect, FirstDifference),
     "play": (SeatResult, *REVIEW_TABLES),
     "review": REVIEW_TABLES,
     "simulate": (Seat, Ending, Average, Length),
     "sweep": (CurvePoint, SweptEffect),
-    "theory": (TheoryEffect,),
+    "theory": (TheoryEffect, SplitEffect),
     "tips": (FoundTip, ListEffect),
     "tournament": (
         Standing,

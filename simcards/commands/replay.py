@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from simcards.commands import options as o
 from simcards.commands.review import MOST_SHOWN, write_page
-from simcards.commands.simulate import fixed_seating, fixed_setups
+from simcards.commands.seating import fixed_seating, fixed_setups
 from simcards.core import inputs
 from simcards.core.arguments import Option
 from simcards.core.game import Setup, Variant
@@ -121,14 +121,18 @@ def positions(records: Records) -> "pd.DataFrame":
     """Returns a row for each move of one game's records: the mover's view, its move, and its share of the deal."""
     import pandas as pd
 
-    rows, game = [], None
+    rows, origins, game = [], [], None
     for record, (_, played) in enumerate(refereeing.referee(records, whole=False), 1):
         if (game := game or played.setup.game) is not played.setup.game:
             raise InputError(f"record {record} is not of {game.title}, as the first is. Take one game at a time.")
-        wins = played.wins or [math.nan] * played.setup.players
+        deal, wins = played.deal, played.wins or [math.nan] * played.setup.players
         for number, (table, move) in enumerate(played.history(), 1):
             rows.append((record, number, *table.view(), move, float(wins[table.seat])))
-    return pd.DataFrame(rows, columns=["record", "move_number", *(game.view_fields if game else ()), "move", "win"])
+            origins.append((deal.seed, deal.number, deal.policies[table.seat] if deal.policies else None))
+    frame = pd.DataFrame(rows, columns=["record", "move_number", *(game.view_fields if game else ()), "move", "win"])
+    # As objects at first, or one record without a seed would turn the others' into floats.
+    origin = pd.DataFrame(origins, columns=["seed", "deal", "policy"], dtype=object)
+    return frame.join(origin.astype({"seed": "Int64", "deal": "Int64"}))
 
 
 def replay_as_text(

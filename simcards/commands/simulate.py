@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self, Unpack
+from pathlib import Path
+from typing import Annotated, Self, Unpack
 
 from simcards.commands import options as o
+from simcards.commands.deals import write_rows
 from simcards.commands.rates import score_of
 from simcards.commands.scope import DEFAULT_GAMES, Scope, read_scope, run_study
-from simcards.core.game import Setup, SomeGame, Variant
-from simcards.core.inputs import Players, Rules, read_setups
+from simcards.commands.seating import fixed_seating, fixed_setups
+from simcards.core.arguments import Option
+from simcards.core.game import Setup
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
 from simcards.games import description_of, find_game
@@ -18,7 +21,7 @@ from simcards.players.loading import policy_list, read_entrants
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
 from simcards.report.plots import Bar, Bars, Chart, Sense
-from simcards.report.result import Result
+from simcards.report.result import Result, findings_of
 from simcards.report.rows import (
     Endings,
     Row,
@@ -36,7 +39,7 @@ from simcards.run.plan import Plan
 from simcards.run.run import Run, Running
 from simcards.run.study import Conclusion, Part, Study
 from simcards.run.tally import Tally
-from simcards.text import listed
+from simcards.text import listed, notices, read_path
 
 FIXED_SEATS = "Seats are fixed, so a rate includes its seat's advantage. Intervals are 95%, with the deal as the unit."
 
@@ -53,6 +56,7 @@ def simulate(
     games: o.Games = None,
     seed: o.Seed = DEFAULT_SEED,
     precision: o.Precision = None,
+    rows: Annotated[str | Path | None, Option("FILE", "Also write a row for each seat of each game, as CSV.")] = None,
     **running: Unpack[Running],
 ) -> Result:
     """Plays one table with fixed seats: a policy for each seat, or one for all."""
@@ -60,27 +64,17 @@ def simulate(
         found = find_game(game)
         entrants = read_entrants(found, policy_list(policies), run.pool)
         scope = read_scope(fixed_setups(found, entrants, players, rules, variant), DEFAULT_GAMES, seed, precision)
-        return run_study(lambda scope: plan_simulation(scope, entrants), scope, games, run)
-
-
-def fixed_setups(
-    game: SomeGame, entrants: Sequence[Entrant], players: Players | None, rules: Rules | None, variant: Variant | None
-) -> list[Setup]:
-    """Returns the setups to play. Several policies give the table's size, unless `players` does."""
-    if not entrants:
-        raise InputError(f"name a policy for each seat, or one for all. `simcards policies {game.name}` lists them.")
-    setups = read_setups(game, len(entrants) if players is None and len(entrants) > 1 else players, rules, variant)
-    for setup in setups:
-        if len(entrants) not in (1, setup.players):
-            raise InputError(
-                f"{len(entrants)} policies can't fill {setup.players} seats. Give one for each seat, or one for all."
+        path = None if rows is None else read_path(rows)
+        if path and (path.suffix.lower() != ".csv" or path.is_dir()):
+            raise InputError(f"--rows takes a file that ends in .csv, not {rows}.")
+        result = run_study(lambda scope: plan_simulation(scope, entrants), scope, games, run)
+        if path:
+            played = {row.setup: row.deals for row in findings_of(result).tables[Seat]}
+            write_rows(
+                path, [(each, fixed_seating(each, entrants), count) for each, count in played.items()], scope.seed, run
             )
-    return setups
-
-
-def fixed_seating(setup: Setup, entrants: Sequence[Entrant]) -> Seating:
-    """Returns who sits in each seat, given a policy for each or one for all."""
-    return tuple(entrants) * (setup.players // len(entrants))
+            notices.info("The rows are in %s.", path)
+        return result
 
 
 def plan_simulation(scope: Scope, entrants: Sequence[Entrant]) -> Study:

@@ -22,6 +22,7 @@ from simcards.commands.effects import (
 )
 from simcards.commands.rates import PAIRING
 from simcards.commands.scope import GAMES_FOR_MANY_RATES, Scope, read_scope, run_study
+from simcards.commands.splits import By, Split, read_by
 from simcards.commands.vocabulary import list_vocabulary
 from simcards.core import inputs
 from simcards.core.arguments import Argument, Option
@@ -70,6 +71,7 @@ def theory(
         Policies | None, Option("POLICY", "Who follows it.  [default: greedy, expert and master]", gather=list)
     ] = None,
     field: Annotated[Policies | None, Option("POLICY", "The opponents.  [default: its equals]", gather=list)] = None,
+    by: By = None,
     players: o.Players = None,
     rules: o.Rules = None,
     variant: o.Variant = None,
@@ -94,8 +96,9 @@ def theory(
             without_repeats(read_entrants(found, each, run.pool))
             for each in (policy_list(player) or list(SKILLS), policy_list(field))
         )
+        split = None if by is None else Split(read_by(found, by), run.jobs)
         notices.info("%s", "\n".join(_said_back(own, other)))
-        return run_study(lambda scope: _plan(scope, own, other, bases, fields), scope, games, run)
+        return run_study(lambda scope: _plan(scope, own, other, bases, fields, split), scope, games, run)
 
 
 def _said_back(own: Sequence[Sentence], other: Sequence[Sentence]) -> Iterator[str]:
@@ -112,6 +115,7 @@ def _plan(
     other: Sequence[Sentence],
     bases: Sequence[Entrant],
     fields: Sequence[Entrant],
+    split: Split | None,
 ) -> Study:
     judge = Judge(scope.margin, sequential=scope.stopping.until_decided)
     claim = "; ".join(map(str, own)) + (f", instead of: {'; '.join(map(str, other))}" if other else "")
@@ -121,7 +125,8 @@ def _plan(
             for field in fields or [base]:
                 arms = theory_arms(base, field, own, other)
                 plan = theory_plan(arms, setup, scope.games, scope.seed)
-                parts.append(Part([plan], functools.partial(_rows, base.label, claim, arms, judge), (TheoryEffect,)))
+                read = functools.partial(_rows, base.label, claim, arms, judge)
+                parts.append(Part([plan], read, (TheoryEffect,), functools.partial(_split, split, base, arms, judge)))
     return Study(
         name="theory",
         subject=scope.game.name,
@@ -133,6 +138,7 @@ def _plan(
             instead_of=list(map(str, other)),
             player=[each.spec for each in bases],
             field=[each.spec for each in fields],
+            by=split and split.by,
         ),
         parts=parts,
         conclude=_conclude,
@@ -193,6 +199,11 @@ class TheoryEffect(Effect):
 def _rows(player: str, claim: str, arms: Arms, judge: Judge, tallies: Sequence[Tally]) -> Iterator[TheoryEffect]:
     effect, changed = theory_effect(tallies[0], arms, judge)
     yield TheoryEffect(**vars(effect), player=player, changed=changed, theory=claim)
+
+
+def _split(split: Split | None, base: Entrant, arms: Arms, judge: Judge, tallies: Sequence[Tally]) -> Iterator[Effect]:
+    if split:
+        yield from split.effects(arms, judge, tallies[0], base.label)
 
 
 def _chart(rows: Sequence[TheoryEffect], has_fields: bool) -> Chart:

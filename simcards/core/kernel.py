@@ -22,10 +22,13 @@ State: type[BaseState]
 STATE_SIZE: int
 Counts: type[Struct]
 count_deal: Callable[[BaseState, int, Struct], None]
+ended: Callable[[BaseState, int], int]
 
 # A row of tallies has these columns, then a score for each position, then the game's own counts, if it is described.
-# A plan with references has the number of games that differed from theirs instead.
+# A plan with references has the number of games that differed from theirs instead, and an itemised plan has a figure
+# for each seat.
 FINISHED_DEALS, UNUSUAL_DEALS, MOVES, SCORES = range(4)
+PLAIN, DESCRIBED, ITEMISED = range(3)
 LARGEST_FAMILY = 63  # the bits of a positive word
 
 
@@ -38,7 +41,7 @@ class Chunk(Struct):
     lineups: int
     groups: int
     group_size: int
-    describe: int
+    detail: int
     references: int  # the first so many lineups, whose moves those of the others are compared with
     number: int  # of the game being played
     lineup: int
@@ -196,8 +199,11 @@ def _tally_deal(state: BaseState, family: Family, branch: Branch) -> None:
         row = family.group + _lineup(family, member).row
         family.tallies[row + state.end - FINISHED] += 1
         family.tallies[row + MOVES] += branch.moves
-        if family.chunk.describe:
+        if family.chunk.detail == DESCRIBED:
             count_deal(state, branch.moves, struct_at(Counts, family.tallies, row + SCORES + state.players))
+        elif family.chunk.detail == ITEMISED:
+            for seat in range(state.players):
+                family.tallies[row + SCORES + state.players + seat] += ended(state, seat)
 
 
 def _tally_game(state: BaseState, family: Family, branch: Branch) -> None:

@@ -11,11 +11,11 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from types import CodeType
-from typing import TYPE_CHECKING, Any, Protocol, cast, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast, overload
 
 from simcards.core.parameters import Parameter, Value, parameters_of
 from simcards.core.vocabulary import Sentence
-from simcards.errors import PolicyError, brief, unknown
+from simcards.errors import InputError, PolicyError, brief, unknown
 from simcards.jit.origins import is_ours
 from simcards.jit.snapshot import Preset
 from simcards.jit.structs import Struct
@@ -61,6 +61,7 @@ class Policy(Preset):
     # A network's weights. Their address follows the function's other arguments, so new ones need no compile.
     weights: "NDArray[np.int16] | None" = None
     trained_for: tuple[Any, ...] = ()  # the Setups that they were trained for
+    rater: Callable[[Any, int], list[tuple[int, float]]] | None = None  # of a view, by the weights at an address
     strategy: Sentences | None = None  # then all the other fields but the name and the summary are its base's
 
     @classmethod
@@ -131,6 +132,12 @@ class Policy(Preset):
             later["address"] = self.weights.ctypes.data
         return cast(int, self.function(_plain(view) if self.compiled else view, rng, *values, **later))
 
+    def rated_moves(self, view: object) -> list[tuple[int, float]]:
+        """Returns a trained player's candidates as (move, score), best first. The best scores 0."""
+        if self.rater is None or self.weights is None:
+            raise InputError(f"only a trained player has rated_moves. For master's, call {self.game}.rated_moves.")
+        return self.rater(view, self.weights.ctypes.data)
+
     def _in_order(self, values: tuple[Value, ...], settings: Mapping[str, Value]) -> tuple[Value, ...]:
         """Returns a call's arguments in order. With a wrong name there are too many, and plain Python complains."""
         later = dict(list(zip(self.parameters, self.defaults, strict=True))[len(values) :]) | dict(settings)
@@ -189,15 +196,16 @@ class StaysCompiled(Preset):
     """A helper that fills in a struct from a view, and that runs compiled for plain Python, as built-in policies do."""
 
     function: Callable[..., int]
+    runners: ClassVar[list[Runner]] = []  # the one for a script's own calls, once the package that has it is loaded
 
     @property
     def defaults(self) -> tuple[()]:
         return ()
 
-    def __call__(self, view: object, filled: Struct) -> None:
-        run = built_in_runner.get()
-        if run is None or run(self.function, view, filled, (), ()) is None:
-            self.function(_plain(view), filled)
+    def __call__(self, view: object, filled: Struct, *numbers: int) -> None:
+        run = built_in_runner.get() or next(iter(self.runners), None)
+        if run is None or run(self.function, view, filled, numbers, numbers) is None:
+            self.function(_plain(view), filled, *numbers)
 
 
 def _plain(value: Any) -> Any:

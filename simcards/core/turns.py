@@ -53,7 +53,7 @@ class TurnContext(Struct):
 CONTEXT_SIZE = TurnContext.size
 
 
-def specialised(function: Callable[..., int], game: SomeGame, **given: object) -> Snapshot:
+def specialised(function: Callable[..., object], game: SomeGame, **given: object) -> Snapshot:
     """Freezes a kernel together with a game's rules, and with whatever else its module declares."""
     rules = {"engine": game.engine, "view_for": game.view, "is_trick_over": game.is_trick_over or _never}
     return take_snapshot(function, **rules, State=game.state_class, STATE_SIZE=game.state_class.size, **given)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from simcards.ai.perception import Learner, SomePerception
     from simcards.core.dialogue import Dialogue
     from simcards.core.game import BaseState, BaseView, SomeGame
+    from simcards.core.observing import Observer
     from simcards.core.vocabulary import Vocabulary
     from simcards.core.watching import Storyteller
     from simcards.games.description import Description
@@ -56,6 +57,10 @@ def vocabulary_of(game: "SomeGame") -> "Vocabulary":
 
 def measures_of(game: "SomeGame") -> "Measures":
     return cast("Measures", _optional_module(game, "measures", "words for strategies"))
+
+
+def observer_of(game: "SomeGame") -> "Observer":
+    return cast("Observer", _optional_module(game, "observation", "observations for a learner"))
 
 
 def storyteller_of(game: "SomeGame") -> "Storyteller":

@@ -1,6 +1,6 @@
 """What a game's `description.py` gives `simulate`, and the tables that suit any game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Protocol, Self
@@ -49,6 +49,14 @@ class DealSample:
 class Description(Protocol):
     Counts: type[Struct]
     TABLES: tuple[type[Row], ...]  # the game's own
+    DEALT: Mapping[str, type]  # the figures of a seat's first cards, by name, with `hand` first
+    ENDED: str  # the name of the figure for how it ended
+
+    def dealt(self, state: BaseState, seat: int) -> tuple[int, ...]:
+        """Returns the figures of a seat in a fresh deal. It runs compiled."""
+
+    def ended(self, state: BaseState, seat: int) -> int:
+        """Returns the figure of a seat in a finished deal. A match adds them up. It runs compiled."""
 
     def count_deal(self, state: BaseState, moves: int, counts: Struct) -> None:
         """Adds a finished deal to the counts. It runs compiled."""

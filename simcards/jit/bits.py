@@ -26,6 +26,12 @@ def widened(number: int) -> int:
 
 @primitive
 def count_bits(word: int) -> int:
+    """Returns the number of set bits, or in plain Python those of each word of an array or a Series."""
+    if type(word) is not int and getattr(word, "ndim", False):
+        import numpy as np
+
+        words: Any = word
+        return np.bitwise_count(words.astype(np.int64)).astype(np.int64)  # type: ignore[no-any-return]
     return int(word).bit_count()
 
 

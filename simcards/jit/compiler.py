@@ -24,7 +24,7 @@ from numba.core.registry import cpu_target
 from numba.extending import overload_attribute, overload_method
 
 from simcards.errors import InputError
-from simcards.jit import bits, cache, native, native_vectors, vectors
+from simcards.jit import bits, cache, native, native_vectors, replacing, vectors
 from simcards.jit.addresses import Linked
 from simcards.jit.checked import SNAPSHOT
 from simcards.jit.entries import Entry
@@ -54,6 +54,8 @@ _HELPER_OPTIONS: dict[str, Any] = {
     "fastmath": False,
     "error_model": "python",
 }
+
+replacing.register()
 
 _lock = threading.RLock()
 _helpers: dict[str, Any] = {}

@@ -12,7 +12,7 @@ from simcards.ai.perception import Choices
 from simcards.core import turns
 from simcards.core.game import BaseView
 from simcards.core.parameters import Value
-from simcards.core.policy import Policy, built_in_runner
+from simcards.core.policy import Policy, StaysCompiled, built_in_runner
 from simcards.core.streams import Rng, stream
 from simcards.games import all_games
 from simcards.jit.addresses import FAILED, value_words
@@ -97,3 +97,6 @@ def _run_untraced(*call: Any) -> int | None:
         return run_compiled(*call)
     finally:
         sys.settrace(tracer)
+
+
+StaysCompiled.runners.append(run_compiled)

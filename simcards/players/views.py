@@ -3,6 +3,7 @@
 import functools
 import operator
 import struct
+from array import array
 from collections.abc import Iterable
 from typing import Any
 
@@ -30,7 +31,7 @@ class ViewWords:
         """Returns a view's words. Raises struct.error for one that has other types than a real view."""
         return self._layout.pack(*_flattened(view))
 
-    def read(self, memory: memoryview) -> BaseView:
+    def read(self, memory: "memoryview | array[int]") -> BaseView:
         """Returns the view that this memory begins with."""
         fields = list(self._pick(self._layout.unpack_from(memory)))
         for index, kind in self._named:

@@ -46,7 +46,8 @@ class Weights:
     def as_policy(self) -> Policy:
         learner = learner_of(self.setups[0].game)
         policy = learner.master.preset(self.name, "A network that `simcards train` made.")
-        return replace(policy, function=learner.trained, weights=self._stored.for_playing, trained_for=self.setups)
+        policy = replace(policy, function=learner.trained, rater=learner.rated_by)
+        return replace(policy, weights=self._stored.for_playing, trained_for=self.setups)
 
     def as_file(self) -> bytes:
         return files.as_file(self._stored, self.setups[0].game.name, perception_of(self.setups[0].game))

@@ -48,6 +48,7 @@ class Result:
         return {
             kind.table: pd.DataFrame(cells[kind.table]) if cells[kind.table] else pd.DataFrame(columns=kind.columns())
             for kind in self._findings.tables
+            if not kind.exported_with
         }
 
     @property

@@ -43,6 +43,7 @@ class Row:
     """
 
     table: ClassVar[str]
+    exported_with: ClassVar[str] = ""  # another table, of which programs get these as further rows
     is_shown_first: ClassVar[bool] = False  # otherwise tables are shown in their order
 
     @classmethod
@@ -233,7 +234,13 @@ class Tables:
 
     def cells(self) -> dict[str, list[Cells]]:
         """Returns each table's rows as programs get them, by the table's name."""
-        return {kind.table: [row.cells() for row in rows] for kind, rows in self._rows.items()}
+        tables: dict[str, list[Cells]] = {}
+        for kind, rows in self._rows.items():
+            tables.setdefault(kind.exported_with or kind.table, []).extend(row.cells() for row in rows)
+        for name, cells in tables.items():
+            blank = dict.fromkeys(column for row in cells for column in row)
+            tables[name] = [blank | row for row in cells]
+        return tables
 
 
 def setup_cells(setup: Setup) -> Cells:

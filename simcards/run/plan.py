@@ -23,6 +23,7 @@ class Plan:
     wanted: tuple[Seating, ...]
     rotate: bool = True  # each seating also plays every deal from each of the other seats
     describe: bool = False  # the game's own counts are tallied too
+    itemise: bool = False  # each deal is a group of its own, with a figure for how each seat ended
     is_twinned: bool = False  # it has two seatings, and counts the games in which they ever move differently
 
     def turns(self, seating: Seating) -> int:
@@ -67,7 +68,11 @@ class Plan:
     def shape(self) -> tuple[int, int, int]:
         """The shape of its tallies: groups, rows and columns."""
         described = description_of(self.setup.game).Counts.size if self.describe else 0
-        return GROUPS, len(self.seatings), SCORES + self.setup.players + described + self.is_twinned
+        return (
+            GROUPS,
+            len(self.seatings),
+            SCORES + self.setup.players * (1 + self.itemise) + described + self.is_twinned,
+        )
 
 
 def among(setup: Setup, policy: Entrant, field: Entrant) -> Seating:

@@ -78,6 +78,7 @@ class _Kernel:
     def play(self, first: int, deals: int) -> ChunkResult:
         plan = self._plan
         _, rows, columns = plan.shape
+        groups = deals if plan.itemise else min(deals, GROUPS)
         memory = GameMemory(plan.setup, game_words(is_watched=self._seats.has_users_code))
         memory.clear()
         memory.assign(
@@ -87,13 +88,13 @@ class _Kernel:
                 number=first,
                 count=deals,
                 lineups=len(plan.lineups),
-                groups=min(deals, GROUPS),
+                groups=groups,
                 group_size=rows * columns,
-                describe=plan.describe,
+                detail=kernel.ITEMISED if plan.itemise else kernel.DESCRIBED if plan.describe else kernel.PLAIN,
                 references=plan.turns(plan.seatings[0]) * plan.is_twinned,
             )
         )
-        counts = np.zeros((min(deals, GROUPS), rows, columns), np.int64)
+        counts = np.zeros((groups, rows, columns), np.int64)
         room = np.empty(kernel.room_for(len(plan.lineups), plan.setup.game.state_class.size), np.int64)
         host = RelayHost(self._seats, memory)
         started = time.perf_counter()
@@ -120,7 +121,8 @@ def _failure(plan: Plan, memory: GameMemory) -> ChunkFailure:
 @functools.cache
 def _compile(game: SomeGame) -> Entry:
     description = description_of(game)
-    snapshot = turns.specialised(kernel.play_chunk, game, Counts=description.Counts, count_deal=description.count_deal)
+    parts = {"Counts": description.Counts, "count_deal": description.count_deal, "ended": description.ended}
+    snapshot = turns.specialised(kernel.play_chunk, game, **parts)
     return jit.compile_entry(
         snapshot, (game.state_class, kernel.Chunk, Words, Words, Words), f"the {game.title} engine"
     )

@@ -1,8 +1,10 @@
 """`advise`."""
 
+import io
 import itertools
 import random
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +15,13 @@ from hypothesis import strategies as st
 import simcards
 from simcards import InputError, cards, maija, sedma
 from simcards.commands.advise import _clearly_best, _could_be_best
+from simcards.commands.reasons import why_better
 from simcards.core.estimate import Estimate
 from simcards.core.positions import plausibly
 from simcards.games import dialogue_of, find_game
 from simcards.games.maija import dialogue
 from simcards.games.sedma.rules import PACK
+from simcards.run.playouts import Weighed
 
 DEFENCE = {"hand": "QS 3S 9H 4C KD", "attack": "5H 8H", "trump": "clubs", "stock": 7, "players": 3}
 
@@ -338,3 +342,62 @@ def test_a_stake_that_may_turn_on_an_empty_trick_is_not_exact():
     result = simcards.advise("sedma", **LAST_TRICKS, rules={"match": "stakes:3"}, players=2, playouts=20)
     assert "a side without points has won no trick" in result.answer
     assert not result.tables["advice"].exact.any()
+
+
+def test_a_reason_states_what_the_playouts_found():
+    position = {"attack": "5H", "trump": "clubs", "stock": 12, "players": 3}
+    advice = simcards.advise("maija", "6H 3S 9D JD KD", **position, playouts=2_000).tables["advice"]
+    assert advice.why[0] == advice.why[1]
+    assert re.match(
+        r"Your next move is an attack every time if you beat 5H with 6H, but .* if you pick up 5H\.", advice.why[0]
+    )
+
+
+def weighed(move, chance, share, wins_with_it):
+    sizes = np.full(10, 100)
+    return Weighed(
+        move, Estimate.of_ratio(sizes * chance, sizes, sizes), np.eye(16)[0] * share, np.eye(16)[0] * wins_with_it
+    )
+
+
+@pytest.mark.parametrize(
+    ("share", "wins_with_it", "told"),
+    [
+        (
+            0.2,
+            0.05,
+            "The next player is out before your next turn 7 times in 10 if you attack with 9C, but 2 times in 10",
+        ),
+        (0.65, 0.3, "No one thing stands out: it wins 20 more playouts in 100."),  # it happens about as often
+        (0.2, 0.2, "No one thing stands out"),  # it goes with winning
+    ],
+)
+def test_a_reason_is_given_only_if_the_figures_bear_it_out(share, wins_with_it, told):
+    view = maija.position("2C 9C", stock=0, sizes=[2, 1, 4], trump="hearts")
+    better = weighed(cards.parse("2C"), 0.6, share, wins_with_it)
+    worse = weighed(cards.parse("9C"), 0.4, 0.7, 0.35 if wins_with_it == 0.2 else 0.2)
+    assert why_better(find_game("maija").setup(3), view, better, worse).startswith(told)
+
+
+def test_advice_names_the_tip_that_it_follows_and_no_card_that_was_made_up():
+    answer = simcards.advise("sedma", "7 A 9 K", trick="A", players=2).answer
+    assert 'follows the tip "never play a seven' in answer
+    assert "last of them" not in simcards.advise("maija", **DEFENCE, playouts=20).answer
+
+
+def test_a_position_is_taken_as_it_is_typed_at_a_table(cli):
+    plain = cli("advise maija --hand QS,3S,9H --attack 5H --trump diamonds --stock 0 --sizes 3,4 --playouts 50")
+    typed = cli("advise maija --hand Q♠3♠ hertta 9 --attack ♥5 --trump káry --stock 0 --sizes 3 4 --playouts 50")
+    assert typed == plain
+    out = cli("advise --hand 7 7 A K sedma --trick A 8 --points 20:10 --stock 8 --playouts 50").out
+    assert sorted(re.findall(r"^play an? (\w+) +\d", out, re.MULTILINE)) == ["ace", "king", "seven"]
+    assert "more than four sevens" in cli("advise sedma --hand 7 7 7 7 --trick 7").err
+
+
+def test_without_a_hand_it_asks_and_asks_again_after_a_mistake(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("7 A 9 K\n2\nbanana\nA\n\n"))
+    asked = cli("advise sedma --playouts 50")
+    assert "'banana' is not a card" in asked.err
+    assert asked.out == cli("advise sedma --hand 7 A 9 K --players 2 --trick A --playouts 50").out
+    monkeypatch.setattr(sys, "stdin", io.StringIO(""))
+    assert cli("advise sedma").code == 2

@@ -100,7 +100,7 @@ def test_mistakes_are_explained_and_asked_again_and_undo_takes_a_move_back(play)
         "mean `hint`",
         "must be played",
         f"{foreign} is not in your hand",
-        f"): lead {first}",
+        "): lead a",
         "is taken back",
         "You left",
     ):
@@ -170,8 +170,8 @@ def test_every_move_reads_back_from_its_name(game):
     while not table.over:
         for move in table.legal_moves():
             name = dialogue.name_move(table.view(), move)
-            assert dialogue.read_move(table.view(), name) == move
-            assert dialogue.read_move(table.view(), cards.with_symbols(name)) == move
+            for typed in (name, cards.with_symbols(name)):
+                assert dialogue.likeness(dialogue.read_move(table.view(), typed)) == dialogue.likeness(move)
         table.play(table.ask("random"))
 
 
@@ -256,3 +256,37 @@ def test_a_closed_windows_console_keeps_the_record(event):
     """
     subprocess.run([sys.executable, "-c", script], capture_output=True, input=b"")
     assert [record["seed"] for record in saved()] == [5]
+
+
+def test_a_finished_game_leaves_a_page_and_says_how_to_try_a_mistake_again(play):
+    [record] = simcards.replay("sedma", ["random", "greedy"], seed=2)
+    typed = "\n".join(" ".join(move["cards"]) or "stop" for move in record["moves"] if move["seat"] == 0)
+    out = " ".join(play("sedma --players 2 --against greedy --seed 2", typed).out.split())
+    folder = Path("results/runs/play-sedma")
+    assert 'id="viewer"' in (folder / "report.html").read_text(encoding="utf-8")
+    assert "Your error rate is" in out
+    again, number = re.search(r"again: simcards play (.* --move (\d+))", out).groups()
+    assert play(again, "auto\n" * 40).code == 0
+    [retried] = saved("results/runs/play-sedma-2/played.jsonl")
+    assert retried["moves"][: int(number) - 1] == record["moves"][: int(number) - 1]
+    assert saved(folder / "played.jsonl")[0]["moves"] == record["moves"]
+    assert simcards.load(folder).tables["outcome"].wins.tolist() == record["result"]["wins"]
+    assert play(f"sedma --out {folder}", "").code == 2
+
+
+def test_a_record_is_played_on_from_the_movers_seat_and_why_explains(play):
+    [record] = simcards.replay("maija", "greedy", players=3)
+    Path("game.jsonl").write_text(json.dumps(record))
+    table = simcards.Table.from_record(record, 1)
+    out = play("--file game.jsonl --move 2", "why\nquit").out
+    assert "You are seat 1" in out
+    assert sorted(CARD.findall(out.partition("Your hand:")[2].partition("\n")[0])) == sorted(
+        cards.names(table.view().hand)
+    )
+    assert "chance of" in out or "Too close" in out
+    for words, cause in (
+        ("--move 999", "--move"),
+        ("--line 2", "no record starts on line 2"),
+        ("sedma", "is of Musta"),
+    ):
+        assert cause in play(f"--file game.jsonl {words}", "").err

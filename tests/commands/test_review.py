@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import simcards
+from simcards.commands.review.rows import grade_of
+from simcards.report.measure import Measure
 
 
 def test_review_finds_blunders_from_the_movers_view_alone():
@@ -18,7 +20,9 @@ def test_review_finds_blunders_from_the_movers_view_alone():
     assert len(moves) == sum(len(each["moves"]) for each in records)
     costs = moves.groupby("policy").cost.mean()
     assert costs["random"] > 2 * costs["expert"]
-    assert result.tables["costliest"].cost.tolist() == moves.cost.nlargest(3).tolist()
+    assert result.tables["costliest"].cost.tolist() == moves[moves.grade != ""].cost.nlargest(3).tolist()
+    rates = result.tables["players"].set_index("policy").error_rate
+    assert rates["random"] > 2 * rates["expert"]
     assert result.plot().axes
 
     # The same first hand and card, with everything hidden from it different.
@@ -48,24 +52,30 @@ def test_no_move_is_called_best_whose_chance_is_lower():
     assert 0 < (moves.cost > 0).sum() < len(moves)
 
 
-def test_each_line_has_the_position_and_top_limits_them(cli):
-    records = simcards.replay("sedma", "random", players=2, games=2) + simcards.replay("maija", "greedy", players=2)
+def test_only_mistakes_are_listed_each_with_its_position_its_grade_and_its_reason(cli):
+    records = simcards.replay("sedma", "random", players=2, games=2) + simcards.replay("maija", "random", players=3)
     Path("games.jsonl").write_text("\n".join(map(json.dumps, records)))
 
     def lines(top):
-        out = cli(f"review --file games.jsonl --field greedy --playouts 50 --no-plots --top {top}").out
+        out = cli(f"review --file games.jsonl --field greedy --playouts 300 --no-plots --top {top} --out run{top}").out
         return [" ".join(each.split()) for each in out.split("\n\n") if each.startswith("Line ")]
 
-    every = lines(1000)
-    assert len(every) == sum(len(each["moves"]) for each in records)
+    every, moves = lines(1000), simcards.load("run1000").tables["moves"]
+    assert 3 < len(every) == (moves.grade != "").sum() < len(moves) / 2
     assert lines(3) == every[:3]
     for line in every:
         position = (
-            r"(table [\w ]+|to attack), \w+ are trumps" if line.startswith("Line 3") else r"(trick [\w ]+|to lead)"
+            r"\w+ are trumps\. Stock: .* Seat \d: (\d+ card|out)" if line.startswith("Line 3") else "Stock: .* Points: "
         )
-        assert re.search(rf"Hand [\w ]+, {position}, stock \d+\. Chosen", line)
-    stops = sum(not move["cards"] for record in records[:2] for move in record["moves"])
-    assert sum("Chosen: stop" in line for line in every) == stops > 0
+        assert re.search(rf"Hand: [\w ]+\. {position}.* (Slip|Mistake|Blunder): .* Better: .*%\)\. \w", line)
+
+
+@pytest.mark.parametrize(
+    ("cost", "reach", "grade"),
+    [(0.3, 0.1, "blunder"), (0.06, 0.03, "mistake"), (0.03, 0.01, "slip"), (0.015, 0.001, ""), (0.06, 0.05, "")],
+)
+def test_a_grade_needs_a_cost_that_is_both_large_and_sure(cost, reach, grade):
+    assert grade_of(Measure(cost, cost - reach, cost + reach)) == grade
 
 
 def test_a_review_of_format_1_opens_with_its_costliest_moves():

@@ -3,9 +3,13 @@
 from itertools import islice
 
 import pytest
+from tables import every_setup
 
 import simcards
 from simcards import InputError, PolicyError, Rng, Table, cards, maija, sedma
+from simcards.ai.weights_file import shipped_path
+from simcards.games import find_game
+from simcards.table.playthrough import Playthrough
 
 GAMES = [
     ("maija", 3, {"hand": 6}),
@@ -154,3 +158,35 @@ def test_a_stop_is_hidden_from_those_who_cannot_tell_it_from_having_no_card():
     table.play(sedma.STOP)
     assert "stops" in table.narrate(leader)
     assert "stops" not in table.narrate(1 - leader)
+
+
+@pytest.mark.parametrize("game", ["maija", "sedma"])
+def test_the_compiled_table_agrees_with_plain_python_under_every_rule(game):
+    for setup in every_setup(find_game(game)):
+        table, plain = simcards.Table(game, setup.players, setup.rules, seed=4, deal=2), Playthrough(setup, 4, 2)
+        while not plain.over:
+            assert (table.seat, table.over, table.wins, table.view()) == (plain.seat, False, None, plain.view())
+            if len(legal := list(islice(plain.legal_moves(), 300))) < 300:
+                assert sorted(table.legal_moves()) == sorted(legal)
+            assert (move := table.ask("random")) == plain.ask("random")
+            table.play(move)
+            plain.play(move)
+        assert (table.over, table.wins, table.records()) == (True, plain.wins, plain.records())
+
+
+@pytest.mark.parametrize("game", ["maija", "sedma"])
+def test_a_trained_player_rates_moves_as_master_does_with_the_same_weights(game):
+    face, view = getattr(simcards, game), simcards.Table(game, 3).view()
+    trained, other = (simcards.load_policy(game, shipped_path(game, name)) for name in ("3", "2"))
+    assert trained.rated_moves(view) == face.rated_moves(view) != other.rated_moves(view)
+    with pytest.raises(simcards.InputError, match="only a trained player"):
+        face.greedy.rated_moves(view)
+
+
+def test_a_compiled_policy_can_replace_a_views_fields(policy_file):
+    body = """
+    @maija.policy
+    def bot(view, rng):
+        return maija.hider(view._replace(stock_size=0, idle=view.idle), rng)
+    """
+    assert simcards.compare("maija", policy_file(body), "greedy", games=200).tables["effects"].never_differed[0]

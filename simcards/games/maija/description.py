@@ -31,6 +31,7 @@ from simcards.report.showing import (
 from simcards.report.wording import basis, percent, results_in_words
 
 LONGEST = 200  # attacks; longer games are counted here
+DEALT, ENDED = {"hand": int, "dealt_maija": bool, "trumps_dealt": int}, "place"
 
 
 class Counts(Struct):
@@ -41,16 +42,24 @@ class Counts(Struct):
     lengths: Annotated[Words, LONGEST + 1]
 
 
+def dealt(state: State, seat: int) -> tuple[int, int, int]:
+    hand = state.hands[seat]
+    return hand, count_bits(hand & MAIJA), count_bits(hand & state.trumps)
+
+
+def ended(state: State, seat: int) -> int:
+    """Returns 1 for the first to go out, and so on. All who are left with cards come last."""
+    return 1 + state.players - select(state.active >> seat & 1, 1, count_bits(state.active_before_exit[seat]))
+
+
 def count_deal(state: State, moves: int, counts: Counts) -> None:
     counts.attacks += moves >> 1
     counts.lengths[min(moves >> 1, LONGEST)] += 1
     for seat in range(state.players):
-        stuck = state.active >> seat & 1
-        out_before = state.players - select(stuck, 1, count_bits(state.active_before_exit[seat]))
-        counts.places[MAX_SEATS * seat + out_before] += 1
-        dealt = (state.top[state.rules.hand * (seat + 1)] ^ state.top[state.rules.hand * seat]) & MAIJA != 0
-        counts.dealt[seat] += dealt
-        counts.dealt_losses[seat] += dealt * (WIN - deal_score(state, seat))
+        counts.places[MAX_SEATS * seat + ended(state, seat) - 1] += 1
+        has_her = (state.top[state.rules.hand * (seat + 1)] ^ state.top[state.rules.hand * seat]) & MAIJA != 0
+        counts.dealt[seat] += has_her
+        counts.dealt_losses[seat] += has_her * (WIN - deal_score(state, seat))
 
 
 def describe(counts: Counts, sample: DealSample) -> Iterator[Row]:

@@ -6,8 +6,8 @@ from typing import Annotated, Self
 
 from simcards import cards
 from simcards.games.description import DealSample
-from simcards.games.sedma.rules import PAIRS_BONUS, all_points, encode
-from simcards.games.sedma.scoring import sides, stake
+from simcards.games.sedma.rules import PAIRS_BONUS, POINT_CARDS, SEVENS, all_points, encode
+from simcards.games.sedma.scoring import points, sides, stake
 from simcards.games.sedma.state import SEATS, State
 from simcards.jit.structs import Struct, Words
 from simcards.report.blocks import Block
@@ -20,6 +20,7 @@ from simcards.report.wording import basis, percent
 MOST_TRICKS = 16
 TOTALS_A_SIDE = 11  # each ten from 0 to 90, and then a pair's burn
 STAKES_A_SIDE = 5
+DEALT, ENDED = {"hand": int, "sevens_dealt": int, "point_cards_dealt": int}, "points"
 
 
 class Counts(Struct):
@@ -27,6 +28,14 @@ class Counts(Struct):
     lengths: Annotated[Words, MOST_TRICKS + 1]
     points: Annotated[Words, SEATS * TOTALS_A_SIDE]
     stakes: Annotated[Words, SEATS * STAKES_A_SIDE]
+
+
+def dealt(state: State, seat: int) -> tuple[int, int, int]:
+    hand = state.hands[seat]
+    return hand, cards.count(hand & SEVENS), cards.count(hand & POINT_CARDS)
+
+
+ended = points
 
 
 def count_deal(state: State, moves: int, counts: Counts) -> None:

@@ -1,15 +1,21 @@
 """The kinds of section that wrap `simulate`, with one policy in every seat."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
-from simcards.commands.ask.keys import Texts, TextsByName
-from simcards.commands.ask.kinds.section import EffectSection, Section, with_change
+import numpy as np
+from msgspec import Meta
+
+from simcards.commands.ask.keys import Text, Texts, TextsByName, blaming
+from simcards.commands.ask.kinds.section import EffectSection, Section, Terms, with_change
 from simcards.commands.ask.rows import SEAT_LABELS, SectionEffect, SectionEnding, SectionSeat, SectionText, endings_of
 from simcards.commands.effects import Arms, effect_row
 from simcards.commands.simulate import ending_bars, ending_rows, fixed_plan, seat_rows
-from simcards.core.estimate import mean
-from simcards.core.game import Setup
+from simcards.commands.splits import read_by, sums_by_value
+from simcards.core.estimate import Estimate, mean
+from simcards.core.game import WIN, Setup
 from simcards.core.verdicts import Judge
 from simcards.players.entrant import Entrant
 from simcards.report.blocks import Block
@@ -18,6 +24,7 @@ from simcards.report.rows import Row, Tables, grouped
 from simcards.report.showing import WHISKERS, panels, rate_bar, text_table
 from simcards.report.wording import basis, results_in_words, share_of, share_span, sizes_of, table_of
 from simcards.run.plan import Plan
+from simcards.run.study import Part
 from simcards.run.tally import Tally
 
 
@@ -50,6 +57,45 @@ class SeatsSection(_FixedSeats, EffectSection):
     def _in_two_results(self, row: SectionEffect) -> str:
         verb, result, others = results_in_words(row, row.policy_rate.value, row.baseline_rate.value)
         return f"At {table_of(row)}, among {row.who}, the opener {verb}s {result} and the others {others}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandSection(_FixedSeats, EffectSection):
+    """Measures the win rate of a side that was dealt at least so many of something, against that of one that wasn't."""
+
+    kind = "hand"
+    otherwise = "any other hand"
+
+    by: Text = field()  # required
+    at_least: Annotated[int, Meta(ge=1, description="a whole number from 1 up")] = 1
+
+    def validate(self) -> None:
+        with blaming("by"):
+            read_by(self.game, self.by)
+
+    def parts(self, arms: Sequence[Arms], setup: Setup, terms: Terms) -> Iterator[Part]:
+        for each in arms:
+            plans = self.plans([each], setup, terms.games or self.usual_games, terms.seed)
+            yield Part(plans, functools.partial(self._effect, terms), (self.watched,))
+
+    def _effect(self, terms: Terms, tallies: Sequence[Tally]) -> Iterator[Row]:
+        [tally], by = tallies, read_by(self.game, self.by)
+        setup, [seating] = tally.plan.setup, tally.plan.wanted
+        sums = sums_by_value(by, setup, [[seating] * setup.sides], terms.seed, tally.deals, terms.jobs)
+        halves = [[each for value, each in sums.items() if (value >= self.at_least) == has] for has in (True, False)]
+        if all(halves):
+            totals = (np.sum(half, axis=0) for half in halves)
+            good, other = (Estimate.of_ratio(scores, WIN * games, tally.group_sizes) for games, scores in totals)
+            labels = seating[0].label, f"{by} from {self.at_least}", f"{by} below {self.at_least}"
+            effect = effect_row(tally, labels, good - other, terms.judge, [good, other], [seating])
+            subject = self.subject or f"being dealt {labels[1]}"
+            yield self.labelled(
+                effect, player=labels[0], who=self.opponent_names.get(labels[0], labels[0]), subject=subject
+            )
+
+    def _in_two_results(self, row: SectionEffect) -> str:
+        verb, result, others = results_in_words(row, row.policy_rate.value, row.baseline_rate.value)
+        return f"At {table_of(row)}, among {row.who}, such a hand {verb}s {result} and any other {others}."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, vectors_for
+from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, ranked, vectors_for
 from simcards.ai.perception import Choices
-from simcards.core.policy import costing
+from simcards.core.policy import StaysCompiled, costing
 from simcards.core.streams import Rng, derive, key_of, restart
 from simcards.games.sedma import beliefs, perception
 from simcards.games.sedma.habits import UNRESTRICTED, Habits, alike
@@ -80,8 +80,17 @@ def beliefs_for(view: View) -> int:
 
 def rate_freely(view: View, choices: Choices) -> int:
     """Fills in the candidates and their scores under no restriction, and returns how many there are."""
-    _rate(view, UNRESTRICTED, actor_for(view), choices)
+    return _rate_by(view, choices, actor_for(view))
+
+
+def _rate_by(view: View, choices: Choices, address: int) -> int:
+    _rate(view, UNRESTRICTED, address, choices)
     return choices.count
+
+
+def rated_by(view: View, address: int) -> list[tuple[int, float]]:
+    StaysCompiled(_rate_by)(view, choices := Choices(), address)
+    return ranked(choices)
 
 
 rated_moves = make_rated_moves(rate_freely)

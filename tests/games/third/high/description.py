@@ -15,6 +15,17 @@ class Counts(Struct):
     tricks: Annotated[Words, 4]
 
 
+DEALT, ENDED = {"hand": int}, "tricks"
+
+
+def dealt(state, seat):
+    return (state.hands[seat],)
+
+
+def ended(state, seat):
+    return state.tricks[seat]
+
+
 def count_deal(state, moves, counts):
     counts.tricks[state.tricks[0]] += 1
 

@@ -1,0 +1,137 @@
+"""Splits an effect by something that the tested player was dealt, for `--by`."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple, Self
+
+import numpy as np
+
+from simcards.commands.effects import (
+    DOTS,
+    SHORT_VERDICTS,
+    Arms,
+    Effect,
+    close_calls,
+    effect_dot,
+    effect_row,
+    noting_close_calls,
+)
+from simcards.core.arguments import Option
+from simcards.core.estimate import Estimate
+from simcards.core.game import WIN, Setup, SomeGame
+from simcards.core.verdicts import Judge
+from simcards.errors import unknown
+from simcards.games import description_of
+from simcards.players.entrant import Seating
+from simcards.report.blocks import Block
+from simcards.report.plots import Chart, Dot, Dots
+from simcards.report.rows import Cells, Tables, grouped, varies
+from simcards.report.showing import Line, flagged, interval, listing
+from simcards.report.wording import GAINED, basis, capitalised, in_hundred, share_of
+from simcards.run.itemised import Stretch, stretches
+from simcards.run.plan import GROUPS, turned
+from simcards.run.tally import Counts, Tally
+from simcards.text import spell
+
+By = Annotated[str | None, Option("COLUMN", "Split the effect by what was dealt, such as trumps_dealt.")]
+
+_FEW_GAMES = 30  # a value that is rarer than this is in the table, but would flatten the chart
+
+
+def read_by(game: SomeGame, given: object) -> str:
+    """Returns the name of a figure of the deal that can split an effect."""
+    known = ["seat", *(name for name in description_of(game).DEALT if name != "hand")]
+    if (name := str(given).strip().lower().replace("-", "_").replace(" ", "_")) not in known:
+        raise unknown(f"{game.name} column to split by", given, known)
+    return name
+
+
+def _values_of(by: str, stretch: Stretch, side: int) -> Counts:
+    """Returns a side's value in each deal. Partners' counts are added up."""
+    if by == "seat":
+        return np.full(len(stretch.numbers), side)
+    return np.asarray(stretch.dealt[by][:, side :: stretch.plan.setup.sides].sum(axis=1))
+
+
+def sums_by_value(
+    by: str, setup: Setup, tables: Sequence[Sequence[Seating]], seed: int, deals: int, threads: int
+) -> dict[int, Counts]:
+    """Returns, for each value that a side was dealt, its games and its scores in each arm, by group of deals.
+
+    `tables` has each arm's seating for each side that is tested.
+    """
+    sums: dict[int, Counts] = defaultdict(lambda: np.zeros((1 + len(tables), GROUPS), np.int64))
+    for stretch in stretches(setup, [seating for arm in tables for seating in arm], seed, deals, threads):
+        for side in range(setup.sides):
+            values, scores = _values_of(by, stretch, side), [stretch.scores(arm[side])[:, side] for arm in tables]
+            for value in np.unique(values).tolist():
+                is_its = values == value
+                for total, each in zip(sums[value], [np.ones_like(values), *scores], strict=True):
+                    np.add.at(total, stretch.numbers[is_its] % GROUPS, each[is_its])
+    return dict(sorted(sums.items()))
+
+
+@dataclass(frozen=True)
+class SplitEffect(Effect):
+    """An effect in just the games in which the tested player was dealt one thing."""
+
+    table, exported_with = "effects_by", Effect.table
+    by: str
+    value: int | bool
+    share: float  # of the games
+    player: str | None = None  # in a theory
+
+    def cells(self) -> Cells:
+        cells = super().cells()
+        hidden = ("by", "value", "player") if self.player is None else ("by", "value")
+        return {name: cell for name, cell in cells.items() if name not in hidden} | {self.by: self.value}
+
+    @classmethod
+    def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
+        by = rows[0].by.replace("_", " ")
+        has_fields = varies(row.field for row in rows) and any(row.field != row.player for row in rows)
+
+        def who(row: Self) -> str:
+            return ", ".join(filter(None, [row.player, f"{row.players} players", f"against {row.field}" * has_fields]))
+
+        def line(row: Self) -> Line:
+            return {
+                **({"player": row.player} if row.player else {}),
+                **({"field": row.field} if has_fields else {}),
+                by: spell(row.value),
+                "dealt in": share_of(row.share, "game"),
+                "gain": flagged(in_hundred(row.effect.value), row),
+                **interval(row.effect, in_hundred),
+                "verdict": SHORT_VERDICTS[row.verdict],
+            }
+
+        yield noting_close_calls(listing(f"{capitalised(GAINED)}, by {by}", rows, line, with_endings=False), rows)
+        shown = [row for row in rows if row.games >= _FEW_GAMES] or rows
+        groups: dict[str, list[Dot]] = {
+            name: [effect_dot(f"{by}: {spell(row.value)}", row) for row in own]
+            for name, own in grouped(shown, who).items()
+        }
+        yield Chart(
+            "effects-by", f"The gain, by {by}", f"{DOTS} {close_calls(shown)}", basis(shown), Dots(GAINED, groups)
+        )
+
+
+class Split(NamedTuple):
+    """The column that effects are split by, and the threads that play their games again for that."""
+
+    by: str
+    threads: int
+
+    def effects(self, arms: Arms, judge: Judge, tally: Tally, player: str | None = None) -> Iterator[SplitEffect]:
+        """Yields a comparison's effect for each value. The verdicts allow for there being several."""
+        setup, seatings = tally.plan.setup, arms.seatings(tally.plan.setup)
+        tables = [[turned(seating, side) for side in range(setup.sides)] for seating in seatings]
+        sums = sums_by_value(self.by, setup, tables, tally.plan.seed, tally.deals, self.threads)
+        kind, judge = description_of(setup.game).DEALT.get(self.by, int), replace(judge, cells=len(sums))
+        for value, (games, *scores) in sums.items():
+            policy, baseline = (Estimate.of_ratio(each, WIN * games, games) for each in scores)
+            effect = effect_row(tally, arms.labels, policy - baseline, judge, [policy, baseline], seatings)
+            count = int(games.sum())
+            share, effect = count / effect.games, replace(effect, games=count, deals=min(count, tally.deals))
+            yield SplitEffect(**vars(effect), by=self.by, value=kind(value), share=share, player=player)

@@ -1,0 +1,27 @@
+"""The loop that tells what each seat was dealt, without playing. It runs only compiled."""
+
+from collections.abc import Callable
+
+from simcards.core.game import BaseState, Engine
+from simcards.core.streams import Rng, deck_key, game_key, restart
+from simcards.jit.structs import Words, scratch
+
+# Filled in for each game by `specialised`.
+# ruff: noqa: F821
+engine: Engine[BaseState]
+dealt: Callable[[BaseState, int], tuple[int, ...]]
+
+
+def note_deals(state: BaseState, seed: int, first: int, count: int, out: Words) -> int:
+    """Writes the game's figures for so many games' first deals, by figure, game and seat."""
+    rng, seats = scratch(Rng), count * state.players
+    for index in range(count):
+        restart(rng, deck_key(game_key(seed, first + index), 0))
+        engine.begin_game(state)
+        engine.shuffle(state, rng)
+        engine.deal(state)
+        for seat in range(state.players):
+            figures = dealt(state, seat)
+            for column in range(len(figures)):
+                out[column * seats + index * state.players + seat] = figures[column]
+    return 0
