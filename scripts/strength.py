@@ -24,17 +24,17 @@ HEURISTICS = {
     "sedma": ["random", "greedy", "cautious", "aggressive"],
 }
 MATCHUPS = [("master", "greedy"), ("master", "expert"), ("expert", "greedy")]
-GAMES_AGAINST_SEARCH = {"maija": "6k", "sedma": "18k"}
+GAMES_AGAINST_SEARCH = {"maija": "3k", "sedma": "8k"}
 HOUSE_RULES: dict[str, dict[str, Any]] = {
     **{name: {"variant": name} for name in ("six-card", "agreed-trump", "marriage", "three-card", "three-card-maija")},
     "attack_limit=defender": {"rules": {"attack_limit": "defender"}},
 }
-GRANDMASTERS_GAMES = (2_000, 2_400, 6_000, 4_000, 6_000, 12_000, 6_000, 8_000)
+GRANDMASTERS_GAMES = (1_000, 1_500, 4_000, 3_000, 3_000, 12_000, 6_000, 12_000)
 STALEMATES = 60
 MATCH = {"match": "deals:10"}
 # The victim, the game, the attacker, the table sizes, the games for each, and the rules.
 ATTACKS: list[tuple[str, str, str, tuple[int, ...], str, dict[str, str]]] = [
-    ("master", "maija", "late_thinker", (3, 4, 6), "6k", {}),
+    ("master", "maija", "late_thinker", (3, 4, 6), "3k", {}),
     ("master", "sedma", "leveller", (2, 4), "10k", MATCH),
     ("grandmaster", "maija", "late_thinker", (4,), "1k", {}),
     ("grandmaster", "maija", "hoarder", (2,), "200", {}),

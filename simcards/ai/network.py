@@ -147,11 +147,6 @@ def ranked(choices: Choices) -> list[tuple[int, float]]:
     return rated
 
 
-def vectors_for(beliefs: BeliefLayout) -> int:
-    """Returns the number of a network's rows that beliefs would fill."""
-    return -(-beliefs.BELIEF_ROWS // LANES)
-
-
 def link_actors(game: str, layout: Layout, beliefs: BeliefLayout, names: Sequence[str]) -> Linked:
     """Returns the address of a game's own actors, each followed by its beliefs. They are read on first use."""
     return Linked(actors_link(game), functools.partial(_actors_address, game, layout, beliefs, names))

@@ -7,7 +7,7 @@ from simcards.core import game
 from simcards.core.policy import Policy
 from simcards.core.streams import Rng, draw_below
 from simcards.jit.structs import Struct, Words
-from simcards.jit.vectors import UNITS
+from simcards.jit.vectors import LANES, UNITS
 
 # A network's first rows are the weights of its second layer's units. Then come their biases, their weights in the
 # output, and its bias.
@@ -70,6 +70,11 @@ class BeliefLayout(Protocol):
     """What a file's beliefs have to fit."""
 
     BELIEF_ROWS: int  # of one number each
+
+
+def vectors_for(beliefs: BeliefLayout) -> int:
+    """Returns the number of a network's rows that beliefs would fill."""
+    return -(-beliefs.BELIEF_ROWS // LANES)
 
 
 class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight]):

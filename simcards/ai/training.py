@@ -10,7 +10,7 @@ from collections.abc import Callable
 from simcards.ai.gradients import FeatureList, adam, backward, output, spread, summed
 from simcards.ai.perception import MOST_CHOICES, Choices, SomePerception
 from simcards.core.game import MAX_SEATS, PLAYING, BaseState, BaseView, Engine
-from simcards.core.relay import Relay, news_of, tell
+from simcards.core.relay import DEAL_OVER, GAME_OVER, MOVED, Relay, tell
 from simcards.core.streams import Rng, derive, draw_below, restart
 from simcards.core.turns import Lineup, TurnContext
 from simcards.jit.addresses import FAILED, call_at, read_values
@@ -106,7 +106,11 @@ def unnarrowed(view: BaseView, sentences: int, choices: Choices) -> None:
 
 
 def _tell_opponent(state: BaseState, seat: int, move: int) -> int:
-    return tell(struct_at(Relay, state, DECISION_SIZE - 1), seat, move, is_trick_over(state), news_of(state))
+    booked, news = scratch(State), MOVED
+    if state.end != PLAYING:
+        copy_into(booked, state)
+        news = GAME_OVER if engine.settle(booked) else DEAL_OVER
+    return tell(struct_at(Relay, state, DECISION_SIZE - 1), seat, move, is_trick_over(state), news)
 
 
 def _habits(state: BaseState, lesson: TrainingBatch) -> object:

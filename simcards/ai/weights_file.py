@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.ai.network import vectors_for
-from simcards.ai.perception import BeliefLayout, Layout
+from simcards.ai.perception import BeliefLayout, Layout, vectors_for
 from simcards.errors import InputError, brief
 from simcards.jit.vectors import LANES, aligned
 from simcards.text import read_path

@@ -54,7 +54,7 @@ def relay_turn(state: BaseState, outer: Lineup, context: TurnContext) -> int:
     engine.step(state, move)
     # The shift brings the high cards down, where the product spreads them.
     context.trace = (context.trace ^ context.trace >> 32) * _TRACE_FACTOR + move + 1
-    return FAILED if tell(relay, seat, move, is_trick_over(state), news_of(state)) == FAILED else 1
+    return FAILED if tell(relay, seat, move, is_trick_over(state), _news(state)) == FAILED else 1
 
 
 def tell(relay: Relay, seat: int, move: int, ends_trick: bool, news: int) -> int:
@@ -75,7 +75,7 @@ def _ask_python(state: BaseState, relay: Relay, context: TurnContext) -> int:
     return move if move != FAILED and engine.fault(state, move) == LEGAL else FAILED
 
 
-def news_of(state: BaseState) -> int:
+def _news(state: BaseState) -> int:
     if state.end == PLAYING:
         return MOVED
     booked = scratch(State)

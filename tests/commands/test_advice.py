@@ -185,7 +185,7 @@ def test_it_says_when_the_top_moves_are_too_close_to_call():
     assert "oo close to call" in close.lead
     assert close.tables["advice"].could_be_best.sum() > 1
     clear = simcards.advise("sedma", "AC AD 9C JC", trick="AS", players=2, field="greedy")
-    assert clear.lead.startswith("Play AC, for a chance of")
+    assert clear.lead.startswith("Play an ace, for a chance of")
     assert list(clear.tables["advice"].could_be_best) == [True, True, False, False]
 
 
@@ -194,7 +194,7 @@ def test_a_game_without_a_master_is_advised_on_once_a_field_is_named(monkeypatch
     monkeypatch.setitem(vars(game), "policies", [each for each in game.policies if each.name != "master"])
     with pytest.raises(InputError, match=r"has no master.*--field"):
         simcards.advise("sedma", "AC AD 9C JC", trick="AS", players=2)
-    assert simcards.advise("sedma", "AC AD 9C JC", trick="AS", players=2, field="greedy").lead.startswith("Play AC")
+    assert simcards.advise("sedma", "AC AD 9C JC", trick="AS", players=2, field="greedy").lead.startswith("Play an ace")
 
 
 def test_of_very_many_moves_it_weighs_a_shortlist():
@@ -298,7 +298,7 @@ def test_advice_aims_at_the_stakes_of_a_match():
         ({"match_score": "10,0"}, "a game is one deal"),
         ({"match_score": "200,0", "rules": {"match": "points:200"}}, "won the match already"),
         ({"deals_played": 3, "rules": {"match": "deals:3"}}, "from 0 to 2"),
-        ({"match_score": "1,0,1", "rules": {"match": "wins:3"}}, "an item for each"),
+        ({"match_score": "1,0,1", "rules": {"match": "wins:3"}}, "a number for each"),
     ],
 )
 def test_a_match_that_cannot_be_is_refused(options, cause):
@@ -345,12 +345,12 @@ def test_a_stake_that_may_turn_on_an_empty_trick_is_not_exact():
 
 
 def test_a_reason_states_what_the_playouts_found():
-    position = {"attack": "5H", "trump": "clubs", "stock": 12, "players": 3}
-    advice = simcards.advise("maija", "6H 3S 9D JD KD", **position, playouts=2_000).tables["advice"]
-    assert advice.why[0] == advice.why[1]
-    assert re.match(
-        r"Your next move is an attack every time if you beat 5H with 6H, but .* if you pick up 5H\.", advice.why[0]
+    advice = simcards.advise("sedma", "AC AD 9C JC", trick="AS", players=2, field="greedy").tables["advice"]
+    assert advice.why[0] == advice.why[2]
+    told = (
+        r"An opponent takes points with this trick every time if you play a \w+, but . times in 10 if you play an ace"
     )
+    assert re.match(f"{told}|Your side .* if you play an ace, but never if you play a ", advice.why[0])
 
 
 def weighed(move, chance, share, wins_with_it):

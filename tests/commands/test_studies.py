@@ -111,13 +111,13 @@ def test_standings_are_means_of_matchups_and_ranks_show_ties():
 
 
 def test_a_tournament_states_the_games_behind_a_matchup():
-    result = simcards.tournament("sedma", ["random", "greedy", "cautious"], games=500)
+    result = simcards.tournament("sedma", ["random", "greedy", "cautious"], games=500, details=True)
     assert " 500 games for each rate, 1,500 games played" in " ".join(str(result).split())
 
 
 def test_the_default_tournament_leaves_the_slow_policies_out():
     entered = set(simcards.tournament("sedma", games=200).tables["standings"].policy)
-    assert entered == {"random", "greedy", "cautious", "aggressive", "expert", "primer", "handbook"}
+    assert entered == {"random", "greedy", "cautious", "aggressive", "expert", "primer", "handbook", "master"}
 
 
 def test_mixed_tables_are_balanced():

@@ -14,8 +14,8 @@ HANDS = st.lists(st.sampled_from(cards.names(cards.ALL)), min_size=1, max_size=8
 
 @pytest.mark.parametrize(
     "typed",
-    ["qs 3s 10h", "Q♠3♠T♥", "Q3♠ 10♡", "♠Q3 ♥10", "SQ, S3, H10", "♠ Q 3 ♥ 10", "pata Q 3 hertta 10", "Q 3 piky 10 srdce",
-     "queen of spades, three of spades; ten hearts", "Q♠\ufe0f 3♠\ufe0f 10♥\ufe0f"],
+    ["qs 3s 10h", "Q♠3♠T♥", "Q3♠ 10♡", "♠Q3 ♥10", "SQ, S3, H10", "♠ Q 3 ♥ 10", "pata Q 3 hertta 10",
+     "Q 3 piky 10 srdce", "queen of spades, three of spades; ten hearts", "Q♠\ufe0f 3♠\ufe0f 10♥\ufe0f"],
 )  # fmt: skip
 def test_ways_to_type_one_hand(typed):
     assert with_suits(typed) == "QS 3S 10H"

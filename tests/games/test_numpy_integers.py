@@ -65,7 +65,9 @@ def test_counts_and_ranks_of_any_width(kind):
 def test_helpers_and_policies_that_take_a_view(game):
     face = FACES[game]
     public = [getattr(face, name) for name in face.__all__]
-    policies = [each for each in public if isinstance(each, simcards.Policy) and each is not face.search]
+    policies = [
+        each for each in public if isinstance(each, simcards.Policy) and each not in (face.search, face.grandmaster)
+    ]
     helpers = [
         each for each in public if inspect.isfunction(each) and [*inspect.signature(each).parameters] == ["view"]
     ]

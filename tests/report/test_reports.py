@@ -92,7 +92,8 @@ def test_plot_writes_one_chart_as_it_is_asked_to_look(cli):
     assert "$5 <b>" in words
     assert "(4 settings)" in words
     assert not list(Path("run").glob("*.png"))
-    assert "Tuned" in [text.get_text() for text in visible_texts(simcards.load("run").plot(labels=f"{long}=Tuned"))]
+    texts = visible_texts(simcards.load("run").plot(labels=f"{long}=Tuned"))
+    assert "Tuned, a card counter" in [text.get_text() for text in texts]
 
 
 @pytest.mark.parametrize(

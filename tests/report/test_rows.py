@@ -12,7 +12,7 @@ EFFECT = (
     "field policy baseline effect ci_low ci_high verdict verdict_low verdict_high never_differed policy_rate "
     f"policy_rate_low policy_rate_high baseline_rate baseline_rate_low baseline_rate_high par {ENDS} games deals"
 )
-IN_WORDS = "position played_action best_action listed"
+IN_WORDS = "position played_action best_action listed grade why error retry"
 MOVE = "record line move seat policy hand played chance best best_chance cost ci_low ci_high exact"
 STUDIES = {
     "maija": (
@@ -37,7 +37,7 @@ STUDIES = {
     "tournament": (
         lambda: simcards.tournament("sedma", ["random", "greedy"], mixed=True, games=50),
         {
-            "standings": f"policy {RATE} rank rank_worst rating rating_low rating_high {ENDS} games",
+            "standings": f"policy {RATE} rank rank_worst rating rating_low rating_high {ENDS} games about",
             "matchups": f"policy field {RATE} {ENDS} games deals",
             "edges": "policy opponent edge ci_low ci_high verdict",
             "equilibrium": "policy share ci_low ci_high",
@@ -57,11 +57,11 @@ STUDIES = {
     "ask": (
         lambda: simcards.ask(SAMPLES / "study-format-1.toml", thorough=True, details=True, games=50),
         {
-            "effects": f"{EFFECT} section headline parameter value change subject",
+            "effects": f"{EFFECT} section headline parameter value change subject player who opponents variant changed",
             "seats": f"seat policy {RATE} {ENDS} games deals advantage section",
-            "endings": "section policy change end rate ci_low ci_high games deals",
+            "endings": "section policy change end rate ci_low ci_high games deals who change_name",
             "confirmed": f"{EFFECT} section parameter value",
-            "sections": "section kind headline about subject axis summary finding who",
+            "sections": "section kind headline about subject axis summary finding who otherwise",
         },
     ),
     "review": (

@@ -52,7 +52,7 @@ def test_a_leader_who_is_beaten_is_not_called_strongest(ranks, wins, claim):
     assert f"At mixed tables of 3 players, {claim}." in _conclude(tables).details
     assert titles(tables)["standings"] == f"In Musta Maija, {claim}"
     assert titles(tables)["mixed_standings"] == f"At mixed tables, {claim}"
-    assert titles(tables)["matchups"].startswith("Head to head")
+    assert titles(tables)["matchups"] == f"With 3 players, {claim}"
 
 
 def test_an_unbeaten_leader_is_strongest():

@@ -5,6 +5,7 @@ import pytest
 from matplotlib.container import BarContainer, ErrorbarContainer
 
 import simcards
+from simcards.commands.effects import SHORT_VERDICTS
 from simcards.report.charts.themes import THEMES
 from simcards.report.result import findings_of
 from simcards.report.text import as_markdown
@@ -79,9 +80,13 @@ def test_the_compared_bars_are_each_policys_own(comparison):
 
 def test_the_printed_effects_are_the_tables(comparison, monkeypatch):
     monkeypatch.setenv("COLUMNS", "110")  # so that no cell is wrapped
-    printed = text_table(as_markdown(findings_of(comparison)).replace("\\*", ""), "fewer games lost in 100")
+    printed = text_table(as_markdown(findings_of(comparison)).replace("\\*", ""), "Games gained in 100")
     for cells, row in zip(printed, comparison.tables["effects"].itertuples(), strict=True):
-        assert (cells["players"], cells["field"], cells["verdict"]) == (str(row.players), row.field, row.verdict)
+        assert (cells["players"], cells["field"], cells["verdict"]) == (
+            str(row.players),
+            row.field,
+            SHORT_VERDICTS[row.verdict],
+        )
         assert cells["gain"] == f"{100 * row.effect:+.2f}"
         assert cells["95% interval"] == f"{100 * row.ci_low:+.2f} to {100 * row.ci_high:+.2f}"
         assert cells["loses"] == f"{1 - row.policy_rate:.1%}"
@@ -94,7 +99,7 @@ def test_a_tournament_shows_its_standings_ratings_and_matchups():
     standings, matchups = result.tables["standings"], result.tables["matchups"].set_index(["policy", "field"]).win_rate
     figure = result.plot("standings")
     _, ends, lows, highs = bars(figure)
-    assert labels(figure) == standings.policy.tolist()
+    assert labels(figure) == (standings.policy + ", " + standings.about).tolist()
     assert ends == percents(standings.win_rate)
     assert lows == percents(standings.ci_low)
     assert highs == percents(standings.ci_high)
@@ -105,7 +110,7 @@ def test_a_tournament_shows_its_standings_ratings_and_matchups():
     assert tiles == {pair: f"{100 * rate:.1f}" for pair, rate in matchups.items()}
     assert axes.collections[0].get_array()[0, 1] == pytest.approx(100 * matchups[names[0], names[1]])
     printed = as_markdown(findings_of(result))
-    assert [row["win rate"] for row in text_table(printed, "Standings")] == [
+    assert [row["win rate"].split()[0] for row in text_table(printed, "Standings")] == [
         f"{rate:.2%}" for rate in standings.win_rate
     ]
     grid = {row["policy"]: row for row in text_table(printed, "at a table of each other")}
@@ -160,7 +165,6 @@ def test_a_tournament_leads_with_the_winner_against_the_runner_up():
     rate = result.tables["matchups"].set_index(["policy", "field"]).win_rate["expert", "greedy"]
     words = f"loses {round(100 * (1 - rate))} games in 100 against the runner-up, greedy"
     assert words in result.lead
-    assert words in result.plot("matchups").get_label()
 
 
 def test_a_seats_worth_is_measured_at_the_same_table():

@@ -56,8 +56,10 @@ def test_it_steps_through_a_game_and_hides_what_a_seat_could_not_see(browser, cl
     for seat in range(3):
         assert set(texts(browser, f".seat.seat-{seat} .card")) == faces(table.view(seat).hand)
     Select(browser.find_element("id", "eyes")).select_by_index(1)
-    shown = " ".join(texts(browser, "#table .card, #said, #advice")).replace(".", " ").replace(",", " ").split()
-    assert not set(shown) & faces(getattr(simcards, game).unseen(table.view(1)))
+    unseen, played = getattr(simcards, game).unseen(table.view(1)), cards.parse(" ".join(record["moves"][6]["cards"]))
+    assert not set(texts(browser, "#table .card")) & faces(unseen)
+    assert not [face for face in faces(unseen & ~played) if face in texts(browser, "#advice")[0]]
+    assert bool(texts(browser, "#advice")[0]) == (table.seat == 1)
     assert len(texts(browser, ".seat-0 .card")) == cards.count(table.view(0).hand)
     assert HOSTILE in texts(browser, ".name")[0]
     assert browser.execute_script("return [document.images.length, document.documentElement.scrollWidth]") == [0, 390]

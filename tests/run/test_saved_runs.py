@@ -472,6 +472,13 @@ def test_an_interrupted_study_keeps_its_results_and_resumes(study, reports):
     same_tables(study(out="run", plots=False), study())
 
 
+def small_question():
+    section = 'game = "sedma"\npolicies = "greedy"\nsentences = "never lead a seven"\ngames = 20\n'
+    kinds = ['why = "last-trick"\nplayers = [2, 4]', 'kind = "advice"']
+    Path("small.toml").write_text("format = 2\n" + "".join(f"[[section]]\n{section}{each}\n" for each in kinds))
+    return "small.toml"
+
+
 @pytest.mark.parametrize(
     "study",
     [
@@ -479,7 +486,7 @@ def test_an_interrupted_study_keeps_its_results_and_resumes(study, reports):
             "sedma", ["random", "greedy"], players="3,4", mixed=True, games=6, **running
         ),
         lambda **running: simcards.ask("burn-rule", players=2, field="greedy", games=900, **running),
-        lambda **running: simcards.ask("hide-maija", players=2, field="greedy", games=20, **running),
+        lambda **running: simcards.ask(small_question(), **running),
         lambda **running: simcards.simulate("maija", "greedy", players="2,3", games=1, **running),
         lambda **running: simcards.sweep("maija", "greedy", "save_trumps", players="2,3", games=1, **running),
     ],
@@ -514,7 +521,7 @@ def test_plans_that_were_cut_off_unevenly_still_give_partial_results():
 
     with pytest.raises(simcards.Interrupted) as caught:
         simcards.ask("burn-rule", games="1B", players=4, progress=interrupt)
-    assert len(caught.value.result.tables["effects"]) == 3
+    assert len(caught.value.result.tables["effects"]) == 4
 
 
 def test_a_sweep_against_another_baseline_is_another_run(cli):

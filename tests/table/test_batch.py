@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
-from tables import every_setup
 
 import simcards
 from simcards import cards
 from simcards.ai.perception import Choices
+from simcards.commands.check import every_setup
 from simcards.core.streams import Rng
 from simcards.games import find_game, lookahead_of, observer_of
 from simcards.pettingzoo import env

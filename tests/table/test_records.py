@@ -185,11 +185,20 @@ def test_the_referee_takes_a_list_and_names_a_record_by_its_place():
 def test_positions_are_the_views_that_the_policies_had():
     records = simcards.replay("sedma", ["cautious", "greedy"], games=2, rules={"match": "deals:3"})
     frame = simcards.positions(records)
-    assert list(frame) == ["record", "move_number", *simcards.sedma.View._fields, "move", "win"]
+    assert list(frame) == [
+        "record",
+        "move_number",
+        *simcards.sedma.View._fields,
+        "move",
+        "win",
+        "seed",
+        "deal",
+        "policy",
+    ]
     assert len(frame) == sum(len(record["moves"]) for record in records)
     assert frame.groupby("record").deals_played.first().tolist() == [0, 1, 2, 0, 1, 2]
     for row in frame.itertuples():
-        view, record = simcards.sedma.View(*row[3:-2]), records[row.record - 1]
+        view, record = simcards.sedma.View(*row[3:-5]), records[row.record - 1]
         assert (simcards.sedma.greedy if row.seat else simcards.sedma.cautious)(view, None) == row.move
         assert simcards.cards.names(row.move) == record["moves"][row.move_number - 1]["cards"]
         assert row.win == record["result"]["wins"][row.seat]

@@ -3,11 +3,11 @@
 from itertools import islice
 
 import pytest
-from tables import every_setup
 
 import simcards
 from simcards import InputError, PolicyError, Rng, Table, cards, maija, sedma
 from simcards.ai.weights_file import shipped_path
+from simcards.commands.check import every_setup
 from simcards.games import find_game
 from simcards.table.playthrough import Playthrough
 
@@ -168,7 +168,8 @@ def test_the_compiled_table_agrees_with_plain_python_under_every_rule(game):
             assert (table.seat, table.over, table.wins, table.view()) == (plain.seat, False, None, plain.view())
             if len(legal := list(islice(plain.legal_moves(), 300))) < 300:
                 assert sorted(table.legal_moves()) == sorted(legal)
-            assert (move := table.ask("random")) == plain.ask("random")
+            move = table.ask("random")
+            assert move == plain.ask("random")
             table.play(move)
             plain.play(move)
         assert (table.over, table.wins, table.records()) == (True, plain.wins, plain.records())

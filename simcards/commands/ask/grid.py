@@ -153,7 +153,8 @@ class Grid:
         plot: Columns | Dots
         if len(categories) <= _MOST_CATEGORIES and len(series) <= _MOST_SERIES:
             columns = {name: [_column(row) if row else None for row in own] for name, own in series.items()}
-            plot, key = Columns("", GAINED, categories, columns), f"Above zero it helps. {WHISKERS}"
+            across = "the size of the table" if self._facets in ([], [_size]) else ""
+            plot, key = Columns(across, GAINED, categories, columns), f"Above zero it helps. {WHISKERS}"
             key += " A pale bar is too close to call, or too small to matter." * any(map(_is_unclear, rows))
         else:
             groups = grouped(rows, self._category)

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from simcards.ai.lookahead import FREE
-from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, ranked, vectors_for
-from simcards.ai.perception import Choices
+from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, ranked
+from simcards.ai.perception import Choices, vectors_for
 from simcards.core.policy import StaysCompiled, costing
 from simcards.core.streams import Rng
 from simcards.games.maija import beliefs, perception
