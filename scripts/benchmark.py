@@ -4,10 +4,13 @@ Timings on a shared machine are only comparable within one run, so rivals take t
 """
 
 import argparse
+import contextlib
 import functools
 import importlib
+import itertools
 import json
 import platform
+import random
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +19,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from float_master import float_master
 from installs import ROOT, Install, extract, has_wide_vectors
 from markdown_tables import Row, print_table
@@ -24,6 +28,7 @@ import simcards
 from simcards.core.game import Setup
 from simcards.core.policy import Policy
 from simcards.games import find_game
+from simcards.pettingzoo import env
 from simcards.players.entrant import Entrant
 from simcards.players.weights import masters_weights
 from simcards.run.plan import Plan
@@ -35,6 +40,12 @@ ROUNDS = 5
 ROUND_GAMES = 2_000_000
 TRAINING_STEPS = 80
 THEORY = "never trump while the stock has more than ten cards"
+# What chooses each move of a `Table`.
+STEPS = {
+    "`view`, `legal_moves` and `play`": "table.view() and random.choice(list(table.legal_moves()))",
+    '`ask("master")`': 'table.ask("master")',
+    "`rated_moves`": "face.rated_moves(table.view())[0][0]",
+}
 CALLER = """from simcards import maija
 
 @maija.policy
@@ -43,10 +54,10 @@ def caller(view, rng):
 """
 
 
-def best_rates(*rivals: Callable[[], float]) -> list[float]:
+def best_rates(*rivals: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
     """Returns each rival's best rate over some rounds, in which they take turns."""
-    rounds = [[rival() for rival in rivals] for _ in range(ROUNDS)]
-    return [max(rates) for rates in zip(*rounds, strict=True)]
+    measured = [[rival() for rival in rivals] for _ in range(rounds)]
+    return [max(rates) for rates in zip(*measured, strict=True)]
 
 
 def simulate_rate(
@@ -198,6 +209,85 @@ def against_open_spiel(scratch: Path) -> None:
     print_table("Random players on one core (the games differ)", ["program", "game", "decisions a second"], rows)
 
 
+def rows_of_games(scratch: Path) -> None:
+    def rate(call: Callable[..., object], game: str, **options: object) -> Callable[[], float]:
+        def seconds() -> float:
+            started = time.perf_counter()
+            call(game, "greedy", games=ROUND_GAMES // 2, jobs=1, **options)
+            return (time.perf_counter() - started) / (ROUND_GAMES // 2)
+
+        return _per_second(seconds)
+
+    def rows() -> Iterator[Row]:
+        for game in GAMES:
+            to_a_file = rate(simcards.simulate, game, rows=scratch / "rows.csv")
+            plain, *others = best_rates(rate(simcards.simulate, game), rate(simcards.deals, game), to_a_file)
+            yield [game, f"{plain:,.0f}", *(f"{each / plain:.2f}" for each in others)]
+
+    print_table(
+        "Games a second on one core, greedy", ["game", "`simulate`", "`deals` / that", "`--rows` / that"], rows()
+    )
+
+
+def stepping(scratch: Path) -> None:
+    rivals = {}
+    for game in GAMES:
+        rivals[f"`Batch`, every seat | {game}"] = _batch_rate(game, None)
+        rivals[f"`Batch`, against `master` | {game}"] = _batch_rate(game, "master")
+        rivals[f"PettingZoo | {game}"] = _pettingzoo_rate(game)
+    with contextlib.suppress(ImportError):
+        rivals["OpenSpiel, with its observation tensor | crazy_eights"] = _open_spiel_rate("crazy_eights")
+    rows = ([name, f"{rate:,.0f}"] for name, rate in zip(rivals, best_rates(*rivals.values()), strict=True))
+    print_table("Random moves from Python, with observations", ["through", "game", "moves a second"], rows)
+
+
+def _batch_rate(game: str, opponents: str | None, steps: int = 60) -> Callable[[], float]:
+    batch, rng = simcards.Batch(game, 4096, opponents=opponents), np.random.default_rng(1)
+
+    def rate() -> float:
+        started = time.perf_counter()
+        for _ in range(steps):
+            batch.step(rng.integers(batch.mask.sum(axis=1)))
+        return steps * batch.size / (time.perf_counter() - started)
+
+    return rate
+
+
+def _pettingzoo_rate(game: str) -> Callable[[], float]:
+    table = env(game)
+
+    def rate() -> float:
+        started, moves = time.perf_counter(), 0
+        while moves < 2_000:
+            table.reset()
+            for _ in table.agent_iter():
+                seen, _, is_over, *_ = table.last()
+                table.step(None if is_over else random.randrange(seen["action_mask"].sum()))
+                moves += not is_over
+        return moves / (time.perf_counter() - started)
+
+    return rate
+
+
+def _open_spiel_rate(name: str) -> Callable[[], float]:
+    import pyspiel
+
+    game = pyspiel.load_game(name)
+
+    def rate() -> float:
+        started, moves = time.perf_counter(), 0
+        while moves < 20_000:
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                if not state.is_chance_node():
+                    state.observation_tensor()
+                    moves += 1
+                state.apply_action(random.choice(state.legal_actions()))
+        return moves / (time.perf_counter() - started)
+
+    return rate
+
+
 def whole_commands(install: Install, steps: Sequence[tuple[str, str]], title: str) -> None:
     """Prints a row for each command and state. A step without a state only warms the cache."""
 
@@ -291,6 +381,14 @@ def against_commit(commit: str, scratch: Path) -> None:
             seconds = (each.run("simulate maija caller.py --games 1 --no-plots")[0] for each in pair)
             yield row(f"the first game of a new policy that calls `{called}`", *seconds)
 
+    def steps() -> Iterator[Row]:
+        pair = installs("usual")
+        for game, name in itertools.product(GAMES, STEPS):
+            rates = (functools.partial(each.moves_a_second, game, STEPS[name]) for each in pair)
+            then, now = best_rates(*rates, rounds=3)
+            yield [name, game, f"{then:,.0f}", f"{now:,.0f}", f"{now / then:.1f}"]
+
+    print_table("Moves a second from Python", ["at each move", "game", commit, "now", "times as fast"], steps())
     print_table("CPU seconds", ["call", commit, "now", "times as fast"], calls())
     print_table("Seconds on all cores", ["command", commit, "now", "times as fast"], commands())
 
@@ -301,6 +399,8 @@ PARTS = {
     "master": master,
     "forking": forking,
     "uncompiled": uncompiled,
+    "rows": rows_of_games,
+    "stepping": stepping,
     "open-spiel": against_open_spiel,
     "start-up": start_up,
 }

@@ -13,12 +13,26 @@ from llvmlite import binding
 ROOT = Path(__file__).resolve().parents[1]
 
 _SERVER = """
-import json, sys, time, simcards
-for line in sys.stdin:
-    name, arguments, options = json.loads(line)
+import json, random, sys, time, simcards
+
+def cpu_seconds(name, arguments, options):
     started = time.process_time()
     getattr(simcards, name)(*arguments, jobs=1, **options)
-    print(time.process_time() - started, flush=True)
+    return time.process_time() - started
+
+def moves_a_second(game, choice):
+    choose = eval(f"lambda table, face: {choice}")
+    started, moves = time.process_time(), 0
+    while time.process_time() - started < 1:
+        table = simcards.Table(game, deal=moves)
+        while not table.over:
+            table.play(choose(table, getattr(simcards, game)))
+            moves += 1
+    return moves / (time.process_time() - started)
+
+for line in sys.stdin:
+    name, *arguments = json.loads(line)
+    print(globals()[name](*arguments), flush=True)
 """
 # A child's peak memory counts from its parent's, so a small process stands between.
 _LAUNCHER = """
@@ -56,7 +70,15 @@ class Install:
             self._environment["NUMBA_CPU_FEATURES"] = features.replace("+avx512", "-avx512")
 
     def cpu_seconds(self, name: str, *arguments: Any, **options: Any) -> float:
-        """Returns the CPU time of a call of one of simcards' functions, in a process that stays for the next."""
+        """Returns the CPU time of a call of one of simcards' functions."""
+        return self._ask("cpu_seconds", name, arguments, options)
+
+    def moves_a_second(self, game: str, choice: str) -> float:
+        """Returns how fast a `Table` steps, when an expression in `table` and the game's `face` chooses each move."""
+        return self._ask("moves_a_second", game, choice)
+
+    def _ask(self, *request: Any) -> float:
+        """Has a measurement made by a process that stays for the next, so that it loads compiled code only once."""
         self._server = self._server or subprocess.Popen(
             [sys.executable, "-c", _SERVER],
             cwd=self.folder,
@@ -67,7 +89,7 @@ class Install:
         )
         assert self._server.stdin
         assert self._server.stdout
-        print(json.dumps([name, arguments, options]), file=self._server.stdin, flush=True)
+        print(json.dumps(request), file=self._server.stdin, flush=True)
         return float(self._server.stdout.readline())
 
     def run(self, command: str) -> tuple[float, float]:

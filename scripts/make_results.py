@@ -12,14 +12,15 @@ from pathlib import Path
 from PIL import Image
 
 import simcards
+from simcards.games import NAMES
 from simcards.report.result import findings_of
 from simcards.report.text import as_markdown, escaped
 
 INTRODUCTION = """\
 # Findings
 
-Each answer is put together from the games played, and holds for the policies and rules named on its page.
-Strong players are `master`, middling ones `expert`, and beginners `greedy`.
+Each answer comes from games between bots, and holds for the players and rules named on its page.
+Beginners are `greedy`, middling players `expert`, and strong ones `master`.
 `simcards ask NAME --thorough` repeats one, `simcards plot results/NAME` or `simcards.load` opens one, and
 `scripts/make_results.py [NAME...]` makes them again with the same numbers.
 [tuning/](tuning) has the values that `scripts/tune_experts.py` found for `expert`.
@@ -34,10 +35,9 @@ def studies() -> dict[str, Callable[..., simcards.Result]]:
     found: dict[str, Callable[..., simcards.Result]] = {
         name: functools.partial(simcards.ask, name, thorough=True) for name in names
     }
-    for game, own in simcards.policies().tables["policies"].groupby("game"):
-        entrants = [name for name in own.policy if name not in ("search", "grandmaster")]
+    for game in NAMES:
         found[f"tournament-{game}"] = functools.partial(
-            simcards.tournament, game, entrants, players="2,4", mixed=True, games="100k"
+            simcards.tournament, game, players="2,4", mixed=True, games="50k"
         )
     return found
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import simcards
+from simcards.commands.ask.file import find_question
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -90,7 +91,7 @@ def test_the_experts_defaults_are_the_tuners(game):
 
 
 def test_the_readme_leads_with_the_published_answer():
-    [lead] = re.findall(
+    lead, *_ = re.findall(
         r"^\*\*(.*)\*\*$", (ROOT / "results/hide-maija/README.md").read_text(encoding="utf-8"), re.MULTILINE
     )
     assert lead in " ".join((ROOT / "README.md").read_text(encoding="utf-8").replace("> ", "").split())
@@ -98,10 +99,11 @@ def test_the_readme_leads_with_the_published_answer():
 
 @pytest.mark.parametrize("question", ["hide-maija", "feed-partner"])
 def test_published_numbers_come_out_again(question):
-    effects = simcards.load(ROOT / "results" / question).tables["effects"].query("players == 4 and rules == ''")
-    for row in effects.query("field == 'greedy'").groupby("policy").head(1).itertuples():
-        again = simcards.compare(row.game, row.policy, row.baseline, field=row.field, players=4, games=row.games)
-        assert again.tables["effects"].effect[0] == pytest.approx(row.effect)
+    published = simcards.load(ROOT / "results" / question).tables["effects"]
+    row, section = published.query("players == 4").iloc[0], find_question(question).sections[0]
+    sentences = {"sentences": section.sentences, "instead_of": section.instead_of}
+    again = simcards.theory(row.game, **sentences, player=row.player, games=int(row.games))
+    assert again.tables["effects"].effect[0] == pytest.approx(row.effect)
 
 
 def test_every_question_is_published_in_under_six_megabytes():

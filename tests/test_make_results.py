@@ -23,21 +23,21 @@ def published():
 
 
 def test_only_the_named_are_made_and_the_index_keeps_the_others(make):
-    make("feed-partner")
+    make("partner-signals")
     make("sedma-tips")
-    assert sorted(path.name for path in Path("out").iterdir()) == ["README.md", "feed-partner", "sedma-tips"]
-    assert "(feed-partner/README.md)" in Path("out/README.md").read_text(encoding="utf-8")
+    assert sorted(path.name for path in Path("out").iterdir()) == ["README.md", "partner-signals", "sedma-tips"]
+    assert "(partner-signals/README.md)" in Path("out/README.md").read_text(encoding="utf-8")
 
 
 def test_a_folder_stays_until_its_successor_is_complete(make, monkeypatch):
     def fail(*arguments, **options):
         raise OSError("the disk is full")
 
-    make("feed-partner")
+    make("partner-signals")
     before = published()
     monkeypatch.setattr("PIL.Image.Image.quantize", fail)
     with pytest.raises(OSError, match="the disk is full"):
-        make("feed-partner")
+        make("partner-signals")
     assert published() == before
 
 

@@ -1,24 +1,44 @@
 """Gives named tuples their `_replace` in compiled code, which numba lacks."""
 
-from collections.abc import Callable
+from inspect import Parameter, Signature
 from typing import Any
 
 from numba import types
 from numba.core.errors import TypingError
-from numba.extending import overload_method
+from numba.core.imputils import impl_ret_borrowed, lower_builtin
+from numba.core.typing.templates import AttributeTemplate, bound_function, infer_getattr, signature
+
+_KEY = "namedtuple._replace"
 
 
-def _replace(self: Any, *in_order: Any, **by_name: Any) -> Callable[..., Any]:
-    # numba asks twice: with the keywords, and then with every field in order, of which some are omitted.
-    given = dict(zip(self.fields, in_order, strict=False)) | by_name
-    if strangers := given.keys() - set(self.fields):
-        raise TypingError(f"{self.instance_class.__name__} has no field {', '.join(sorted(strangers))}")
-    changed = [name for name, kind in given.items() if kind is not None and not isinstance(kind, types.Omitted)]
-    parameters = ", ".join(f"{name}=None" for name in self.fields)
-    values = ", ".join(name if name in changed else f"self.{name}" for name in self.fields)
-    function: Callable[..., Any] = eval(f"lambda self, {parameters}: kind({values})", {"kind": self.instance_class})
-    return function
+class _Typing(AttributeTemplate):
+    key = types.BaseNamedTuple
+
+    @bound_function(_KEY)
+    def resolve__replace(self, kind: Any, in_order: tuple[Any, ...], by_name: dict[str, Any]) -> Any:
+        """Types the call as if every field were an optional parameter, so that the copy keeps the tuple's type."""
+        if in_order:
+            raise TypingError("_replace takes its fields by name")
+        fields = dict(zip(kind.fields, kind, strict=True))
+        for name, new in by_name.items():
+            if name not in fields:
+                raise TypingError(f"{kind.instance_class.__name__} has no field {name}")
+            would_round = isinstance(new, types.Float) and not isinstance(fields[name], types.Float)
+            if would_round or not self.context.can_convert(new, fields[name]):
+                raise TypingError(f"the field {name} holds {fields[name]}, and can't take {new}")
+        given = [old if name in by_name else types.Omitted(None) for name, old in fields.items()]
+        parameters = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None) for name in kind.fields]
+        return signature(kind, *given).replace(pysig=Signature(parameters))
+
+
+def _lower(context: Any, builder: Any, typed: Any, arguments: list[Any]) -> Any:
+    copy, *values = arguments
+    for index, (kind, value) in enumerate(zip(typed.args[1:], values, strict=True)):
+        if not isinstance(kind, types.Omitted):
+            copy = builder.insert_value(copy, value, index)
+    return impl_ret_borrowed(context, builder, typed.return_type, copy)
 
 
 def register() -> None:
-    overload_method(types.BaseNamedTuple, "_replace", strict=False, jit_options={"forceinline": True})(_replace)
+    infer_getattr(_Typing)
+    lower_builtin(_KEY, types.BaseNamedTuple, types.VarArg(types.Any))(_lower)

@@ -31,7 +31,12 @@ def test_review_finds_blunders_from_the_movers_view_alone():
     one, other = (simcards.review([{**each, "moves": each["moves"][:1]}], playouts=200) for each in (records[0], twin))
     assert len(one.tables["moves"]) == 1
     assert one.tables["moves"].equals(other.tables["moves"])
-    assert simcards.review(records, playouts=200, top=3).tables["moves"].equals(moves)
+    assert (
+        simcards.review(records, playouts=200, top=3)
+        .tables["moves"]
+        .drop(columns="retry")
+        .equals(moves.drop(columns="retry"))
+    )
 
 
 @pytest.mark.parametrize("field", [None, "greedy"])

@@ -137,7 +137,7 @@ def test_a_stored_search_opens_whole():
 
 
 def test_one_list_is_found_for_several_table_sizes_and_keeps_to_all_its_subjects():
-    found = simcards.tips("maija", field="greedy", about="trump, stock gone", players="3,6", effort=0.002, games=200)
+    found = simcards.tips("maija", field="greedy", about="trump, stock lasts", players="3,6", effort=0.02, games=200)
     assert set(found.tables["effects"].players) == {3, 6}
     assert len(found.tables["tips"])
-    assert all("trump" in each and "the stock is gone" in each for each in found.tables["tips"].sentence)
+    assert all("trump" in each and "the stock lasts" in each for each in found.tables["tips"].sentence)

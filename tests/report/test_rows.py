@@ -35,7 +35,7 @@ STUDIES = {
         {"effects": EFFECT, "first_difference": "field deal seat policy_replay baseline_replay"},
     ),
     "tournament": (
-        lambda: simcards.tournament("sedma", ["random", "greedy"], mixed=True, games=50),
+        lambda: simcards.tournament("sedma", ["random", "greedy"], mixed=True, details=True, games=50),
         {
             "standings": f"policy {RATE} rank rank_worst rating rating_low rating_high {ENDS} games about",
             "matchups": f"policy field {RATE} {ENDS} games deals",

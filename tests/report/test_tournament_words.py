@@ -79,7 +79,7 @@ def test_a_line_says_why_a_higher_rank_can_have_a_lower_rating():
             replace(row, rating=Measure(each))
             for row, each in zip(Tables(rows([1, 2], ""))[Standing], ratings, strict=True)
         ]
-        return " ".join(getattr(block, "text", "") for block in Standing.show(rated, Tables(rated)))
+        return "".join(getattr(block, "text", "") for block in Standing.show(rated, Tables(rated)))
 
     assert told(-10, 10).startswith("With 3 players, a ranks above b but is rated lower.")
     assert told(10, -10) == ""

@@ -191,3 +191,14 @@ def test_a_compiled_policy_can_replace_a_views_fields(policy_file):
         return maija.hider(view._replace(stock_size=0, idle=view.idle), rng)
     """
     assert simcards.compare("maija", policy_file(body), "greedy", games=200).tables["effects"].never_differed[0]
+
+
+@pytest.mark.parametrize(("change", "cause"), [("stock_size=1.5", "can't take float64"), ("stok=1", "no field stok")])
+def test_a_compiled_replace_refuses_what_a_view_cannot_hold(policy_file, change, cause):
+    body = f"""
+    @maija.policy
+    def bot(view, rng):
+        return maija.hider(view._replace({change}), rng)
+    """
+    with pytest.raises(simcards.SimcardsError, match=cause):
+        simcards.simulate("maija", policy_file(body), games=1)
