@@ -70,3 +70,9 @@ def _blaming(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def can_create(path: Path) -> bool:
+    """Returns whether the nearest thing that exists above a path is a folder that may be written to."""
+    nearest = next(each for each in path.absolute().parents if each.exists())
+    return nearest.is_dir() and os.access(nearest, os.W_OK)

@@ -73,7 +73,7 @@ class _Environment(AECEnv):
 
     def reset(self, seed: int | None = None, options: object = None) -> None:
         """Deals a seed's first game, or without one the next game of the last seed."""
-        self._seed, self._deal = (self._seed, self._deal + 1) if seed is None else (seed, 0)
+        self._seed, self._deal = (self._seed, self._deal + 1) if seed is None else (inputs.read_seed(seed), 0)
         setup = self._setup
         self._table = Table(setup.game.name, setup.players, setup.rules, seed=self._seed, deal=self._deal)
         self.agents = list(self.possible_agents)

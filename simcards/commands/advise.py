@@ -222,8 +222,10 @@ class Adviser:
     def _whys(self, view: BaseView, rows: Sequence["Advice"], weighed: Sequence[Weighed]) -> list[str]:
         """Returns how the first move differs from each other one. Its own reason is that for the second."""
         best, *others = rows
-        if not others or (decided := if_decided(*_ends(rows))):
-            return [decided if others else "There is no other move."] * len(rows)
+        if not others:
+            return ["There is no other move."]
+        if decided := if_decided(*_ends(rows)):
+            return [f"The game is as good as {decided}, whatever you play."] * len(rows)
 
         def why(index: int, row: Advice) -> str:
             if row.could_be_best or row.chance.value > best.chance.value:
@@ -246,8 +248,11 @@ class Adviser:
 
     def reason(self, rows: Sequence["Advice"]) -> list[str]:
         """Returns why the advised move beats the next that is clearly worse, unless the verdict has said it all."""
-        is_plain = rows[0].sure_win or if_decided(*_ends(rows))
-        return [] if is_plain else [row.why for row in self.one_of_a_kind(rows)[1:] if not row.could_be_best][:1]
+        second, *_ = rivals = self.one_of_a_kind(rows)[1:] or rows
+        worse = next((row for row in rivals if not row.could_be_best), None)
+        if worse is None or rows[0].sure_win or if_decided(*_ends(rows)):
+            return []
+        return [worse.why if worse is second else f"But don't {worse.action}. {worse.why}"]
 
     def _favourite(self, views: Sequence[BaseView], moves: Sequence[int]) -> int | None:
         """Returns the index of the move that the mover's network makes most often, if it is played by one."""
@@ -395,7 +400,7 @@ def _verdict(rows: Sequence[Advice]) -> str:
         others = {0: "", 1: ", as does 1 other move"}.get(len(close), f", as do {len(close)} others")
         return f"{order}: it {outcome} against perfect play{others}."
     if decided := if_decided(*_ends(rows)):
-        return f"{decided[:-1]}: {best.action}, say."
+        return f"The game is as good as {decided}, whatever you play: {best.action}, say."
     if close:
         named = "; or ".join(row.action for row in (best, *close))
         return fitting(

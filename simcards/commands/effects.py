@@ -46,6 +46,8 @@ SHORT_VERDICTS = {
     "undecided": "too close",
     NEVER_CHANGED: "never changed a move",
 }
+SKILLS = {"greedy": "a beginner", "expert": "a middling player", "master": "a strong player"}
+COMPANIES = {"greedy": "beginners", "expert": "middling players", "master": "strong players"}
 DOTS = "Lines through the dots are 95% intervals."
 SENSES = {"helps": Sense.GOOD, "hurts": Sense.BAD}
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from simcards.errors import InputError
-from simcards.files import replace_file
+from simcards.files import can_create, replace_file
 from simcards.text import notices, one_line, read_source
 
 
@@ -17,8 +17,8 @@ class MadeFile:
             raise InputError(f"a {kind}'s name ends in {suffix}, and {path} doesn't. Try --save best{suffix}.")
         if os.path.lexists(path) and not read_source(path, "file").startswith(self._heading):
             raise self._refusal("it exists already, and won't be overwritten")
-        if not os.access(next(each for each in path.absolute().parents if each.is_dir()), os.W_OK):
-            raise self._refusal("its folder is read-only")
+        if not can_create(path):
+            raise self._refusal("its folder is read-only, or is a file")
 
     def write(self, body: str, finding: str) -> None:
         """Writes the file. An error ends with `finding`, so that the search isn't lost."""

@@ -105,6 +105,8 @@ def plot(
     saved = RunFolder(read_path(folder))
     findings = _read(saved)  # before locking, which would make a folder that isn't there
     look = Look.read(findings.players, (title, subtitle, x_label, y_label), size, theme, labels, lost)
+    if lost and not any(each.title_if_lost for each in findings.all_charts.values()):
+        raise InputError("no chart of this run shows win rates, so --lost would change nothing.")
     if to is not None:
         _draw_to(read_path(to), chart_named(findings, chart), findings, look)
     else:

@@ -18,29 +18,32 @@ _USUAL_WORTH = 0.1  # of a fact that the move settles, so that the playouts can'
 
 
 def if_decided(highest: float, lowest: float) -> str:
-    """Returns a few words if the best and the worst move's chances leave nothing to play for."""
+    """Returns "won" or "lost" if the best and the worst move's chances leave nothing to play for."""
     if lowest >= 1 - DECIDED:
-        return "The game is as good as won, whatever you play."
-    return "The game is as good as lost, whatever you play." if highest <= DECIDED else ""
+        return "won"
+    return "lost" if highest <= DECIDED else ""
 
 
 def why_better(setup: Setup, view: BaseView, better: Weighed, worse: Weighed) -> str:
     """Returns what most sets two moves apart, and any tip of the handbook that only the better one follows."""
-    gap = better.chance.value - worse.chance.value
-    told = f"No one thing stands out: it wins {max(round(100 * gap), 1)} more playouts in 100." * (gap > 0)
+
+    def action(each: Weighed) -> str:
+        return dialogue_of(setup.game).name_move(view, each.move)
+
+    gap, told = better.chance.value - worse.chance.value, ""
     if gap > 0 and (found := max(_telling_facts(setup, better, worse), default=None)):
         *_, index, fact = found
         more, less = sorted((better, worse), key=lambda each: -each.frequencies[index])
-        often, seldom = (
-            f"{_how_often(each.frequencies[index])} if you {dialogue_of(setup.game).name_move(view, each.move)}"
-            for each in (more, less)
-        )
+        often, seldom = (f"{_how_often(each.frequencies[index])} if you {action(each)}" for each in (more, less))
         told = f"{capitalised(fact.words)} {often}, but {seldom}."
+    elif gap > 0:
+        more_wins = f"you win {max(round(100 * gap), 1)} more in 100"
+        told = f"No one thing stands out, but {more_wins} if you {action(better)} than if you {action(worse)}."
     tip = (tips := _tips(setup)) and tips.favouring(view, better.move, worse.move)
-    return f'{told} The better move follows the tip "{tip}".'.lstrip() if tip else told
+    return f'{told} The tip "{tip}" says to {action(better)}.'.lstrip() if tip else told
 
 
-def _telling_facts(setup: Setup, better: Weighed, worse: Weighed) -> Iterator[tuple[bool, float, int, Fact]]:
+def _telling_facts(setup: Setup, better: Weighed, worse: Weighed) -> Iterator[tuple[int, float, int, Fact]]:
     """Yields the facts that clearly favour the better move, each after how much it explains. Early ones count most."""
     for index, fact in enumerate(storyteller_of(setup.game).FACTS if has_module(setup.game, "story") else ()):
         shares = [float(each.frequencies[index]) for each in (better, worse)]
@@ -51,7 +54,7 @@ def _telling_facts(setup: Setup, better: Weighed, worse: Weighed) -> Iterator[tu
             together = sum(each.wins[index] - each.frequencies[index] * each.chance.value for each in (better, worse))
             worth = sense * together / spread if spread > 0.02 else _USUAL_WORTH
             if worth > 0:
-                yield fact.is_soon, gap * worth, index, fact
+                yield -fact.stage, gap * worth, index, fact
 
 
 def _how_often(share: float) -> str:

@@ -14,6 +14,7 @@ from simcards.core.arguments import Option
 from simcards.core.game import Setup
 from simcards.core.streams import DEFAULT_SEED
 from simcards.errors import InputError
+from simcards.files import can_create
 from simcards.games import description_of, find_game
 from simcards.games.description import Average, DealSample
 from simcards.players.entrant import Entrant, Seating
@@ -67,6 +68,8 @@ def simulate(
         path = None if rows is None else read_path(rows)
         if path and (path.suffix.lower() != ".csv" or path.is_dir()):
             raise InputError(f"--rows takes a file that ends in .csv, not {rows}.")
+        if path and not can_create(path):
+            raise InputError(f"{path} can't be written: its folder is read-only, or is a file. Choose other --rows.")
         result = run_study(lambda scope: plan_simulation(scope, entrants), scope, games, run)
         if path:
             played = {row.setup: row.deals for row in findings_of(result).tables[Seat]}

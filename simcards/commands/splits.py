@@ -10,6 +10,7 @@ import numpy as np
 from simcards.commands.effects import (
     DOTS,
     SHORT_VERDICTS,
+    SKILLS,
     Arms,
     Effect,
     close_calls,
@@ -28,11 +29,11 @@ from simcards.report.blocks import Block
 from simcards.report.plots import Chart, Dot, Dots
 from simcards.report.rows import Cells, Tables, grouped, varies
 from simcards.report.showing import Line, flagged, interval, listing
-from simcards.report.wording import GAINED, basis, capitalised, in_hundred, share_of
+from simcards.report.wording import GAINED, basis, capitalised, in_hundred, percent
 from simcards.run.itemised import Stretch, stretches
 from simcards.run.plan import GROUPS, turned
 from simcards.run.tally import Counts, Tally
-from simcards.text import spell
+from simcards.text import plural
 
 By = Annotated[str | None, Option("COLUMN", "Split the effect by what was dealt, such as trumps_dealt.")]
 
@@ -80,27 +81,40 @@ class SplitEffect(Effect):
     by: str
     value: int | bool
     share: float  # of the games
-    player: str | None = None  # in a theory
+    player: str | None = None  # these two are for a theory
+    theory: str | None = None
 
     def cells(self) -> Cells:
         cells = super().cells()
-        hidden = ("by", "value", "player") if self.player is None else ("by", "value")
+        hidden = ("by", "value", "player", "theory") if self.player is None else ("by", "value")
         return {name: cell for name, cell in cells.items() if name not in hidden} | {self.by: self.value}
+
+    @property
+    def case(self) -> str:
+        """The value in words, such as "dealt 2 trumps". Columns are named as `dealt_maija` and `trumps_dealt` are."""
+        things = self.by.replace("_", " ").replace("dealt", "").strip()
+        if isinstance(self.value, bool):
+            return f"{'dealt' if self.value else 'not dealt'} {things.title()}"
+        return f"seat {self.value}" if self.by == "seat" else f"dealt {plural(self.value, things.removesuffix('s'))}"
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
-        by = rows[0].by.replace("_", " ")
+        first, by = rows[0], "seat" if rows[0].by == "seat" else "what was dealt"
         has_fields = varies(row.field for row in rows) and any(row.field != row.player for row in rows)
 
+        def player(row: Self) -> str:
+            return SKILLS.get(row.player, row.player) if row.player else ""
+
         def who(row: Self) -> str:
-            return ", ".join(filter(None, [row.player, f"{row.players} players", f"against {row.field}" * has_fields]))
+            words = [player(row), f"{row.players} players", f"against {row.field}" * has_fields]
+            return ", ".join(filter(None, words))
 
         def line(row: Self) -> Line:
             return {
-                **({"player": row.player} if row.player else {}),
+                **({"player": player(row)} if row.player else {}),
                 **({"field": row.field} if has_fields else {}),
-                by: spell(row.value),
-                "dealt in": share_of(row.share, "game"),
+                "case": row.case,
+                "games": percent(row.share, 1),
                 "gain": flagged(in_hundred(row.effect.value), row),
                 **interval(row.effect, in_hundred),
                 "verdict": SHORT_VERDICTS[row.verdict],
@@ -109,11 +123,15 @@ class SplitEffect(Effect):
         yield noting_close_calls(listing(f"{capitalised(GAINED)}, by {by}", rows, line, with_endings=False), rows)
         shown = [row for row in rows if row.games >= _FEW_GAMES] or rows
         groups: dict[str, list[Dot]] = {
-            name: [effect_dot(f"{by}: {spell(row.value)}", row) for row in own]
-            for name, own in grouped(shown, who).items()
+            name: [effect_dot(row.case, row) for row in own] for name, own in grouped(shown, who).items()
         }
+        choice = f'"{first.theory}"' if first.theory else first.choice
         yield Chart(
-            "effects-by", f"The gain, by {by}", f"{DOTS} {close_calls(shown)}", basis(shown), Dots(GAINED, groups)
+            "effects-by",
+            f"The gain from {choice}, by {by}",
+            f"{DOTS} {close_calls(shown)}",
+            basis(shown),
+            Dots(GAINED, groups),
         )
 
 
@@ -123,7 +141,9 @@ class Split(NamedTuple):
     by: str
     threads: int
 
-    def effects(self, arms: Arms, judge: Judge, tally: Tally, player: str | None = None) -> Iterator[SplitEffect]:
+    def effects(
+        self, arms: Arms, judge: Judge, tally: Tally, player: str | None = None, theory: str | None = None
+    ) -> Iterator[SplitEffect]:
         """Yields a comparison's effect for each value. The verdicts allow for there being several."""
         setup, seatings = tally.plan.setup, arms.seatings(tally.plan.setup)
         tables = [[turned(seating, side) for side in range(setup.sides)] for seating in seatings]
@@ -134,4 +154,4 @@ class Split(NamedTuple):
             effect = effect_row(tally, arms.labels, policy - baseline, judge, [policy, baseline], seatings)
             count = int(games.sum())
             share, effect = count / effect.games, replace(effect, games=count, deals=min(count, tally.deals))
-            yield SplitEffect(**vars(effect), by=self.by, value=kind(value), share=share, player=player)
+            yield SplitEffect(**vars(effect), by=self.by, value=kind(value), share=share, player=player, theory=theory)

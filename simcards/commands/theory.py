@@ -10,6 +10,7 @@ from simcards.commands.effects import (
     DOTS,
     NEVER_CHANGED,
     SHORT_VERDICTS,
+    SKILLS,
     Arms,
     Effect,
     close_calls,
@@ -49,8 +50,6 @@ from simcards.text import listed, notices
 
 Texts = str | Sequence[str] | None
 
-SKILLS = {"greedy": "a beginner", "expert": "a middling player", "master": "a strong player"}
-COMPANIES = {"greedy": "beginners", "expert": "middling players", "master": "strong players"}
 _VERBS = {
     "helps": "helps",
     "hurts": "hurts",
@@ -126,7 +125,8 @@ def _plan(
                 arms = theory_arms(base, field, own, other)
                 plan = theory_plan(arms, setup, scope.games, scope.seed)
                 read = functools.partial(_rows, base.label, claim, arms, judge)
-                parts.append(Part([plan], read, (TheoryEffect,), functools.partial(_split, split, base, arms, judge)))
+                more = functools.partial(_split, split, base.label, claim, arms, judge)
+                parts.append(Part([plan], read, (TheoryEffect,), more))
     return Study(
         name="theory",
         subject=scope.game.name,
@@ -184,7 +184,7 @@ class TheoryEffect(Effect):
 
         def line(row: Self) -> Line:
             return {
-                "player": row.player,
+                "player": row.who,
                 **({"field": row.field} if has_fields else {}),
                 "gain": flagged(in_hundred(row.effect.value), row),
                 **interval(row.effect, in_hundred),
@@ -201,9 +201,11 @@ def _rows(player: str, claim: str, arms: Arms, judge: Judge, tallies: Sequence[T
     yield TheoryEffect(**vars(effect), player=player, changed=changed, theory=claim)
 
 
-def _split(split: Split | None, base: Entrant, arms: Arms, judge: Judge, tallies: Sequence[Tally]) -> Iterator[Effect]:
+def _split(
+    split: Split | None, player: str, claim: str, arms: Arms, judge: Judge, tallies: Sequence[Tally]
+) -> Iterator[Effect]:
     if split:
-        yield from split.effects(arms, judge, tallies[0], base.label)
+        yield from split.effects(arms, judge, tallies[0], player, claim)
 
 
 def _chart(rows: Sequence[TheoryEffect], has_fields: bool) -> Chart:

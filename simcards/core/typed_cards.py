@@ -98,7 +98,7 @@ def with_any_suits(places: Sequence[Any]) -> list[Any]:
         nonlocal taken
         card = possible if cards.count(possible) == 1 else cards.lowest(possible & ~taken)
         if not card:
-            raise InputError(f"this position can't arise: it has more than four {RANK_NAMES[cards.rank(possible)]}s.")
+            raise InputError(f"this position can't arise: it has a fifth {RANK_NAMES[cards.rank(possible)]}.")
         taken |= card
         return card
 

@@ -9,6 +9,8 @@ from simcards.core.turns import Lineup, TurnContext, choose
 from simcards.jit.addresses import FAILED
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
+AT_ONCE, SOON, IN_THE_END = range(3)
+
 
 class Figure(NamedTuple):
     """Something that helps to explain a result: one count of a story, for each of another."""
@@ -24,7 +26,7 @@ class Fact(NamedTuple):
 
     words: str
     is_good: bool
-    is_soon: bool = True
+    stage: int = SOON  # the earliest fact that sets two moves apart is told
 
 
 def as_bits(holding: tuple[bool, ...]) -> int:

@@ -1,6 +1,7 @@
 """Many games that a learner of the user's own steps at once, with NumPy arrays in and out."""
 
 import functools
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -53,8 +54,7 @@ class Batch:
         self._setup = setup = inputs.one_setup(setups, "a batch has one table size. Give players one number.")
         self.size, observer = inputs.read_count(size, "size", most=MAX_SIZE), observer_of(setup.game)
         self.feature_names, self.move_feature_names = names_of(observer.FEATURES), list(observer.MOVE_FEATURES)
-        self._player = None if opponents is None else self._seated(opponents)
-        self._lineups = np.array([self._lineup(side).pack() for side in range(setup.sides)], np.int64)
+        self._seat(None if opponents is None else self._entrant(opponents))
         sides, most = setup.sides if self._player else 0, observer.most_moves(setup)
         self._job = BatchJob(seed=inputs.read_seed(seed), games=self.size, sides=sides, most=most)
         blank = [*Slot(move=NO_MOVE).pack(), *TurnContext().pack(), *setup.new_state().pack()]
@@ -78,13 +78,26 @@ class Batch:
         self._slots[:, _MOVE] = self._moves[np.arange(self.size), chosen]
         return self._advance(), self._slots[:, _IS_OVER] != 0
 
-    def _seated(self, opponents: PolicyLike) -> CompiledPlayer:
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the opponents' addresses, which are no good in a copy or in another process."""
+        return vars(self) | {"_player": self._player and self._player.entrant, "_lineups": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._moves.flags.writeable = False
+        self._seat(state["_player"])
+
+    def _entrant(self, opponents: PolicyLike) -> Entrant:
         policy = find_policy(self._setup.game, opponents)
         if not policy.compiled:
             raise InputError(f"{policy} isn't compiled. Leave `opponents` as None, and ask it for its seats' moves.")
         entrant = Entrant.of(policy)
         mention_untrained([(entrant, self._setup)])
-        return CompiledPlayer(self._setup.game, entrant)
+        return entrant
+
+    def _seat(self, opponents: Entrant | None) -> None:
+        self._player = None if opponents is None else CompiledPlayer(self._setup.game, opponents)
+        self._lineups = np.array([self._lineup(side).pack() for side in range(self._setup.sides)], np.int64)
 
     def _lineup(self, side: int) -> Lineup:
         """Returns the table with the caller on this side, at whose seats the opponents stop."""

@@ -85,7 +85,10 @@ def ask_for_position(
                 answer = console.ask(f"{question}: ")
                 if answer is None and name == "hand":
                     raise InputError("no hand was given. Type it when asked, or give --hand.")
-                if not (answer or "").strip() and name != "hand":
+                answer = (answer or "").strip()
+                if answer.lower() == "quit":
+                    raise InputError("you quit before the position was complete.")
+                if not answer and name != "hand":
                     break
                 try:
                     read(options | {name: answer})

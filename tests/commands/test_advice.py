@@ -356,7 +356,7 @@ def test_a_reason_states_what_the_playouts_found():
 def weighed(move, chance, share, wins_with_it):
     sizes = np.full(10, 100)
     return Weighed(
-        move, Estimate.of_ratio(sizes * chance, sizes, sizes), np.eye(16)[0] * share, np.eye(16)[0] * wins_with_it
+        move, Estimate.of_ratio(sizes * chance, sizes, sizes), np.eye(16)[1] * share, np.eye(16)[1] * wins_with_it
     )
 
 
@@ -368,7 +368,11 @@ def weighed(move, chance, share, wins_with_it):
             0.05,
             "The next player is out before your next turn 7 times in 10 if you attack with 9C, but 2 times in 10",
         ),
-        (0.65, 0.3, "No one thing stands out: it wins 20 more playouts in 100."),  # it happens about as often
+        (
+            0.65,
+            0.3,
+            "No one thing stands out, but you win 20 more in 100 if you attack with 2C",
+        ),  # it happens about as often
         (0.2, 0.2, "No one thing stands out"),  # it goes with winning
     ],
 )
@@ -379,9 +383,20 @@ def test_a_reason_is_given_only_if_the_figures_bear_it_out(share, wins_with_it, 
     assert why_better(find_game("maija").setup(3), view, better, worse).startswith(told)
 
 
+def test_going_out_is_the_reason_for_a_move_that_goes_out():
+    whys = simcards.advise("maija", "2H 3H", trump="clubs", stock=0, sizes="2,4").tables["advice"].why
+    assert whys[1].startswith("You go out at once every time if you attack with 2H 3H, but never if")
+
+
+def test_a_guessed_score_is_not_shown_as_a_fact():
+    position = {"players": 2, "stock": 0, "playouts": 20}
+    assert "Points:" not in simcards.advise("sedma", "7 A", **position).answer
+    assert "Points: 30 for you" in simcards.advise("sedma", "7 A", points=[30, 30], **position).answer
+
+
 def test_advice_names_the_tip_that_it_follows_and_no_card_that_was_made_up():
     answer = simcards.advise("sedma", "7 A 9 K", trick="A", players=2).answer
-    assert 'follows the tip "never play a seven' in answer
+    assert 'The tip "never play a seven' in answer
     assert "last of them" not in simcards.advise("maija", **DEFENCE, playouts=20).answer
 
 
@@ -391,7 +406,7 @@ def test_a_position_is_taken_as_it_is_typed_at_a_table(cli):
     assert typed == plain
     out = cli("advise --hand 7 7 A K sedma --trick A 8 --points 20:10 --stock 8 --playouts 50").out
     assert sorted(re.findall(r"^play an? (\w+) +\d", out, re.MULTILINE)) == ["ace", "king", "seven"]
-    assert "more than four sevens" in cli("advise sedma --hand 7 7 7 7 --trick 7").err
+    assert "a fifth seven" in cli("advise sedma --hand 7 7 7 7 --trick 7").err
 
 
 def test_without_a_hand_it_asks_and_asks_again_after_a_mistake(cli, monkeypatch):

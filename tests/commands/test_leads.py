@@ -11,8 +11,7 @@ from simcards.commands.ask.kinds.sweep import chance_ahead
 from simcards.commands.ask.lead import conclude
 from simcards.commands.ask.outline import ShownSection
 from simcards.commands.ask.rows import Tip
-from simcards.commands.effects import Effect, effects_chart, effects_table
-from simcards.commands.theory import SKILLS
+from simcards.commands.effects import SKILLS, Effect, effects_chart, effects_table
 from simcards.games import find_game
 from simcards.report.measure import Measure
 from simcards.report.rows import Tables
@@ -79,6 +78,7 @@ def lead_of(words, **changed):
         ("++??? ????? +????", "Sometimes."),
         ("++=-- -=--- -+===", "Usually not."),
         ("--=== ----- -----", "No."),
+        ("????? -???? ?????", "Probably not."),
         ("????? ????? ?????", "It is too close to call."),
     ],
 )

@@ -1,5 +1,9 @@
 """`Batch`, and the PettingZoo environments that show the same."""
 
+import pickle
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
@@ -154,3 +158,12 @@ def test_an_environment_shows_what_a_batch_does_and_pays_the_wins():
         environment.step(0)
         rewards, over = batch.step([0])
     assert list(environment.rewards.values()) == rewards[0].tolist()
+
+
+def test_a_pickled_batch_goes_on_in_another_process(tmp_path):
+    batch = simcards.Batch("sedma", size=16, players=2, opponents="master")
+    (tmp_path / "batch").write_bytes(pickle.dumps(batch))
+    steps = "[batch.step([0] * 16)[0].tolist() for _ in range(30)]"
+    code = f"import pickle; batch = pickle.load(open('batch', 'rb')); print({steps})"
+    elsewhere = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert elsewhere.strip() == str(eval(steps, {"batch": batch}))

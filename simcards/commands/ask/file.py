@@ -14,7 +14,7 @@ from msgspec import Meta
 from simcards.commands.ask.keys import Amount, BadKeyError, Text, TextsByName, Toml, blaming, proper_key, read_keys
 from simcards.commands.ask.kinds import KINDS
 from simcards.commands.ask.kinds.section import Section
-from simcards.commands.theory import COMPANIES
+from simcards.commands.effects import COMPANIES
 from simcards.core.inputs import parse_settings, read_count, read_players
 from simcards.errors import InputError, unknown
 from simcards.games import find_game

@@ -154,13 +154,16 @@ class Grid:
         if len(categories) <= _MOST_CATEGORIES and len(series) <= _MOST_SERIES:
             columns = {name: [_column(row) if row else None for row in own] for name, own in series.items()}
             across = "the size of the table" if self._facets in ([], [_size]) else ""
-            plot, key = Columns(across, GAINED, categories, columns), f"Above zero it helps. {WHISKERS}"
+            plot, key = (
+                Columns(across, GAINED, categories, columns),
+                f"Above zero it helps. Whiskers are {self.intervals}.",
+            )
             key += " A pale bar is too close to call, or too small to matter." * any(map(_is_unclear, rows))
         else:
             groups = grouped(rows, self._category)
             plot = Dots(GAINED, {name: [self._dot(row) for row in own] for name, own in groups.items()})
-            key = "Lines through the dots are 95% intervals."
-        title = "What each choice gains" if varies(map(_topic, rows)) else self.gist()
+            key = f"Lines through the dots are {self.intervals}."
+        title = "What each is worth" if varies(map(_topic, rows)) else self.gist()
         subtitle = f"{f'Compared with {otherwise}.' * bool(otherwise)} {self.company()} {key}"
         return Chart(name, title, subtitle, basis(rows), plot)
 
@@ -170,7 +173,7 @@ class Grid:
 
     def two_bars(self, name: str, otherwise: str) -> Chart:
         """Returns the chart of each player's results with the choice and without. The rows are of one category."""
-        rows, first = self.rows, self.rows[0]
+        rows = self.rows
 
         def bars(row: SectionEffect) -> list[Bar]:
             labels = (
@@ -180,9 +183,11 @@ class Grid:
             pairs = zip(labels, _counted(row), strict=True)
             return [Bar(label, rate, flagged(f"{rate.value:.1f}", row)) for label, rate in pairs]
 
-        with_it, without = (f"{rate.value:.1f}" for rate in _counted(first))
-        verb = "loses" if counts_losses(rows) else "wins"
-        title = f"{capitalised(first.topic)}: {first.who or 'a player'} {verb} {with_it} games in 100, not {without}"
+        title, verb = self.gist(), "loses" if counts_losses(rows) else "wins"
+        if clear := next((row for row in rows if not _is_unclear(row)), None):
+            with_it, without = (f"{rate.value:.1f}" for rate in _counted(clear))
+            result = f"{clear.who or 'a player'} {verb} {with_it} games in 100, not {without}"
+            title = f"{capitalised(clear.topic)}: {result}"
         panels = {self._series(row): bars(row) for row in rows}
         plot = Bars(f"games {_outcome(rows)} in 100", panels, sense=Sense.BAD if counts_losses(rows) else Sense.GOOD)
         return Chart(name, title, f"{self.company()} {WHISKERS}", basis(rows), plot)
@@ -191,6 +196,12 @@ class Grid:
     def is_one_table(self) -> bool:
         """Whether the rows differ only by their series."""
         return not self._facets
+
+    @property
+    def intervals(self) -> str:
+        """What the intervals of the gains are, which are those of the verdicts."""
+        are_joint = any(row.verdict_low < row.effect.low - 1e-12 for row in self.rows)
+        return "95% intervals" + " that hold all at once" * are_joint
 
     def company(self) -> str:
         """Returns a sentence on who the opponents are."""

@@ -62,7 +62,9 @@ def yes_or_no(rows: Sequence[SectionEffect], yes: str) -> str:
     if len(convinced) == len(by_player):
         return "Yes." if _holds_for_all(yes, rows) else "Usually."
     if not ayes:
-        return "No." if 2 * len(noes) >= len(rows) else "It is too close to call."
+        if 2 * len(noes) >= len(rows):
+            return "No."
+        return "Probably not." if noes else "It is too close to call."
     if convinced and not varies(row.topic for row in rows) and all((row.who, row.topic) in convinced for row in ayes):
         return f"Only for {listed((who for who, _ in convinced), 'or')}."
     if 2 * len(noes) > len(rows):

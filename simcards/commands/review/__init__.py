@@ -13,7 +13,7 @@ from simcards import cards
 from simcards.commands import options as o
 from simcards.commands.advise import Adviser, playing_on
 from simcards.commands.reasons import if_decided, why_better
-from simcards.commands.review.rows import CostlyMove, ErrorRate, ReviewedMove, ShownDeal, grade_of, lead
+from simcards.commands.review.rows import GRADES, CostlyMove, ErrorRate, ReviewedMove, ShownDeal, grade_of, lead
 from simcards.core import inputs
 from simcards.core.arguments import Option
 from simcards.core.game import BaseView, Setup
@@ -194,13 +194,19 @@ class Review:
         best, chance, measured, weighed = (self._solved if is_exact else self._sampled)(decision, moves)
         best, cost = (best, measured) if measured.value > 0 else (move, Measure(0.0, 0.0, 0.0))
         best_chance, grade = min(chance + cost.value, 1.0), grade_of(cost)
-        is_open = bool(moves[1:]) and not if_decided(best_chance, chance)
+        decided = if_decided(best_chance, chance)
         if grade:
             why = why_better(setup, view, *weighed) if weighed else ""
-        elif best != move:
+        elif not moves[1:]:
+            why = "There was no other move."
+        elif decided:
+            why = f"The game is as good as {decided}."
+        elif best == move:
+            why = "Nothing better was found."
+        elif cost.value < GRADES["slip"]:
             why = f"It is a near tie whether you do that or {dialogue.name_move(view, best)}."
         else:
-            why = "Nothing better was found." if moves[1:] else "There was no other move."
+            why = f"It may be better to {dialogue.name_move(view, best)}, but the playouts are too few to tell."
         return ReviewedMove(
             setup,
             record,
@@ -220,7 +226,7 @@ class Review:
             best_action=dialogue.name_move(view, best),
             grade=grade,
             why=why or "Perfect play tells them apart.",
-            error=measured.value if is_open else None,
+            error=measured.value if moves[1:] and not decided else None,
             retry=with_options(self._retry, line=line, move=number) if grade and self._retry else "",
         )
 

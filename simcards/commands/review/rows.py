@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from simcards import cards
-from simcards.report.blocks import Block, Paragraph, Viewer
+from simcards.report.blocks import Block, CommandBlock, Paragraph, Viewer
 from simcards.report.measure import Measure
 from simcards.report.plots import Chart, Lines, Point
 from simcards.report.rows import Row, SetupRow, Tables, grouped
@@ -91,7 +91,8 @@ class CostlyMove(ReviewedMove):
         for row in rows:
             yield Paragraph(f"Line {row.line:,}, move {row.move:,}, {row.mover}. {row.in_words}")
         if rows[0].retry:
-            yield Paragraph(f"To try the costliest again: {rows[0].retry}")
+            yield Paragraph("To try the costliest again:")
+            yield CommandBlock(rows[0].retry)
 
 
 @dataclass(frozen=True)
@@ -154,8 +155,9 @@ class ShownDeal(Row):
                 "retry": row.retry,
             }
         names = table.deal.policies or [""] * setup.players
+        number = "" if table.deal.number is None else f" (deal {table.deal.number})"
         return {
-            "title": f"{setup.game.title}, line {self.line}",
+            "title": f"{setup.game.title}, line {self.line}{number}",
             "eyes": self.eyes,
             "seats": [
                 {"name": f"seat {seat}" + f" ({name})" * bool(name), "shown_to": setup.game.open_partner(setup, seat)}

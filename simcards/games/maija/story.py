@@ -2,7 +2,7 @@
 
 from simcards import cards
 from simcards.core.game import FINISHED, UNUSUAL
-from simcards.core.watching import Fact, Figure, as_bits
+from simcards.core.watching import AT_ONCE, IN_THE_END, Fact, Figure, as_bits
 from simcards.games.maija.engine import State, attack_limit, next_active
 from simcards.games.maija.moves import cheapest_defence
 from simcards.games.maija.rules import MAIJA
@@ -54,6 +54,7 @@ def note_move(before: State, move: int, after: State, seat: int, story: Story) -
 
 
 FACTS = (
+    Fact("you go out at once", is_good=True, stage=AT_ONCE),
     Fact("the next player is out before your next turn", is_good=False),
     Fact("the defender has to pick something up", is_good=True),
     Fact("you have Maija at your next turn", is_good=False),
@@ -61,9 +62,9 @@ FACTS = (
     Fact("you face an attack next that you can't wholly beat", is_good=False),
     Fact("you still have a trump at your next turn", is_good=True),
     Fact("you can go out at your next turn", is_good=True),
-    Fact("you are the first of those left to go out", is_good=True, is_soon=False),
-    Fact("the next player ends up with Maija", is_good=True, is_soon=False),
-    Fact("you are left in a stalemate", is_good=False, is_soon=False),
+    Fact("you are the first of those left to go out", is_good=True, stage=IN_THE_END),
+    Fact("the next player ends up with Maija", is_good=True, stage=IN_THE_END),
+    Fact("you are left in a stalemate", is_good=False, stage=IN_THE_END),
 )
 
 
@@ -73,6 +74,8 @@ def is_answered(start: State, state: State) -> bool:
 
 def facts(start: State, move: int, soon: State, end: State) -> int:
     seat, held = start.seat, soon.table
+    if soon.active >> seat & 1 == 0:
+        return 1  # the first fact, after which nothing concerns the mover
     following, hand = next_active(start.active, seat + 1), soon.hands[seat]
     for each in range(soon.players):
         held |= soon.hands[each]
@@ -81,10 +84,11 @@ def facts(start: State, move: int, soon: State, end: State) -> int:
     is_a_race = count_bits(start.active) > 2  # or the last facts would only say who wins
     return as_bits(
         (
+            False,
             soon.active >> following & 1 == 0,
             not start.table and move & held != 0,
             (hand | soon.table) & MAIJA != 0,
-            hand != 0 and not soon.table,
+            not soon.table,
             soon.table & ~defence != 0,
             hand & soon.trumps != 0,
             soon.drawn == soon.drawable and (is_one_attack or defence == hand | soon.table),

@@ -70,7 +70,7 @@ def read_position(
     ]
     caveat = "That rests on a guess of the score: give --points." if is_guessed else ""
     named = view.hand | view.trick | earlier ^ unnamed | cards.read(partner_hand, "partner_hand")
-    table = show_table(view._replace(partner_hand=view.partner_hand & named), ())
+    table = show_table(view._replace(partner_hand=view.partner_hand & named), (), with_points=not is_guessed)
     clauses = [clause for is_assumed, clause in assumed if is_assumed]
     return TypedPosition(fill, named, clauses, caveat, is_guessed or may_have_a_trick, table)
 
@@ -106,7 +106,7 @@ def _trick(view: View) -> list[int]:
     return [by_seat[(view.leader + step) % view.players][lap] for lap, step in turns]
 
 
-def show_table(view: View, names: Sequence[str]) -> list[str]:
+def show_table(view: View, names: Sequence[str], with_points: bool = True) -> list[str]:
     def name(seat: int) -> str:
         return "you" if seat == view.seat else name_seat(seat, names, "your partner" * (seat == partner(view)))
 
@@ -115,7 +115,7 @@ def show_table(view: View, names: Sequence[str]) -> list[str]:
         sides = ["your side", "theirs"] if view.rules.pairs else ["you", *(f"seat {seat}" for seat in seats[1:])]
         return listed(f"{round(figures[seat], 2):g} for {side}" for side, seat in zip(sides, seats, strict=False))
 
-    lines = [f"Stock: {plural(view.stock_size, 'card')}. Points: {by_side(view.points)}."]
+    lines = [f"Stock: {plural(view.stock_size, 'card')}." + f" Points: {by_side(view.points)}." * with_points]
     if view.rules.match != Match.DEAL:
         lines.append(f"Match, before this deal: {by_side(view.match_score)}.")
     if view.partner_hand:

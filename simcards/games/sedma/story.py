@@ -2,7 +2,7 @@
 
 from simcards import cards
 from simcards.core.game import FINISHED, UNUSUAL
-from simcards.core.watching import Fact, Figure, as_bits
+from simcards.core.watching import IN_THE_END, Fact, Figure, as_bits
 from simcards.games.sedma.engine import is_trick_over
 from simcards.games.sedma.rules import CARD_POINTS, POINT_CARDS, SEVENS
 from simcards.games.sedma.state import State
@@ -48,8 +48,8 @@ FACTS = (
     Fact("an opponent takes 20 points or more with this trick", is_good=False),
     Fact("you have a seven after this trick", is_good=True),
     Fact("you have a pair after this trick", is_good=True),
-    Fact("your side wins the last trick", is_good=True, is_soon=False),
-    Fact("an opponent burns the deal", is_good=False, is_soon=False),
+    Fact("your side wins the last trick", is_good=True, stage=IN_THE_END),
+    Fact("an opponent burns the deal", is_good=False, stage=IN_THE_END),
 )
 
 

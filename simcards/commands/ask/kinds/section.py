@@ -242,7 +242,7 @@ class EffectSection(Section):
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
         grid = Grid(effects_of(text.section, tables))
         yield grid.chart(name, text.otherwise)
-        yield grid.gains(f"{capitalised(GAINED)}, with 95% intervals. {grid.company()}", with_intervals=True)
+        yield grid.gains(f"{capitalised(GAINED)}, with {grid.intervals}. {grid.company()}", with_intervals=True)
         if cls.has_results and text.headline:
             yield grid.results()
 

@@ -211,7 +211,7 @@ class _CurveSection(Section):
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
         curves = _by_field(text.section, tables)
-        rows = [replace(row, field=_opponents(row)) for own in curves for row in own]
+        rows = [replace(row, field=_opponents(row)) for row in curves[0]]
         chart = rate_curves(
             name, cls._claim(curves[0]), text.axis, rows, distinct(row.name for row in rows), rows[0].goal
         )
@@ -291,7 +291,7 @@ class EveningSection(_CurveSection):
     """Works out from single games how often a policy ends an evening of them ahead of any one opponent."""
 
     kind = "evening"
-    feat, y_axis = "beat a given opponent", "evenings ahead of a given opponent (%)"
+    feat, y_axis = "beat a given opponent", "evenings ahead (%)"
 
     lengths: Annotated[
         tuple[Annotated[int, Meta(ge=1, le=1_000)], ...],

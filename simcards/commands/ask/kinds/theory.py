@@ -11,8 +11,8 @@ from simcards.commands.ask.grid import mostly, span
 from simcards.commands.ask.keys import Amount, BadKeyError, Flag, Text, Texts, blaming
 from simcards.commands.ask.kinds.section import EffectSection, Terms
 from simcards.commands.ask.rows import Reason, SectionText, effects_of
-from simcards.commands.effects import Arms
-from simcards.commands.theory import SKILLS, theory_arms, theory_effect, theory_plan
+from simcards.commands.effects import SKILLS, Arms
+from simcards.commands.theory import theory_arms, theory_effect, theory_plan
 from simcards.core.game import Setup
 from simcards.core.verdicts import Judge
 from simcards.core.vocabulary import Sentence
