@@ -43,10 +43,10 @@ from simcards.report.measure import Measure
 from simcards.report.plots import Lines
 from simcards.report.rows import Row, Tables, by_size, distinct, grouped, sizes_default_first
 from simcards.report.showing import Line, grid, listing, plus_minus, text_table
-from simcards.report.wording import GAINED, capitalised, in_hundred, sentence, sizes_of
+from simcards.report.wording import GAINED, capitalised, in_hundred, sentence, sizes_of, table_of
 from simcards.run.plan import Plan, among
 from simcards.run.tally import Tally
-from simcards.text import listed, plural, spell
+from simcards.text import plural, spell
 
 _MOST_COLUMNS = 7
 
@@ -193,7 +193,10 @@ class _CurveSection(Section):
 
     def lead(self, tables: Tables) -> list[str]:
         _, *others = _by_field(self.title, tables)
-        more = [sentence(f"against {self.name_of(own[0].field)}, it takes {_needs(own)}") for own in others]
+        more = [
+            sentence(f"against {self.name_of(own[0].field)}, it takes {_need(_at_the_usual_table(own))}")
+            for own in others
+        ]
         return [f"{self.summary(tables)}.", *more]
 
     def summary(self, tables: Tables) -> str:
@@ -204,9 +207,10 @@ class _CurveSection(Section):
 
     @classmethod
     def _claim(cls, rows: Sequence[SectionPoint], noun: str = "time") -> str:
-        first = rows[0]
+        first, *_ = curve = _at_the_usual_table(rows)
         goal = f"{cls.feat} {plural(round(100 * first.goal), noun)} in 100"
-        return f"To {goal} against {_opponents(first)}, {first.who or first.policy} needs {_needs(rows)}"
+        player = f"{first.who or first.policy} needs {_need(curve)}"
+        return f"At {table_of(first)} against {_opponents(first)}, {player} to {goal}"
 
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
@@ -240,7 +244,7 @@ class _CurveSection(Section):
 
     @classmethod
     def _caption(cls, rows: Sequence[SectionPoint]) -> str:
-        return f"The chance that {rows[0].who or rows[0].policy} has to {cls.feat}, against {_opponents(rows[0])}"
+        return f"The chance that {rows[0].who or rows[0].policy} will {cls.feat}, against {_opponents(rows[0])}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -291,7 +295,7 @@ class EveningSection(_CurveSection):
     """Works out from single games how often a policy ends an evening of them ahead of any one opponent."""
 
     kind = "evening"
-    feat, y_axis = "beat a given opponent", "evenings ahead (%)"
+    feat, y_axis = "finish ahead of a given opponent", "evenings ahead (%)"
 
     lengths: Annotated[
         tuple[Annotated[int, Meta(ge=1, le=1_000)], ...],
@@ -332,9 +336,8 @@ def _opponents(row: SectionPoint) -> str:
     return row.opponents or row.field
 
 
-def _needs(rows: Sequence[SectionPoint]) -> str:
-    needs = {size: _need(own) for size, own in by_size(rows).items()}
-    return listed(f"{need} with {sizes_of(own)}" for need, own in grouped(rows, lambda row: needs[row.players]).items())
+def _at_the_usual_table(rows: Sequence[SectionPoint]) -> list[SectionPoint]:
+    return sizes_default_first(rows)[0]
 
 
 def _need(curve: Sequence[SectionPoint]) -> str:
