@@ -163,7 +163,7 @@ class Grid:
             groups = grouped(rows, self._category)
             plot = Dots(GAINED, {name: [self._dot(row) for row in own] for name, own in groups.items()})
             key = f"Lines through the dots are {self.intervals}."
-        title = "What each is worth" if varies(map(_topic, rows)) else self.gist()
+        title = Grid([row for row in rows if row.topic == rows[0].topic]).gist()
         subtitle = f"{f'Compared with {otherwise}.' * bool(otherwise)} {self.company()} {key}"
         return Chart(name, title, subtitle, basis(rows), plot)
 

@@ -78,7 +78,7 @@ def draw_columns(plot: Columns, canvas: Canvas) -> Figure:
     labels = [fitted(each, max((canvas.width - 0.9) / len(plot.categories), 0.4), 4) for each in plot.categories]
     axes.set_xticks(range(len(labels)), labels)
     axes.set(xlabel=plot.x_axis, ylabel=plot.y_axis)
-    axes.margins(x=0.02, y=0.12)
+    axes.margins(x=0.02, y=0.18)  # room for upright figures
     axes.grid(axis="y")
     add_legend(figure, [Patch(color=theme.colour(index)) for index in range(len(legend))], legend)
     return figure
