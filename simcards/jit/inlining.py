@@ -97,7 +97,8 @@ class _HelperCache:
         description, module = copy.copy(compiled.fndesc), compiled.library._final_module.clone()
         description.typemap = description.calltypes = description.global_dict = None
         # numba numbers its own functions in the order of compiling, so another process may use a name for another.
+        # LLVM may change the arguments of an internal function, and links by name, so the name has to change too.
         for function in module.functions:
             if function.name.startswith("_ZN") and function.name != description.mangled_name:
-                function.linkage = "internal"
+                function.linkage, function.name = "internal", f"internal.{function.name}"
         cache.store(name, serialize.dumps((compiled.signature, description, module.as_bitcode())))

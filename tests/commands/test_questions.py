@@ -122,7 +122,7 @@ def test_switches_are_ranked_by_their_gain_over_following_the_others(game, playe
 def test_skill_or_luck_names_the_first_length_that_is_surely_enough():
     result = simcards.ask("skill-or-luck", players=2, field="expert", games=300)
     curve = result.tables["curve"].query("policy == 'master'")
-    assert re.search(f"needs (at most )?{curve[curve.ci_low >= 0.75].name.iloc[0]} with 2 players", result.lead)
+    assert re.search(f"needs (at most )?{curve[curve.ci_low >= 0.75].name.iloc[0]} to win 75 evenings", result.lead)
     assert "more than" not in simcards.ask("skill-or-luck", players=2, games=4).lead
 
 
@@ -169,7 +169,7 @@ def test_a_rule_from_the_command_line_is_named_where_a_change_replaces_it():
     def lead(**rules):
         return simcards.ask("burn-rule", players=2, field="greedy", rules=rules, games=20).lead
 
-    assert "The usual burn instead of burn=side" in lead(burn="side")
+    assert "the usual burn rule instead of burn=side" in lead(burn="side")
     assert "instead of" not in lead()
 
 
@@ -312,8 +312,10 @@ def test_the_page_folds_its_details_and_other_charts_are_drawn_by_name():
     shown, folded = Path("run/report.html").read_text(encoding="utf-8").split('<details class="fold">')
     assert (shown.count("<figure>"), folded.count("<figure>")) == (1, 0)
     assert not re.search("greedy|expert|master", shown)
-    assert "a beginner loses" in result.plot("bars").get_label()
-    assert "Novice loses" in result.plot("bars", labels={"greedy": "Novice"}).get_label()
+    assert "makes no clear difference" in result.plot("bars").get_label()
+    clear = simcards.load(Path(__file__).parents[2] / "results" / "feed-partner")
+    assert "a beginner wins" in clear.plot().get_label()
+    assert "Novice wins" in clear.plot(labels={"greedy": "Novice"}).get_label()
 
 
 def test_a_field_from_the_command_line_drops_a_description_that_it_would_make_false():

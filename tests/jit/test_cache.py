@@ -1,6 +1,8 @@
 """Cached code is checked before it runs, and the cache stays small."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -93,3 +95,30 @@ def test_our_helpers_are_not_compiled_again_for_another_caller(monkeypatch):
 
     assert translated(uses_a_helper) == (0b11, {"repeated"})
     assert translated(uses_it_too) == (0b100, set())
+
+
+SOLVING = """
+import sys
+from simcards import Table, jit
+from simcards.ai.endgame import make_solver
+from simcards.games import find_game, lookahead_of
+from simcards.jit.snapshot import take_snapshot
+from simcards.run.playouts import solve
+
+game = find_game("sedma")
+_, move_reaching = make_solver(game.engine, lookahead_of(game))
+if sys.argv[1:]:
+    jit.compile_entry(take_snapshot(lambda state: move_reaching(state, state.drawn)), (game.state_class,), "")
+for deal in range(10):
+    table = Table("sedma", 2, deal=deal)
+    while table.view().stock_size and not table.over:
+        table.play(table.ask("greedy"))
+    print(solve(game, table.view(), sorted(table.legal_moves())))
+"""
+
+
+def test_a_stored_entry_never_runs_another_entrys_copy_of_a_recursive_helper():
+    alone, after_another = (subprocess.check_output([sys.executable, "-c", SOLVING, *more]) for more in ([], ["x"]))
+    assert alone == after_another
+    assert b"1.0" in alone
+    assert b"0.0" in alone
