@@ -319,8 +319,8 @@ def start_up(scratch: Path) -> None:
     whole_commands(install, steps, "Whole commands")
 
 
-def billion(scratch: Path) -> None:
-    steps = [(f"simulate maija greedy --games {games}", "compiled" * (games != 1)) for games in (1, "10M", "1B")]
+def long_runs(scratch: Path) -> None:
+    steps = [(f"simulate maija greedy --games {games}", "compiled" * (games != 1)) for games in (1, "10M", "200M")]
     whole_commands(Install(ROOT, scratch / "now"), steps, "Long runs")
 
 
@@ -382,7 +382,7 @@ def against_commit(commit: str, scratch: Path) -> None:
             yield row(f"the first game of a new policy that calls `{called}`", *seconds)
 
     def steps() -> Iterator[Row]:
-        pair = installs("usual")
+        pair = installs("steps")
         for game, name in itertools.product(GAMES, STEPS):
             rates = (functools.partial(each.moves_a_second, game, STEPS[name]) for each in pair)
             then, now = best_rates(*rates, rounds=3)
@@ -408,10 +408,10 @@ PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=[*PARTS, "billion"], help="default: all but billion")
+    parser.add_argument("--only", action="append", choices=[*PARTS, "long-runs"], help="default: all but long-runs")
     parser.add_argument("--against", metavar="COMMIT", help="also time this commit side by side")
     arguments = parser.parse_args()
-    parts = [{**PARTS, "billion": billion}[name] for name in arguments.only or PARTS]
+    parts = [{**PARTS, "long-runs": long_runs}[name] for name in arguments.only or PARTS]
     if arguments.against:
         parts.append(functools.partial(against_commit, arguments.against))
     print(f"simcards {simcards.__version__}, Python {platform.python_version()}, {platform.machine()}")
