@@ -10,14 +10,15 @@ from typing import Annotated
 
 from simcards.ai.obeying import CARDS, CLAUSE_SIZE, MEASURE, NOT_NOW, Measures, fits
 from simcards.core.game import PLAYING, BaseState, BaseView, Engine
-from simcards.core.streams import Rng, deck_key, draw_below, game_key, restart, seat_key
-from simcards.core.turns import LINEUP_SIZE, Lineup, TurnContext, choose
+from simcards.core.streams import Rng, draw_below, game_key
+from simcards.core.turns import LINEUP_SIZE, Lineup, TurnContext, choose, seed_seats
 from simcards.jit.addresses import FAILED, call_at, words_at
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
 # Filled in for each game by `specialised`.
 # ruff: noqa: F821
 engine: Engine[BaseState]
+deal_numbered: Callable[[BaseState, Rng, int, int], None]
 view_for: Callable[[BaseState, int], BaseView]
 measures: Measures
 State: type[BaseState]
@@ -58,12 +59,9 @@ def scout_games(state: BaseState, survey: Survey, lineups: Words, rows: Words) -
     while survey.number < survey.end and 2 * survey.rows < survey.room:
         key, seat = game_key(survey.seed, survey.number), survey.number % state.players
         lineup = struct_at(Lineup, lineups, seat * LINEUP_SIZE)
-        restart(rng, deck_key(key, 0))
         engine.begin_game(state)
-        engine.shuffle(state, rng)
-        engine.deal(state)
-        for each in range(state.players):
-            context.streams[each] = seat_key(key, each)
+        deal_numbered(state, rng, key, 0)
+        seed_seats(context.streams, key, state.players)
         while state.end == PLAYING:
             is_due = state.seat == seat and survey.rows + MOST_MOVES <= survey.room
             if is_due and draw_below(rng, ONE_TURN_IN) == 0:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from simcards.core.game import LEGAL, MAX_SEATS, PLAYING, BaseState, BaseView, Engine, SomeGame
-from simcards.core.streams import Rng
+from simcards.core.streams import Rng, deck_key, restart, seat_key
 from simcards.jit.addresses import FAILED, as_integer, call_at, read_values, words_at
 from simcards.jit.snapshot import Snapshot, take_snapshot
 from simcards.jit.structs import Struct, Words, struct_at
@@ -56,7 +56,24 @@ CONTEXT_SIZE = TurnContext.size
 def specialised(function: Callable[..., object], game: SomeGame, **given: object) -> Snapshot:
     """Freezes a kernel together with a game's rules, and with whatever else its module declares."""
     rules = {"engine": game.engine, "view_for": game.view, "is_trick_over": game.is_trick_over or _never}
+    rules["deal_numbered"] = _dealer(game.engine)
     return take_snapshot(function, **rules, State=game.state_class, STATE_SIZE=game.state_class.size, **given)
+
+
+def _dealer(rules: Engine[BaseState]) -> Callable[[BaseState, Rng, int, int], None]:
+    def deal_numbered(state: BaseState, rng: Rng, key: int, number: int) -> None:
+        """Deals the deal of this number in the game of this key, just as a simulation does."""
+        restart(rng, deck_key(key, number))
+        rules.shuffle(state, rng)
+        rules.deal(state)
+
+    return deal_numbered
+
+
+def seed_seats(streams: Words, key: int, players: int) -> None:
+    """Gives each seat its luck for the game of this key."""
+    for seat in range(players):
+        streams[seat] = seat_key(key, seat)
 
 
 def _never(state: BaseState) -> bool:

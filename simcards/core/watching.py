@@ -1,11 +1,11 @@
 """What a game can tell of what happens in it, and the loop that plays a plan's games again to note that."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from simcards.core.game import PLAYING, BaseState, Engine
-from simcards.core.streams import Rng, deck_key, game_key, restart, seat_key
-from simcards.core.turns import Lineup, TurnContext, choose
+from simcards.core.streams import Rng, game_key
+from simcards.core.turns import Lineup, TurnContext, choose, seed_seats
 from simcards.jit.addresses import FAILED
 from simcards.jit.structs import Struct, Words, copy_into, scratch, struct_at
 
@@ -57,6 +57,7 @@ class Storyteller(Protocol):
 # Filled in for each game by `specialised`.
 # ruff: noqa: F821
 engine: Engine[BaseState]
+deal_numbered: Callable[[BaseState, Rng, int, int], None]
 State: type[BaseState]
 storyteller: Storyteller
 Story: type[Struct]
@@ -74,12 +75,9 @@ def watch_deals(state: BaseState, watch: Watch, lineup: Lineup, stories: Words) 
     context, rng, before = scratch(TurnContext), scratch(Rng), scratch(State)
     for number in range(watch.deals):
         key = game_key(watch.seed, number)
-        restart(rng, deck_key(key, 0))
         engine.begin_game(state)
-        engine.shuffle(state, rng)
-        engine.deal(state)
-        for seat in range(state.players):
-            context.streams[seat] = seat_key(key, seat)
+        deal_numbered(state, rng, key, 0)
+        seed_seats(context.streams, key, state.players)
         while state.end == PLAYING:
             move = choose(state, lineup, context)
             if move == FAILED:

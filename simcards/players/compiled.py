@@ -48,7 +48,7 @@ class CompiledPlayer:
         self.entrant, self._game = entrant, game
         self.address = _compile(game, entrant).address
         self.parameters_address = address_of(self._parameters)
-        self._lineup = words_of(
+        self.lineup = words_of(  # with this player in every seat
             turns.Lineup(entries=[self.address] * MAX_SEATS, parameters=[self.parameters_address] * MAX_SEATS)
         )
         self._context = words_of(turns.TurnContext(task=turns.CHOOSE, last_move=FAILED))
@@ -57,7 +57,7 @@ class CompiledPlayer:
         """Returns the move of the seat whose turn it is, legal or not, or FAILED. `state` stays as it is."""
         context = self._context[:]
         [context[_STREAMS + state.seat]] = rng.pack()
-        caller()(self.address, words_of(state), self._lineup, context)
+        caller()(self.address, words_of(state), self.lineup, context)
         restart(rng, context[_STREAMS + state.seat])
         return context[_LAST_MOVE]
 

@@ -22,7 +22,7 @@ from simcards.players.entrant import Entrant
 from simcards.players.failures import Turn
 from simcards.players.loading import PolicyLike, find_policy
 from simcards.players.weights import mention_untrained
-from simcards.table import batch_loop, stepping
+from simcards.table import batch_loop
 from simcards.table.batch_loop import NO_MOVE, SLOT_HEAD, BatchJob, Slot
 
 MAX_SIZE = 1_000_000
@@ -143,6 +143,5 @@ class Batch:
 def _compile(game: SomeGame) -> Entry:
     observer = observer_of(game)
     sizes = {"FEATURES": len(names_of(observer.FEATURES)), "MOVE_FEATURES": len(observer.MOVE_FEATURES)}
-    dealing = specialised(stepping.deal_next, game)
-    snapshot = specialised(batch_loop.step_all, game, observer=observer, deal_next=dealing, **sizes)
+    snapshot = specialised(batch_loop.step_all, game, observer=observer, **sizes)
     return jit.compile_entry(snapshot, (BatchJob, Words, Lineup, Words), f"the {game.title} batch")

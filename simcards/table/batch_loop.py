@@ -5,8 +5,8 @@ from collections.abc import Callable
 from simcards.ai.perception import Choices
 from simcards.core.game import PLAYING, WIN, BaseState, BaseView, Engine
 from simcards.core.observing import Observer
-from simcards.core.streams import game_key, seat_key
-from simcards.core.turns import CONTEXT_SIZE, LINEUP_SIZE, Lineup, TurnContext
+from simcards.core.streams import Rng, game_key
+from simcards.core.turns import CONTEXT_SIZE, LINEUP_SIZE, Lineup, TurnContext, seed_seats
 from simcards.jit.addresses import FAILED, call_at
 from simcards.jit.structs import Struct, Words, scratch, struct_at
 from simcards.jit.vectors import floats_at
@@ -16,7 +16,7 @@ from simcards.jit.vectors import floats_at
 engine: Engine[BaseState]
 view_for: Callable[[BaseState, int], BaseView]
 observer: Observer
-deal_next: Callable[[BaseState, int, int], None]
+deal_numbered: Callable[[BaseState, Rng, int, int], None]
 State: type[BaseState]
 STATE_SIZE: int
 FEATURES: int
@@ -72,10 +72,9 @@ def step_all(job: BatchJob, slots: Words, opponents: Lineup, moves: Words) -> in
 
 def _begin(job: BatchJob, slot: Slot, context: TurnContext, state: BaseState) -> None:
     key, slot.deal = game_key(job.seed, slot.number), 0
-    for seat in range(state.players):
-        context.streams[seat] = seat_key(key, seat)
+    seed_seats(context.streams, key, state.players)
     engine.begin_game(state)
-    deal_next(state, key, 0)
+    deal_numbered(state, scratch(Rng), key, 0)
 
 
 def _play_on(job: BatchJob, slot: Slot, context: TurnContext, state: BaseState, opponents: Lineup) -> int:
@@ -88,7 +87,7 @@ def _play_on(job: BatchJob, slot: Slot, context: TurnContext, state: BaseState, 
                 return FAILED
         elif not engine.settle(state):
             slot.deal += 1
-            deal_next(state, game_key(job.seed, slot.number), slot.deal)
+            deal_numbered(state, scratch(Rng), game_key(job.seed, slot.number), slot.deal)
         else:
             if has_moved:
                 _reward(job, slot, state)

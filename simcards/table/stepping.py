@@ -6,14 +6,15 @@ from typing import Annotated
 from simcards.ai.obeying import NOT_NOW, Measures
 from simcards.ai.perception import Choices
 from simcards.core.game import LEGAL, MAX_SEATS, PLAYING, BaseState, BaseView, Engine
-from simcards.core.streams import Rng, deck_key, derive, restart, seat_key
-from simcards.core.turns import CHOOSE, Lineup, TurnContext
+from simcards.core.streams import Rng, derive
+from simcards.core.turns import CHOOSE, Lineup, TurnContext, seed_seats
 from simcards.jit.addresses import FAILED, call_at, write_values
 from simcards.jit.structs import Struct, Words, scratch, struct_at
 
 # Filled in for each game by `specialised`.
 # ruff: noqa: F821
 engine: Engine[BaseState]
+deal_numbered: Callable[[BaseState, Rng, int, int], None]
 view_for: Callable[[BaseState, int], BaseView]
 measures: Measures
 State: type[BaseState]
@@ -36,21 +37,12 @@ class Stepped(Struct):
 STEPPED_SIZE = Stepped.size
 
 
-def deal_next(state: BaseState, key: int, deal: int) -> None:
-    """Deals the deal of this number in the game of this key, just as a simulation does."""
-    rng = scratch(Rng)
-    restart(rng, deck_key(key, deal))
-    engine.shuffle(state, rng)
-    engine.deal(state)
-
-
 def step(game: Stepped, move: int) -> int:
     """Makes a move, or for FAILED begins the game. Returns the seat to move, OVER, or FAILED if it is illegal."""
     state = struct_at(State, game, STEPPED_SIZE)
     if move == FAILED:
         engine.begin_game(state)
-        for seat in range(state.players):
-            game.streams[seat] = seat_key(game.key, seat)
+        seed_seats(game.streams, game.key, state.players)
     elif state.end != PLAYING or engine.fault(state, move) != LEGAL:
         return FAILED
     else:
@@ -58,7 +50,7 @@ def step(game: Stepped, move: int) -> int:
         engine.step(state, move)
     if move == FAILED or (state.end != PLAYING and not engine.settle(state)):
         game.deal += move != FAILED
-        deal_next(state, game.key, game.deal)
+        deal_numbered(state, scratch(Rng), game.key, game.deal)
     write_values(game.shown, view_for(state, state.seat))
     if state.end == PLAYING:
         return state.seat

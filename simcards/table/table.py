@@ -111,13 +111,12 @@ class Table:
         words, game = self._words, self._setup.game
         if words is None or self._seat == OVER or not isinstance(policy, str | Policy):
             return self._game.ask(policy)
-        if (seated := _built_in(game, policy)) is None:
+        if (player := _built_in(game, policy)) is None:
             return self._game.ask(policy)
-        player, lineup = seated
         if policy not in self._asked:
             self._asked.add(policy)
             mention_untrained([(player.entrant, self._setup)])
-        return _compiled(game).ask(words.buffer_info()[0], lineup.buffer_info()[0])
+        return _compiled(game).ask(words.buffer_info()[0], player.lineup.buffer_info()[0])
 
     def copy(self) -> Self:
         """Returns a table that goes on from here on its own."""
@@ -183,10 +182,7 @@ def _compiled(game: SomeGame) -> _Compiled:
 
 
 @functools.lru_cache(maxsize=256)
-def _built_in(game: SomeGame, policy: str | Policy) -> "tuple[CompiledPlayer, array[int]] | None":
-    """Returns a built-in policy's player and a table of it, or None for any other policy."""
+def _built_in(game: SomeGame, policy: str | Policy) -> CompiledPlayer | None:
+    """Returns a built-in policy's player, or None for any other policy."""
     found = next((each for each in game.policies if policy in (each, each.name)), None)
-    if found is None:
-        return None
-    player, seats = CompiledPlayer(game, Entrant.of(found)), max(game.table_sizes)
-    return player, words_of(Lineup(entries=[player.address] * seats, parameters=[player.parameters_address] * seats))
+    return None if found is None else CompiledPlayer(game, Entrant.of(found))
