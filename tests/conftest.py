@@ -83,6 +83,8 @@ def new_workers(monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _heeding_ctrl_c():
-    """Tests that a shell runs in the background would pass its deafness on to the commands that they start."""
+def _heeding_signals():
+    """Tests in the background, or under nohup, would pass their deafness on to the commands that they start."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)

@@ -13,6 +13,7 @@ from simcards.ai.perception import Choices
 from simcards.core.game import PLAYING, Engine, State, View
 from simcards.core.parameters import Range, Value
 from simcards.core.streams import Rng, draw_below, restart
+from simcards.jit.bits import apart
 from simcards.jit.structs import copy_into, scratch
 
 Playouts = Annotated[int, Range(1, 100_000), "the most deals on which it tries each move"]
@@ -94,6 +95,7 @@ def make_foresee(
             beliefs.lay_out(view, rng, piles, start)
         return leader(candidates)[0]
 
+    @apart
     def foresee(view: View, rng: Rng, playouts: int, address: int) -> int:
         choices, candidates = scratch(Choices), scratch(Candidates)
         rate(view, choices)

@@ -121,7 +121,7 @@ class Obedience:
     """The functions with which a game's policies obey sentences."""
 
     def __init__(self, measures: Measures) -> None:
-        def applying(view: Any, own: int, address: int) -> int:
+        def applying(view: Any, own: int, address: int, only_broken: bool) -> int:
             """Returns the bits of the sentences that bear on this turn, less those that surely no move can obey."""
             words, bits = words_at(address), 0
             for index in range(words[0]):
@@ -129,16 +129,20 @@ class Obedience:
                 action = start + _ACTION
                 measure, cards = words[action + MEASURE], words[action + CARDS]
                 value = measures.of_move(view, own, measure, cards)
-                holds = value != NOT_NOW
-                for place in range(1, 1 + words[start + _CONDITIONS] * holds):
-                    clause = action + place * CLAUSE_SIZE
-                    found = measures.of_position(view, words[clause + MEASURE], words[clause + CARDS])
-                    holds &= fits(words, clause, found)
-                if value != NOT_NOW and holds != (words[start + _IS_UNLESS] != 0):
-                    needs = 0 if words[action + _IS_OUTSIDE] else words[action + _LOW]
-                    if value >= needs or measures.ceiling(view, measure, cards) >= needs:
-                        bits |= _FIRST_BIT >> index
+                if value == NOT_NOW or (only_broken and fits(words, action, value)):
+                    continue
+                needs = 0 if words[action + _IS_OUTSIDE] else words[action + _LOW]
+                if (value >= needs or measures.ceiling(view, measure, cards) >= needs) and is_due(view, words, start):
+                    bits |= _FIRST_BIT >> index
             return bits
+
+        def is_due(view: Any, words: Sequence[int], start: int) -> bool:
+            """Returns whether the conditions call for the sentence that starts at this word."""
+            holds = True
+            for place in range(1, 1 + words[start + _CONDITIONS]):
+                clause = start + _ACTION + place * CLAUSE_SIZE
+                holds &= fits(words, clause, measures.of_position(view, words[clause + MEASURE], words[clause + CARDS]))
+            return holds != (words[start + _IS_UNLESS] != 0)
 
         def obedience(view: Any, move: int, allowed: Allowed) -> int:
             words, bits = words_at(allowed.address), 0
@@ -149,15 +153,17 @@ class Obedience:
                     bits |= (_FIRST_BIT >> index) * fits(words, action, value)
             return bits
 
+        def is_broken(view: Any, own: int, address: int) -> bool:
+            """Returns whether the move disobeys a sentence that applies. Most don't, and need no more thought."""
+            return not measures.is_going_round(view) and applying(view, own, address, True) != 0
+
         def overrules(view: Any, own: int, address: int, allowed: Allowed) -> bool:
             """Returns whether the sentences bar the policy's own move, and then fills in those that they allow."""
             # An illegal move is left for the engine to report.
-            if measures.is_going_round(view) or not measures.is_legal(view, own):
+            if not (is_broken(view, own, address) and measures.is_legal(view, own)):
                 return False
-            allowed.address, allowed.applying = address, applying(view, own, address)
+            allowed.address, allowed.applying = address, applying(view, own, address, False)
             allowed.best = own_obedience = obedience(view, own, allowed)
-            if own_obedience == allowed.applying:
-                return False
             choices, allowed.count = scratch(Choices), 0
             choices.count = 0
             measures.propose(view, choices)
@@ -189,7 +195,7 @@ class Obedience:
             return best
 
         self._measures, self._applying, self._obedience = measures, applying, obedience
-        self.overrules, self.nearest = overrules, nearest
+        self.is_broken, self.overrules, self.nearest = is_broken, overrules, nearest
 
     def by_nearest(self) -> Callable[..., int]:
         """Returns a function that amends a policy's own move to the nearest that is allowed."""
@@ -266,7 +272,7 @@ class Obedience:
         def narrow(view: Any, address: int, choices: Choices) -> None:
             allowed, kept, best = scratch(Allowed), 0, 0
             allowed.address = address
-            allowed.applying = 0 if measures.is_going_round(view) else applying(view, choices.moves[0], address)
+            allowed.applying = 0 if measures.is_going_round(view) else applying(view, choices.moves[0], address, False)
             for index in range(choices.count):
                 found = obedience(view, choices.moves[index], allowed)
                 if found > best:
@@ -284,6 +290,6 @@ class Obedience:
 
     def favouring(self, view: Any, one: int, other: int, address: int) -> int:
         """Returns the index of the first sentence that one move obeys and the other doesn't, or one beyond them all."""
-        allowed = Allowed(address=address, applying=self._applying(view, other, address))
+        allowed = Allowed(address=address, applying=self._applying(view, other, address, False))
         gained = self._obedience(view, one, allowed) & ~self._obedience(view, other, allowed)
         return _FIRST_BIT.bit_length() - gained.bit_length()

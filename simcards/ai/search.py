@@ -8,7 +8,7 @@ from simcards.ai.lookahead import Candidates, Lookahead, keep_better_half, leade
 from simcards.core.game import PLAYING, WIN, Engine, State, View
 from simcards.core.parameters import Range, Value
 from simcards.core.streams import Rng, draw_below, restart
-from simcards.jit.bits import bit_length
+from simcards.jit.bits import apart, bit_length
 from simcards.jit.structs import copy_into, scratch
 
 Playouts = Annotated[int, Range(1, 1_000_000), "the most deals that it plays out for one move"]
@@ -22,6 +22,7 @@ def search_cost(values: Mapping[str, Value]) -> float:
 def make_choose(engine: Engine[State], lookahead: Lookahead[State, View]) -> Callable[[View, Rng, int, int], int]:
     best_move, race = make_best_move(engine, lookahead), make_race(engine, lookahead)
 
+    @apart
     def choose(view: View, rng: Rng, playouts: int, constraint: int) -> int:
         if lookahead.is_solvable(view):
             state = scratch(lookahead.State)

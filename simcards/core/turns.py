@@ -14,6 +14,7 @@ from simcards.jit.structs import Struct, Words, struct_at
 engine: Engine[BaseState]
 view_for: Callable[[BaseState, int], BaseView]
 policy: Callable[..., int]
+is_broken: Callable[[BaseView, int, int], bool]
 amend: Callable[..., int]
 HAS_SENTENCES: bool
 parameter_examples: tuple[float, ...]
@@ -98,7 +99,9 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
             move = as_integer(policy(view, rng, *values))
         if task != PLAY:
             context.base_move, context.base_stream = move, context.streams[seat]
-        move = amend(view, rng, move, words_at(parameters)[0], *values)
+        if HAS_SENTENCES and is_broken(view, move, words_at(parameters)[0]):
+            # With a view of its own, what only this needs of one isn't worked out at every move.
+            move = amend(view_for(state, seat), rng, move, words_at(parameters)[0], *values)
         if engine.fault(state, move) != LEGAL:
             context.last_move = move
             return FAILED
@@ -109,11 +112,6 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
         moves += 1
         if state.end != PLAYING or lineup.entries[state.seat] != own_entry:
             return moves
-
-
-def unamended(view: BaseView, rng: Rng, move: int, sentences: int, *values: object) -> int:
-    """Stands in for `amend` where a policy has no sentences."""
-    return move
 
 
 def choose(state: BaseState, lineup: Lineup, context: TurnContext) -> int:

@@ -19,6 +19,12 @@ def primitive(function: Function) -> Function:
     return function
 
 
+def apart(function: Function) -> Function:
+    """Has a large function of ours made into machine code once, instead of being inlined wherever it is called."""
+    vars(function)["is_apart"] = True
+    return function
+
+
 def widened(number: int) -> int:
     """Returns the number as a full-size integer. One of NumPy's narrow ones would overflow in a shift."""
     return int(number | 0)  # `| 0` refuses a float, which `int` alone would round

@@ -17,9 +17,9 @@ from numba import types
 from numba.core import cgutils, ir
 from numba.core.callconv import CPUCallConv
 from numba.core.cpu import CPUContext
-from numba.core.lowering import Lower
 
 from simcards.jit.native_structs import WORD
+from simcards.jit.shortcuts import QuickLower
 from simcards.jit.snapshot import Snapshot
 from simcards.jit.whole_numbers import OPERATIONS, SOUND, Arithmetic
 
@@ -87,7 +87,7 @@ class _Context(CPUContext):
     call_conv = property(_Uncatchable)
 
 
-class CheckedLower(Lower):
+class CheckedLower(QuickLower):
     """numba's step from typed code to LLVM instructions, with the checks added."""
 
     def pre_lower(self) -> None:

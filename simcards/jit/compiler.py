@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import inspect
 import pickle
 import sys
@@ -24,11 +25,11 @@ from numba.core.registry import cpu_target
 from numba.extending import overload_attribute, overload_method
 
 from simcards.errors import InputError
-from simcards.jit import bits, cache, native, native_vectors, replacing, vectors
+from simcards.jit import bits, cache, linking, native, native_vectors, replacing, vectors
 from simcards.jit.addresses import Linked
 from simcards.jit.checked import SNAPSHOT
 from simcards.jit.entries import Entry
-from simcards.jit.inlining import InlinedHelper
+from simcards.jit.helpers import InliningPipeline, OurHelper
 from simcards.jit.native_structs import WORDS, BoxType, StructType
 from simcards.jit.origins import is_ours
 from simcards.jit.pipeline import Pipeline, explaining_failures
@@ -73,16 +74,13 @@ def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> E
     with _lock:
         if key not in _entries:
             function = _function(snapshot, key)
-            with _quietly(title), explaining_failures():
+            with _quietly(title), _without_collecting(), explaining_failures():
                 compiled = CFunc(function, (list(map(_numba_type, kinds)), types.int64), {}, {}, Pipeline)
-                stored = None
+                for link in snapshot.links:
+                    native.linked_address(link.name, link())
                 if not snapshot.opaque:
-                    stored = cache.load(function.__qualname__)
-                    compiled._cache = _Cache(function.__qualname__, stored)
-                if stored:  # it has all its helpers inside, and lacks only the addresses of data
-                    for link in snapshot.links:
-                        native.linked_address(link.name, link())
-                else:
+                    compiled._cache = _Cache(function.__qualname__)
+                if snapshot.opaque or not compiled._cache.stored:
                     _bind(function, snapshot)
                 compiled.compile()
             _entries[key] = Entry(compiled, len(arguments))
@@ -110,6 +108,18 @@ def _quietly(title: str) -> Iterator[None]:
         yield
 
 
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Keeps the garbage collector from going through numba's many objects again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _numba_type(kind: Any) -> Any:
     if not isinstance(kind, FrozenClass):
         return types.int64 if kind is int else WORDS
@@ -128,17 +138,18 @@ def _fingerprint_of(kind: FrozenClass) -> str:
 class _Cache:
     """One function's place in our cache. It stands in for numba's own, which runs whatever its files hold."""
 
-    def __init__(self, name: str, stored: bytes | None) -> None:
-        self._name, self._stored = name, stored
+    def __init__(self, name: str) -> None:
+        callees, stored = pickle.loads(found) if (found := cache.load(name)) else ((), None)
+        self._name, self.stored = name, stored if linking.are_found(callees) else None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        return CompileResult._rebuild(context, *pickle.loads(self._stored)) if self._stored else None
+        return CompileResult._rebuild(context, *pickle.loads(self.stored)) if self.stored else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        # Some recursive calls, and large arrays, are linked by their addresses in this process.
-        if not compiled.library.has_dynamic_globals and ".numba.unresolved$" not in compiled.library.get_llvm_str():
-            cache.store(self._name, serialize.dumps(compiled._reduce()))
+        module = compiled.library._final_module
+        if not compiled.library.has_dynamic_globals and linking.is_portable(module):  # large arrays go by address
+            cache.store(self._name, pickle.dumps((linking.callees_of(module), serialize.dumps(compiled._reduce()))))
             cache.prune()
 
 
@@ -182,7 +193,7 @@ def _helper(snapshot: Snapshot) -> Any:
         function, options = _function(snapshot, snapshot.fingerprint), _HELPER_OPTIONS | snapshot.options
         signatures = options.pop("signatures", ())
         if snapshot.is_ours:
-            helper = InlinedHelper(function, options, functools.partial(_helpers_file, snapshot))
+            helper = OurHelper(function, options, functools.partial(_helpers_file, snapshot))
         else:
             helper = numba.njit(pipeline_class=Pipeline, **options)(function)
         _helpers[snapshot.fingerprint] = helper
@@ -206,7 +217,7 @@ def _helpers_file(snapshot: Snapshot, arguments: Sequence[Any]) -> str | None:
     layouts = _layout_of(types.Tuple(arguments))
     if snapshot.opaque or not (layouts and all(each.is_ours for each in snapshot.reachable())):
         return None
-    return f"helper_{digest(snapshot.fingerprint, layouts, toolchain_digest())}"
+    return linking.PREFIX + digest(snapshot.fingerprint, layouts, toolchain_digest())
 
 
 @functools.cache
@@ -267,4 +278,6 @@ def _register_method(kind: type, name: str, example: Snapshot, is_property: bool
 
     implementation.__signature__ = inspect.signature(_function(example, name))  # type: ignore[attr-defined]
     overload = overload_attribute if is_property else overload_method
-    overload(kind, name, strict=False, jit_options=_HELPER_OPTIONS)(implementation)
+    overload(kind, name, strict=False, jit_options=_HELPER_OPTIONS | {"pipeline_class": InliningPipeline})(
+        implementation
+    )

@@ -7,7 +7,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from simcards.jit.native import has_feature
 from simcards.jit.vectors import LANES, UNITS
@@ -195,21 +195,18 @@ def to_floats(typing: Any, vector: Any) -> Any:
 
 
 def _register_operator(operation: Callable[..., Any], in_place: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, vector: Any, other: Any) -> Any:
-        def emit(builder: Any, left: Any, right: Any) -> Any:
-            if other != vector:  # a number, which goes to every lane
-                right = _in_every_lane(builder, right, vector.llvm)
-            return getattr(builder, f"f{instruction}" if vector.is_float else instruction)(left, right)
+    def result_type(vector: Any, other: Any) -> Any:
+        return vector if isinstance(vector, VectorType) else None
 
-        return _emitting(vector(vector, other if other == vector else vector.dtype), emit)
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (vector, other), (left, right) = signature.args, values
+        if other != vector:  # a number, which goes to every lane
+            right = _in_every_lane(builder, context.cast(builder, right, other, vector.dtype), vector.llvm)
+        return getattr(builder, f"f{instruction}" if vector.is_float else instruction)(left, right)
 
     for each in (operation, in_place):
-        overload(each, jit_options={"forceinline": True})(
-            lambda vector, other: (
-                (lambda vector, other: apply(vector, other)) if isinstance(vector, VectorType) else None
-            )
-        )
+        type_callable(each)(lambda typing: result_type)
+        lower_builtin(each, VectorType, types.Any)(emit)
 
 
 _register_operator(operator.add, operator.iadd, "add")

@@ -17,9 +17,12 @@ from numba.core.typed_passes import NativeLowering, NoPythonSupportedFeatureVali
 from numba.core.untyped_passes import MakeFunctionToJitFunction
 
 from simcards.jit.checked import SNAPSHOT, CheckedLower
+from simcards.jit.linking import MachineLibrary
 from simcards.jit.native_structs import BoxType
+from simcards.jit.shortcuts import QuickLower, remembering
 
 _compiling = threading.local()
+_managers: dict[tuple[type, bool], Any] = {}
 
 
 class FunctionFailure(NamedTuple):
@@ -61,7 +64,19 @@ class _Validation(NoPythonSupportedFeatureValidation):
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
-class _CheckedLowering(NativeLowering):
+class QuickLowering(NativeLowering):
+    _name = "simcards_quick_lowering"
+    lowering_class = QuickLower
+    library_class: Any = MachineLibrary
+
+    def run_pass(self, state: Any) -> bool:
+        state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
+        is_changed: bool = super().run_pass(state)
+        return is_changed
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CheckedLowering(QuickLowering):
     _name = "simcards_checked_lowering"
     lowering_class = CheckedLower
 
@@ -84,9 +99,11 @@ class _CheckedLambdas(MakeFunctionToJitFunction):
 class Pipeline(CompilerBase):
     """numba's pipeline, which checks a user's arithmetic and notes where it fails."""
 
-    lowering: type = NativeLowering
+    lowering: type = QuickLowering
+    skipped: tuple[type, ...] = ()
 
     def compile_extra(self, function: Any) -> Any:
+        self.state.typingctx = remembering(self.state.typingctx)
         try:
             return super().compile_extra(function)
         except Exception as error:  # by the time that it reaches a caller, only the caller's line is sure to be in it
@@ -95,13 +112,19 @@ class Pipeline(CompilerBase):
             raise
 
     def define_pipelines(self) -> list[Any]:
+        key = type(self), SNAPSHOT in self.state.func_id.func.__globals__
+        if key not in _managers:  # making one takes as long as compiling a small function
+            _managers[key] = self._manager(is_checked=key[1])
+        return [_managers[key]]
+
+    def _manager(self, is_checked: bool) -> Any:
         manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
         ours: dict[type, type] = {NoPythonSupportedFeatureValidation: _Validation, NativeLowering: self.lowering}
-        if SNAPSHOT in self.state.func_id.func.__globals__:
+        if is_checked:
             ours |= {NativeLowering: _CheckedLowering, MakeFunctionToJitFunction: _CheckedLambdas}
-        manager.passes = [(ours.get(step, step), about) for step, about in manager.passes]
+        manager.passes = [(ours.get(step, step), about) for step, about in manager.passes if step not in self.skipped]
         manager.finalize()
-        return [manager]
+        return manager
 
 
 def _line_of(error: Exception, code: CodeType) -> int | None:

@@ -179,6 +179,8 @@ class _Freezer:
         if key not in self._functions:
             snapshot = self._functions[key] = Snapshot(function.__code__, options=options or {})
             snapshot.is_ours = is_ours(function)
+            if snapshot.is_ours and hasattr(function, "is_apart"):
+                snapshot.options = {"forceinline": False}
             snapshot.is_checked = options is None and not snapshot.is_ours
             snapshot.defaults = self.freeze(defaults)
             given = self._given if function.__module__ == self._module else {}

@@ -28,7 +28,7 @@ from simcards.players.failures import (
 )
 from simcards.players.hints import explain_compile_error
 from simcards.players.sources import snapshot_of, with_function
-from simcards.players.strategy import strategy_of
+from simcards.players.strategy import obedience_in, strategy_of
 from simcards.players.tracebacks import quoted_line
 
 _STREAMS, _LAST_MOVE = (turns.TurnContext.fields[name].offset for name in ("streams", "last_move"))
@@ -94,8 +94,10 @@ def _compile(game: SomeGame, entrant: Entrant) -> Entry:
         _refuse_other_randomness(entrant)
         examples = tuple(kind() for kind in kinds)
         policy = snapshot_of(entrant)
-        amend = take_snapshot(strategy.amender(entrant.policy, policy) if strategy else turns.unamended)
-        given = {"policy": policy, "amend": amend, "HAS_SENTENCES": bool(strategy), "parameter_examples": examples}
+        given = {"policy": policy, "HAS_SENTENCES": bool(strategy), "parameter_examples": examples}
+        if strategy:
+            given["is_broken"] = take_snapshot(obedience_in(game.name).is_broken)
+            given["amend"] = take_snapshot(strategy.amender(entrant.policy, policy))
         snapshot = turns.specialised(turns.play_turns, game, **given)
         arguments = (game.state_class, turns.Lineup, turns.TurnContext)
         try:

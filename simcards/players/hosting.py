@@ -2,7 +2,8 @@
 
 import ctypes
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 import numpy as np
@@ -54,7 +55,7 @@ class Seats:
         self.has_users_code = any(each and not each.entrant.is_built_in for players in tables for each in players)
         self.python_players: list[dict[int, PythonPlayer]] = []
         addresses = {player: _addresses(player) for player in {each for players in tables for each in players}}
-        outer, inner, families = [], [], _families(seatings)
+        outer, inner, kinships = [], [], _kinships(seatings)
         for index, (players, lineup) in enumerate(zip(tables, lineups or [Lineup()], strict=True)):
             entries, parameters = zip(*(addresses[each] for each in players), strict=True)
             self.python_players.append({seat: it for seat, it in enumerate(players) if isinstance(it, PythonPlayer)})
@@ -62,30 +63,29 @@ class Seats:
             if self.python_players[index]:
                 entries = (_compile_relay(game).address,) * len(players)
                 parameters = (len(tables) * LINEUP_SIZE,) * len(players)
-            seated = {"entries": entries, "parameters": parameters, **_kinship(seatings[index], families[index])}
+            seated = {"entries": entries, "parameters": parameters, **next(kinships)}
             outer.append(Lineup(row=lineup.row, positions=lineup.positions, **seated))
         self.lineups = np.array([lineup.pack() for lineup in (*outer, *inner)], np.int64)
 
 
-def _families(seatings: Sequence[_Seated]) -> list[list[_Seated]]:
-    """Returns each seating's family. One that Python plays at is alone, since a bot can't be copied at a fork."""
-    families: list[list[_Seated]] = []
+def _kinships(seatings: Sequence[_Seated]) -> Iterator[dict[str, object]]:
+    """Yields the fields of each seating's lineup that say what it has in common with the rest of its family.
+
+    One that Python plays at is alone, since a bot can't be copied at a fork.
+    """
     for is_compiled, run in groupby(seatings, lambda seating: all(each and each.policy.compiled for each in seating)):
         while family := list(islice(run, LARGEST_FAMILY if is_compiled else 1)):
-            families += [family] * len(family)
-    return families
+            bases = [[each and each.bare for each in seating] for seating in family]
+            for alike, same_base in zip(_sharing(family), _sharing(bases), strict=True):
+                yield {"family": (1 << len(family)) - 1, "alike": alike, "same_base": same_base}
 
 
-def _kinship(seating: _Seated, family: Sequence[_Seated]) -> dict[str, object]:
-    """Returns the fields of a lineup that say what it has in common with the rest of its family."""
-
-    def sharing(trait: Callable[[Entrant], Entrant]) -> list[int]:
-        return [
-            sum(1 << bit for bit, other in enumerate(family) if own and trait(other[seat] or own) == trait(own))
-            for seat, own in enumerate(seating)
-        ]
-
-    return {"family": (1 << len(family)) - 1, "alike": sharing(lambda it: it), "same_base": sharing(lambda it: it.bare)}
+def _sharing(family: Sequence[_Seated]) -> list[list[int]]:
+    """Returns, by seating and seat, a bit for each seating that has the same entrant there."""
+    bits: Counter[tuple[int, Entrant | None]] = Counter()
+    for index, seating in enumerate(family):
+        bits.update(dict.fromkeys(enumerate(seating), 1 << index))
+    return [[bits[seated] for seated in enumerate(seating)] for seating in family]
 
 
 def _addresses(player: Player | None) -> tuple[int, int]:

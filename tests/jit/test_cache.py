@@ -9,7 +9,7 @@ import pytest
 from numba.core import event
 
 from simcards import cards
-from simcards.jit import cache, compiler
+from simcards.jit import cache, compiler, linking
 from simcards.jit.snapshot import take_snapshot
 
 
@@ -89,6 +89,7 @@ def uses_it_too(hand):
 def test_our_helpers_are_not_compiled_again_for_another_caller(monkeypatch):
     def translated(function):
         monkeypatch.setattr(compiler, "_helpers", {})
+        monkeypatch.setattr(linking, "_helpers", {})
         with event.install_recorder("numba:compile") as recorded:
             entry = compiler.compile_entry(take_snapshot(function), (int,), "a test")
         return entry(0b1_0011), {each.data["dispatcher"].py_func.__name__ for _, each in recorded.buffer}
