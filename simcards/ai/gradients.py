@@ -7,6 +7,7 @@ from typing import Annotated
 
 from simcards.ai.network import LEAK_BITS
 from simcards.ai.perception import OUTPUT_ROW
+from simcards.jit.bits import apart
 from simcards.jit.structs import Struct, Words
 from simcards.jit.vectors import (
     LANES,
@@ -49,6 +50,7 @@ def summed(weights: Memory, features: FeatureList, start: Vector) -> Vector:
     return start
 
 
+@apart
 def output(weights: Memory, total: Vector) -> float:
     active, result = where_positive(total, total), float(weights[OUTPUT_BIAS])
     for unit in range(UNITS):
@@ -57,6 +59,7 @@ def output(weights: Memory, total: Vector) -> float:
     return result
 
 
+@apart
 def backward(weights: Memory, gradients: Memory, total: Vector, slope: float) -> Vector:
     """Adds the gradient of `slope * output` for the upper layers, and returns that for `total`, as integers."""
     slope *= GRADIENT_ONE

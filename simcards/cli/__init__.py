@@ -1,6 +1,7 @@
 """The command line, which parses a command, calls its function and prints the outcome."""
 
 import contextlib
+import gc
 import glob
 import os
 import sys
@@ -17,6 +18,7 @@ def main() -> NoReturn:
     """Runs the command that this process was given, and exits with its code."""
     # Idle linear-algebra threads would spin on the cores that play the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # numba and matplotlib make many objects, and little garbage
     streams.reopen_closed()
     arguments = sys.argv[1:]
     if sys.platform == "win32":
@@ -28,6 +30,7 @@ def main() -> NoReturn:
         with contextlib.suppress(OSError):
             stream.flush()
     if code == 0:
+        gc.freeze()  # or Python would spend a second looking through them as it exits
         sys.exit(code)
     os._exit(code)  # A thread may be stuck in a policy, and shutting Python down under it can crash.
 

@@ -231,7 +231,8 @@ def _layout_of(kind: Any) -> str | None:
         return digest(named, getattr(named, "_fields", ()), parts) if is_known else None
     if isinstance(kind, types.Omitted):
         return repr(kind.value)
-    return str(kind) if isinstance(kind, types.Number | types.Boolean | types.CPointer) else None
+    is_plain = isinstance(kind, types.Number | types.Boolean | types.CPointer | native_vectors.VectorType)
+    return str(kind) if is_plain else None
 
 
 def _build(value: Any, is_for_us: bool = False) -> Any:

@@ -94,7 +94,7 @@ def render(chart: Figure, *formats: str) -> list[bytes]:
     with styled():
         for file, name in zip(files, formats, strict=True):
             chart.savefig(file, format=name, metadata=_METADATA[name])
-            chart.set_layout_engine("none")  # laid out once is enough
+            chart.set_layout_engine(None)  # laid out once is enough
     return [file.getvalue() for file in files]
 
 
