@@ -6,7 +6,6 @@ import gc
 import inspect
 import pickle
 import sys
-import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,6 +19,7 @@ from numba import types
 from numba.core import event, serialize
 from numba.core.ccallback import CFunc
 from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 from numba.core.registry import cpu_target
 from numba.extending import overload_attribute, overload_method
@@ -58,7 +58,6 @@ _HELPER_OPTIONS: dict[str, Any] = {
 
 replacing.register()
 
-_lock = threading.RLock()
 _helpers: dict[str, Any] = {}
 _entries: dict[str, Entry] = {}
 _methods: dict[tuple[type, str], dict[Any, Snapshot]] = {}  # by class of numba type and name, then by the type itself
@@ -71,7 +70,7 @@ def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> E
     kinds = [frozen_class(kind) if hasattr(kind, "fields") else kind for kind in arguments]
     layouts = [_fingerprint_of(kind) if isinstance(kind, FrozenClass) else kind for kind in kinds]
     key = digest(snapshot.fingerprint, layouts, toolchain_digest())
-    with _lock:
+    with global_compiler_lock:
         if key not in _entries:
             function = _function(snapshot, key)
             with _quietly(title), _without_collecting(), explaining_failures():
@@ -139,11 +138,11 @@ class _Cache:
     """One function's place in our cache. It stands in for numba's own, which runs whatever its files hold."""
 
     def __init__(self, name: str) -> None:
+        warm_up()  # stored code may call numba's own
         callees, stored = pickle.loads(found) if (found := cache.load(name)) else ((), None)
         self._name, self.stored = name, stored if linking.are_found(callees) else None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         return CompileResult._rebuild(context, *pickle.loads(self.stored)) if self.stored else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

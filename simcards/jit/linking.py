@@ -32,7 +32,7 @@ _running: list[Any] = []  # the libraries that own machine code
 
 
 class MachineLibrary(JITCodeLibrary):
-    """Code on its way to be machine code."""
+    """LLVM code that is optimised, and made into machine code."""
 
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
@@ -65,9 +65,8 @@ class HelperLibrary(JITCodeLibrary):
     def _get_module_for_linking(self) -> Any:
         if self._shared_module is None:
             bitcode = self.kept and self.kept.bitcode
-            self._shared_module = _with_callees(
-                binding.parse_bitcode(bitcode) if bitcode else self._final_module.clone()
-            )
+            module = binding.parse_bitcode(bitcode) if bitcode else self._final_module.clone()
+            self._shared_module = _with_callees(module)
         return self._shared_module
 
     def stand_for(self, helper: Helper) -> None:
@@ -135,4 +134,5 @@ def find(name: str) -> Helper | None:
 
 
 def are_found(names: Iterable[str]) -> bool:
+    """Returns whether all these helpers are ready to be linked to."""
     return all(map(find, names))

@@ -28,6 +28,23 @@ class Bot(Protocol):
         """Returns a set of cards, legal or not."""
 
 
+class BotWrapper:
+    """A bot that passes everything on to another, for a subclass to change a part of."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot, self.is_listening = bot, bot.is_listening
+
+    @property
+    def evidence(self) -> str:
+        return self._bot.evidence
+
+    def observe(self, seat: int, move: int, ends_trick: bool) -> None:
+        self._bot.observe(seat, move, ends_trick)
+
+    def end_deal(self) -> None:
+        self._bot.end_deal()
+
+
 class Copy(Protocol):
     """One load of a policy's file, or one process of its program. It never serves two seats of a game."""
 

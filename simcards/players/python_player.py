@@ -17,7 +17,7 @@ import numpy as np
 from simcards import cards
 from simcards.core.game import BaseView, Setup
 from simcards.core.streams import Rng, key_of, stream
-from simcards.players.bots import Bot, Copy
+from simcards.players.bots import Bot, BotWrapper, Copy
 from simcards.players.entrant import Entrant
 from simcards.players.failures import EntrantError, MoveFailure, Status, Turn
 from simcards.players.programs import ProgramCopy
@@ -98,37 +98,25 @@ def _new_copy(entrant: Entrant) -> Copy:
     return ProgramCopy(entrant) if entrant.is_program else PythonCopy(entrant)
 
 
-class ObeyingBot:
+class ObeyingBot(BotWrapper):
     """A bot whose moves are corrected by some sentences."""
 
     def __init__(self, bot: Bot, strategy: Strategy) -> None:
-        self._bot, self._strategy, self.is_listening = bot, strategy, bot.is_listening
+        super().__init__(bot)
+        self._strategy = strategy
         self.own_move = cards.NONE  # the last that the bot itself chose
-
-    @property
-    def evidence(self) -> str:
-        return self._bot.evidence
-
-    def observe(self, seat: int, move: int, ends_trick: bool) -> None:
-        self._bot.observe(seat, move, ends_trick)
-
-    def end_deal(self) -> None:
-        self._bot.end_deal()
 
     def choose(self, view: BaseView, rng: Rng) -> int:
         self.own_move = self._bot.choose(view, rng)
         return self._strategy.corrected(view, self.own_move)
 
 
-class _NotingBot:
+class _NotingBot(BotWrapper):
     """A bot that notes all that it is told and asked."""
 
     def __init__(self, bot: Bot, game: _NotedGame) -> None:
-        self._bot, self._game, self.is_listening = bot, game, bot.is_listening
-
-    @property
-    def evidence(self) -> str:
-        return self._bot.evidence
+        super().__init__(bot)
+        self._game = game
 
     def observe(self, seat: int, move: int, ends_trick: bool) -> None:
         self._game.events.append(_Observation(seat, move, ends_trick))

@@ -1,5 +1,6 @@
 """One seat's player at a table, kept up to date so that it knows what it would know in a simulation."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -32,6 +33,15 @@ class SeatPlayer:
         self._state: BaseState | None = None  # of the deal at hand, after the moves that it has heard of
         self._heard = 0
         self._answer: tuple[int, int] | None = None  # to the turn after those
+
+    @functools.cached_property
+    def _written(self) -> Entrant:
+        return written_out(self._entrant, self._setup)
+
+    @functools.cached_property
+    def _base(self) -> CompiledPlayer:
+        """The player as it would be without its sentences."""
+        return CompiledPlayer(self._game, self._written.bare)
 
     def catch_up(self, deals: Sequence[Past]) -> None:
         """Tells it of the deals from the one that it last heard of, or from the next if that was over."""
@@ -69,11 +79,7 @@ class SeatPlayer:
     def choose_and_explain(self, deals: Sequence[Past], state: BaseState, key: int) -> tuple[int, int, str]:
         """Returns what `choose` does, and the sentence for which it gave up its base's move, if any."""
         move, next_key = self.choose(deals, state, key)
-        written = written_out(self._entrant, self._setup)
-        if not (strategy := strategy_of(written.policy)):
+        if not (strategy := strategy_of(self._written.policy)):
             return move, next_key, ""
-        if isinstance(self._bot, ObeyingBot):
-            own = self._bot.own_move
-        else:
-            own = CompiledPlayer(self._game, written.bare).choose(state, stream(key))
+        own = self._bot.own_move if isinstance(self._bot, ObeyingBot) else self._base.choose(state, stream(key))
         return move, next_key, str(strategy.favouring(self._game.view(state, state.seat), move, own) or "")

@@ -98,6 +98,40 @@ def test_our_helpers_are_not_compiled_again_for_another_caller(monkeypatch):
     assert translated(uses_it_too) == (0b100, set())
 
 
+CALLING_APART = """
+import logging
+import numpy as np
+from simcards import jit
+from simcards.ai.gradients import OUTPUT_BIAS, output
+from simcards.jit import linking
+from simcards.jit.snapshot import take_snapshot
+from simcards.jit.vectors import floats_at, zeros
+
+logging.basicConfig(level="INFO")
+weights = np.zeros(2 * OUTPUT_BIAS, np.float32)
+weights[OUTPUT_BIAS] = 7
+for caller in (
+    lambda at: int(output(floats_at(at), zeros(floats_at(at)))),
+    lambda at: -int(output(floats_at(at), zeros(floats_at(at)))),
+):
+    print(jit.compile_entry(take_snapshot(caller), (int,), "a test")(weights.ctypes.data))
+print(len(linking._running))
+"""
+
+
+def test_callers_share_a_helper_that_is_compiled_apart_and_outlive_its_file():
+    def compiles():
+        done = subprocess.run([sys.executable, "-c", CALLING_APART], capture_output=True, text=True)
+        assert done.stdout.split() == ["7", "-7", "1"], done.stderr
+        return done.stderr.count("Compiling")
+
+    assert compiles() == 2
+    assert compiles() == 0
+    [helper] = Path("cache").rglob(f"{linking.PREFIX}*")
+    helper.unlink()
+    assert compiles() == 1
+
+
 SOLVING = """
 import sys
 from simcards import Table, jit
