@@ -11,7 +11,8 @@ from markdown_tables import Row, print_table
 
 from simcards import cards, jit, maija
 from simcards.ai.beliefs import Piles
-from simcards.commands.advise import Adviser, at_random
+from simcards.commands.advise import at_random
+from simcards.commands.adviser import Adviser
 from simcards.core.game import PLAYING, WIN, Setup, SomeGame
 from simcards.core.streams import Rng, derive, restart
 from simcards.games import beliefs_of, dialogue_of, find_game

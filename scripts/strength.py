@@ -10,7 +10,7 @@ from typing import Any
 from markdown_tables import Row, print_table
 
 import simcards
-from simcards.commands.advise import Adviser
+from simcards.commands.adviser import Adviser
 from simcards.players.entrant import Entrant
 from simcards.run.playouts import Position
 from simcards.table.playthrough import Playthrough

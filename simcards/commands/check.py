@@ -71,9 +71,9 @@ def check(
 def every_setup(game: SomeGame) -> list[Setup]:
     """Returns every table size under the default rules, and each other value of each rule at the default size."""
     changes = [
-        {option.name: choice.replace(":N", ":2") if isinstance(choice, str) else choice} | dict(option.shows_under)
+        {option.name: choice} | dict(option.shows_under)
         for option in game.options
-        for choice in option.choices
+        for choice in option.examples
         if choice != option.default
     ]
     return [game.setup(size) for size in game.table_sizes] + [game.setup(None, change) for change in changes]
@@ -117,13 +117,13 @@ def _check_folder(
     sizes = ",".join(map(str, sorted({setup.players for setup in setups})))
     where = game.name, int(sizes) if sizes.isdigit() else sizes, setups[0].rules_text
 
-    def check_entry(entry: Entrant | FailureSummary) -> tuple[Checked, list[str]]:
+    def check_entry(entry: Entrant | FailureSummary) -> tuple[PolicyStatus, list[str]]:
         if isinstance(entry, Entrant):
             summary, played, warnings = _check_entrant(setups, entry, games, seed)
         else:
             summary, played, warnings = entry, 0, []
         notices.info("%s: %s", entry.label, summary.status)
-        return Checked(
+        return PolicyStatus(
             *where, entry.label, str(summary.status), summary.reason, summary.deal, summary.replay, played
         ), warnings
 
@@ -163,7 +163,7 @@ def _built_in(setup: Setup, name: str) -> Entrant:
     return Entrant.of(setup.game.built_in(name))
 
 
-def _try(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int, seconds: float) -> list["Tried"]:
+def _try(setups: Sequence[Setup], policy: Entrant, games: int | None, seed: int, seconds: float) -> list["TrialCount"]:
     """Plays the policy among random, greedy and itself, and returns a row for each setup."""
     fields = [_built_in(setups[0], "random"), _built_in(setups[0], "greedy"), policy]
 
@@ -188,9 +188,9 @@ def _play(runner: PlanRunner, deals: int) -> ChunkResult:
     return played
 
 
-def _try_plan(plan: Plan) -> "Tried":
+def _try_plan(plan: Plan) -> "TrialCount":
     tally = play_at_once(plan)
-    return Tried(plan.setup, tally.games, sum(int(tally.moves(each).sum()) for each in plan.seatings))
+    return TrialCount(plan.setup, tally.games, sum(int(tally.moves(each).sum()) for each in plan.seatings))
 
 
 def _speeds(setup: Setup, entrants: Sequence[Entrant], seed: int) -> list[float]:
@@ -219,7 +219,7 @@ class Speed(SetupRow):
 
 
 @dataclass(frozen=True)
-class Tried(SetupRow):
+class TrialCount(SetupRow):
     """The games and moves in which a policy was tried at one table."""
 
     table = "tried"
@@ -228,7 +228,7 @@ class Tried(SetupRow):
 
 
 @dataclass(frozen=True)
-class Checked(Disqualified):
+class PolicyStatus(Disqualified):
     """The status of one policy of a folder."""
 
     table = "policies"

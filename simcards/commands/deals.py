@@ -19,7 +19,7 @@ from simcards.files import replace_file
 from simcards.games import description_of, find_game
 from simcards.players.entrant import Seating
 from simcards.players.loading import Policies, policy_list, read_entrants
-from simcards.report.exports import Coded, csv_lines
+from simcards.report.bulk_csv import Coded, csv_lines
 from simcards.report.rows import distinct
 from simcards.run.itemised import stretches
 from simcards.run.run import Run

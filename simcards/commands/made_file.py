@@ -34,3 +34,11 @@ class MadeFile:
 
     def _refusal(self, reason: str) -> InputError:
         return InputError(f"{self.path} can't be written: {reason}. Choose another name.")
+
+
+def path_from(file: Path, folder: Path) -> str:
+    """Returns the file's path as seen from the folder."""
+    try:
+        return Path(os.path.relpath(file.expanduser().resolve(), folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return file.resolve().as_posix()

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple, TypedDict, Unpack
 
 from simcards.commands import options as o
-from simcards.commands.advise import Advice, Adviser, one_table
+from simcards.commands.adviser import Advice, Adviser, one_table
 from simcards.commands.review import DEFAULT_PLAYOUTS, TABLES, Review
 from simcards.commands.review.rows import CostlyMove, ErrorRate
 from simcards.core import inputs
@@ -84,8 +84,8 @@ class PlayOptions(TypedDict, total=False):
 
 def play(game: o.AnyGame = None, against: _Against = None, **options: Unpack[PlayOptions]) -> Result:
     """Plays a game or a match against a policy for each other seat, or one for all, on standard input and output."""
-    for name in options.keys() - PlayOptions.__annotations__:
-        raise TypeError(str(unknown("keyword argument", name, PlayOptions.__annotations__)))
+    if wrong := sorted(options.keys() - PlayOptions.__annotations__):
+        raise TypeError(str(unknown("keyword argument", wrong[0], PlayOptions.__annotations__)))
     return _play_at(Console(sys.stdout), game, against, options)
 
 
@@ -169,13 +169,15 @@ def _recorded_table(game: str | None, options: PlayOptions) -> Playthrough:
     line, move = options.get("line"), options.get("move")
     wanted = None if line is None else inputs.read_count(line, "--line")
     records = (table for start, table in referee(options["file"] or [], whole=False) if wanted in (None, start))
-    for recorded in collections.deque(islice(records, 1 if wanted else None), maxlen=1):
-        if game is not None and find_game(game) is not recorded.setup.game:
-            raise InputError(f"that record is of {recorded.setup.game.title}. Leave the game's name out.")
-        last = len(recorded.moves) + (not recorded.over)
-        first = inputs.read_count(1 if move is None else move, "--move", most=last)
-        return Playthrough.of_deal(recorded.deal, recorded.moves[: first - 1])
-    raise InputError(f"no record starts on line {wanted}." if wanted is not None else "there are no records to play.")
+    found = collections.deque(islice(records, 1 if wanted else None), maxlen=1)
+    if not found:
+        raise InputError(f"no record starts on line {wanted}." if wanted else "there are no records to play.")
+    [recorded] = found
+    if game is not None and find_game(game) is not recorded.setup.game:
+        raise InputError(f"that record is of {recorded.setup.game.title}. Leave the game's name out.")
+    last = len(recorded.moves) + (not recorded.over)
+    first = inputs.read_count(1 if move is None else move, "--move", most=last)
+    return Playthrough.of_deal(recorded.deal, recorded.moves[: first - 1])
 
 
 class _UndoPoint(NamedTuple):
@@ -299,7 +301,7 @@ class InteractiveGame:
         except InputError as error:
             if meant := difflib.get_close_matches(typed.strip().lower(), commands, n=1, cutoff=0.7):
                 return self._answer(f"Did you mean `{meant[0]}`?")
-            return self._answer(f"{sentence(str(error))[:-1]} Type `help` for more.")
+            return self._answer(f"{sentence(str(error))} Type `help` for more.")
         if game.engine.fault(state, move) != LEGAL:
             reason = game.notation.explain(state, move, "your")
             return self._answer(f"You can't play that: {reason}.")

@@ -46,6 +46,11 @@ class HouseRule:
         return fields
 
     @property
+    def examples(self) -> list[RuleValue]:
+        """The choices, with a small number for any N."""
+        return [each.replace(":N", ":2") if isinstance(each, str) else each for each in self.choices]
+
+    @property
     def allowed(self) -> str:
         """The choices in words."""
         text = listed(map(spell, self.choices), "or")

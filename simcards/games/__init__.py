@@ -83,6 +83,7 @@ def _optional_module(game: "SomeGame", module: str, content: str) -> object:
 
 
 def find_game(name: object) -> "SomeGame":
+    """Returns the game of this name or title, however it is typed."""
     text = str(name).strip().lower().replace("-", " ").replace("_", " ")
     for game in all_games():
         if text in (game.name, game.title.lower()):

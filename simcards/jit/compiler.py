@@ -131,7 +131,8 @@ def _numba_type(kind: Any) -> Any:
 
 
 def _fingerprint_of(kind: FrozenClass) -> str:
-    return digest(kind.struct.fields, [(name, method.fingerprint) for name, method in kind.members.items()])
+    methods = [(name, method.fingerprint) for name, method in kind.members.items()]
+    return digest(kind.struct, kind.struct.fields, methods)
 
 
 class _Cache:
@@ -223,7 +224,7 @@ def _helpers_file(snapshot: Snapshot, arguments: Sequence[Any]) -> str | None:
 def _layout_of(kind: Any) -> str | None:
     """Returns a digest of all that matters of a type, or None for one that isn't made of numbers and our classes."""
     if isinstance(kind, StructType):
-        return digest(kind.name, _fingerprint_of(frozen_class(kind.struct))) if is_ours(kind.struct) else None
+        return _fingerprint_of(frozen_class(kind.struct)) if is_ours(kind.struct) else None
     if isinstance(kind, types.BaseTuple):
         parts, named = list(map(_layout_of, kind)), getattr(kind, "instance_class", None)
         is_known = all(parts) and (named is None or is_ours(named))

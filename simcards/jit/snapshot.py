@@ -233,7 +233,8 @@ def _constant(value: Any) -> Constant | None:
             return Constant(value, (kind.__name__, issubclass(kind, int), members, getattr(value, "_value_", None)))
     elif isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_field_defaults"):
         if all(type(each) in _LITERALS for each in value._field_defaults.values()):
-            return Constant(value, (value.__name__, getattr(value, "_fields", ()), value._field_defaults))
+            name = repr(value) if is_ours(value) else value.__name__  # cached code finds ours by where they are
+            return Constant(value, (name, getattr(value, "_fields", ()), value._field_defaults))
     elif is_standard(value) or (is_ours(value) and inspect.isroutine(value)) or _is_exception(value):
         return Constant(value, (package_of(value) if is_standard(value) else "", value.__name__, repr(type(value))))
     return None
@@ -304,7 +305,13 @@ def _describe(value: Any, order: dict[Snapshot, int]) -> object:
         case Snapshot():
             return ("function", order[value])
         case FrozenClass():
-            return (value.name, repr(value.struct.fields), value.properties, _describe(value.members, order))
+            return (
+                repr(value.struct),
+                value.name,
+                repr(value.struct.fields),
+                value.properties,
+                _describe(value.members, order),
+            )
         case Namespace():
             return _describe(value.members, order)
         case Constant():

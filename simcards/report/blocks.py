@@ -9,7 +9,7 @@ from simcards.report.plots import Chart
 
 FLAG = "*"  # beside a figure that rests on many games with an unusual ending
 
-_FIGURES = re.compile(r"[-+]?\d([-+\d.,%±*? ]| to | against )*(won|lost)?")
+_FIGURES = re.compile(r"[-+]?\d([-+\d.,%±*? ]| to | against )*")
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ class Captions(NamedTuple):
 
 @dataclass(frozen=True)
 class Look:
+    """What a user may choose about how charts are drawn."""
+
     captions: Captions = field(default_factory=Captions)
     size: tuple[int, int] | None = None
     theme: str = "light"

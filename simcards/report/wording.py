@@ -88,7 +88,7 @@ def policy_name(label: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    """Returns a clause as a title, with a capital and no full stop."""
+    """Returns the text with a capital at its start."""
     return text[:1].upper() + text[1:]
 
 
@@ -98,8 +98,8 @@ def uncapitalised(text: str) -> str:
 
 
 def sentence(text: str) -> str:
-    """Returns the text with a capital and a full stop."""
-    return f"{text[0].upper()}{text[1:]}."
+    """Returns the text with a capital, and with a full stop unless it ends a sentence already."""
+    return capitalised(text if text.endswith((".", "!", "?")) else f"{text}.")
 
 
 def table_sizes(sizes: Iterable[int]) -> str:

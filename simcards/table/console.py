@@ -5,14 +5,12 @@ import functools
 import importlib
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from typing import TextIO
 
 from simcards import cards
-from simcards.errors import InputError
 from simcards.report.columns import wrapped
 from simcards.report.text import terminal_width
-from simcards.report.wording import sentence
 from simcards.text import can_show_symbols, decoded, encodable, one_line
 
 _LONGEST_LINE = 1_000
@@ -72,27 +70,3 @@ class Console:
         except EOFError:
             print(file=self._output)
             return None
-
-
-def ask_for_position(
-    questions: Mapping[str, str], given: Mapping[str, object], read: Callable[[Mapping[str, object]], object]
-) -> dict[str, object]:
-    """Returns the options of a position, asking for each that wasn't given until `read` accepts the answer."""
-    options = dict(given)
-    with contextlib.closing(Console(sys.stderr)) as console:
-        for name, question in {"hand": "Your hand", "players": "How many play [4]", **questions}.items():
-            while options.get(name) is None:
-                answer = console.ask(f"{question}: ")
-                if answer is None and name == "hand":
-                    raise InputError("no hand was given. Type it when asked, or give --hand.")
-                answer = (answer or "").strip()
-                if answer.lower() == "quit":
-                    raise InputError("you quit before the position was complete.")
-                if not answer and name != "hand":
-                    break
-                try:
-                    read(options | {name: answer})
-                    options[name] = answer
-                except InputError as error:
-                    console.say(sentence(str(error).removesuffix(".")))
-    return options

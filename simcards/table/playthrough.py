@@ -33,7 +33,7 @@ Value = TypeVar("Value")
 
 
 class _Unpickled(dict[Key, Value]):
-    """For players, which hold addresses and processes. A pickle leaves them out."""
+    """A dict that is pickled as an empty one, for players, which hold addresses and processes."""
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return _Unpickled, ()

@@ -23,7 +23,7 @@ OVER = -2  # in place of the seat to move
 MOST_LISTED, _VIEW_SIZE = 200, 64
 
 
-class Stepped(Struct):
+class TableState(Struct):
     """A game between two steps. Its state follows this in memory."""
 
     shown: Annotated[Words, _VIEW_SIZE]  # the view of the seat to move
@@ -34,10 +34,10 @@ class Stepped(Struct):
     legal: Annotated[Words, MOST_LISTED]
 
 
-STEPPED_SIZE = Stepped.size
+STEPPED_SIZE = TableState.size
 
 
-def step(game: Stepped, move: int) -> int:
+def step(game: TableState, move: int) -> int:
     """Makes a move, or for FAILED begins the game. Returns the seat to move, OVER, or FAILED if it is illegal."""
     state = struct_at(State, game, STEPPED_SIZE)
     if move == FAILED:
@@ -59,7 +59,7 @@ def step(game: Stepped, move: int) -> int:
     return OVER
 
 
-def list_legal(game: Stepped) -> int:
+def list_legal(game: TableState) -> int:
     """Lists the legal moves and returns their number, or FAILED if there is no room for them."""
     state, count = struct_at(State, game, STEPPED_SIZE), 0
     view = view_for(state, state.seat)
@@ -77,7 +77,7 @@ def list_legal(game: Stepped) -> int:
     return count if move == NOT_NOW else FAILED
 
 
-def ask(game: Stepped, lineup: Lineup) -> int:
+def ask(game: TableState, lineup: Lineup) -> int:
     """Returns a compiled policy's move, or FAILED. Its luck is not used up."""
     state, context = struct_at(State, game, STEPPED_SIZE), scratch(TurnContext)
     context.task, context.streams[state.seat] = CHOOSE, game.streams[state.seat]

@@ -29,9 +29,9 @@ from simcards.players.weights import mention_untrained
 from simcards.table import stepping
 from simcards.table.playthrough import Playthrough
 from simcards.table.records import Record
-from simcards.table.stepping import OVER, Stepped
+from simcards.table.stepping import OVER, TableState
 
-_KEY, _SCORES, _LEGAL = (Stepped.fields[name].offset for name in ("key", "scores", "legal"))
+_KEY, _SCORES, _LEGAL = (TableState.fields[name].offset for name in ("key", "scores", "legal"))
 
 
 class Table:
@@ -154,7 +154,7 @@ def _start(
     """Returns the setup that the arguments name, and its words before a game has begun."""
     setups = inputs.read_setups(find_game(game), players, rules, variant)
     setup = inputs.one_setup(setups, "a table has one size. Give players one number.")
-    return setup, words_of(Stepped()) + words_of(setup.new_state())
+    return setup, words_of(TableState()) + words_of(setup.new_state())
 
 
 _usual_start = functools.lru_cache(maxsize=64)(_start)
@@ -174,10 +174,10 @@ def _compiled(game: SomeGame) -> _Compiled:
 
     list_legal: Callable[..., int] = lambda address: FAILED  # noqa: E731 (a game without sentences lists them itself)
     if has_module(game, "measures"):
-        list_legal = compiled(specialised(stepping.list_legal, game, measures=measures_of(game)), Stepped)
-    step = compiled(specialised(stepping.step, game), Stepped, int)
+        list_legal = compiled(specialised(stepping.list_legal, game, measures=measures_of(game)), TableState)
+    step = compiled(specialised(stepping.step, game), TableState, int)
     return _Compiled(
-        step, list_legal, compiled(specialised(stepping.ask, game), Stepped, Lineup), view_words(game).read
+        step, list_legal, compiled(specialised(stepping.ask, game), TableState, Lineup), view_words(game).read
     )
 
 

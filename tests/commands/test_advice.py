@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import simcards
 from simcards import InputError, cards, maija, sedma
-from simcards.commands.advise import _clearly_best, _could_be_best
+from simcards.commands.adviser import _clearly_best, _could_be_best
 from simcards.commands.reasons import why_better
 from simcards.core.estimate import Estimate
 from simcards.core.positions import plausibly
@@ -324,7 +324,8 @@ def test_a_clearly_better_move_overrules_the_favourite():
 
 def test_going_out_comes_first_even_where_trumps_are_guessed():
     advice = simcards.advise("maija", "AC KC", stock=0, sizes=[2, 2], playouts=200).tables["advice"]
-    assert (advice.move[0], advice.sure_win[0]) == ("KC AC", True)
+    assert advice.move[0] == "KC AC"
+    assert advice.sure_win[0]
     assert advice.could_be_best.tolist() == (advice.chance == 1).tolist()
 
 

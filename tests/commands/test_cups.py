@@ -204,3 +204,9 @@ def test_one_files_habits_do_its_classmates_no_harm(cli, folder):
     assert tables["disqualified"] == []
     assert cli("compare sedma class/ann.py greedy --games 8 --jobs 1 --no-plots --out here").code == 0
     assert Path("here/result.json").exists()
+
+
+def test_labels_hold_in_a_cup_that_may_disqualify():
+    options = {"players": 2, "games": 100, "labels": {"greedy": "Ann"}, "on_failure": "disqualify"}
+    standings = simcards.tournament("sedma", ["greedy", "random"], **options).tables["standings"]
+    assert standings.policy.tolist() == ["Ann", "random"]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import simcards
 from simcards import cards, maija, sedma
-from simcards.report.exports import Coded, csv_lines
+from simcards.report.bulk_csv import Coded, csv_lines
 
 
 @pytest.mark.parametrize(("game", "rules"), [("maija", {}), ("sedma", {}), ("sedma", {"match": "deals:2"})])

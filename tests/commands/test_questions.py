@@ -439,3 +439,14 @@ def test_dots_and_brackets_in_text_and_remarks_are_not_nesting():
 
 def test_a_line_of_many_dots_is_read_if_they_are_in_no_key():
     assert ask(f"# {'.' * 999}\n" + MINE.replace("Hiding helps.", "It helps. " * 600), games=20).lead
+
+
+def test_advice_that_is_a_whole_sentence_keeps_its_one_full_stop():
+    lead = ask(MINE.replace('"hide her"', '"Hide her."'), players=2).lead
+    assert "Hide her." in lead
+    assert ".." not in lead
+
+
+def test_sections_get_titles_of_their_own():
+    text = "format = 2\n" + "".join(f'{SECTION}title = "{title}"\n' for title in ("A", "A", "A (2)"))
+    assert ask(text, games=20).tables["sections"].section.tolist() == ["A", "A (2)", "A (2) (2)"]

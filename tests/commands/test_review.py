@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import simcards
-from simcards.commands.review.rows import grade_of
+from simcards.commands.review.rows import ErrorRate, ReviewedMove, grade_of
+from simcards.games import find_game
 from simcards.report.measure import Measure
 
 
@@ -86,3 +87,13 @@ def test_a_grade_needs_a_cost_that_is_both_large_and_sure(cost, reach, grade):
 def test_a_review_of_format_1_opens_with_its_costliest_moves():
     result = simcards.load(Path(__file__).parents[1] / "samples" / "review-format-1")
     assert str(result).count("Chosen:") == len(result.tables["costliest"]) > 0
+
+
+def test_the_error_rates_interval_has_the_noise_of_moves_that_cost_nothing():
+    setup, free = find_game("sedma").setup(2), Measure(0.0, 0.0, 0.0)
+    moves = [
+        ReviewedMove(setup, 1, 1, 1, 0, "", "", "", 0.5, "", 0.5, cost, False, error=error, error_reach=reach)
+        for cost, error, reach in ((Measure(0.14, 0.11, 0.17), 0.14, 0.03), (free, -0.02, 0.04))
+    ]
+    [row] = ErrorRate.of(moves)
+    assert row.error_rate == pytest.approx((0.06, 0.035, 0.085))

@@ -54,6 +54,14 @@ def test_a_base_in_the_home_folder_is_saved_as_it_was_written(monkeypatch):
     assert str(simcards.load_policy("sedma", "club/best.txt").sentences[-1]) == "never lead a seven"
 
 
+def test_a_base_is_found_from_a_folder_that_is_a_link():
+    Path("base.txt").write_text("play like greedy\nnever lead a seven")
+    Path("far/away").mkdir(parents=True)
+    Path("club").symlink_to("far/away")
+    simcards.tips("sedma", player="base.txt", sentences=1, save="club/best.txt", **{**QUICK, "games": 100})
+    assert str(simcards.load_policy("sedma", "club/best.txt").sentences[-1]) == "never lead a seven"
+
+
 def test_it_improves_a_users_policy(policy_file):
     policy_file("@sedma.policy\ndef bot(view, rng): return cards.lowest(view.legal)")
     result = simcards.tips("sedma", player="bots.py", sentences=2, save="club/best.txt", **QUICK)

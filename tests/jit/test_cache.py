@@ -11,6 +11,7 @@ from numba.core import event
 from simcards import cards
 from simcards.jit import cache, compiler, linking
 from simcards.jit.snapshot import take_snapshot
+from simcards.jit.structs import Struct
 
 
 @pytest.fixture(autouse=True)
@@ -76,6 +77,21 @@ def test_the_files_that_were_used_longest_ago_are_pruned(monkeypatch, limit):
 def test_a_cache_that_cannot_be_written_stops_nothing():
     Path("cache").write_text("a file")
     assert compiler.compile_entry(take_snapshot(double), (int,), "a test")(4) == 8
+
+
+class Before(Struct):
+    number: int
+
+
+class Renamed(Struct):
+    number: int
+
+
+def test_code_is_not_reused_for_a_struct_of_another_name():
+    """Stored code names its types, and could not be opened once one of them was gone."""
+    for kind in (Before, Renamed):
+        compiler.compile_entry(take_snapshot(lambda struct: struct.number), (kind,), "a test")
+    assert len(files()) == 2
 
 
 def uses_a_helper(hand):

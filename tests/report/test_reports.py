@@ -224,15 +224,20 @@ def test_a_chart_takes_other_captions_and_can_count_games_lost():
     assert result.plot("win_rates", lost=True).axes[0].get_xlabel() == "games lost (%)"
 
 
-def test_a_tournament_is_short_at_the_terminal_and_says_who_its_entrants_are(cli):
+def test_a_tournament_is_short_at_the_terminal(cli):
     short, full = (
         cli("tournament sedma --players 2 --games 200 --no-plots --label master=Mistr" + more).out
         for more in ("", " --details")
     )
     assert "Mistr" in short
     assert "master" not in short
-    assert [word in short for word in ("beats", "Ratings", "equilibrium", "Matchups")] == [True, False, False, False]
-    assert [word in full for word in ("Ratings", "equilibrium", "Matchups")] == [True] * 3
+    assert "beats" in short
+    for word in ("Ratings", "equilibrium", "Matchups"):
+        assert word not in short
+        assert word in full
+
+
+def test_a_tournaments_chart_says_who_its_entrants_are():
     figure = simcards.tournament("sedma", ["greedy", "expert"], players=2, games=20).plot()
     assert {each.get_text() for each in figure.axes[0].get_yticklabels()} == {
         "greedy, a beginner",

@@ -165,14 +165,19 @@ def test_the_compiled_table_agrees_with_plain_python_under_every_rule(game):
     for setup in every_setup(find_game(game)):
         table, plain = simcards.Table(game, setup.players, setup.rules, seed=4, deal=2), Playthrough(setup, 4, 2)
         while not plain.over:
-            assert (table.seat, table.over, table.wins, table.view()) == (plain.seat, False, None, plain.view())
+            assert not table.over
+            assert table.wins is None
+            assert table.seat == plain.seat
+            assert table.view() == plain.view()
             if len(legal := list(islice(plain.legal_moves(), 300))) < 300:
                 assert sorted(table.legal_moves()) == sorted(legal)
             move = table.ask("random")
             assert move == plain.ask("random")
             table.play(move)
             plain.play(move)
-        assert (table.over, table.wins, table.records()) == (True, plain.wins, plain.records())
+        assert table.over
+        assert table.wins == plain.wins
+        assert table.records() == plain.records()
 
 
 @pytest.mark.parametrize("game", ["maija", "sedma"])

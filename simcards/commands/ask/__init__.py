@@ -6,7 +6,7 @@ words, and `outline` lays the answer out.
 """
 
 import functools
-from collections import Counter
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -89,12 +89,12 @@ class _LoadedQuestion:
         self._question, self._narrowing, self._jobs = question, narrowing, run.jobs
         narrowed = narrowing.apply(question.sections, run.pool)
         has_headline = any(section.headline for section, _ in narrowed)
-        seen: Counter[str] = Counter()
         self.sections: list[Section] = []
         self._arms: list[list[Arms]] = []
         for section, fields in narrowed:
-            seen[section.title] += 1  # rows find their section by its title
-            title = section.title if seen[section.title] == 1 else f"{section.title} ({seen[section.title]})"
+            taken = {each.title for each in self.sections}  # rows find their section by its title
+            numbered = (f"{section.title} ({number})" for number in itertools.count(2))
+            title = next(each for each in itertools.chain([section.title], numbered) if each not in taken)
             self.sections.append(replace(section, title=title, headline=section.headline or not has_headline))
             with question.file.locating_mistakes(section.index):
                 self._arms.append(section.load(question.file.path.parent, fields, run.pool))

@@ -49,7 +49,7 @@ def _rules(row: SectionEffect) -> str:
 
 
 def _opponents(row: SectionEffect) -> str:
-    return f"against {row.opponents or row.field}"
+    return f"against {row.opponents_name}"
 
 
 class Grid:
@@ -207,7 +207,7 @@ class Grid:
         """Returns a sentence on who the opponents are."""
         if all(row.is_among_equals for row in self.rows):
             return "Each player is among its equals."
-        return f"The opponents are {listed(distinct(row.opponents or row.field for row in self.rows))}."
+        return f"The opponents are {listed(distinct(row.opponents_name for row in self.rows))}."
 
 
 def is_slight(rows: Sequence[SectionEffect]) -> bool:
@@ -221,10 +221,12 @@ def mostly(verdict: str, rows: Sequence[SectionEffect]) -> bool:
 
 
 def best(rows: Sequence[SectionEffect]) -> SectionEffect:
+    """Returns the row in which the choice helps most. There must be one in which it helps."""
     return max((row for row in rows if row.verdict == "helps"), key=lambda row: row.effect.value)
 
 
 def worst(rows: Sequence[SectionEffect]) -> SectionEffect:
+    """Returns the row in which the choice hurts most. There must be one in which it hurts."""
     return min((row for row in rows if row.verdict == "hurts"), key=lambda row: row.effect.value)
 
 

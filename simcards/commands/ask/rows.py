@@ -6,7 +6,7 @@ from typing import Self
 
 from simcards.commands.effects import Effect
 from simcards.commands.simulate import Seat
-from simcards.commands.sweep import CurvePoint, Varied
+from simcards.commands.sweep import CurvePoint, ParameterEffect
 from simcards.core.parameters import Value
 from simcards.report.blocks import Block
 from simcards.report.measure import Measure
@@ -16,13 +16,17 @@ from simcards.report.wording import policy_name
 SEAT_LABELS = "seat 0", "the other seats"  # what a `seats` section has in place of a policy and a baseline
 
 
-class Nicknamed(SetupRow):
+class NicknamedRow(SetupRow):
     """A row that keeps what its question calls the player and the opponents. A label takes the place of either."""
 
     player: str
     field: str
     who: str
     opponents: str
+
+    @property
+    def opponents_name(self) -> str:
+        return self.opponents or self.field
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         row, labelled = super().renamed(names), {}
@@ -34,7 +38,7 @@ class Nicknamed(SetupRow):
 
 
 @dataclass(frozen=True)
-class SectionEffect(Varied, Nicknamed):
+class SectionEffect(ParameterEffect, NicknamedRow):
     """An effect that a section measured."""
 
     section: str
@@ -68,7 +72,7 @@ class SectionEffect(Varied, Nicknamed):
 
 
 @dataclass(frozen=True)
-class Reason(Nicknamed):
+class Reason(NicknamedRow):
     """A figure from the games behind an effect, with the choice and without."""
 
     table = "reasons"
@@ -89,7 +93,7 @@ class Reason(Nicknamed):
 
 
 @dataclass(frozen=True)
-class SectionBest(Varied):
+class SectionBest(ParameterEffect):
     """A sweep's best value on one half of the deals, with its effect on the other half."""
 
     table = "confirmed"
@@ -110,7 +114,7 @@ class Tip(Effect):
 
 
 @dataclass(frozen=True)
-class SectionPoint(CurvePoint, Nicknamed):
+class SectionPoint(CurvePoint, NicknamedRow):
     """A win rate under one value of a rule, which its section shows."""
 
     section: str

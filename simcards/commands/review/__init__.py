@@ -11,9 +11,18 @@ from typing import Annotated, NamedTuple, Unpack
 
 from simcards import cards
 from simcards.commands import options as o
-from simcards.commands.advise import Adviser, playing_on
+from simcards.commands.adviser import Adviser, playing_on
 from simcards.commands.reasons import if_decided, why_better
-from simcards.commands.review.rows import GRADES, CostlyMove, ErrorRate, ReviewedMove, ShownDeal, grade_of, lead
+from simcards.commands.review.rows import (
+    GRADES,
+    NO_CARDS,
+    CostlyMove,
+    ErrorRate,
+    ReviewedMove,
+    ShownDeal,
+    grade_of,
+    lead,
+)
 from simcards.core import inputs
 from simcards.core.arguments import Option
 from simcards.core.game import BaseView, Setup
@@ -215,9 +224,9 @@ class Review:
             seat=view.seat,
             policy=names[view.seat] if names else "",
             hand=cards.show(view.hand),
-            played=cards.show(move) or "none",
+            played=cards.show(move) or NO_CARDS,
             chance=chance,
-            best=cards.show(best) or "none",
+            best=cards.show(best) or NO_CARDS,
             best_chance=best_chance,
             cost=cost,
             exact=is_exact,
@@ -227,6 +236,7 @@ class Review:
             grade=grade,
             why=why or "Perfect play tells them apart.",
             error=measured.value if moves[1:] and not decided else None,
+            error_reach=measured.reach,
             retry=with_options(self._retry, line=line, move=number) if grade and self._retry else "",
         )
 

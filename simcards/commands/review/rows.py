@@ -18,6 +18,7 @@ from simcards.table.picture import faces, frames_of
 from simcards.table.playthrough import Playthrough
 from simcards.text import listed, plural
 
+NO_CARDS = "none"  # the empty move, in a table
 GRADES = {"blunder": 0.1, "mistake": 0.05, "slip": 0.02}  # the least that each costs
 # Among a game's many moves, a 95% interval would convict a good one now and then. This is about three standard errors.
 _WARINESS = 1.5
@@ -54,6 +55,7 @@ class ReviewedMove(SetupRow):
     why: str = ""
     # The cost as it was measured, which may be negative, or None if there was nothing to decide.
     error: float | None = None
+    error_reach: float = 0  # the half-width of its interval
     retry: str = ""  # the command that plays on from a mistake
 
     @property
@@ -72,7 +74,7 @@ class ReviewedMove(SetupRow):
     @property
     def in_words(self) -> str:
         """What the mover held and saw, and the verdict."""
-        position = sentence(self.position.removesuffix(".")) if self.position else ""
+        position = sentence(self.position) if self.position else ""
         return " ".join(filter(None, [f"Hand: {self.hand}.", position, self.verdict]))
 
     @classmethod
@@ -114,7 +116,7 @@ class ErrorRate(Row):
         deciding = sorted((row for row in moves if row.error is not None), key=lambda row: row.seat)
         for (seat, policy), own in grouped(deciding, lambda row: (row.seat, row.policy)).items():
             mean, grades = sum(row.error or 0 for row in own) / len(own), Counter(row.grade for row in own)
-            reach = math.hypot(*(row.cost.reach for row in own)) / len(own)
+            reach = math.hypot(*(row.error_reach for row in own)) / len(own)
             rate = Measure(*(max(each, 0) for each in (mean, mean - reach, mean + reach)))
             yield cls(seat, policy, len(own), rate, grades["slip"], grades["mistake"], grades["blunder"])
 
@@ -151,7 +153,7 @@ class ShownDeal(Row):
                 "chance": round(row.chance, 3),
                 "grade": row.grade,
                 "text": cards.with_symbols(row.verdict),
-                "better": faces(cards.each(cards.parse(row.best.replace("none", "")))) if row.grade else [],
+                "better": faces(cards.each(cards.parse(row.best))) if row.grade and row.best != NO_CARDS else [],
                 "retry": row.retry,
             }
         names = table.deal.policies or [""] * setup.players

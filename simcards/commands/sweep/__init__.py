@@ -188,7 +188,7 @@ class CurvePoint(WinRateRow):
         yield rate_curves(cls.table, title, "", rows)
 
 
-class Varied(Effect):
+class ParameterEffect(Effect):
     """An effect that has a parameter and its value among its columns."""
 
     parameter: str | None
@@ -201,7 +201,7 @@ class Varied(Effect):
 
 
 @dataclass(frozen=True)
-class SweptEffect(Varied):
+class SweptEffect(ParameterEffect):
     """The effect of one value, instead of the policy as it was given."""
 
     parameter: str
@@ -264,7 +264,7 @@ def _conclude_on_rule(tables: Tables) -> Conclusion:
     return Conclusion.of(sentences)
 
 
-def best_value(effects: Sequence[Varied]) -> str:
+def best_value(effects: Sequence[ParameterEffect]) -> str:
     """Returns a title that names the value with the largest gain."""
     best = max(effects, key=lambda row: row.effect.value)
     if best.verdict != "helps":
@@ -272,7 +272,7 @@ def best_value(effects: Sequence[Varied]) -> str:
     return f"{best.setting} gains most, with {sizes_of([best])}: {100 * best.effect.value:.1f} games in 100"
 
 
-def no_value_helps(row: Varied) -> str:
+def no_value_helps(row: ParameterEffect) -> str:
     """Returns the clause for a sweep that found nothing better than this row's baseline."""
     return f"no value of {row.parameter} clearly improves on {row.baseline}"
 
@@ -319,7 +319,7 @@ def rate_curves(
     return Chart(name, title, subtitle, basis(rows), plot, title_if_lost=title)
 
 
-def effect_curves(name: str, title: str, axis: str, rows: Sequence[Varied]) -> Chart:
+def effect_curves(name: str, title: str, axis: str, rows: Sequence[ParameterEffect]) -> Chart:
     """Returns a chart of effects by value, with a line for each table size, field and set of rules."""
     lines: dict[str, list[Point]] = {}
     for row, label in zip(rows, label_by(rows, "field", "rules", "baseline"), strict=True):

@@ -69,7 +69,7 @@ def read_rule_values(game: SomeGame, given: str | Mapping[str, Iterable[object]]
     if rule is None:
         names = [each.name for each in game.options]
         raise unknown(f"{game.name} rule", written, names, where="--vary-rule NAME=A,B,C: ")
-    if not text and any(spell(choice).endswith(":N") for choice in rule.choices):
+    if not text and rule.target_field:
         raise InputError(f"--vary-rule {rule.name} needs values. It takes {rule.allowed}.")
     items: list[str] = []
     for item in text.split(",") if text else map(spell, rule.choices):

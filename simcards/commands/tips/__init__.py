@@ -1,7 +1,6 @@
 """`tips` searches for the few sentences that gain most, and confirms them on deals that the search never saw."""
 
 import functools
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ import msgspec
 
 from simcards.commands import options as o
 from simcards.commands.effects import Arms, effects_plan, judging, paired_effect
-from simcards.commands.made_file import MadeFile
+from simcards.commands.made_file import MadeFile, path_from
 from simcards.commands.rates import PAIRING, games_a_rate
 from simcards.commands.scope import Scope, choose_games, read_scope
 from simcards.commands.tips.edits import Edit, Editor, Sentences
@@ -128,7 +127,7 @@ def _as_written_in(folder: Path, base: Entrant) -> str:
         raise InputError(f"{base.label} is in no file that a strategy could name. Leave out `save`.")
     if is_here or base.spec.startswith("~"):
         return base.spec
-    return Path(os.path.relpath(Path.cwd(), folder), base.spec).as_posix()
+    return Path(path_from(Path.cwd(), folder), base.spec).as_posix()
 
 
 def _plans(search: Search, entrants: Sequence[Entrant], games: int) -> list[Plan]:

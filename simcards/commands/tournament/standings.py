@@ -80,7 +80,7 @@ def with_disqualified(study: Study, scope: Scope, out: Sequence[FailureSummary])
 
     def tabulate(rows: list[Row]) -> Tables:
         tables = study.tabulate(rows)
-        return Tables([*rows, *_rows_of(scope, out)], listed=[*tables, Disqualified])
+        return Tables([*tables.like(Row), *_rows_of(scope, out)], listed=[*tables, Disqualified])
 
     def conclude(tables: Tables) -> Conclusion:
         lead, details, _ = study.conclude(tables)

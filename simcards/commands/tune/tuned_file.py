@@ -1,9 +1,8 @@
 """Writing what a tuning found as a policy file."""
 
-import os
 from pathlib import Path
 
-from simcards.commands.made_file import MadeFile
+from simcards.commands.made_file import MadeFile, path_from
 from simcards.errors import InputError
 from simcards.players.entrant import Entrant
 
@@ -39,17 +38,9 @@ class TunedFile:
             file, name = start.code.file, policy.name
         else:
             raise InputError(f"{start.label} is in no file that {path} could load it from. Leave out `save`.")
-        self._template, self._spec = _FROM_A_FILE, f"{_from_folder(Path(file), path.parent)}:{name}".removesuffix(":")
+        self._template, self._spec = _FROM_A_FILE, f"{path_from(Path(file), path.parent)}:{name}".removesuffix(":")
 
     def write(self, winner: Entrant, lead: str) -> None:
         """Writes the winner with all its values, so that a later change of the defaults leaves it alone."""
         values = "".join(f"    {name}={value!r},\n" for name, value in winner.policy.values.items())
         self._file.write(self._template.format(game=winner.policy.game, spec=self._spec, values=values), lead)
-
-
-def _from_folder(file: Path, folder: Path) -> str:
-    """Returns the file's path as seen from the folder."""
-    try:
-        return Path(os.path.relpath(file.expanduser().resolve(), folder.resolve())).as_posix()
-    except ValueError:  # on another drive
-        return file.resolve().as_posix()

@@ -32,6 +32,7 @@ from simcards.report.wording import basis, percent, results_in_words
 
 LONGEST = 200  # attacks; longer games are counted here
 DEALT, ENDED = {"hand": int, "dealt_maija": bool, "trumps_dealt": int}, "place"
+_ANYBODY = "anybody"
 
 
 class Counts(Struct):
@@ -69,8 +70,8 @@ def describe(counts: Counts, sample: DealSample) -> Iterator[Row]:
     for seat in seats:
         for place in seats:
             yield Finish(setup, seat, place + 1, sample.rate(counts.places[MAX_SEATS * seat + place]))
-    holders = {f"seat {seat}": (counts.dealt_losses[seat], counts.dealt[seat]) for seat in seats}
-    for holder, (losses, deals) in {"anybody": (sum(counts.dealt_losses), sum(counts.dealt)), **holders}.items():
+    holders = {_holder(seat): (counts.dealt_losses[seat], counts.dealt[seat]) for seat in seats}
+    for holder, (losses, deals) in {_ANYBODY: (sum(counts.dealt_losses), sum(counts.dealt)), **holders}.items():
         if np.any(deals):
             yield DealtMaija(setup, holder, sample.rate(losses / WIN, deals))
 
@@ -116,7 +117,7 @@ class DealtMaija(SetupRow):
 
         def usual(row: DealtMaija) -> float:
             """Returns that seat's loss rate in all deals, which has its skill and its place in it."""
-            own = [each for seat, each in enumerate(seats[row.players]) if row.dealt_to in ("anybody", f"seat {seat}")]
+            own = [each for seat, each in enumerate(seats[row.players]) if row.dealt_to in (_ANYBODY, _holder(seat))]
             return 1 - fmean(seat.win_rate.value for seat in own)
 
         def line(row: DealtMaija) -> Line:
@@ -127,12 +128,16 @@ class DealtMaija(SetupRow):
             return plain._replace(note=f"{percent(usual(row), 1)} to {plain.note}")
 
         yield listing("Loss rate of whoever is dealt Maija", rows, line)
-        shown = next(row for own in sizes_default_first(rows) for row in own if row.dealt_to == "anybody")
+        shown = next(row for own in sizes_default_first(rows) for row in own if row.dealt_to == _ANYBODY)
         _, dealt, overall = results_in_words(shown, 1 - shown.rate.value, 1 - usual(shown))
         title = f"With {shown.players} players, whoever is dealt Maija loses {dealt}, against {overall} in all deals"
         bars = panels(rows, bar)
         subtitle = f"Each bar runs from that seat's own loss rate in all deals. {WHISKERS}"
         yield Chart(cls.table, title, subtitle, basis(rows), Bars("loss rate (%)", bars, sense=Sense.BAD))
+
+
+def _holder(seat: int) -> str:
+    return f"seat {seat}"
 
 
 TABLES = (Finish, DealtMaija)

@@ -236,7 +236,7 @@ def distance(view: View, one: int, other: int) -> int:
 
 
 def with_hand(view: View, hand: int) -> View:
-    """The other cards count as gone, so that they aren't looked for in another hand."""
+    """Returns the view with only these cards in hand. The others count as gone, so they aren't looked for elsewhere."""
     return View(
         hand, view.table, view.trumps, view.trump_card, view.discards | view.hand & ~hand, view.seat, view.players,
         view.stock_size, view.limit, view.attacker, view.defender, view.idle, view.hand_sizes, view.known,

@@ -138,7 +138,7 @@ def propose(view: View, choices: Choices) -> None:
 
 
 def next_move(view: View, move: int) -> int:
-    """There are none but those that were proposed."""
+    """Returns no move, since every legal one was proposed."""
     return NOT_NOW
 
 
@@ -152,7 +152,7 @@ def distance(view: View, one: int, other: int) -> int:
 
 
 def with_hand(view: View, hand: int) -> View:
-    """The other cards count as the partner's, so that they aren't looked for in an opponent's hand."""
+    """Returns the view with only these cards in hand. The others count as the partner's, and not an opponent's."""
     return View(
         hand, view.legal & hand, view.trick, view.led, view.leads, view.can_stop, view.seat, view.players,
         view.stock_size, view.leader, view.holder, view.played, view.order, view.points, view.match_score,

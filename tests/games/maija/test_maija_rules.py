@@ -113,7 +113,9 @@ def test_maija_beats_nothing():
 
 def test_only_a_higher_trump_beats_a_trump():
     table = deal("9H 3D 4D", "2H 10H AS").play("9H")
-    assert [table.allows(f"9H {card}") for card in ("2H", "10H", "AS")] == [False, True, False]
+    assert table.allows("9H 10H")
+    assert not table.allows("9H 2H")
+    assert not table.allows("9H AS")
 
 
 @pytest.mark.parametrize("move", [1 << 52, -1])

@@ -225,7 +225,7 @@ class EffectSection(Section):
 
     def _in_two_results(self, row: SectionEffect) -> str:
         verb, result, other = results_in_words(row, row.policy_rate.value, row.baseline_rate.value)
-        against = "" if row.is_among_equals else f" against {row.opponents or row.field}"
+        against = "" if row.is_among_equals else f" against {row.opponents_name}"
         doing = f"{row.who} {verb}s" if row.who else f"you {verb}"
         return f"At {table_of(row)}{against}, {doing} {result} instead of {other}."
 

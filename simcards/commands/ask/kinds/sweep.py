@@ -24,7 +24,7 @@ from simcards.commands.effects import SHORT_VERDICTS, Arms, Effect, effect_row, 
 from simcards.commands.rates import score_of
 from simcards.commands.sweep import (
     CurvePoint,
-    Varied,
+    ParameterEffect,
     best_value,
     effect_curves,
     no_value_helps,
@@ -102,7 +102,7 @@ class SweepSection(Section):
     def finding(self, tables: Tables) -> str:
         return f"{self.summary(tables)}."
 
-    def _named(self, row: Varied) -> str:
+    def _named(self, row: ParameterEffect) -> str:
         name = self.names.get(spell(row.value))
         return f"{row.setting} ({name})" if name else row.setting
 
@@ -210,12 +210,12 @@ class _CurveSection(Section):
         first, *_ = curve = _at_the_usual_table(rows)
         goal = f"{cls.feat} {plural(round(100 * first.goal), noun)} in 100"
         player = f"{first.who or first.policy} needs {_need(curve)}"
-        return f"At {table_of(first)} against {_opponents(first)}, {player} to {goal}"
+        return f"At {table_of(first)} against {first.opponents_name}, {player} to {goal}"
 
     @classmethod
     def show(cls, text: SectionText, name: str, tables: Tables) -> Iterator[Block]:
         curves = _by_field(text.section, tables)
-        rows = [replace(row, field=_opponents(row)) for row in curves[0]]
+        rows = [replace(row, field=row.opponents_name) for row in curves[0]]
         chart = rate_curves(
             name, cls._claim(curves[0]), text.axis, rows, distinct(row.name for row in rows), rows[0].goal
         )
@@ -244,7 +244,7 @@ class _CurveSection(Section):
 
     @classmethod
     def _caption(cls, rows: Sequence[SectionPoint]) -> str:
-        return f"The chance that {rows[0].who or rows[0].policy} will {cls.feat}, against {_opponents(rows[0])}"
+        return f"The chance that {rows[0].who or rows[0].policy} will {cls.feat}, against {rows[0].opponents_name}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -330,10 +330,6 @@ def chance_ahead(setup: Setup, win_rate: float, games: int) -> float:
     up, down = (theirs, own) if setup.game.counts_losses else (own, theirs)
     by_lead = functools.reduce(np.convolve, [np.array([down, 1 - up - down, up])] * games)
     return float(by_lead[games + 1 :].sum() + by_lead[games] / 2)
-
-
-def _opponents(row: SectionPoint) -> str:
-    return row.opponents or row.field
 
 
 def _at_the_usual_table(rows: Sequence[SectionPoint]) -> list[SectionPoint]:

@@ -161,7 +161,7 @@ def _tips_at(players: int, section: str, tables: Tables) -> list[Tip]:
 
 def _hurts_against(tip: Tip, tables: Tables) -> list[str]:
     return [
-        row.opponents or row.field
+        row.opponents_name
         for row in effects_of(tip.section, tables)
         if row.players == tip.players and row.parameter == tip.parameter and row.verdict == "hurts"
     ]
@@ -173,7 +173,7 @@ def _qualified(tip: Tip, tables: Tables) -> str:
 
 
 def _against(row: SectionEffect) -> str:
-    return f"against {row.opponents or row.field}"
+    return f"against {row.opponents_name}"
 
 
 def _chart(name: str, rows: Sequence[SectionEffect]) -> Chart:
