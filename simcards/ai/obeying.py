@@ -48,7 +48,7 @@ class Measures(Protocol):
         """Returns the number that a condition is about."""
 
     def of_move(self, view: Any, move: int, measure: int, cards: int) -> int:
-        """Returns the number that an action is about, or NOT_NOW."""
+        """Returns the number that an action is about, or NOT_NOW. The move may be any integer."""
 
     def ceiling(self, view: Any, measure: int, cards: int) -> int:
         """Returns a number that no legal move's measure is above."""
@@ -121,15 +121,18 @@ class Obedience:
     """The functions with which a game's policies obey sentences."""
 
     def __init__(self, measures: Measures) -> None:
-        def applying(view: Any, own: int, address: int, only_broken: bool) -> int:
-            """Returns the bits of the sentences that bear on this turn, less those that surely no move can obey."""
+        def applying(view: Any, own: int, address: int, only_disobeyed: bool = False) -> int:
+            """Returns the bits of the sentences that bear on this turn, less those that surely no move can obey.
+
+            With `only_disobeyed`, those that the move `own` obeys are left out too.
+            """
             words, bits = words_at(address), 0
             for index in range(words[0]):
                 start = 1 + index * _SENTENCE_SIZE
                 action = start + _ACTION
                 measure, cards = words[action + MEASURE], words[action + CARDS]
                 value = measures.of_move(view, own, measure, cards)
-                if value == NOT_NOW or (only_broken and fits(words, action, value)):
+                if value == NOT_NOW or (only_disobeyed and fits(words, action, value)):
                     continue
                 needs = 0 if words[action + _IS_OUTSIDE] else words[action + _LOW]
                 if (value >= needs or measures.ceiling(view, measure, cards) >= needs) and is_due(view, words, start):
@@ -153,16 +156,16 @@ class Obedience:
                     bits |= (_FIRST_BIT >> index) * fits(words, action, value)
             return bits
 
-        def is_broken(view: Any, own: int, address: int) -> bool:
+        def disobeys(view: Any, own: int, address: int) -> bool:
             """Returns whether the move disobeys a sentence that applies. Most don't, and need no more thought."""
-            return not measures.is_going_round(view) and applying(view, own, address, True) != 0
+            return not measures.is_going_round(view) and applying(view, own, address, only_disobeyed=True) != 0
 
         def overrules(view: Any, own: int, address: int, allowed: Allowed) -> bool:
             """Returns whether the sentences bar the policy's own move, and then fills in those that they allow."""
             # An illegal move is left for the engine to report.
-            if not (is_broken(view, own, address) and measures.is_legal(view, own)):
+            if not (disobeys(view, own, address) and measures.is_legal(view, own)):
                 return False
-            allowed.address, allowed.applying = address, applying(view, own, address, False)
+            allowed.address, allowed.applying = address, applying(view, own, address)
             allowed.best = own_obedience = obedience(view, own, allowed)
             choices, allowed.count = scratch(Choices), 0
             choices.count = 0
@@ -195,7 +198,7 @@ class Obedience:
             return best
 
         self._measures, self._applying, self._obedience = measures, applying, obedience
-        self.is_broken, self.overrules, self.nearest = is_broken, overrules, nearest
+        self.disobeys, self.overrules, self.nearest = disobeys, overrules, nearest
 
     def by_nearest(self) -> Callable[..., int]:
         """Returns a function that amends a policy's own move to the nearest that is allowed."""
@@ -272,7 +275,7 @@ class Obedience:
         def narrow(view: Any, address: int, choices: Choices) -> None:
             allowed, kept, best = scratch(Allowed), 0, 0
             allowed.address = address
-            allowed.applying = 0 if measures.is_going_round(view) else applying(view, choices.moves[0], address, False)
+            allowed.applying = 0 if measures.is_going_round(view) else applying(view, choices.moves[0], address)
             for index in range(choices.count):
                 found = obedience(view, choices.moves[index], allowed)
                 if found > best:
@@ -290,6 +293,6 @@ class Obedience:
 
     def favouring(self, view: Any, one: int, other: int, address: int) -> int:
         """Returns the index of the first sentence that one move obeys and the other doesn't, or one beyond them all."""
-        allowed = Allowed(address=address, applying=self._applying(view, other, address, False))
+        allowed = Allowed(address=address, applying=self._applying(view, other, address))
         gained = self._obedience(view, one, allowed) & ~self._obedience(view, other, allowed)
         return _FIRST_BIT.bit_length() - gained.bit_length()

@@ -30,7 +30,7 @@ def main() -> NoReturn:
         with contextlib.suppress(OSError):
             stream.flush()
     if code == 0:
-        gc.freeze()  # or Python would spend a second looking through them as it exits
+        gc.freeze()  # or Python would spend a second looking for garbage as it exits
         sys.exit(code)
     os._exit(code)  # A thread may be stuck in a policy, and shutting Python down under it can crash.
 

@@ -14,7 +14,7 @@ from simcards.jit.structs import Struct, Words, struct_at
 engine: Engine[BaseState]
 view_for: Callable[[BaseState, int], BaseView]
 policy: Callable[..., int]
-is_broken: Callable[[BaseView, int, int], bool]
+disobeys: Callable[[BaseView, int, int], bool]
 amend: Callable[..., int]
 HAS_SENTENCES: bool
 parameter_examples: tuple[float, ...]
@@ -99,8 +99,8 @@ def play_turns(state: BaseState, lineup: Lineup, context: TurnContext) -> int:
             move = as_integer(policy(view, rng, *values))
         if task != PLAY:
             context.base_move, context.base_stream = move, context.streams[seat]
-        if HAS_SENTENCES and is_broken(view, move, words_at(parameters)[0]):
-            # With a view of its own, what only this needs of one isn't worked out at every move.
+        if HAS_SENTENCES and disobeys(view, move, words_at(parameters)[0]):
+            # A second view lets LLVM skip, on most moves, the fields that only `amend` reads.
             move = amend(view_for(state, seat), rng, move, words_at(parameters)[0], *values)
         if engine.fault(state, move) != LEGAL:
             context.last_move = move

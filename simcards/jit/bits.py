@@ -20,7 +20,10 @@ def primitive(function: Function) -> Function:
 
 
 def apart(function: Function) -> Function:
-    """Has a large function of ours made into machine code once, instead of being inlined wherever it is called."""
+    """Has a large function of ours made into machine code once, instead of being inlined wherever it is called.
+
+    That holds only if it can be cached: if it reaches no user's code, and takes only numbers, tuples and structs.
+    """
     vars(function)["is_apart"] = True
     return function
 

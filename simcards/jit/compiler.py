@@ -29,7 +29,7 @@ from simcards.jit import bits, cache, linking, native, native_vectors, replacing
 from simcards.jit.addresses import Linked
 from simcards.jit.checked import SNAPSHOT
 from simcards.jit.entries import Entry
-from simcards.jit.helpers import InliningPipeline, OurHelper
+from simcards.jit.helpers import HelperPipeline, OurHelper
 from simcards.jit.native_structs import WORDS, BoxType, StructType
 from simcards.jit.origins import is_ours
 from simcards.jit.pipeline import Pipeline, explaining_failures
@@ -141,7 +141,7 @@ class _Cache:
     def __init__(self, name: str) -> None:
         warm_up()  # stored code may call numba's own
         callees, stored = pickle.loads(found) if (found := cache.load(name)) else ((), None)
-        self._name, self.stored = name, stored if linking.are_found(callees) else None
+        self._name, self.stored = name, stored if linking.find_all(callees) else None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         return CompileResult._rebuild(context, *pickle.loads(self.stored)) if self.stored else None
@@ -193,7 +193,7 @@ def _helper(snapshot: Snapshot) -> Any:
         function, options = _function(snapshot, snapshot.fingerprint), _HELPER_OPTIONS | snapshot.options
         signatures = options.pop("signatures", ())
         if snapshot.is_ours:
-            helper = OurHelper(function, options, functools.partial(_helpers_file, snapshot))
+            helper = OurHelper(function, options, functools.partial(_helper_name, snapshot))
         else:
             helper = numba.njit(pipeline_class=Pipeline, **options)(function)
         _helpers[snapshot.fingerprint] = helper
@@ -209,7 +209,7 @@ def _helper(snapshot: Snapshot) -> Any:
     return _helpers[snapshot.fingerprint]
 
 
-def _helpers_file(snapshot: Snapshot, arguments: Sequence[Any]) -> str | None:
+def _helper_name(snapshot: Snapshot, arguments: Sequence[Any]) -> str | None:
     """Returns the name under which a helper is kept for these types, or None if a user's code is part of it.
 
     Theirs may be linked by addresses in this process. Ours reaches its data through `Linked`.
@@ -279,6 +279,4 @@ def _register_method(kind: type, name: str, example: Snapshot, is_property: bool
 
     implementation.__signature__ = inspect.signature(_function(example, name))  # type: ignore[attr-defined]
     overload = overload_attribute if is_property else overload_method
-    overload(kind, name, strict=False, jit_options=_HELPER_OPTIONS | {"pipeline_class": InliningPipeline})(
-        implementation
-    )
+    overload(kind, name, strict=False, jit_options=_HELPER_OPTIONS | {"pipeline_class": HelperPipeline})(implementation)

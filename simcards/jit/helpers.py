@@ -22,11 +22,11 @@ from simcards.jit.pipeline import Pipeline, QuickLowering
 
 
 class OurHelper(CPUDispatcher):
-    """A helper of ours. `name_for` names its file for some types of arguments, or gives None if it can't be kept."""
+    """A helper of ours. `name_for` gives its name for some types of arguments, or None if it can't be kept."""
 
     def __init__(self, function: FunctionType, options: dict[str, Any], name_for: Callable[[Any], str | None]) -> None:
-        super().__init__(function, {}, {"nopython": True, **options}, InliningPipeline)
-        self._cache = _HelperCache(name_for, is_apart=not options["forceinline"])
+        super().__init__(function, {}, {"nopython": True, **options}, HelperPipeline)
+        self._cache = _HelperCache(name_for, is_apart=not options["forceinline"])  # which `apart` turns off
 
     def get_call_template(self, arguments: Any, keywords: dict[str, Any]) -> Any:
         # numba would compile it again for each constant that it is called with.
@@ -41,7 +41,7 @@ def _handle() -> Any:
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _Lowering(QuickLowering):
-    _name = "simcards_inlined_lowering"
+    _name = "simcards_helper_lowering"
     library_class = linking.HelperLibrary
 
     def run_pass(self, state: Any) -> bool:
@@ -56,8 +56,8 @@ class _Lowering(QuickLowering):
         return True
 
 
-class InliningPipeline(Pipeline):
-    """The pipeline of a function that is only ever inlined, less the passes for what we never write."""
+class HelperPipeline(Pipeline):
+    """The pipeline of our own helpers, which is numba's less the passes for what we never write."""
 
     lowering = _Lowering
     skipped = (

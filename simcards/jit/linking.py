@@ -19,7 +19,7 @@ PREFIX = "simcards_helper_"
 
 
 class Helper(NamedTuple):
-    """A helper's code for some types of arguments."""
+    """A helper's code for some types of arguments: LLVM's bitcode, or else machine code."""
 
     callees: list[str]
     call: bytes  # what numba must know in order to call it, pickled
@@ -126,13 +126,13 @@ def find(name: str) -> Helper | None:
     """Returns a helper, ready to be linked to, or None if it or one that it calls has to be compiled."""
     if name not in _helpers and (stored := cache.load(name)):
         helper: Helper = pickle.loads(stored)
-        if are_found(helper.callees):
+        if find_all(helper.callees):
             if helper.machine_code:
                 _running.append(cpu_target.target_context.codegen().unserialize_library(helper.machine_code))
             _helpers[name] = helper
     return _helpers.get(name)
 
 
-def are_found(names: Iterable[str]) -> bool:
-    """Returns whether all these helpers are ready to be linked to."""
+def find_all(names: Iterable[str]) -> bool:
+    """Gets these helpers ready to be linked to, and returns whether all of them were found."""
     return all(map(find, names))

@@ -96,7 +96,7 @@ def _compile(game: SomeGame, entrant: Entrant) -> Entry:
         policy = snapshot_of(entrant)
         given = {"policy": policy, "HAS_SENTENCES": bool(strategy), "parameter_examples": examples}
         if strategy:
-            given["is_broken"] = take_snapshot(obedience_in(game.name).is_broken)
+            given["disobeys"] = take_snapshot(obedience_in(game.name).disobeys)
             given["amend"] = take_snapshot(strategy.amender(entrant.policy, policy))
         snapshot = turns.specialised(turns.play_turns, game, **given)
         arguments = (game.state_class, turns.Lineup, turns.TurnContext)

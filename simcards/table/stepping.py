@@ -34,12 +34,12 @@ class TableState(Struct):
     legal: Annotated[Words, MOST_LISTED]
 
 
-STEPPED_SIZE = TableState.size
+TABLE_STATE_SIZE = TableState.size
 
 
 def step(game: TableState, move: int) -> int:
     """Makes a move, or for FAILED begins the game. Returns the seat to move, OVER, or FAILED if it is illegal."""
-    state = struct_at(State, game, STEPPED_SIZE)
+    state = struct_at(State, game, TABLE_STATE_SIZE)
     if move == FAILED:
         engine.begin_game(state)
         seed_seats(game.streams, game.key, state.players)
@@ -61,7 +61,7 @@ def step(game: TableState, move: int) -> int:
 
 def list_legal(game: TableState) -> int:
     """Lists the legal moves and returns their number, or FAILED if there is no room for them."""
-    state, count = struct_at(State, game, STEPPED_SIZE), 0
+    state, count = struct_at(State, game, TABLE_STATE_SIZE), 0
     view = view_for(state, state.seat)
     move = measures.next_move(view, NOT_NOW)
     if move == NOT_NOW:  # then the sensible moves are all that there are
@@ -79,6 +79,6 @@ def list_legal(game: TableState) -> int:
 
 def ask(game: TableState, lineup: Lineup) -> int:
     """Returns a compiled policy's move, or FAILED. Its luck is not used up."""
-    state, context = struct_at(State, game, STEPPED_SIZE), scratch(TurnContext)
+    state, context = struct_at(State, game, TABLE_STATE_SIZE), scratch(TurnContext)
     context.task, context.streams[state.seat] = CHOOSE, game.streams[state.seat]
     return FAILED if call_at(lineup.entries[state.seat], state, lineup, context) == FAILED else context.last_move
