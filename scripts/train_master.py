@@ -34,11 +34,12 @@ SEDMA_HOUSE: list[Rules] = [
 MATCHES: list[Rules] = [{"match": value} for value in ("deals:2", "deals:6", "points:200", "stakes:2", "stakes:5")]
 # The name of a table, the stage that its training starts from, its size and its rules.
 SEDMA_TABLES: list[tuple[str, str, int, Rules]] = [
-    ("2", "2", 2, {}),
+    ("2", "2-early", 2, {}),
     ("3", "3", 3, {}),
     ("4", "4", 4, {"pairs": False}),
     ("pairs", "pairs-early", 4, {}),
 ]
+LATER_MATCHES = {"2": 2_000_000, "3": 1_000_000, "4": 1_000_000, "pairs": 2_000_000}
 
 
 class Stage(NamedTuple):
@@ -54,6 +55,10 @@ class Stage(NamedTuple):
         return f"{self.game}-{self.name}"
 
 
+def with_each(rules: Sequence[Rules], more: Rules) -> list[Rules]:
+    return [{**each, **more} for each in rules]
+
+
 STAGES = (
     Stage("maija", "2-early", None, [2], SOMETIMES_OPEN, 1_400_000),
     Stage("maija", "2", "2-early", [2], SOMETIMES_OPEN, 1_600_000),
@@ -61,21 +66,38 @@ STAGES = (
     Stage("maija", "3-early", "4-early", [3], SOMETIMES_OPEN, 2_000_000),
     Stage("maija", "5-6-early", "4-early", [5, 6], SOMETIMES_OPEN, 2_000_000),
     Stage("maija", "4", "4-early", [4], SOMETIMES_OPEN, 3_500_000),
-    Stage("maija", "3", "3-early", [3], SOMETIMES_OPEN, 2_500_000),
+    Stage("maija", "3-later", "3-early", [3], SOMETIMES_OPEN, 2_500_000),
+    Stage("maija", "3", "3-later", [3], SOMETIMES_OPEN, 3_000_000),
     Stage("maija", "5-6", "5-6-early", [5, 6], SOMETIMES_OPEN, 3_000_000),
     Stage("maija", "house-2", "2-early", [2], HOUSE, 600_000),
     Stage("maija", "house-3", "3-early", [3], HOUSE, 500_000),
     Stage("maija", "house-4-6", "4-early", [4, 5, 6], HOUSE, 800_000),
     Stage("maija", "no-stock", "4-early", [2, 3, 4, 5, 6], NO_STOCK, 2_500_000),
-    Stage("sedma", "2", None, [2], USUAL, 3_000_000),
+    Stage("sedma", "2-early", None, [2], USUAL, 3_000_000),
+    Stage("sedma", "2", "2-early", [2], USUAL, 9_000_000),
     Stage("sedma", "pairs-early", None, [4], SOMETIMES_PARTNERS_OPEN, 6_000_000),
-    Stage("sedma", "pairs", "pairs-early", [4], SOMETIMES_PARTNERS_OPEN, 6_000_000),
-    Stage("sedma", "3", "2", [3], USUAL, 2_500_000),
+    Stage("sedma", "pairs-later", "pairs-early", [4], SOMETIMES_PARTNERS_OPEN, 6_000_000),
+    Stage("sedma", "pairs", "pairs-later", [4], SOMETIMES_PARTNERS_OPEN, 9_000_000),
+    Stage("sedma", "3", "2-early", [3], USUAL, 2_500_000),
     Stage("sedma", "4", "3", [4], [{"pairs": False}], 800_000),
     *(
-        Stage("sedma", f"{family}-{name}", start, [players], [{**each, **table} for each in rules], games)
-        for family, rules, games in (("match", MATCHES, 300_000), ("house", SEDMA_HOUSE, 800_000))
+        Stage("sedma", f"house-{name}", start, [players], with_each(SEDMA_HOUSE, table), 800_000)
         for name, start, players, table in SEDMA_TABLES
+    ),
+    *(
+        stage
+        for name, start, players, table in SEDMA_TABLES
+        for stage in (
+            Stage("sedma", f"match-{name}-early", start, [players], with_each(MATCHES, table), 300_000),
+            Stage(
+                "sedma",
+                f"match-{name}",
+                f"match-{name}-early",
+                [players],
+                with_each(MATCHES, table),
+                LATER_MATCHES[name],
+            ),
+        )
     ),
 )
 

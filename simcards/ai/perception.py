@@ -105,6 +105,12 @@ class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight
     def reward(self, state: game.GivenState, side: int) -> float:
         """Returns what a finished deal has done for a side's chance of winning the game, from 0 to 1."""
 
+    def is_stuck(self, state: game.GivenState) -> bool:
+        """Returns whether self-play should stop here, with the game's unusual ending.
+
+        Learners move partly at random. With time enough, they would learn to stall until another moves by mistake.
+        """
+
     def essence(self, setup: game.Setup) -> Hashable:
         """Returns a key that is the same for tables at which a network has the same to learn. It is plain Python."""
 

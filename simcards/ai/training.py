@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from simcards.ai.gradients import FeatureList, adam, backward, output, spread, summed
 from simcards.ai.perception import MOST_CHOICES, Choices, SomePerception
-from simcards.core.game import MAX_SEATS, PLAYING, BaseState, BaseView, Engine
+from simcards.core.game import MAX_SEATS, PLAYING, UNUSUAL, BaseState, BaseView, Engine
 from simcards.core.relay import DEAL_OVER, GAME_OVER, MOVED, Relay, tell
 from simcards.core.streams import Rng, derive, draw_below, restart
 from simcards.core.turns import Lineup, TurnContext
@@ -90,6 +90,8 @@ def _learn_from_deal(
             seat = state.seat
             move, had_choice = _move(state, lesson, rng, decisions, min(decided, MOST_DECISIONS))
             decided, moves = decided + had_choice, moves + 1
+            if not lesson.has_opponent and perception.is_stuck(state):
+                state.end = UNUSUAL
             if lesson.is_relayed and _tell_opponent(state, seat, move) == FAILED:
                 return FAILED
     targets = floats_at(lesson.work)

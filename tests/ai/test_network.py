@@ -28,6 +28,16 @@ def positions(setups):
             table.play(table.ask("random"))
 
 
+def with_idle_twins(tables):
+    """Random players never come near a stalemate, so each Maija position is also given as if they had."""
+    for table in tables:
+        yield table
+        if hasattr(table.state, "idle"):
+            twin = table.copy()
+            twin.state.idle = 50
+            yield twin
+
+
 def rows_of(describe, *arguments):
     features = gradients.FeatureList()
     describe(*arguments, features)
@@ -55,7 +65,8 @@ def signature(game, rules, actor_rows):
         return [row for row in rows if row < actor_rows]
 
     setups = [*map(game.setup, game.table_sizes), *(game.setup(4, each) for each in rules)]
-    for seen, moves, hidden in (perceived(table, is_earlier=added > 0) for table in positions(setups)):
+    tables = positions(setups) if added else with_idle_twins(positions(setups))
+    for seen, moves, hidden in (perceived(table, is_earlier=added > 0) for table in tables):
         found.append((kept(seen), {move: kept(rows) for move, rows in moves.items()}, [row - added for row in hidden]))
     return digest(found)
 
@@ -80,7 +91,7 @@ def test_the_signature_in_weights_files_is_that_of_the_features(game, rules):
 @pytest.mark.parametrize("game", GAMES)
 def test_under_every_rule_candidates_are_legal_and_features_are_rows_of_their_network(game):
     perception = perception_of(find_game(game))
-    for table in positions(every_setup(find_game(game))):
+    for table in with_idle_twins(positions(every_setup(find_game(game)))):
         seen, moves, hidden = perceived(table)
         for move, rows in moves.items():
             table.copy().play(move)
@@ -104,7 +115,7 @@ def test_no_feature_runs_into_the_rows_of_the_next_group(game, monkeypatch):
     spec = perception_of(find_game(game)).__spec__
     spec.loader.exec_module(spaced := importlib.util.module_from_spec(spec))
     used = set()
-    for table in positions(every_setup(find_game(game))):
+    for table in with_idle_twins(positions(every_setup(find_game(game)))):
         seen, moves, hidden = perceived(table, spaced)
         used.update(seen, hidden, *moves.values())
     assert [row for row in used if row % apart >= sizes[row // apart]] == []

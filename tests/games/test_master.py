@@ -42,6 +42,11 @@ def test_it_beats_expert_wherever_it_was_trained(game, players, rules, caplog):
     assert "wasn't trained" not in caplog.text
 
 
+def test_three_masters_seldom_stalemate():
+    endings = simcards.simulate("maija", "master", players=3, games=4_000).tables["endings"].set_index("end")
+    assert endings.rate["stalemate"] < 0.035
+
+
 def test_it_beats_the_hoarder_that_beats_expert():
     hoarder = f"{ROOT / 'scripts' / 'attackers.py'}:hoarder"
     rates = [

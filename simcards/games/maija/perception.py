@@ -21,12 +21,13 @@ from simcards.jit.bits import lowest_index, select
 __all__ = [
     "ACTOR_ROWS", "CRITIC_ROWS", "EARLIER_LAYOUTS", "SIGNATURE",
     "describe_hidden", "describe_move", "describe_play", "describe_suit", "describe_view",
-    "essence", "look", "propose", "random_habits", "reward",
+    "essence", "is_stuck", "look", "propose", "random_habits", "reward",
 ]  # fmt: skip
 
-SIGNATURE = "eca7c396386953c8def0"
+SIGNATURE = "6d94792025d1d157bf8c"
 ROLES = 3
 CARDS = ROLES * 13  # a row for each rank in each role
+_LONG_IDLE = 7  # the most idle attacks that it tells apart
 
 _rows = RowAllocator()
 # The view.
@@ -77,6 +78,9 @@ SIZES_AFTER = _rows.take(3 * 4 * 7 * 7)
 TRUMPS_LEFT = _rows.take(3 * 4 * 6 * 2)
 MAIJAS_THREAT = _rows.take(_RACES * 6 * 2)
 UNANSWERABLE = _rows.take(3 * _RACES * 4)
+EARLIER_LAYOUTS["eca7c396386953c8def0"] = _rows.count
+# A move that ends a run of idle attacks, by the trumps in hand.
+STIRRING, STIRRING_AGAINST, STIRRING_STOCK = _rows.take(6 * 2 * 2), _rows.take(6 * 6), _rows.take(6 * 4)
 ACTOR_ROWS = _rows.count
 # Hidden cards, and what the actor sees only through its moves.
 SECRET_AFTER, HAND_BEFORE, TABLE, NEXT_DRAW = (_rows.take(CARDS) for _ in range(4))
@@ -117,6 +121,10 @@ def reward(state: State, side: int) -> float:
     return deal_score(state, side) / WIN
 
 
+def is_stuck(state: State) -> bool:
+    return state.idle > _LONG_IDLE + state.players  # everybody has had a turn since
+
+
 def count_holders(view: View) -> int:
     holders = 0
     for size in view.hand_sizes:
@@ -134,7 +142,7 @@ def describe_view(view: View, sight: Sight, features: Features) -> None:
     features.note(SIZE_BEFORE + min(sizes[before], 19))
     features.note(SIZE_SECOND + select(second == view.seat, 19, min(sizes[second], 18)))
     features.note(MAIJAS_PLACE + _maijas_place(view.hand, view.table, theirs, attackers, out))
-    features.note(IDLE + min(view.idle, 7))
+    features.note(IDLE + min(view.idle, _LONG_IDLE))
     features.note(HIDDEN_AFTER + min(sizes[after] - cards.count(theirs), 6))
     features.note(SUITS_AFTER + count_suits(theirs))
     features.note(SUITS_BEFORE + count_suits(attackers))
@@ -205,6 +213,16 @@ def describe_play(view: View, sight: Sight, move: int, features: Features) -> No
         features.note(TRUMP_CARD_DRAWN + rank_index(view.trump_card))
     if is_late:
         _describe_race(view, sight, move, left, features)
+    if view.idle >= _LONG_IDLE and select(view.table, move, draws):
+        _describe_stirring(view, sight, features)
+
+
+def _describe_stirring(view: View, sight: Sight, features: Features) -> None:
+    """Notes what tells whether playing on is better than a stalemate."""
+    own = min(cards.count(view.hand & view.trumps), 5)
+    features.note(STIRRING + 4 * own + 2 * (view.hand & MAIJA != 0) + (view.table != 0))
+    features.note(STIRRING_AGAINST + 6 * own + min(cards.count((sight.theirs | sight.attackers) & view.trumps), 5))
+    features.note(STIRRING_STOCK + 4 * own + min((view.stock_size + 5) // 6, 3))
 
 
 def _describe_race(view: View, sight: Sight, move: int, left: int, features: Features) -> None:

@@ -30,7 +30,7 @@ from simcards.jit.bits import select
 __all__ = [
     "ACTOR_ROWS", "CRITIC_ROWS", "EARLIER_LAYOUTS", "SIGNATURE",
     "describe_hidden", "describe_move", "describe_play", "describe_suit", "describe_view",
-    "essence", "look", "propose", "random_habits", "reward",
+    "essence", "is_stuck", "look", "propose", "random_habits", "reward",
 ]  # fmt: skip
 
 SIGNATURE = "2f3d9fec39f64166fc20"
@@ -108,6 +108,10 @@ def essence(setup: Setup) -> Hashable:
     rules = encode(setup)
     match = rules.match if rewards_margins(rules) else Match.DEAL
     return setup.players, rules._replace(match=match, target=1, next_opener=NextOpener.WINNER)
+
+
+def is_stuck(state: State) -> bool:
+    return False
 
 
 def rewards_margins(rules: Rules) -> bool:
