@@ -12,7 +12,7 @@ EFFECT = (
     "field policy baseline effect ci_low ci_high verdict verdict_low verdict_high never_differed policy_rate "
     f"policy_rate_low policy_rate_high baseline_rate baseline_rate_low baseline_rate_high par {ENDS} games deals"
 )
-IN_WORDS = "position played_action best_action listed grade why error retry"
+IN_WORDS = "position played_action best_action listed grade why error retry error_reach"
 MOVE = "record line move seat policy hand played chance best best_chance cost ci_low ci_high exact"
 STUDIES = {
     "maija": (

@@ -55,8 +55,8 @@ class ReviewedMove(SetupRow):
     why: str = ""
     # The cost as it was measured, which may be negative, or None if there was nothing to decide.
     error: float | None = None
-    error_reach: float = 0  # the half-width of its interval
     retry: str = ""  # the command that plays on from a mistake
+    error_reach: float = 0  # the half-width of the error's interval
 
     @property
     def mover(self) -> str:
