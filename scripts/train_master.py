@@ -55,8 +55,14 @@ class Stage(NamedTuple):
         return f"{self.game}-{self.name}"
 
 
-def with_each(rules: Sequence[Rules], more: Rules) -> list[Rules]:
-    return [{**each, **more} for each in rules]
+def stages_for_other_rules(name: str, start: str, players: int, table: Rules) -> list[Stage]:
+    """Returns the stages of a Sedma table's networks for house rules and for matches."""
+    house, matches = ([{**each, **table} for each in rules] for rules in (SEDMA_HOUSE, MATCHES))
+    return [
+        Stage("sedma", f"house-{name}", start, [players], house, 800_000),
+        Stage("sedma", f"match-{name}-early", start, [players], matches, 300_000),
+        Stage("sedma", f"match-{name}", f"match-{name}-early", [players], matches, LATER_MATCHES[name]),
+    ]
 
 
 STAGES = (
@@ -80,25 +86,7 @@ STAGES = (
     Stage("sedma", "pairs", "pairs-later", [4], SOMETIMES_PARTNERS_OPEN, 9_000_000),
     Stage("sedma", "3", "2-early", [3], USUAL, 2_500_000),
     Stage("sedma", "4", "3", [4], [{"pairs": False}], 800_000),
-    *(
-        Stage("sedma", f"house-{name}", start, [players], with_each(SEDMA_HOUSE, table), 800_000)
-        for name, start, players, table in SEDMA_TABLES
-    ),
-    *(
-        stage
-        for name, start, players, table in SEDMA_TABLES
-        for stage in (
-            Stage("sedma", f"match-{name}-early", start, [players], with_each(MATCHES, table), 300_000),
-            Stage(
-                "sedma",
-                f"match-{name}",
-                f"match-{name}-early",
-                [players],
-                with_each(MATCHES, table),
-                LATER_MATCHES[name],
-            ),
-        )
-    ),
+    *(stage for table in SEDMA_TABLES for stage in stages_for_other_rules(*table)),
 )
 
 
