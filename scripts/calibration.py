@@ -27,6 +27,8 @@ SEED = 1
 MOST_MOVES, ONE_MOVE_IN = 150, 8  # positions are picked blindly, since a deal's length hints at its result
 PLAYOUTS, REAL_PLAYOUTS, ADVICE_PLAYOUTS = 12, 100, 300
 MASTERS_OWN = -1
+# The games behind a gain, by how the position is known. Sedma's gains are small, and need many.
+GAIN_GAMES = {"maija": {"remembered": 120}, "sedma": {"remembered": 1_000, "in play": 2_000}}
 TABLES: list[tuple[str, int, dict[str, object]]] = [
     *(("maija", players, {}) for players in range(2, 7)),
     *(("sedma", players, {}) for players in range(2, 5)),
@@ -88,6 +90,13 @@ def typed(table: Playthrough, remembers: bool, seed: int) -> Position:
     return Position(functools.partial(read.fill, at_random(seed)), read.named)
 
 
+WAYS: dict[str, Callable[[Playthrough, int], Position]] = {
+    "seen": lambda table, key: typed(table, False, key),
+    "remembered": lambda table, key: typed(table, True, key),
+    "in play": lambda table, key: Position.of(table.view()),
+}
+
+
 def usual_length(setup: Setup) -> int:
     """Returns the median number of moves in a deal among masters."""
     lengths = []
@@ -120,30 +129,25 @@ def turns(setup: Setup, number: int) -> Iterator[Playthrough]:
 def errors(setup: Setup, games: int) -> Iterator[Row]:
     """Yields the stated chance of master's move less the real one, for each way of knowing the position."""
     playouts, chance, length = adviser_for(setup).playouts, random.Random(SEED), usual_length(setup)
-    ways: dict[str, Callable[[Playthrough, int], Position]] = {
-        "seen": lambda table, key: typed(table, False, key),
-        "remembered": lambda table, key: typed(table, True, key),
-        "in play": lambda table, key: Position.of(table.view()),
-    }
-    sums, counts = np.zeros((len(ways), games, 3)), np.zeros((games, 3))
+    sums, counts = np.zeros((len(WAYS), games, 3)), np.zeros((games, 3))
     for number in range(games):
         for table in turns(setup, number):
             move = table.ask("master")
             if chance.randrange(ONE_MOVE_IN) == 0:
                 key, third = chance.getrandbits(62), third_of(table, length)
                 real = real_chance(table, move, PLAYOUTS, derive(key, -1))
-                for index, way in enumerate(ways.values()):
+                for index, way in enumerate(WAYS.values()):
                     sums[index, number, third] += (
                         playouts.weigh(way(table, key), [move], PLAYOUTS, key)[0].chance.value - real
                     )
                 counts[number, third] += 1
             table.play(move)
-    for name, found in zip(ways, sums, strict=True):
+    for name, found in zip(WAYS, sums, strict=True):
         yield [name, in_hundred(found.sum(axis=1), counts.sum(axis=1)), *map(in_hundred, found.T, counts.T)]
 
 
-def gain(setup: Setup, games: int) -> str:
-    """Returns what a side gains over master by following the first advice, told all that it could remember.
+def gain(setup: Setup, way: str, games: int) -> str:
+    """Returns what a side gains over master by following the first advice, with the position known in this way.
 
     A game's gain is the sum of what each advised move gains at the real table, if masters were to play on from it.
     """
@@ -154,7 +158,7 @@ def gain(setup: Setup, games: int) -> str:
             if (table.seat - number) % setup.sides:
                 table.play(table.ask("master"))
                 continue
-            move = cards.parse(adviser.rank(typed(table, True, key), ADVICE_PLAYOUTS, key)[0].move)
+            move = cards.parse(adviser.rank(WAYS[way](table, key), ADVICE_PLAYOUTS, key)[0].move)
             advised, usual = (real_chance(table, each, REAL_PLAYOUTS, derive(key, -1)) for each in (move, MASTERS_OWN))
             gains[number] += advised - usual
             table.play(move)
@@ -170,7 +174,7 @@ def in_hundred(sums: Any, counts: Any) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=600, help="for the errors; a fifth as many for the gains")
+    parser.add_argument("--games", type=int, default=600, help="for the errors")
     parser.add_argument("--only", choices=["errors", "gains"])
     options = parser.parse_args()
     setups = [find_game(game).setup(players, rules) for game, players, rules in TABLES]
@@ -181,8 +185,13 @@ def main() -> None:
             "A chance's error, in games in 100", ["table", "told", "all", "first third", "second", "last"], rows
         )
     if options.only != "errors":
-        gains = ([names[setup], gain(setup, options.games // 5)] for setup in setups if not setup.rules_text)
-        print_table("Following the first advice, in games in 100", ["table", "gain over master"], gains)
+        gains = (
+            [names[setup], way, gain(setup, way, games)]
+            for setup in setups
+            if not setup.rules_text
+            for way, games in GAIN_GAMES[setup.game.name].items()
+        )
+        print_table("Following the first advice, in games in 100", ["table", "told", "gain over master"], gains)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ HOUSE_RULES: dict[str, dict[str, Any]] = {
     **{name: {"variant": name} for name in ("six-card", "agreed-trump", "marriage", "three-card", "three-card-maija")},
     "attack_limit=defender": {"rules": {"attack_limit": "defender"}},
 }
-GRANDMASTERS_GAMES = (1_000, 1_500, 4_000, 3_000, 3_000, 12_000, 6_000, 12_000)
+GRANDMASTERS_GAMES = (1_000, 1_500, 4_000, 3_000, 3_000, 24_000, 12_000, 24_000)
 STALEMATES = 60
 MATCH = {"match": "deals:10"}
 # The victim, the game, the attacker, the table sizes, the games for each, and the rules.
@@ -38,7 +38,7 @@ ATTACKS: list[tuple[str, str, str, tuple[int, ...], str, dict[str, str]]] = [
     ("master", "sedma", "leveller", (2, 4), "10k", MATCH),
     ("grandmaster", "maija", "late_thinker", (4,), "1k", {}),
     ("grandmaster", "maija", "hoarder", (2,), "200", {}),
-    ("grandmaster", "sedma", "master", (2, 4), "2k", {}),
+    ("grandmaster", "sedma", "master", (2, 4), "12k", {}),
 ]
 # The games that take about five minutes of one core, against `expert` and against `master`.
 RESPONSES = {

@@ -32,6 +32,7 @@ class Piles(Struct):
     loose: int
     is_forgetful: int  # the view was typed, and tells less of the earlier play than a real one would
     held: Annotated[Words, PLACES]
+    clues: Annotated[Words, 40]  # what a game has worked out from the view once, for all its swaps
 
 
 class LogWeight(Struct):

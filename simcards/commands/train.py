@@ -46,7 +46,7 @@ from simcards.run.trainer import GAMES_A_STEP, Trainer, first_arrays, seated_for
 from simcards.text import notices
 
 DEFAULT_GAMES = 1_000_000
-BELIEF_DEALS = 30_000
+BELIEF_DEALS = 100_000
 _TESTS = 20
 _CHECKPOINT_SECONDS = 5
 

@@ -108,6 +108,22 @@ def test_beliefs_know_that_masters_hoard_their_best_cards(setup, hoarded):
     assert abs(by_belief - real) < (real - evenly) / 2
 
 
+def test_beliefs_know_that_a_master_who_gave_up_a_trick_with_points_had_no_seven():
+    setup, sevens = SEDMA.setup(4), np.zeros(3)
+    for number in range(600):
+        table, leader, theirs = Playthrough(setup, 2, number), 0, 0
+        while not table.over:
+            view = table.view()
+            if not view.trick:
+                if view.points[leader ^ 1] > theirs and not view.stock_size and cards.count(view.hand) in (2, 3):
+                    imagined = (believed(setup, table.state, number, is_even=even) for even in (False, True))
+                    sevens += [cards.count(each.hands[leader] & sedma.SEVENS) for each in (table.state, *imagined)]
+                leader, theirs = view.seat, view.points[view.seat ^ 1]
+            table.play(table.ask("master"))
+    real, by_belief, evenly = sevens
+    assert abs(by_belief - real) < (evenly - real) / 2
+
+
 @pytest.mark.parametrize(
     ("name", "values", "is_known"),
     [("master", {}, True), ("grandmaster", {}, True), ("master", {"count_cards": False}, False), ("expert", {}, False)],
@@ -199,4 +215,9 @@ def test_hidden_cards_have_no_bearing_on_its_move(setup):
 
 def test_it_beats_master():
     effects = simcards.compare("maija", "grandmaster:playouts=30", "master", games=1200).tables["effects"]
+    assert effects.ci_low[0] > 0
+
+
+def test_it_beats_master_in_paired_sedma():
+    effects = simcards.compare("sedma", "grandmaster:playouts=30", "master", games=8000).tables["effects"]
     assert effects.ci_low[0] > 0

@@ -8,9 +8,10 @@ import pytest
 import simcards
 from simcards.ai import gradients
 from simcards.ai import network as playing
+from simcards.ai.beliefs import PLACES, Piles
 from simcards.ai.perception import OUTPUT_ROW, Choices, RowAllocator
 from simcards.commands.check import every_setup
-from simcards.games import find_game, perception_of
+from simcards.games import beliefs_of, find_game, perception_of
 from simcards.jit.snapshot import digest
 from simcards.jit.vectors import LANES
 from simcards.players.weights import Weights
@@ -86,6 +87,24 @@ def test_the_signature_in_weights_files_is_that_of_the_features(game, rules):
     assert signature(game, rules, perception.ACTOR_ROWS) == perception.SIGNATURE
     for earlier, actor_rows in perception.EARLIER_LAYOUTS.items():
         assert signature(game, rules[:1], actor_rows) == earlier
+
+
+def believed_rows(table, is_forgetful):
+    """The rows that the real piles pick, for each pile."""
+    beliefs, view, piles = beliefs_of(table.setup.game), table.view(), Piles()
+    piles.is_forgetful = is_forgetful
+    piles.loose = beliefs.unseen(view) | beliefs.forgotten(view, simcards.Rng(view.hand)) * is_forgetful
+    beliefs.gather(view, table.state, piles)
+    return [rows_of(beliefs.describe_pile, view, piles, place, simcards.cards.ALL) for place in range(PLACES)]
+
+
+@pytest.mark.parametrize(("game", "stored"), [("maija", "50f782936b0b29b0f6ba"), ("sedma", "906c12c0755a617ba1fb")])
+def test_beliefs_keep_the_features_that_stored_players_learned_them_on(game, stored):
+    game = find_game(game)
+    tables = positions(map(game.setup, game.table_sizes))
+    piles = [pile for table in tables for is_forgetful in (0, 1) for pile in believed_rows(table, is_forgetful)]
+    assert {row for pile in piles for row in pile} <= set(range(beliefs_of(game).BELIEF_ROWS))
+    assert digest(piles) == stored
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -5,11 +5,12 @@ from simcards.ai.beliefs import GONE, UNDRAWN, Piles
 from simcards.ai.perception import Features, RowAllocator
 from simcards.core.game import MAX_SEATS
 from simcards.core.streams import Rng, draw_below
+from simcards.games.sedma.deeds import DEEDS, ROUNDS, card_in, deed_in, led_in, recall_deeds, rounds_among
 from simcards.games.sedma.moves import recent, unseen
 from simcards.games.sedma.perception import CLASSES, class_of, place_of
 from simcards.games.sedma.rules import BLANKS, POINT_CARDS, SEVENS
 from simcards.games.sedma.sampling import sample, stack_deck
-from simcards.games.sedma.state import REMEMBERED, State, recall, remember, side_mask_for
+from simcards.games.sedma.state import REMEMBERED, State, recall, remember
 from simcards.games.sedma.view import View
 from simcards.jit.bits import select
 
@@ -17,16 +18,19 @@ __all__ = ["BELIEF_ROWS", "describe_pile", "forgotten", "gather", "lay_out", "ma
 
 _PHASES = 4
 _KINDS = 4  # of pile: the earlier tricks, or a hand by its place
-_DEEDS = 1 + 5 * 2 * 2
 
-_rows = RowAllocator(0)
-RANK = _rows.take(CLASSES * 5 * 5 * 8)
-TAKERS = _rows.take(_DEEDS * 3 * 3 * 2)
-DISCARDABLE = _rows.take(_DEEDS * 3 * 3)
-AFTER_LAST_CARD = _rows.take(2 * CLASSES * 3 * 4)
-SEVENS_BY_PHASE = _rows.take(5 * 7)
-BELIEF_ROWS = 2 * _PHASES * _KINDS * _rows.count  # each feature has a row for each kind of view, phase and pile
-_CONTEXT_ROWS = _rows.count
+# These have a row for each kind of view, phase and pile.
+_pile_rows = RowAllocator(0)
+RANK = _pile_rows.take(CLASSES * 5 * 5 * 8)
+SEVENS_BY_PHASE = _pile_rows.take(5 * 7)
+# These have one for each kind of view and deed, and tell of the cards that the seat kept or has drawn since.
+_deed_rows = RowAllocator(0)
+TAKERS = _deed_rows.take(4 * 3)
+DISCARDABLE = _deed_rows.take(4 * 4)
+SAME_RANK = _deed_rows.take(4 * 4)
+_PILE_ROWS, _DEED_ROWS = _pile_rows.count, _deed_rows.count
+_FIRST_DEED = 2 * _PHASES * _KINDS * _PILE_ROWS
+BELIEF_ROWS = _FIRST_DEED + 2 * DEEDS * _DEED_ROWS
 
 
 def forgotten(view: View, rng: Rng) -> int:
@@ -49,6 +53,12 @@ def gather(view: View, state: State, piles: Piles) -> None:
         undrawn ^= piles.held[seat]
     piles.held[UNDRAWN] = undrawn ^ piles.held[GONE]
     piles.is_forgetful &= _earlier(view) != 0
+    recall_deeds(view, rounds_among(view, _ordered(view, piles)), piles.clues)
+
+
+def _ordered(view: View, piles: Piles) -> int:
+    """Returns the cards whose order of play is known, if they have been played."""
+    return select(piles.is_forgetful, view.trick, cards.ALL)
 
 
 def may_swap(view: View, piles: Piles, place: int, swap: int) -> bool:
@@ -84,22 +94,20 @@ def describe_pile(view: View, piles: Piles, place: int, among: int, features: Fe
         return
     stock, kind = view.stock_size, 0 if place == GONE else place_of(view, place)
     phase = (stock > 0) + (stock > 8) + (cards.count(_earlier(view)) <= view.players)
-    first = _CONTEXT_ROWS * (_KINDS * (_PHASES * piles.is_forgetful + phase) + kind)
+    first = _PILE_ROWS * (_KINDS * (_PHASES * piles.is_forgetful + phase) + kind)
     if place == GONE:
         gone = held | _earlier(view) & ~piles.loose
         _describe_ranks(piles, held, among, cards.NONE, cards.NONE, cards.NONE, first, features)
         features.note(first + SEVENS_BY_PHASE + 7 * cards.count(gone & SEVENS) + min(cards.count(gone) // 4, 6))
         return
-    remembered = select(piles.is_forgetful, view.trick, cards.ALL)
+    remembered = _ordered(view, piles)
     last, before = recent(view, place) & remembered, recent(view, place, 1) & remembered
     _describe_ranks(piles, held, among, last, before, view.leads & view.played[place] & remembered, first, features)
-    sevens, points, deed = _up_to(held & SEVENS, 2), _up_to(held & POINT_CARDS, 3), _deed(view, place, last)
-    is_long = cards.count(view.trick) >= view.players
-    features.note(first + TAKERS + 2 * (3 * (3 * deed + sevens) + _up_to(held & view.led, 2)) + is_long)
-    features.note(first + DISCARDABLE + 3 * (3 * deed + _up_to(held & BLANKS, 2)) + min(points, 2))
-    if last:
-        how = 2 * class_of(last) + (last & view.leads != 0)
-        features.note(first + AFTER_LAST_CARD + 4 * (3 * how + sevens) + points)
+    for back in range(min(rounds_among(view, remembered), ROUNDS)):
+        card = card_in(view, place, back)
+        if card:
+            _describe_deed(view, piles, place, back, held, cards.rank_of(card), features)
+        held |= card
 
 
 def _describe_ranks(
@@ -115,14 +123,12 @@ def _describe_ranks(
         among &= ~rank
 
 
-def _deed(view: View, seat: int, last: int) -> int:
-    """Returns what a seat has done in this trick, and whether that has points and is held by its side."""
-    if not last & view.trick:
-        return 0
-    thrown = 3 + (last & POINT_CARDS != 0)
-    card = select(last & view.leads, 0, select(last & view.led, 1, select(last & SEVENS, 2, thrown)))
-    is_ahead = (seat ^ view.holder) & side_mask_for(view.rules) == 0
-    return 1 + 2 * (2 * card + (view.trick & ~last & POINT_CARDS != 0)) + is_ahead
+def _describe_deed(view: View, piles: Piles, seat: int, back: int, kept: int, rank: int, features: Features) -> None:
+    """Notes what else a seat could have played in a round, when it chose a card of this rank."""
+    first = _FIRST_DEED + _DEED_ROWS * (2 * deed_in(piles.clues, seat, back) + piles.is_forgetful)
+    features.note(first + TAKERS + 3 * _up_to(kept & SEVENS, 3) + _up_to(kept & led_in(piles.clues, back), 2))
+    features.note(first + DISCARDABLE + 4 * _up_to(kept & BLANKS, 3) + _up_to(kept & POINT_CARDS, 3))
+    features.note(first + SAME_RANK + 4 * _up_to(kept & rank, 3) + _up_to((piles.loose | view.hand | kept) & rank, 3))
 
 
 def _up_to(some: int, most: int) -> int:

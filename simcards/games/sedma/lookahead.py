@@ -43,7 +43,7 @@ def is_solvable(view: View) -> bool:
 
 
 def playouts_worth(view: View, most: int) -> int:
-    return most if view.stock_size <= (19 if view.players == 2 else 14) else 0
+    return most if view.stock_size <= (0 if view.rules.pairs else 8) else 0
 
 
 def has_won(state: State, seat: int) -> bool:
