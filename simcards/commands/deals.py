@@ -99,6 +99,7 @@ def _columns(setup: Setup, seating: Seating, seed: int, games: int, threads: int
     description, players = description_of(setup.game), setup.players
     labels = distinct(each.label for each in seating)
     by_seat, shares = np.array([labels.index(each.label) for each in seating], np.int8), np.arange(WIN + 1) / WIN
+    dealt = description.DEALT.items()
     for stretch in stretches(setup, [seating], seed, games, threads):
         row, count = stretch.row(seating), len(stretch.numbers)
         yield {
@@ -109,6 +110,6 @@ def _columns(setup: Setup, seating: Seating, seed: int, games: int, threads: int
             "win": Coded(stretch.scores(seating).ravel(), shares.tolist()),
             "moves": row[:, MOVES].repeat(players),
             "end": Coded((row[:, UNUSUAL_DEALS] > 0).astype(np.int8).repeat(players), setup.game.endings),
-            **{name: stretch.dealt[name].ravel().astype(kind, copy=False) for name, kind in description.DEALT.items()},
+            **{name: stretch.dealt[name].ravel().astype(each.kind, copy=False) for name, each in dealt},
             description.ENDED: stretch.ended(seating).ravel(),
         }

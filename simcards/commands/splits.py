@@ -91,11 +91,13 @@ class SplitEffect(Effect):
 
     @property
     def case(self) -> str:
-        """The value in words, such as "dealt 2 trumps". Columns are named as `dealt_maija` and `trumps_dealt` are."""
-        things = self.by.replace("_", " ").replace("dealt", "").strip()
+        """The value in words, such as "dealt 2 trumps"."""
+        if self.by == "seat":
+            return f"seat {self.value}"
+        noun = description_of(self.setup.game).DEALT[self.by].noun
         if isinstance(self.value, bool):
-            return f"{'dealt' if self.value else 'not dealt'} {things.title()}"
-        return f"seat {self.value}" if self.by == "seat" else f"dealt {plural(self.value, things.removesuffix('s'))}"
+            return f"{'dealt' if self.value else 'not dealt'} {noun}"
+        return f"dealt {plural(self.value, noun)}"
 
     @classmethod
     def show(cls, rows: Sequence[Self], tables: Tables) -> Iterator[Block]:
@@ -148,7 +150,8 @@ class Split(NamedTuple):
         setup, seatings = tally.plan.setup, arms.seatings(tally.plan.setup)
         tables = [[turned(seating, side) for side in range(setup.sides)] for seating in seatings]
         sums = sums_by_value(self.by, setup, tables, tally.plan.seed, tally.deals, self.threads)
-        kind, judge = description_of(setup.game).DEALT.get(self.by, int), replace(judge, cells=len(sums))
+        kind = int if self.by == "seat" else description_of(setup.game).DEALT[self.by].kind
+        judge = replace(judge, cells=len(sums))
         for value, (games, *scores) in sums.items():
             policy, baseline = (Estimate.of_ratio(each, WIN * games, games) for each in scores)
             effect = effect_row(tally, arms.labels, policy - baseline, judge, [policy, baseline], seatings)

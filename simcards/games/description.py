@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,10 +46,17 @@ class DealSample:
                 yield Length(self.setup, length, unit, is_cut_off and length == len(counts) - 1, self.rate(deals))
 
 
+class Dealt(NamedTuple):
+    """A figure of a seat's first cards."""
+
+    kind: type
+    noun: str  # what it counts, or for a bool the card that it tells of
+
+
 class Description(Protocol):
     Counts: type[Struct]
     TABLES: tuple[type[Row], ...]  # the game's own
-    DEALT: Mapping[str, type]  # the figures of a seat's first cards, by name, with `hand` first
+    DEALT: Mapping[str, Dealt]  # by column, with `hand` first
     ENDED: str  # the name of the figure for how it ended
 
     def dealt(self, state: BaseState, seat: int) -> tuple[int, ...]:

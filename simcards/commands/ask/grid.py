@@ -48,10 +48,6 @@ def _rules(row: SectionEffect) -> str:
     return row.variant or row.setup.rules_label
 
 
-def _opponents(row: SectionEffect) -> str:
-    return f"against {row.opponents_name}"
-
-
 class Grid:
     """Some effects, with a series for each player and a category for each table at which they play."""
 
@@ -59,10 +55,10 @@ class Grid:
         self.rows = rows
         facets: list[Facet] = [each for each in (_who, _topic, _game, _size) if varies(map(each, rows))]
         # These are named only where nothing else tells the rows apart.
-        for facet in (_rules, _opponents, lambda row: row.policy, lambda row: row.section):
+        for facet in (_rules, SectionEffect.against, lambda row: row.policy, lambda row: row.section):
             if self._cells([*facets, facet]) > self._cells(facets):
                 facets.append(facet)
-        self._series: Facet = next((each for each in (_who, _opponents) if each in facets), lambda row: "")
+        self._series: Facet = next((each for each in (_who, SectionEffect.against) if each in facets), lambda row: "")
         self._facets = [each for each in facets if each is not self._series]
 
     def _cells(self, facets: Sequence[Facet]) -> int:
@@ -86,7 +82,7 @@ class Grid:
         words = [
             f"for {row.who}" * bool(row.who),
             f"with {NUMBERS[row.players]} players",
-            _opponents(row) * (_opponents in named),
+            row.against() * (SectionEffect.against in named),
             f"under {_rules(row)}" * (_rules in named),
         ]
         return " ".join(filter(None, words))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
 
 from simcards.commands.effects import Effect
 from simcards.commands.simulate import Seat
@@ -27,6 +27,9 @@ class NicknamedRow(SetupRow):
     @property
     def opponents_name(self) -> str:
         return self.opponents or self.field
+
+    def against(self) -> str:
+        return f"against {self.opponents_name}"
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         row, labelled = super().renamed(names), {}
@@ -185,26 +188,13 @@ class SectionText(MultiSizeRow):
         return f"{self.section}. {self.finding}"
 
 
+SectionRow = TypeVar("SectionRow", SectionEffect, SectionBest, SectionPoint, SectionEnding, Tip)
+
+
+def rows_of(kind: type[SectionRow], section: str, tables: Tables) -> list[SectionRow]:
+    """Returns one table's rows of the section with this title."""
+    return [row for row in tables[kind] if row.section == section]
+
+
 def effects_of(section: str, tables: Tables) -> list[SectionEffect]:
-    """Returns the effects of the section with this title."""
-    return [row for row in tables[SectionEffect] if row.section == section]
-
-
-def bests_of(section: str, tables: Tables) -> list[SectionBest]:
-    """Returns the confirmed best values of the section with this title."""
-    return [row for row in tables[SectionBest] if row.section == section]
-
-
-def tips_of(section: str, tables: Tables) -> list[Tip]:
-    """Returns the tips of the section with this title."""
-    return [row for row in tables[Tip] if row.section == section]
-
-
-def points_of(section: str, tables: Tables) -> list[SectionPoint]:
-    """Returns the points of the curve of the section with this title."""
-    return [row for row in tables[SectionPoint] if row.section == section]
-
-
-def endings_of(section: str, tables: Tables) -> list[SectionEnding]:
-    """Returns the rates of the unusual ending of the section with this title."""
-    return [row for row in tables[SectionEnding] if row.section == section]
+    return rows_of(SectionEffect, section, tables)

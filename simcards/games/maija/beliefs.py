@@ -6,9 +6,8 @@ from simcards.ai.perception import Features, RowAllocator
 from simcards.core.game import MAX_SEATS
 from simcards.core.streams import Rng, draw_below
 from simcards.games.maija.engine import DECK_SIZE, State, marriages
-from simcards.games.maija.moves import unseen
+from simcards.games.maija.moves import count_suits, unseen
 from simcards.games.maija.perception import CARDS, ROLES, count_holders, rank_index, role_of
-from simcards.games.maija.policies.expert_attack import count_suits
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.sampling import finish_dealing, sample
 from simcards.games.maija.view import View

@@ -8,7 +8,7 @@ from typing import Annotated, Self
 import numpy as np
 
 from simcards.core.game import MAX_SEATS, WIN
-from simcards.games.description import DealSample
+from simcards.games.description import DealSample, Dealt
 from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.rules import MAIJA
 from simcards.jit.bits import count_bits, select
@@ -31,7 +31,8 @@ from simcards.report.showing import (
 from simcards.report.wording import basis, percent, results_in_words
 
 LONGEST = 200  # attacks; longer games are counted here
-DEALT, ENDED = {"hand": int, "dealt_maija": bool, "trumps_dealt": int}, "place"
+DEALT = {"hand": Dealt(int, "card"), "dealt_maija": Dealt(bool, "Maija"), "trumps_dealt": Dealt(int, "trump")}
+ENDED = "place"
 _ANYBODY = "anybody"
 
 

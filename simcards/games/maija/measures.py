@@ -7,7 +7,7 @@ from simcards.ai.obeying import NOT_NOW
 from simcards.ai.perception import Choices
 from simcards.core.vocabulary import marks
 from simcards.games.maija import habits
-from simcards.games.maija.moves import cheapest_defence, is_legal
+from simcards.games.maija.moves import cheapest_defence, count_suits, is_legal
 from simcards.games.maija.policies.baselines import SAVERS_PATIENCE
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
@@ -84,7 +84,7 @@ def of_position(view: View, measure: int, kind: int) -> int:
     if measure == Position.PLAYERS:
         return view.players
     if measure == Position.SUITS:
-        return _count_suits(view.hand)
+        return count_suits(view.hand)
     if measure == Position.LONGEST_SUIT:
         return _longest(view.hand)
     if measure == Position.UNBEATABLE:
@@ -120,7 +120,7 @@ def _of_attack(view: View, move: int, measure: int, among: int) -> int:
     if measure == Attack.KEPT:
         return cards.count(held & ~move)
     if measure == Attack.SUITS_KEPT:
-        return _count_suits(view.hand ^ move)
+        return count_suits(view.hand ^ move)
     if measure == Attack.KEPT_OF_SUIT:
         return cards.count(suit ^ move)
     if measure == Attack.SHORT_OF_LIMIT:
@@ -150,7 +150,7 @@ def _of_defence(view: View, move: int, measure: int, among: int) -> int:
     if measure == Defence.IS_PART:
         return int(move != 0 and picked_up != 0)
     if measure == Defence.SUITS_HELD:
-        return _count_suits(view.hand ^ spent | picked_up)
+        return count_suits(view.hand ^ spent | picked_up)
     most = cheapest_defence(view.table, view.hand & among, view.trumps)
     return int(cards.count(move) == cards.count(most) and spent & ~among == 0)
 
@@ -246,13 +246,6 @@ def with_hand(view: View, hand: int) -> View:
 
 def _meant(view: View, kind: int) -> int:
     return kind & cards.ALL & select(kind & TRUMPS, view.trumps, select(kind & PLAIN, ~view.trumps, cards.ALL))
-
-
-def _count_suits(hand: int) -> int:
-    count = 0
-    for suit in cards.SUITS:
-        count += hand & suit != 0
-    return count
 
 
 def _longest(hand: int) -> int:

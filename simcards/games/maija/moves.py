@@ -114,3 +114,8 @@ def cheapest_attack(view: View) -> int:
     hand = view.hand & ~MAIJA
     plain = hand & ~view.trumps
     return cards.either(_as_many(plain & cards.suit_of(plain), view.limit), cards.lowest(hand))
+
+
+def count_suits(hand: int) -> int:
+    clubs, diamonds, hearts, spades = cards.SUITS
+    return (hand & clubs != 0) + (hand & diamonds != 0) + (hand & hearts != 0) + (hand & spades != 0)

@@ -12,8 +12,7 @@ from simcards.ai.perception import Features, RowAllocator
 from simcards.core.game import WIN, Setup
 from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.habits import Habits, propose, random_habits, release_point
-from simcards.games.maija.moves import cheapest_defence, unseen
-from simcards.games.maija.policies.expert_attack import count_suits
+from simcards.games.maija.moves import cheapest_defence, count_suits, unseen
 from simcards.games.maija.rules import MAIJA, Trump, encode
 from simcards.games.maija.view import View
 from simcards.jit.bits import lowest_index, select

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 from simcards import cards
-from simcards.games.description import DealSample
+from simcards.games.description import DealSample, Dealt
 from simcards.games.sedma.rules import PAIRS_BONUS, POINT_CARDS, SEVENS, all_points, encode
 from simcards.games.sedma.scoring import points, sides, stake
 from simcards.games.sedma.state import SEATS, State
@@ -20,7 +20,8 @@ from simcards.report.wording import basis, percent
 MOST_TRICKS = 16
 TOTALS_A_SIDE = 11  # each ten from 0 to 90, and then a pair's burn
 STAKES_A_SIDE = 5
-DEALT, ENDED = {"hand": int, "sevens_dealt": int, "point_cards_dealt": int}, "points"
+DEALT = {"hand": Dealt(int, "card"), "sevens_dealt": Dealt(int, "seven"), "point_cards_dealt": Dealt(int, "point card")}
+ENDED = "points"
 
 
 class Counts(Struct):

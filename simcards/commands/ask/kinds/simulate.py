@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from simcards.commands.ask.keys import Text, Texts, TextsByName, blaming
 from simcards.commands.ask.kinds.section import EffectSection, Section, Terms, with_change
-from simcards.commands.ask.rows import SEAT_LABELS, SectionEffect, SectionEnding, SectionSeat, SectionText, endings_of
+from simcards.commands.ask.rows import SEAT_LABELS, SectionEffect, SectionEnding, SectionSeat, SectionText, rows_of
 from simcards.commands.effects import Arms, effect_row
 from simcards.commands.simulate import ending_bars, ending_rows, fixed_plan, seat_rows
 from simcards.commands.splits import read_by, sums_by_value
@@ -135,7 +135,7 @@ class EndingsSection(_FixedSeats):
                 )
 
     def rows(self, tables: Tables) -> list[SectionEnding]:
-        return endings_of(self.title, tables)
+        return rows_of(SectionEnding, self.title, tables)
 
     def first_field(self, tables: Tables) -> str:
         return self.rows(tables)[0].policy
@@ -152,14 +152,14 @@ class EndingsSection(_FixedSeats):
             label = ", ".join(filter(None, [_rules_of(row), row.who or row.policy]))
             return rate_bar(label, row.rate, row)._replace(note=share_of(row.rate.value, "deal"))
 
-        rows = endings_of(text.section, tables)
+        rows = rows_of(SectionEnding, text.section, tables)
         bars = ending_bars(rows[0].end, panels(rows, bar))
         yield Chart(name, _how_often(rows), f"With equal players in every seat. {WHISKERS}", basis(rows), bars)
         yield from cls.brief(text, tables)
 
     @classmethod
     def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
-        rows, lines = endings_of(text.section, tables), []
+        rows, lines = rows_of(SectionEnding, text.section, tables), []
         for where, own in grouped(rows, lambda row: ", ".join(filter(None, [_rules_of(row), sizes_of([row])]))).items():
             lines.append({"": where, **{row.who or row.policy: share_of(row.rate.value, "deal") for row in own}})
         yield text_table(f"How often a {rows[0].end} ends the deal", lines)

@@ -11,15 +11,7 @@ from msgspec import Meta
 
 from simcards.commands.ask.keys import BadKeyError, Text, Texts, TextsByName, blaming
 from simcards.commands.ask.kinds.section import Section
-from simcards.commands.ask.rows import (
-    SectionBest,
-    SectionEffect,
-    SectionPoint,
-    SectionText,
-    bests_of,
-    effects_of,
-    points_of,
-)
+from simcards.commands.ask.rows import SectionBest, SectionEffect, SectionPoint, SectionText, effects_of, rows_of
 from simcards.commands.effects import SHORT_VERDICTS, Arms, Effect, effect_row, effects_plan, gain_of
 from simcards.commands.rates import score_of
 from simcards.commands.sweep import (
@@ -85,7 +77,7 @@ class SweepSection(Section):
                 yield SectionBest(**vars(effect), section=self.title, parameter=name, value=best.policy.values[name])
 
     def lead(self, tables: Tables) -> list[str]:
-        helping = [row for row in bests_of(self.title, tables) if row.verdict == "helps" and self.advice]
+        helping = [row for row in rows_of(SectionBest, self.title, tables) if row.verdict == "helps" and self.advice]
         advice = [
             sentence(f"with {sizes_of(own)}, {self.advice.replace('{value}', spell(own[0].value))}")
             for own in sizes_default_first(helping)
@@ -93,7 +85,7 @@ class SweepSection(Section):
         return [*super().lead(tables), *advice]
 
     def summary(self, tables: Tables) -> str:
-        helping = [row for row in bests_of(self.title, tables) if row.verdict == "helps"]
+        helping = [row for row in rows_of(SectionBest, self.title, tables) if row.verdict == "helps"]
         if not helping:
             return capitalised(no_value_helps(effects_of(self.title, tables)[0]))
         best = sizes_default_first(helping)[0][0]
@@ -111,7 +103,7 @@ class SweepSection(Section):
         rows = effects_of(text.section, tables)
         yield effect_curves(name, best_value(rows), text.axis, rows)
         yield from map(_gains_sheet, _curves(text.section, tables))
-        if bests := bests_of(text.section, tables):
+        if bests := rows_of(SectionBest, text.section, tables):
             title = "The value that did best on half of the deals, and its gain on the other half"
             yield listing(
                 title, bests, lambda row: {"players": str(row.players), "field": row.field, **_best_cells(row)}
@@ -119,7 +111,7 @@ class SweepSection(Section):
 
     @classmethod
     def brief(cls, text: SectionText, tables: Tables) -> Iterator[Block]:
-        if rows := [own[0] for own in by_size(bests_of(text.section, tables)).values()]:
+        if rows := [own[0] for own in by_size(rows_of(SectionBest, text.section, tables)).values()]:
             lines = [{"players": str(row.players), **_best_cells(row)} for row in rows]
             yield text_table(capitalised(text.who), lines, rows)
 
@@ -186,7 +178,7 @@ class _CurveSection(Section):
         return replace(point, player=row.policy, who=self.player, opponents=self.opponent_names.get(row.field, ""))
 
     def rows(self, tables: Tables) -> list[SectionPoint]:
-        return points_of(self.title, tables)
+        return rows_of(SectionPoint, self.title, tables)
 
     def first_field(self, tables: Tables) -> str:
         return self.rows(tables)[0].field
@@ -348,4 +340,4 @@ def _need(curve: Sequence[SectionPoint]) -> str:
 
 
 def _by_field(section: str, tables: Tables) -> list[list[SectionPoint]]:
-    return list(grouped(points_of(section, tables), lambda row: row.field).values())
+    return list(grouped(rows_of(SectionPoint, section, tables), lambda row: row.field).values())

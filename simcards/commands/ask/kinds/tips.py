@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from simcards.commands.ask.keys import BadKeyError, Texts
 from simcards.commands.ask.kinds.section import Section
-from simcards.commands.ask.rows import SectionEffect, SectionText, Tip, effects_of, tips_of
+from simcards.commands.ask.rows import SectionEffect, SectionText, Tip, effects_of, rows_of
 from simcards.commands.compare import comparison_rows
 from simcards.commands.effects import DOTS, Arms, Effect, effect_dot
 from simcards.core.game import Setup
@@ -147,7 +147,8 @@ def _compared(arms: Sequence[Arms], setup: Setup) -> dict[Arms, str]:
 
 
 def _is_a_sentence(name: object) -> bool:
-    return " " in str(name)
+    """Returns whether a tip is a sentence, and not the name of a parameter."""
+    return not str(name).isidentifier()
 
 
 def _main_effects(section: str, tables: Tables) -> list[SectionEffect]:
@@ -156,7 +157,7 @@ def _main_effects(section: str, tables: Tables) -> list[SectionEffect]:
 
 
 def _tips_at(players: int, section: str, tables: Tables) -> list[Tip]:
-    return [tip for tip in tips_of(section, tables) if tip.players == players]
+    return [tip for tip in rows_of(Tip, section, tables) if tip.players == players]
 
 
 def _hurts_against(tip: Tip, tables: Tables) -> list[str]:
@@ -172,13 +173,9 @@ def _qualified(tip: Tip, tables: Tables) -> str:
     return f"{tip.tip} (Hurts against {listed(hurt)}.)" if hurt else tip.tip
 
 
-def _against(row: SectionEffect) -> str:
-    return f"against {row.opponents_name}"
-
-
 def _chart(name: str, rows: Sequence[SectionEffect]) -> Chart:
     by_switch = grouped(rows, lambda row: str(row.parameter).replace("_", " "))
-    dots = {switch: [effect_dot(_against(row), row) for row in own] for switch, own in by_switch.items()}
+    dots = {switch: [effect_dot(row.against(), row) for row in own] for switch, own in by_switch.items()}
     title = f"What each rule gains with {sizes_of(rows)}"
     subtitle = f"Each gain is over following all the other rules. {DOTS}"
     return Chart(name, title, subtitle, basis(rows), Dots(GAINED, dots))
@@ -187,7 +184,7 @@ def _chart(name: str, rows: Sequence[SectionEffect]) -> Chart:
 def _text_table(rows: Sequence[SectionEffect], words: Mapping[str, str]) -> TextTable:
     lines = []
     for switch, own in grouped(rows, lambda row: str(row.parameter)).items():
-        gains = {_against(row): plus_minus(row.effect, row, in_hundred) for row in own}
+        gains = {row.against(): plus_minus(row.effect, row, in_hundred) for row in own}
         named = {} if _is_a_sentence(switch) else {"switch": switch}
         lines.append({**named, "rule": words.get(switch, "(not a tip at this table)"), **gains})
     title = f"{capitalised(GAINED)} by each rule, with {sizes_of(rows)}"

@@ -1,7 +1,7 @@
 """How `expert` attacks: it scores one attack in each suit, and makes the best."""
 
 from simcards import cards
-from simcards.games.maija.moves import cheapest_defence, unseen
+from simcards.games.maija.moves import cheapest_defence, count_suits, unseen
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.view import View
 from simcards.jit.bits import deposit, select
@@ -116,8 +116,3 @@ def is_duel(view: View) -> bool:
     """Returns whether only the attacker and the defender have cards."""
     a, b, c, d, e, f = view.hand_sizes
     return (a > 0) + (b > 0) + (c > 0) + (d > 0) + (e > 0) + (f > 0) == 2
-
-
-def count_suits(hand: int) -> int:
-    clubs, diamonds, hearts, spades = cards.SUITS
-    return (hand & clubs != 0) + (hand & diamonds != 0) + (hand & hearts != 0) + (hand & spades != 0)

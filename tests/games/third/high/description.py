@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from simcards.games.description import Dealt
 from simcards.jit.structs import Struct, Words
 from simcards.report.measure import Measure
 from simcards.report.plots import Bars, Chart
@@ -15,7 +16,7 @@ class Counts(Struct):
     tricks: Annotated[Words, 4]
 
 
-DEALT, ENDED = {"hand": int}, "tricks"
+DEALT, ENDED = {"hand": Dealt(int, "card")}, "tricks"
 
 
 def dealt(state, seat):
