@@ -125,7 +125,9 @@ class Adviser:
         if is_exact:
             shares, playouts = solve(game, view, moves), 0
             figures = [(Measure(share, share, share), share == max(shares)) for share in shares]
-            advised = shares.index(max(shares))
+            # Real opponents err, and the network knows best how to let them.
+            favourite = self._favourite(views, moves)
+            advised = max(range(len(moves)), key=lambda index: (shares[index], index == favourite))
         else:
             playouts = playouts or self._usual_playouts(len(moves))
             weighed = self.playouts.weigh(position, moves, playouts, key, self.threads)

@@ -106,6 +106,22 @@ def test_a_guessed_score_varies_between_playouts_and_is_never_exact():
     assert simcards.advise("sedma", **ending, points="0,60").lead == "Every move loses against perfect play."
 
 
+def test_an_order_of_play_that_was_not_given_is_made_up_afresh_each_time():
+    played = "8C 8D 9C JC QC KC AS 10S"
+    typed = dialogue_of(find_game("sedma")).read_position("7C AH 9S KD", 2, {}, played=played, points=[10, 10])
+    draw = plausibly()
+    views = [typed.fill(draw) for _ in range(200)]
+    assert {sedma.recent(view, 1) for view in views} == set(cards.each(cards.parse(played)))
+    assert {cards.count(view.leads & view.played[1]) for view in views} == {0, 1, 2, 3, 4}
+
+
+def test_of_moves_that_all_lose_a_solved_ending_the_advice_is_masters():
+    ending = sedma_ending("7S KS", "7H 9D") | {"points": [10, 70]}
+    advice = simcards.advise("sedma", **ending).tables["advice"]
+    assert advice.chance.tolist() == [0, 0]
+    assert advice.move[0] == cards.show(sedma.rated_moves(sedma.position(**ending))[0][0]) == "KS"
+
+
 def test_a_score_of_nothing_is_no_guess():
     result = simcards.advise("sedma", **sedma_ending("AS AH 10C 10D", "AC AD 10H 10S"))
     assert result.tables["advice"].exact.all()

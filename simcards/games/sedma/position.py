@@ -1,6 +1,7 @@
 """A Sedma view from a few words about it."""
 
 import math
+import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
@@ -25,6 +26,8 @@ from simcards.games.sedma.scoring import sides
 from simcards.games.sedma.state import State, new_state, remember
 from simcards.games.sedma.view import View, view_of
 from simcards.text import plural
+
+_OPENING_ROUNDS = 0.8  # about this share of rounds open a trick, and the rest continue one
 
 
 def position(
@@ -98,6 +101,7 @@ def with_gaps(
         table = state.copy()
         _share_out(table, anybodys | sum(draw(*gap) for gap in gaps), by_each, rounds, draw)
         table.points[: sides(table)] = guess_points(table, rounds, draw) if scores is None else scores
+        _put_in_order(table, random.Random(draw(cards.ALL, 26)))
         _play_trick(table, own, plays)
         if table.rules.open_partners:
             held = dealt - cards.count(table.played[2] & table.trick)
@@ -130,9 +134,18 @@ def _share_out(state: State, anybodys: int, by_each: list[int], rounds: int, dra
     for seat, own in enumerate(by_each):
         share = draw(anybodys, rounds - cards.count(own))
         state.played[seat], anybodys = own | share, anybodys ^ share
-        for card in cards.each(state.played[seat]):
+
+
+def _put_in_order(state: State, chance: random.Random) -> None:
+    """Makes up an order for the earlier cards, and who led them. A fixed one would mislead a network that reads it."""
+    seats = range(state.players)
+    plays = [chance.sample(list(cards.each(state.played[seat])), cards.count(state.played[seat])) for seat in seats]
+    winners = [seat for seat in seats if seat == state.leader or state.points[seat & state.side_mask]]
+    for index, each_round in enumerate(zip(*plays, strict=True)):
+        if not index or chance.random() < _OPENING_ROUNDS:
+            state.leads |= each_round[chance.choice(winners if index else seats)]
+        for seat, card in enumerate(each_round):
             state.order[seat] = remember(state.order[seat], card)
-    state.leads = state.played[state.leader]
 
 
 def _rounds_to_score(state: State, scores: list[int], plays: int) -> int:
