@@ -15,6 +15,7 @@ from simcards.core.policy import Policy
 from simcards.core.streams import Rng
 from simcards.core.vocabulary import MOST_CONDITIONS, MOST_SENTENCES, Clause, Sentence, Vocabulary
 from simcards.jit.addresses import Linked, words_at
+from simcards.jit.bits import apart
 from simcards.jit.structs import Struct, Words, scratch
 
 NOT_NOW = -1  # the measure of an action at a turn of another kind, such as that of a lead while defending
@@ -160,10 +161,10 @@ class Obedience:
             """Returns whether the move disobeys a sentence that applies. Most don't, and need no more thought."""
             return not measures.is_going_round(view) and applying(view, own, address, only_disobeyed=True) != 0
 
+        @apart
         def overrules(view: Any, own: int, address: int, allowed: Allowed) -> bool:
-            """Returns whether the sentences bar the policy's own move, and then fills in those that they allow."""
-            # An illegal move is left for the engine to report.
-            if not (disobeys(view, own, address) and measures.is_legal(view, own)):
+            """Returns whether the sentences bar a move that `disobeys`, and then fills in those that they allow."""
+            if not measures.is_legal(view, own):  # which is left for the engine to report
                 return False
             allowed.address, allowed.applying = address, applying(view, own, address)
             allowed.best = own_obedience = obedience(view, own, allowed)
@@ -201,7 +202,7 @@ class Obedience:
         self.disobeys, self.overrules, self.nearest = disobeys, overrules, nearest
 
     def by_nearest(self) -> Callable[..., int]:
-        """Returns a function that amends a policy's own move to the nearest that is allowed."""
+        """Returns a function that amends a move that `disobeys` to the nearest that is allowed."""
         overrules, nearest = self.overrules, self.nearest
 
         def amend(view: Any, rng: Rng, own: int, address: int, *values: Any) -> int:
@@ -228,6 +229,16 @@ class Obedience:
             return nearest(view, own, allowed)
 
         return amend
+
+    def following(self, base: Any) -> Callable[[Any, Rng, int], int]:
+        """Returns a built-in heuristic that obeys the sentences at an address."""
+        disobeys, amend = self.disobeys, self.by_asking_again(base)
+
+        def follow(view: Any, rng: Rng, address: int) -> int:
+            own = int(base(view, rng))
+            return amend(view, rng, own, address) if disobeys(view, own, address) else own
+
+        return follow
 
     def by_scores(self, perception: SomePerception, learner: Learner, policy: Policy) -> Callable[..., int]:
         """Returns one in which a network scores the allowed moves: the policy's own, or else `master`'s."""
@@ -270,7 +281,8 @@ class Obedience:
 
     def for_training(self) -> Callable[[Any, int, Choices], None]:
         """Returns a function that leaves a learner only the most obedient moves to choose among."""
-        measures, applying, obedience, overrules = self._measures, self._applying, self._obedience, self.overrules
+        measures, applying, obedience = self._measures, self._applying, self._obedience
+        disobeys, overrules = self.disobeys, self.overrules
 
         def narrow(view: Any, address: int, choices: Choices) -> None:
             allowed, kept, best = scratch(Allowed), 0, 0
@@ -284,7 +296,7 @@ class Obedience:
                     choices.moves[kept] = choices.moves[index]
                     kept += 1
             choices.count = kept
-            if overrules(view, choices.moves[0], address, allowed):
+            if disobeys(view, choices.moves[0], address) and overrules(view, choices.moves[0], address, allowed):
                 choices.count = allowed.count
                 for index in range(allowed.count):
                     choices.moves[index] = allowed.moves[index]

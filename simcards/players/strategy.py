@@ -58,12 +58,17 @@ class Strategy:
             return base(view, rng, *values[: len(base.parameters)])
 
         own = as_integer(asked(view, rng, *arguments))
+        if not obedience_in(self.game).disobeys(view, own, self.address):
+            return own
         return self.amender(base, asked)(view, rng, own, self.address, *arguments)
 
     def corrected(self, view: BaseView, own: int) -> int:
         """Returns the allowed move that is nearest to this one."""
         obedience, allowed = obedience_in(self.game), Allowed()
-        return obedience.nearest(view, own, allowed) if obedience.overrules(view, own, self.address, allowed) else own
+        is_barred = obedience.disobeys(view, own, self.address) and obedience.overrules(
+            view, own, self.address, allowed
+        )
+        return obedience.nearest(view, own, allowed) if is_barred else own
 
     def favouring(self, view: BaseView, one: int, other: int) -> Sentence | None:
         """Returns the first sentence that one move obeys and the other doesn't, if any."""

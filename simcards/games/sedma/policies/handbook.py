@@ -31,13 +31,13 @@ _PAIRS = (
 )
 LISTS = (_TWO, _THREE, _PAIRS)
 
-_amend, _lists = Obedience(measures).by_asking_again(greedy), link_lists("sedma", VOCABULARY, LISTS)
+_follow, _lists = Obedience(measures).following(greedy), link_lists("sedma", VOCABULARY, LISTS)
 
 
 @policy
 def handbook(view: View, rng: Rng) -> int:
     """Plays like greedy, but follows up to ten sentences for its table size. `ask sedma-tips` shows them."""
-    return _amend(view, rng, greedy(view, rng), _lists() + list_for(view) * LIST_BYTES)
+    return _follow(view, rng, _lists() + list_for(view) * LIST_BYTES)
 
 
 def list_for(view: View) -> int:
