@@ -183,10 +183,8 @@ class RunFolder:
         return OtherRun(f"{self.path} holds {what}. Choose another --out, or delete that folder.")
 
     def write_plan(self, identity: str, study: str, command: str, plans: Sequence[Mapping[str, object]]) -> None:
-        versions = {"simcards": __version__, "python": platform.python_version()}
-        versions |= {name: metadata.version(name) for name in ("cma", "numba", "numpy", "scipy")}
         about = {"identity": identity, "build": build_digest(), "study": study, "command": command}
-        self.write_json(PLAN_FILE, {**about, "versions": versions, "plans": plans})
+        self.write_json(PLAN_FILE, {**about, "versions": _versions(), "plans": plans})
 
     def read_plan(self) -> SavedPlan:
         try:
@@ -227,6 +225,12 @@ def build_digest() -> str:
     for file in sorted(package.rglob("*.npz"), key=Path.as_posix):
         hashed.update(file.read_bytes())
     return hashed.hexdigest()[:20]
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in ("cma", "numba", "numpy", "scipy")}
+    return {"simcards": __version__, "python": platform.python_version(), **libraries}
 
 
 def _refuse_constant(name: str) -> None:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simcards.jit import bits
-from simcards.jit.compiler import _helpers, compile_entry
+from simcards.jit.compiler import _helper, compile_entry
 from simcards.jit.entries import words_of
 from simcards.jit.snapshot import take_snapshot
 from simcards.jit.structs import Box, Struct, Words, copy_box, copy_into, new_box, scratch
@@ -117,5 +117,5 @@ def test_a_users_numba_options_are_kept_and_do_not_spread():
         return (lenient(number) > 1e300) + narrow(number + 266) + int(hasty(2))
 
     assert compiled(entry, int)(0) == 11
-    flags = [_helpers[each.fingerprint].targetoptions["fastmath"] for each in take_snapshot(entry).reachable()[1:]]
+    flags = [_helper(each).targetoptions["fastmath"] for each in take_snapshot(entry).reachable()[1:]]
     assert sorted(flags) == [False, False, False, True]

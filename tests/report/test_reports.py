@@ -41,7 +41,8 @@ STUDIES = {
 
 
 def visible_texts(figure):
-    FigureCanvasAgg(figure).draw()
+    FigureCanvasAgg(figure)
+    figure.draw_without_rendering()
     texts = [*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())]
     for axes in figure.axes:
         texts += [*axes.texts, axes.xaxis.label, axes.yaxis.label]
@@ -59,6 +60,7 @@ def assert_laid_out(figure, name):
     assert [(one, other) for (a, one), (b, other) in combinations(boxes, 2) if a.overlaps(b)] == [], name
     assert [text for box, text in boxes if not all(figure.bbox.contains(*at) for at in box.corners())] == [], name
     assert any(axes.get_xlabel() for axes in figure.axes)
+    assert [text for _, text in boxes if re.search(r"\b1 games|percentage points", text)] == [], name
 
 
 @pytest.mark.filterwarnings("error")
@@ -72,9 +74,6 @@ def test_charts_have_a_title_and_a_footer_and_no_text_overlaps_or_is_cut_off(stu
         assert sized.canvas.get_width_height() == size
         footer = " ".join(figure.texts[-1].get_text().split())
         assert re.search(r"rules\. .*game.*Seed 1\.", footer)
-        assert not re.search(
-            r"\b1 games|percentage points", " ".join(text.get_text() for text in visible_texts(figure))
-        )
 
 
 def test_plot_writes_one_chart_as_it_is_asked_to_look(cli):

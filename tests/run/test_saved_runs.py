@@ -516,7 +516,7 @@ def test_every_report_copes_with_whichever_plans_finish_first(study, monkeypatch
 
 def test_plans_that_were_cut_off_unevenly_still_give_partial_results():
     def interrupt(played, planned):
-        if played > 4_000_000:
+        if played > 500_000:
             raise KeyboardInterrupt
 
     with pytest.raises(simcards.Interrupted) as caught:
