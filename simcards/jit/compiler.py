@@ -22,6 +22,7 @@ from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.extending import overload_attribute, overload_method
 
 from simcards.errors import InputError
@@ -78,7 +79,7 @@ def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> E
                 for link in snapshot.links:
                     native.linked_address(link.name, link())
                 if not snapshot.opaque:
-                    compiled._cache = _Cache(function.__qualname__)
+                    compiled._cache = _Cache(function.__qualname__, all(each.is_ours for each in snapshot.reachable()))
                 if snapshot.opaque or not compiled._cache.stored:
                     _bind(function, snapshot)
                 compiled.compile()
@@ -138,8 +139,10 @@ def _fingerprint_of(kind: FrozenClass) -> str:
 class _Cache:
     """One function's place in our cache. It stands in for numba's own, which runs whatever its files hold."""
 
-    def __init__(self, name: str) -> None:
-        warm_up()  # stored code may call numba's own
+    def __init__(self, name: str, is_ours: bool) -> None:
+        rtsys.initialize(cpu_target.target_context)
+        if not is_ours:  # a user's stored code may call any of numba's own, which is slow to load
+            warm_up()
         callees, stored = pickle.loads(found) if (found := cache.load(name)) else ((), None)
         self._name, self.stored = name, stored if linking.find_all(callees) else None
 
