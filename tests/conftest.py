@@ -38,6 +38,12 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def _timing_briefly(monkeypatch):
+    """No test judges the speed that `check` measures."""
+    monkeypatch.setattr("simcards.commands.check._TIMING_SECONDS", 0.001)
+
+
 @pytest.fixture
 def cli(capsys):
     """Runs a command in this process. Its words are split at spaces, and any further arguments are left whole."""
