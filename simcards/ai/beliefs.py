@@ -20,6 +20,7 @@ from simcards.jit.vectors import shorts_at
 GONE, UNDRAWN, PLACES = range(MAX_SEATS, MAX_SEATS + 3)  # after the seats
 UNIT = 1 << 10  # as a log weight
 EVEN = 0  # as the address of beliefs: every table is as likely as the next
+MOST_CLUES = 40
 SETTLING_SWEEPS = 8  # after which a table has forgotten where it started
 
 # A swap is made unless it loses more log weight than one of these. Integers give the same tables on any processor.
@@ -32,7 +33,7 @@ class Piles(Struct):
     loose: int
     is_forgetful: int  # the view was typed, and tells less of the earlier play than a real one would
     held: Annotated[Words, PLACES]
-    clues: Annotated[Words, 40]  # what a game has worked out from the view once, for all its swaps
+    clues: Annotated[Words, MOST_CLUES]  # what a game has worked out from the view once, for all its swaps
 
 
 class LogWeight(Struct):

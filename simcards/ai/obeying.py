@@ -164,7 +164,7 @@ class Obedience:
         @apart
         def overrules(view: Any, own: int, address: int, allowed: Allowed) -> bool:
             """Returns whether the sentences bar a move that `disobeys`, and then fills in those that they allow."""
-            if not measures.is_legal(view, own):  # which is left for the engine to report
+            if not measures.is_legal(view, own):  # the engine will report it
                 return False
             allowed.address, allowed.applying = address, applying(view, own, address)
             allowed.best = own_obedience = obedience(view, own, allowed)

@@ -115,6 +115,11 @@ def test_an_order_of_play_that_was_not_given_is_made_up_afresh_each_time():
     assert {cards.count(view.leads & view.played[1]) for view in views} == {0, 1, 2, 3, 4}
 
 
+def test_where_no_trick_is_continued_every_made_up_round_has_a_lead():
+    view = sedma.position("7C AH", players=2, rules={"continuation": "never"})
+    assert cards.count(view.leads) == 14
+
+
 def test_of_moves_that_all_lose_a_solved_ending_the_advice_is_masters():
     ending = sedma_ending("7S KS", "7H 9D") | {"points": [10, 70]}
     advice = simcards.advise("sedma", **ending).tables["advice"]

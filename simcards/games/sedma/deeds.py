@@ -5,6 +5,7 @@ the choice of a card, and for how much of that hand has been drawn since.
 """
 
 from simcards import cards
+from simcards.ai.beliefs import MOST_CLUES
 from simcards.games.sedma.moves import recent
 from simcards.games.sedma.perception import CLASSES, class_of
 from simcards.games.sedma.rules import HAND_SIZE, POINT_CARDS, SEVENS, pack_for
@@ -15,11 +16,13 @@ from simcards.jit.structs import Words
 
 ROUNDS = 4  # that tell anything of a hand
 _LONGEST_REPLAY = ROUNDS + HAND_SIZE - 1  # since the earliest of those may end a long trick
-_OPENING, _CONTINUING, _TAKING, _THROWING = range(4)
+_OPENING, _CONTINUING, _TAKING, _THROWING, _ROLES = range(5)
+_SETTINGS = 3 * 2 * 2
 _STOCK_GONE = HAND_SIZE  # as an age, after those of 0 to 3 cards drawn
 _AGES = _STOCK_GONE + 1
-DEEDS = 4 * CLASSES * 3 * 2 * 2 * _AGES
+DEEDS = _ROLES * CLASSES * _SETTINGS * _AGES
 _ROUND_WORDS = SEATS + 1  # each seat's deed, and the led rank
+assert _LONGEST_REPLAY * _ROUND_WORDS <= MOST_CLUES
 
 
 def card_in(view: View, seat: int, back: int) -> int:
@@ -28,6 +31,7 @@ def card_in(view: View, seat: int, back: int) -> int:
 
 
 def rounds_among(view: View, some: int) -> int:
+    """Returns how many rounds were begun with one of these cards."""
     return cards.count(view.played[view.leader] & some)
 
 
@@ -52,13 +56,13 @@ def recall_deeds(view: View, rounds: int, deeds: Words) -> None:
             seat = (leader + step) % view.players
             card = card_in(view, seat, back)
             takes = card & (led | SEVENS)
-            stake = _stake(view, trick, seat, holder, step == view.players - 1)
-            deeds[first + seat] = _deed(select(takes, _TAKING, _THROWING), card, stake, age)
+            setting = _setting(view, trick, seat, holder, step == view.players - 1)
+            deeds[first + seat] = _deed(select(takes, _TAKING, _THROWING), card, setting, age)
             trick, holder = trick | card, select(takes, seat, holder)
         # The leader also chose whether to go on, so its deed is told as the round ends.
         has_stopped = _opener(view, back - 1) < view.players if back else not view.trick
-        stake = _stake(view, trick, leader, holder, has_stopped)
-        deeds[first + leader], deeds[first + SEATS] = _deed(role, card_in(view, leader, back), stake, age), led
+        setting = _setting(view, trick, leader, holder, has_stopped)
+        deeds[first + leader], deeds[first + SEATS] = _deed(role, card_in(view, leader, back), setting, age), led
 
 
 def _opener(view: View, back: int) -> int:
@@ -76,11 +80,11 @@ def _age(view: View, back: int) -> int:
     return min(max(to_draw - view.stock_size // view.players, 0), _STOCK_GONE - 1) if to_draw > 0 else _STOCK_GONE
 
 
-def _stake(view: View, trick: int, seat: int, holder: int, is_last: bool) -> int:
-    """Returns a number for the trick's points, whether the seat's side holds it, and whether it has the last word."""
+def _setting(view: View, trick: int, seat: int, holder: int, ends: bool) -> int:
+    """Returns a number for the trick's points, whether the seat's side holds it, and whether the seat `ends` it."""
     is_ahead = (seat ^ holder) & side_mask_for(view.rules) == 0
-    return 2 * (2 * min(cards.count(trick & POINT_CARDS), 2) + is_ahead) + is_last
+    return 2 * (2 * min(cards.count(trick & POINT_CARDS), 2) + is_ahead) + ends
 
 
-def _deed(role: int, card: int, stake: int, age: int) -> int:
-    return _AGES * (12 * (CLASSES * role + class_of(card)) + stake) + age
+def _deed(role: int, card: int, setting: int, age: int) -> int:
+    return _AGES * (_SETTINGS * (CLASSES * role + class_of(card)) + setting) + age

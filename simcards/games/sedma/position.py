@@ -17,6 +17,7 @@ from simcards.games.sedma.rules import (
     EIGHTS,
     HAND_SIZE,
     POINT_CARDS,
+    Continuation,
     Match,
     leaving_out,
     most_points,
@@ -101,7 +102,7 @@ def with_gaps(
         table = state.copy()
         _share_out(table, anybodys | sum(draw(*gap) for gap in gaps), by_each, rounds, draw)
         table.points[: sides(table)] = guess_points(table, rounds, draw) if scores is None else scores
-        _put_in_order(table, random.Random(draw(cards.ALL, 26)))
+        _put_in_order(table, draw)
         _play_trick(table, own, plays)
         if table.rules.open_partners:
             held = dealt - cards.count(table.played[2] & table.trick)
@@ -136,13 +137,14 @@ def _share_out(state: State, anybodys: int, by_each: list[int], rounds: int, dra
         state.played[seat], anybodys = own | share, anybodys ^ share
 
 
-def _put_in_order(state: State, chance: random.Random) -> None:
+def _put_in_order(state: State, draw: Draw) -> None:
     """Makes up an order for the earlier cards, and who led them. A fixed one would mislead a network that reads it."""
-    seats = range(state.players)
+    chance = random.Random(draw(cards.ALL, 26))  # any cards will do for a seed, and a draw for each would be slow
+    seats, may_continue = range(state.players), state.rules.continuation != Continuation.NEVER
     plays = [chance.sample(list(cards.each(state.played[seat])), cards.count(state.played[seat])) for seat in seats]
     winners = [seat for seat in seats if seat == state.leader or state.points[seat & state.side_mask]]
     for index, each_round in enumerate(zip(*plays, strict=True)):
-        if not index or chance.random() < _OPENING_ROUNDS:
+        if not (index and may_continue) or chance.random() < _OPENING_ROUNDS:
             state.leads |= each_round[chance.choice(winners if index else seats)]
         for seat, card in enumerate(each_round):
             state.order[seat] = remember(state.order[seat], card)
