@@ -121,19 +121,19 @@ class Adviser:
             for move in moves
         ]
         is_exact = not is_guessed and self._is_solvable(view, position)
+        favourite = self._favourite(views, moves)
         weighed: list[Weighed] = []
         if is_exact:
             shares, playouts = solve(game, view, moves), 0
             figures = [(Measure(share, share, share), share == max(shares)) for share in shares]
             # Real opponents err, and the network knows best how to let them.
-            favourite = self._favourite(views, moves)
             advised = max(range(len(moves)), key=lambda index: (shares[index], index == favourite))
         else:
             playouts = playouts or self._usual_playouts(len(moves))
             weighed = self.playouts.weigh(position, moves, playouts, key, self.threads)
             chances = [each.chance for each in weighed]
             figures = list(zip(map(Measure.of_rate, chances), _could_be_best(chances), strict=True))
-            advised = _clearly_best(chances, self._favourite(views, moves))
+            advised = _clearly_best(chances, favourite)
         if any(is_sure):  # which has no luck in it
             advised, figures = is_sure.index(True), [(chance, chance.value == 1) for chance, _ in figures]
         order = sorted(range(len(moves)), key=lambda index: (index != advised, -figures[index][0].value))

@@ -79,7 +79,7 @@ def compile_entry(snapshot: Snapshot, arguments: Sequence[Any], title: str) -> E
                 for link in snapshot.links:
                     native.linked_address(link.name, link())
                 if not snapshot.opaque:
-                    compiled._cache = _Cache(function.__qualname__, all(each.is_ours for each in snapshot.reachable()))
+                    compiled._cache = _Cache(function.__qualname__, _is_wholly_ours(snapshot))
                 if snapshot.opaque or not compiled._cache.stored:
                     _bind(function, snapshot)
                 compiled.compile()
@@ -212,13 +212,17 @@ def _helper(snapshot: Snapshot) -> Any:
     return _helpers[snapshot.fingerprint]
 
 
+def _is_wholly_ours(snapshot: Snapshot) -> bool:
+    return all(each.is_ours for each in snapshot.reachable())
+
+
 def _helper_name(snapshot: Snapshot, arguments: Sequence[Any]) -> str | None:
     """Returns the name under which a helper is kept for these types, or None if a user's code is part of it.
 
     Theirs may be linked by addresses in this process. Ours reaches its data through `Linked`.
     """
     layouts = _layout_of(types.Tuple(arguments))
-    if snapshot.opaque or not (layouts and all(each.is_ours for each in snapshot.reachable())):
+    if snapshot.opaque or not (layouts and _is_wholly_ours(snapshot)):
         return None
     return linking.PREFIX + digest(snapshot.fingerprint, layouts, toolchain_digest())
 

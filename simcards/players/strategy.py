@@ -65,10 +65,9 @@ class Strategy:
     def corrected(self, view: BaseView, own: int) -> int:
         """Returns the allowed move that is nearest to this one."""
         obedience, allowed = obedience_in(self.game), Allowed()
-        is_barred = obedience.disobeys(view, own, self.address) and obedience.overrules(
-            view, own, self.address, allowed
-        )
-        return obedience.nearest(view, own, allowed) if is_barred else own
+        if not obedience.disobeys(view, own, self.address):
+            return own
+        return obedience.nearest(view, own, allowed) if obedience.overrules(view, own, self.address, allowed) else own
 
     def favouring(self, view: BaseView, one: int, other: int) -> Sentence | None:
         """Returns the first sentence that one move obeys and the other doesn't, if any."""

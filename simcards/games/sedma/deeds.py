@@ -48,9 +48,9 @@ def recall_deeds(view: View, rounds: int, deeds: Words) -> None:
     leader = holder = view.leader
     trick = led = age = 0
     for back in range(min(rounds, _LONGEST_REPLAY) - 1, -1, -1):
-        role, first = _CONTINUING, _ROUND_WORDS * back
-        if _opener(view, back) < view.players:
-            role, leader, trick, age = _OPENING, _opener(view, back), cards.NONE, _age(view, back)
+        role, first, opener = _CONTINUING, _ROUND_WORDS * back, _opener(view, back)
+        if opener < view.players:
+            role, leader, trick, age = _OPENING, opener, cards.NONE, _age(view, back)
             led = cards.rank_of(card_in(view, leader, back))
         for step in range(view.players):
             seat = (leader + step) % view.players
