@@ -28,7 +28,7 @@ def run_example(cli, line):
         start = words.index(option) if option in words else len(words)
         words[start : start + 1 + len(value)] = [option, *value]
 
-    if words[0] in STUDIES:
+    if words[0] == "train" or (words[0] in STUDIES and "--games" not in words):
         choose("--games", "300")
         if words[0] == "tune":
             choose("--trial-games", "100")
