@@ -1,4 +1,4 @@
-"""Has numba translate each of our own helpers once, and no further than its callers need.
+"""Has numba translate a helper no further than its callers need, and each of our own only once.
 
 numba would optimise each one and make machine code of it. Most are only ever inlined, so both are left to whatever
 they end up in.
@@ -18,6 +18,7 @@ from numba.core.environment import Environment
 from numba.core.registry import CPUDispatcher
 
 from simcards.jit import linking
+from simcards.jit.checked import CheckedLower
 from simcards.jit.pipeline import Pipeline, QuickLowering
 
 
@@ -46,9 +47,6 @@ class _Lowering(QuickLowering):
 
     def run_pass(self, state: Any) -> bool:
         state.flags.no_compile = True
-        models = state.targetctx.data_model_manager
-        if not any(models[kind].contains_nrt_meminfo() for kind in set(state.typemap.values())):
-            state.targetctx = state.targetctx.subtarget(enable_nrt=False)  # there are no references to count
         super().run_pass(state)
         state.library.finalize()
         state["cr"] = lowered = state["cr"]._replace(cfunc=_handle())
@@ -56,10 +54,33 @@ class _Lowering(QuickLowering):
         return True
 
 
-class HelperPipeline(Pipeline):
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CheckedLowering(_Lowering):
+    _name = "simcards_checked_helper_lowering"
+    lowering_class = CheckedLower
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _OurLowering(_Lowering):
+    _name = "simcards_our_helper_lowering"
+
+    def run_pass(self, state: Any) -> bool:
+        models = state.targetctx.data_model_manager
+        if not any(models[kind].contains_nrt_meminfo() for kind in set(state.typemap.values())):
+            state.targetctx = state.targetctx.subtarget(enable_nrt=False)  # there are no references to count
+        return super().run_pass(state)
+
+
+class InlinedPipeline(Pipeline):
+    """The pipeline of a function that needs no machine code of its own."""
+
+    lowering, checked_lowering = _Lowering, _CheckedLowering
+
+
+class HelperPipeline(InlinedPipeline):
     """The pipeline of our own helpers, which is numba's less the passes for what we never write."""
 
-    lowering = _Lowering
+    lowering = _OurLowering
     skipped = (
         untyped_passes.WithLifting,
         untyped_passes.FindLiterallyCalls,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
+from numba.core.environment import lookup_environment
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
@@ -45,6 +46,14 @@ class MachineLibrary(JITCodeLibrary):
         else:
             passes, builder = self._codegen._module_pass_manager()
             passes.run(self._final_module, builder)
+
+    def _finalize_final_module(self) -> None:
+        # Making machine code merges a module's stack slots, whose alignment a caller that inlined it would then lose.
+        self._shared_module = _droppable(self._final_module.clone())
+        super()._finalize_final_module()
+        for variable in self._final_module.global_variables:  # numba does this only for code that isn't inlined
+            if environment := lookup_environment(variable.name):
+                self._codegen.set_env(variable.name, environment)
 
 
 class HelperLibrary(JITCodeLibrary):
@@ -86,7 +95,7 @@ def callees_of(module: Any) -> list[str]:
 
 
 def _with_callees(module: Any) -> Any:
-    """Adds the code of all that the module inlines, and lets a caller's optimiser drop what it has inlined."""
+    """Adds the code of all that the module inlines."""
     waiting, seen = callees_of(module), set()
     while waiting:
         name = waiting.pop()
@@ -94,6 +103,11 @@ def _with_callees(module: Any) -> Any:
             seen.add(name)
             module.link_in(binding.parse_bitcode(bitcode))
             waiting += _helpers[name].callees
+    return _droppable(module)
+
+
+def _droppable(module: Any) -> Any:
+    """Lets a caller's optimiser drop the functions that it has inlined."""
     for function in module.functions:
         if not function.is_declaration and function.linkage == binding.Linkage.external:
             function.linkage = "linkonce_odr"

@@ -100,6 +100,7 @@ class Pipeline(CompilerBase):
     """numba's pipeline, which checks a user's arithmetic and notes where it fails."""
 
     lowering: type = QuickLowering
+    checked_lowering: type = _CheckedLowering
     skipped: tuple[type, ...] = ()
 
     def compile_extra(self, function: Any) -> Any:
@@ -121,7 +122,7 @@ class Pipeline(CompilerBase):
         manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
         ours: dict[type, type] = {NoPythonSupportedFeatureValidation: _Validation, NativeLowering: self.lowering}
         if is_checked:
-            ours |= {NativeLowering: _CheckedLowering, MakeFunctionToJitFunction: _CheckedLambdas}
+            ours |= {NativeLowering: self.checked_lowering, MakeFunctionToJitFunction: _CheckedLambdas}
         manager.passes = [(ours.get(step, step), about) for step, about in manager.passes if step not in self.skipped]
         manager.finalize()
         return manager

@@ -102,6 +102,10 @@ class Snapshot:
         visit(self)
         return list(found)
 
+    @property
+    def is_recursive(self) -> bool:
+        return any(self in part.reachable() for part in self._parts() if isinstance(part, Snapshot))
+
     @functools.cached_property
     def opaque(self) -> list[Opaque]:
         """The values that it reaches whose content can't be captured."""

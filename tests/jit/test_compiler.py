@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simcards.jit import bits
+from simcards.jit import bits, linking
 from simcards.jit.compiler import _helper, compile_entry
 from simcards.jit.entries import words_of
 from simcards.jit.snapshot import take_snapshot
@@ -119,3 +119,52 @@ def test_a_users_numba_options_are_kept_and_do_not_spread():
     assert compiled(entry, int)(0) == 11
     flags = [_helper(each).targetoptions["fastmath"] for each in take_snapshot(entry).reachable()[1:]]
     assert sorted(flags) == [False, False, False, True]
+
+
+def test_a_users_helpers_print_yield_and_call_each_other(capsys):
+    def is_even(number):
+        return 1 if number == 0 else is_odd(number - 1)
+
+    def is_odd(number):
+        if number == 0:
+            return 0
+        return is_even(number - 1)
+
+    def evens(limit):
+        for number in range(limit):
+            if is_even(number):
+                yield number
+
+    def shown(limit):
+        found = [number for number in evens(limit)]  # noqa: C416 (numba can't list a generator)
+        print(found)
+        return sum(found)
+
+    assert compiled(lambda limit: shown(limit), int)(5) == 6
+    assert capsys.readouterr().out == "[0, 2, 4]\n"
+
+
+def test_only_a_recursive_helper_becomes_machine_code_and_callers_inline_it_as_it_was_before(monkeypatch):
+    """Making machine code merges stack slots, which a second compile could misalign."""
+    finalize, made = linking.MachineLibrary._finalize_specific, []
+
+    def marking(library):
+        made.append(library)
+        finalize(library)
+        library._final_module.name = "machine code"
+
+    monkeypatch.setattr(linking.MachineLibrary, "_finalize_specific", marking)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
+
+    def triangle(number):
+        if number == 0:
+            return 0
+        return number + triangle(number - 1)
+
+    def doubled(number):
+        return 2 * triangle(number)
+
+    assert compiled(lambda number: doubled(number), int)(4) == 20
+    recursive, _ = made
+    assert recursive.name.startswith("triangle")
+    assert recursive._get_module_for_linking().name != "machine code"
