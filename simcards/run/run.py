@@ -26,7 +26,6 @@ from simcards.run import cluster
 from simcards.run.cores import usable_cores
 from simcards.run.executors import Executor, ThreadExecutor, interruptibly
 from simcards.run.plan import Plan, describe_plan
-from simcards.run.runner import PlanRunner
 from simcards.run.scheduler import PlanSet, Progress, Scheduler
 from simcards.run.tally import Tally
 from simcards.table.agreement import compare_forms
@@ -202,8 +201,8 @@ class Run:
         for together in rounds:
             scheduler = Scheduler(together, checkpoint, self.progress)
             if scheduler.unfinished:
-                # Compiling first keeps its notices off the progress bar, and a broken policy off the cluster.
-                interruptibly(functools.partial(_compile, scheduler.unfinished))
+                if not all(each.is_built_in for plan in scheduler.unfinished for each in plan.entrants):
+                    interruptibly(scheduler.compile)  # so that a broken policy is refused before any game
                 scheduler.run(self._start_workers())
 
     def cancel_chunks(self) -> None:
@@ -249,11 +248,6 @@ def folder_name(study: str, subject: str, identity: object) -> str:
 def identify(*settings: object, plans: Sequence[Plan]) -> str:
     """Returns a digest that is the same for two runs if the shorter is the start of the longer."""
     return digest(settings, list(map(describe_plan, plans)))
-
-
-def _compile(plans: Sequence[Plan]) -> None:
-    for plan in plans:
-        PlanRunner(plan)
 
 
 class _NeedsResume(OtherRun):

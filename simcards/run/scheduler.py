@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from simcards.run.executors import Executor, finish, in_background
 from simcards.run.plan import GROUPS, Plan
 from simcards.run.replaying import explain_failure
-from simcards.run.runner import ChunkFailure, ChunkResult
+from simcards.run.runner import ChunkFailure, ChunkResult, PlanRunner
 from simcards.run.tally import Tally
 
 CHECKPOINT_SECONDS = 2.0
@@ -61,8 +61,12 @@ class _Track:
     tally: Tally
     goal: int  # the deals to play before the next look
     sent: int  # the deals that have been handed out
+    is_ready: bool = False  # its policies are compiled
     chunk: int = 1  # the deals in the next chunk
     waiting: dict[int, tuple[int, ChunkResult]] = field(default_factory=dict)  # by first deal
+
+
+_Return = tuple[_Track, int, int, ChunkResult | Exception]  # with the chunk's first deal and its length
 
 
 class Scheduler:
@@ -74,7 +78,7 @@ class Scheduler:
         for plan_set in plan_sets:
             goal = plan_set.next_goal()
             self._tracks += [_Track(plan_set, tally, goal, sent=tally.deals) for tally in plan_set.tallies]
-        self._returns: queue.SimpleQueue[tuple[_Track, int, int, ChunkResult | Exception]] = queue.SimpleQueue()
+        self._returns: queue.SimpleQueue[_Return | None] = queue.SimpleQueue()  # None: another plan is ready
         self._chunks_out = 0
         self._stop = threading.Event()
 
@@ -96,28 +100,38 @@ class Scheduler:
             track, failed_game = failure
             raise explain_failure(track.tally.plan, failed_game)
 
+    def compile(self) -> None:
+        """Compiles plan after plan. If `run` is left to call this, other cores meanwhile play those that are ready."""
+        waiting = {track.plan_set for track in self._tracks if track.tally.deals < track.goal}
+        for track in self._tracks:
+            if track.plan_set in waiting and not (track.is_ready or self._stop.is_set()):
+                PlanRunner(track.tally.plan)
+                track.is_ready = True
+                self._returns.put(None)
+
     def _coordinate(self) -> tuple[_Track, ChunkFailure] | None:
-        saved = time.monotonic()
+        saved, compiling = time.monotonic(), in_background(self.compile)
         self._report_progress()
-        while not self._stop.is_set() and self._send():
+        while not self._stop.is_set() and self.unfinished:
+            self._send()
             try:
-                track, first, deals, played = self._returns.get(timeout=0.05)
+                returned = self._returns.get(timeout=0.05)
             except queue.Empty:
+                returned = None
                 self._workers.check()
-            else:
-                if isinstance(played, Exception):
-                    raise played
-                if failure := self._receive(track, first, deals, played):
-                    return track, failure
+            if compiling.done():
+                compiling.result()
+            if returned and (failure := self._receive(*returned)):
+                return returned[0], failure
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
                 self._checkpoint()
                 saved = time.monotonic()
         return None
 
-    def _send(self) -> bool:
-        """Hands out chunks of the plans that are furthest behind, and returns whether any chunk is out."""
+    def _send(self) -> None:
+        """Hands out chunks of the plans that are furthest behind."""
         while self._chunks_out < _CHUNKS_A_SLOT * self._workers.slots:
-            unsent = [track for track in self._tracks if track.sent < track.goal]
+            unsent = [track for track in self._tracks if track.is_ready and track.sent < track.goal]
             if not unsent:
                 break
             track = min(unsent, key=lambda each: each.sent / each.tally.plan.deals)
@@ -127,13 +141,14 @@ class Scheduler:
             self._workers.submit(track.tally.plan, track.sent, deals, report)
             track.sent += deals
             self._chunks_out += 1
-        return self._chunks_out > 0
 
     def _on_return(self, track: _Track, first: int, deals: int, played: ChunkResult | Exception) -> None:
         self._returns.put((track, first, deals, played))
 
-    def _receive(self, track: _Track, first: int, deals: int, played: ChunkResult) -> ChunkFailure | None:
+    def _receive(self, track: _Track, first: int, deals: int, played: ChunkResult | Exception) -> ChunkFailure | None:
         """Adds up the chunks that are now in order, and returns the first failure among them."""
+        if isinstance(played, Exception):
+            raise played
         fitting = int(deals * self._workers.chunk_seconds / max(played.seconds, 1e-9))
         track.chunk = max(1, min(fitting, max(track.chunk, deals * _GROWTH)))
         track.waiting[first] = deals, played
