@@ -242,7 +242,21 @@ def test_sentences_are_measured_as_theory_does_for_every_level_of_skill():
     asked = ask(THEORY).tables["effects"]
     assert asked.player.tolist() == ["greedy", "expert", "master"]
     assert asked[["effect", "changed"]].equals(alone[["effect", "changed"]])
-    assert ask(THEORY + "quick_games = 300").tables["effects"].games.tolist() == [300, 300, 90]
+
+
+def test_a_table_plays_the_fewest_games_that_its_policies_are_given():
+    counts = 'games_for = { greedy = "0.6k", expert = 300 }\n'
+    assert ask(THEORY + counts).tables["effects"].games.tolist() == [600, 300, 90]
+    assert ask(THEORY + counts + 'fields = "expert"').tables["effects"].games.tolist() == [300, 300, 90]
+
+
+@pytest.mark.parametrize(
+    ("counts", "message"),
+    [("{ gredy = 300 }", "'gredy'"), ('{ greedy = "many" }', "many"), ("300", "must be a table such as")],
+)
+def test_a_mistake_in_the_games_by_policy_gets_its_line(counts, message):
+    with pytest.raises(simcards.InputError, match=rf"line {THEORY.count(chr(10)) + 1}: .*{message}"):
+        ask(f"{THEORY}games_for = {counts}")
 
 
 def test_the_reasons_come_from_the_very_games_behind_the_effect():

@@ -29,7 +29,7 @@ _THEORY = ' To test a strategy of your own, put it in a sentence: simcards theor
 _LONG_KEY = re.compile(r"""(?:^|[\[{,])(?:\s*+(?:[\w-]++|"(?:\\.|[^"\\])*+"|'[^']*+')\s*+\.){500}""")
 _SECTIONS = f"from 1 to {MAX_SECTIONS} tables, each headed [[section]] with two brackets on each side"
 _POLICY_KEYS = ("policies", "baseline", "fields")
-_COUNT_KEYS = {"games", "quick_games", "practice"}
+_COUNT_KEYS = {"games", "practice"}
 _SECTION_HEADING = re.compile(r"\s*\[\[\s*sections?\s*\]\]", re.IGNORECASE)
 _KEY = re.compile(r"""\s*\[*(?:sections?\.)?["']?([\w-]+)["']?\s*[=.\]]""", re.IGNORECASE)
 
@@ -218,6 +218,9 @@ def _read_settings(keys: Toml) -> Toml:
     for key in keys.keys() & _COUNT_KEYS:
         with blaming(key):
             settings[key] = read_count(keys[key], key)
+    if "games_for" in keys:
+        with blaming("games_for"):
+            settings["games_for"] = {name: read_count(games, "games_for") for name, games in keys["games_for"].items()}
     return settings
 
 

@@ -17,6 +17,7 @@ Text = Annotated[str, Meta(description="text in quotes")]
 Texts = Annotated[tuple[str, ...], Meta(min_length=1, description='one or more names in quotes, as ["one", "another"]')]
 TextsByName = Annotated[dict[str, str], Meta(description="a table whose every value is text in quotes")]
 Amount = Annotated[int | float | str, Meta(description='a number such as 5000 or "200k"')]
+AmountsByName = Annotated[dict[str, int | float | str], Meta(description='a table such as { greedy = "200k" }')]
 Flag = Annotated[bool, Meta(description="true or false")]
 
 Toml = dict[str, Any]

@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from simcards.commands.ask.grid import mostly, span
-from simcards.commands.ask.keys import Amount, BadKeyError, Flag, Text, Texts, blaming
+from simcards.commands.ask.keys import Amount, AmountsByName, BadKeyError, Flag, Text, Texts, blaming
 from simcards.commands.ask.kinds.section import EffectSection, Terms
 from simcards.commands.ask.rows import Reason, SectionText, effects_of
 from simcards.commands.effects import SKILLS, Arms
@@ -48,7 +48,7 @@ class TheorySection(EffectSection):
     fields: Texts = ()
     otherwise: Text = ""
     why: Texts = ()
-    quick_games: Amount = 0
+    games_for: AmountsByName = field(default_factory=dict)
     practice: Amount = 0
 
     def validate(self) -> None:
@@ -56,6 +56,9 @@ class TheorySection(EffectSection):
             for name in self.why:
                 if name not in (figures := storyteller_of(self.game).FIGURES):
                     raise unknown("figure", name, figures)
+        for name in self.games_for:
+            if name not in (named := [*self.policies, *self.fields]):
+                raise BadKeyError("games_for", str(unknown("policy of this section", name, named)))
         if self.practice and tuple(self.policies) != ("master",):
             raise BadKeyError("practice", 'only master can practise. Add a line: policies = "master"')
 
@@ -86,8 +89,9 @@ class TheorySection(EffectSection):
     def parts(self, arms: Sequence[Arms], setup: Setup, terms: Terms) -> Iterator[Part]:
         usual_size = min(self.players, key=lambda size: size != self.game.default_players)
         for base, _, opponent in arms:
-            is_quick = not (base.cost or opponent.cost)
-            games = terms.games or int(self.quick_games) * is_quick or self.usual_games
+            games = terms.games or min(
+                int(self.games_for.get(each.label, self.usual_games)) for each in (base, opponent)
+            )
             compared = theory_arms(base, opponent, *self._compared)
             if self.practice:
                 practice = min(int(self.practice), _PRACTICE_A_GAME * games)
