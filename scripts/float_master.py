@@ -44,7 +44,8 @@ def score(weights: Floats, shared: Floats, total: Floats, features: FeatureList)
 
 def float_master(setup: Setup, habits: object) -> Policy:
     """Returns a policy that scores its moves as `master` does, but in floats."""
-    perception, weights = perception_of(setup.game), masters_weights(setup).actor / np.float32(ONE)
+    perception = perception_of(setup.game)
+    networks = masters_weights(setup).actor.reshape(perception.PHASES, -1, LANES) / np.float32(ONE)
 
     def in_floats(view: BaseView, rng: Rng) -> int:
         choices, features = scratch(Choices), scratch(FeatureList)
@@ -52,6 +53,7 @@ def float_master(setup: Setup, habits: object) -> Policy:
         perception.propose(view, habits, choices)
         if choices.count > 1:
             sight, sums = perception.look(view, habits), np.zeros((2, LANES), np.float32)
+            weights = networks[perception.phase_of(view, sight)]
             perception.describe_view(view, sight, features)
             add_rows(sums[0], weights, features)
             for index in range(choices.count):

@@ -114,6 +114,8 @@ def test_every_question_is_published_in_under_six_megabytes():
     assert sum(file.stat().st_size for name in folders for file in (ROOT / "results" / name).iterdir()) < 6_000_000
 
 
-@pytest.mark.parametrize("script", ["benchmark", "make_results", "strength", "train_master", "tune_experts"])
+@pytest.mark.parametrize(
+    "script", ["benchmark", "make_results", "strength", "train_master", "train_race", "tune_experts"]
+)
 def test_scripts_start(script):
     assert "usage" in subprocess.check_output([sys.executable, ROOT / "scripts" / f"{script}.py", "--help"], text=True)

@@ -25,6 +25,7 @@ from simcards.jit.vectors import (
 )
 
 BIASES, OUTPUT_WEIGHTS, OUTPUT_BIAS = (OUTPUT_ROW * LANES + part * UNITS for part in range(3))
+FLOAT_ROW_BYTES = 4 * LANES
 MOST_FEATURES = 192
 GRADIENT_ONE = 2.0**18
 MOMENTUM, SMOOTHING = 0.9, 0.995

@@ -97,9 +97,9 @@ def make_score_moves(
         choices.scores[0] = 0
         if choices.count == 1:
             return
-        sight, features, weights = perception.look(view, habits), scratch(Accumulator), shorts_at(address)
-        suits, totals = scratch_shorts(_SUITS), scratch_shorts(MOST_CHOICES)
-        features.address = address
+        sight, features = perception.look(view, habits), scratch(Accumulator)
+        features.address = address + perception.phase_of(view, sight) * perception.ACTOR_ROWS * ROW_BYTES
+        weights, suits, totals = shorts_at(features.address), scratch_shorts(_SUITS), scratch_shorts(MOST_CHOICES)
         keep_shorts(features.total, zeros(weights))
         perception.describe_view(view, sight, features)
         note_suits(view, sight, suits, features)

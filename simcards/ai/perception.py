@@ -58,8 +58,9 @@ class Layout(Protocol):
     """What a file of weights has to fit."""
 
     SIGNATURE: str  # a digest of the features of a fixed set of positions, which a test keeps true
-    ACTOR_ROWS: int
-    CRITIC_ROWS: int  # the actor's, and then those for hidden cards
+    PHASES: int  # of a deal. An actor has a network for each, one after another
+    ACTOR_ROWS: int  # of one such network
+    CRITIC_ROWS: int  # those, and then those for hidden cards
 
     @property
     def EARLIER_LAYOUTS(self) -> Mapping[str, int]:
@@ -70,6 +71,11 @@ class BeliefLayout(Protocol):
     """What a file's beliefs have to fit."""
 
     BELIEF_ROWS: int  # of one number each
+
+
+def actor_size(layout: Layout) -> int:
+    """Returns the number of an actor's rows, over all its phases."""
+    return layout.PHASES * layout.ACTOR_ROWS
 
 
 def vectors_for(beliefs: BeliefLayout) -> int:
@@ -84,6 +90,8 @@ class Perception(Layout, Protocol[game.GivenState, game.GivenView, Habits, Sight
         """Returns the restrictions for one side in one deal of training. Most often there are none."""
 
     def look(self, view: game.GivenView, habits: Habits) -> Sight: ...
+
+    def phase_of(self, view: game.GivenView, sight: Sight) -> int: ...
 
     def propose(self, view: game.GivenView, habits: Habits, choices: Choices) -> None:
         """Offers the legal moves that are worth scoring and that the habits allow: at least one, and none twice."""

@@ -7,7 +7,7 @@ deal. A move is made more likely by how far the estimates at that side's later m
 import math
 from collections.abc import Callable
 
-from simcards.ai.gradients import FeatureList, adam, backward, output, spread, summed
+from simcards.ai.gradients import FLOAT_ROW_BYTES, FeatureList, adam, backward, output, spread, summed
 from simcards.ai.perception import MOST_CHOICES, Choices, SomePerception
 from simcards.core.game import MAX_SEATS, PLAYING, UNUSUAL, BaseState, BaseView, Engine
 from simcards.core.relay import DEAL_OVER, GAME_OVER, MOVED, Relay, tell
@@ -129,8 +129,8 @@ def _move(state: BaseState, lesson: TrainingBatch, rng: Rng, decisions: Words, p
     perception.propose(view, habits, choices)
     narrow(view, lesson.sentences, choices)
     if choices.count > 1:
-        chances = _chances(lesson, place)
-        _weigh(view, perception.look(view, habits), choices, floats_at(lesson.actor), chances)
+        chances, sight = _chances(lesson, place), perception.look(view, habits)
+        _weigh(view, sight, choices, floats_at(lesson.actor + _phase_offset(view, sight)), chances)
         left = rng.random() - chances[0]
         while left > 0 and chosen + 1 < choices.count:
             chosen += 1
@@ -139,6 +139,11 @@ def _move(state: BaseState, lesson: TrainingBatch, rng: Rng, decisions: Words, p
         decisions[(place + 1) * DECISION_SIZE - 1] = chosen
     engine.step(state, choices.moves[chosen])
     return choices.moves[chosen], choices.count > 1
+
+
+def _phase_offset(view: BaseView, sight: object) -> int:
+    """Returns the bytes from the start of an actor in floats, or of its gradients, to the network for this view."""
+    return perception.phase_of(view, sight) * perception.ACTOR_ROWS * FLOAT_ROW_BYTES
 
 
 def _chances(lesson: TrainingBatch, place: int) -> Memory:
@@ -184,7 +189,8 @@ def _learn(state: BaseState, chosen: int, place: int, lesson: TrainingBatch, rng
     spread(critic_gradients, seen, backward(critic, critic_gradients, total, -advantage))
 
     seen.count = open_features
-    actor, gradients, features = floats_at(lesson.actor), integers_at(lesson.actor_gradients), scratch(FeatureList)
+    offset, features = _phase_offset(view, sight), scratch(FeatureList)
+    actor, gradients = floats_at(lesson.actor + offset), integers_at(lesson.actor_gradients + offset)
     chances, entropy = _chances(lesson, place), 0.0
     shared, shared_gradient = summed(actor, seen, zeros(actor)), zeros(gradients)
     for index in range(choices.count):

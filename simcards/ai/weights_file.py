@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.ai.perception import BeliefLayout, Layout, vectors_for
+from simcards.ai.perception import BeliefLayout, Layout, actor_size, vectors_for
 from simcards.errors import InputError, brief
 from simcards.jit.vectors import LANES, aligned
 from simcards.text import read_path
@@ -63,7 +63,8 @@ def read_file(path: str | Path, game: str, layout: Layout, beliefs: BeliefLayout
     if version == 1:
         arrays["beliefs"] = no_beliefs(beliefs)
     added = layout.ACTOR_ROWS - rows
-    sizes = {"actor": rows, "critic": layout.CRITIC_ROWS - added, "beliefs": vectors_for(beliefs)}
+    actor_rows = rows if added else actor_size(layout)  # an earlier layout has one network for all phases
+    sizes = {"actor": actor_rows, "critic": layout.CRITIC_ROWS - added, "beliefs": vectors_for(beliefs)}
     try:
         # Compiled code would read past the end of a smaller network.
         fits = all(arrays[key].shape == (size, LANES) and arrays[key].dtype == np.int16 for key, size in sizes.items())
@@ -73,6 +74,7 @@ def read_file(path: str | Path, game: str, layout: Layout, beliefs: BeliefLayout
     except _MALFORMED:
         raise _damaged(path) from None
     actor, critic = (np.insert(arrays[key], [rows] * added, 0, axis=0) for key in ("actor", "critic"))
+    actor = np.tile(actor, (actor_size(layout) // len(actor), 1))
     return PlayerFile(tables, *map(np.ascontiguousarray, (actor, critic, arrays["beliefs"])))
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from simcards.ai import weights_file as files
 from simcards.ai.network import ONE
+from simcards.ai.perception import actor_size
 from simcards.core.game import Setup, SomeGame
 from simcards.core.inputs import parse_settings
 from simcards.core.policy import Policy
@@ -94,7 +95,7 @@ def beliefs_about(entrant: Entrant, setup: Setup) -> files.Network | None:
     """Returns what an entrant's play tells of the hidden cards, if it is one whose play has been learned."""
     policy, beliefs = entrant.policy, None
     if policy.weights is not None:
-        beliefs = policy.weights[perception_of(setup.game).ACTOR_ROWS :]
+        beliefs = policy.weights[actor_size(perception_of(setup.game)) :]
     elif entrant.is_built_in and entrant.code.calls_master:
         beliefs = masters_weights(setup).beliefs
     if beliefs is None or policy.strategy:

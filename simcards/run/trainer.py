@@ -202,7 +202,8 @@ def _compile_belief_training(game: SomeGame) -> Entry:
 
 def _fresh_networks(game: SomeGame, seed: int) -> dict[str, Floats]:
     perception, chance = perception_of(game), np.random.default_rng(seed)
-    return {"actor": _fresh(perception.ACTOR_ROWS, chance), "critic": _fresh(perception.CRITIC_ROWS, chance)}
+    actor = np.concatenate([_fresh(perception.ACTOR_ROWS, chance) for _ in range(perception.PHASES)])
+    return {"actor": actor, "critic": _fresh(perception.CRITIC_ROWS, chance)}
 
 
 def _fresh(rows: int, chance: np.random.Generator) -> Floats:

@@ -9,12 +9,13 @@ import simcards
 from simcards.ai import gradients
 from simcards.ai import network as playing
 from simcards.ai.beliefs import PLACES, Piles
-from simcards.ai.perception import OUTPUT_ROW, Choices, RowAllocator
+from simcards.ai.perception import OUTPUT_ROW, Choices, RowAllocator, actor_size
+from simcards.ai.weights_file import shipped_path
 from simcards.commands.check import every_setup
-from simcards.games import beliefs_of, find_game, perception_of
+from simcards.games import beliefs_of, find_game, learner_of, perception_of
 from simcards.jit.snapshot import digest
 from simcards.jit.vectors import LANES
-from simcards.players.weights import Weights
+from simcards.players.weights import Weights, masters_weights, read_weights
 from simcards.table.playthrough import Playthrough
 
 GAMES = ["maija", "sedma"]
@@ -66,7 +67,8 @@ def signature(game, rules, actor_rows):
         return [row for row in rows if row < actor_rows]
 
     setups = [*map(game.setup, game.table_sizes), *(game.setup(4, each) for each in rules)]
-    tables = positions(setups) if added else with_idle_twins(positions(setups))
+    knows_idling = actor_rows > getattr(perception_of(game), "STIRRING", 0)
+    tables = with_idle_twins(positions(setups)) if knows_idling else positions(setups)
     for seen, moves, hidden in (perceived(table, is_earlier=added > 0) for table in tables):
         found.append((kept(seen), {move: kept(rows) for move, rows in moves.items()}, [row - added for row in hidden]))
     return digest(found)
@@ -170,7 +172,35 @@ def test_integers_score_as_floats_do():
 @pytest.mark.parametrize("game", GAMES)
 def test_a_network_moves_the_same_compiled_as_in_plain_python(game):
     setup, perception = find_game(game).setup(), perception_of(find_game(game))
-    network = np.random.default_rng(1).normal(0, 0.2, (perception.CRITIC_ROWS, LANES)).astype(np.float32)
-    policy = Weights.rounded("net", [setup], network[: perception.ACTOR_ROWS], network).as_policy()
+    sizes, chance = (actor_size(perception), perception.CRITIC_ROWS), np.random.default_rng(1)
+    actor, critic = (chance.normal(0, 0.2, (rows, LANES)).astype(np.float32) for rows in sizes)
+    policy = Weights.rounded("net", [setup], actor, critic).as_policy()
     for table in positions([setup]):
         assert table.ask(policy) == policy(table.view(), simcards.Rng.unpack([table.stream_key]))
+
+
+def test_a_network_of_an_earlier_layout_plays_every_phase():
+    game, path = find_game("maija"), shipped_path("maija", "house-3")
+    with np.load(path) as stored:
+        earlier = stored["actor"]
+    phases = read_weights(game, path).actor.reshape(perception_of(game).PHASES, -1, LANES)
+    assert len(earlier) < phases.shape[1]
+    assert (phases[:, : len(earlier)] == earlier).all()
+    assert not phases[:, len(earlier) :].any()
+
+
+def test_each_phase_is_played_by_its_own_network():
+    setup = find_game("maija").setup(4)
+    perception, weights, heard = perception_of(setup.game), masters_weights(setup), set()
+    for silent in range(perception.PHASES):
+        actor = weights.actor.copy()
+        actor.reshape(perception.PHASES, -1)[silent] = 0
+        address = actor.ctypes.data
+        for table in positions([setup, setup.game.setup(3)]):
+            view = table.view()
+            scores = [score for _, score in learner_of(setup.game).rated_by(view, address)]
+            racers = 0 if view.stock_size else perception.count_holders(view)
+            if len(scores) > 1:
+                assert any(scores) == (silent != (racers > 2) + (racers > 3))
+                heard.add(racers)
+    assert heard == {0, 2, 3, 4}

@@ -18,12 +18,13 @@ from simcards.games.maija.view import View
 from simcards.jit.bits import lowest_index, select
 
 __all__ = [
-    "ACTOR_ROWS", "CRITIC_ROWS", "EARLIER_LAYOUTS", "SIGNATURE",
+    "ACTOR_ROWS", "CRITIC_ROWS", "EARLIER_LAYOUTS", "PHASES", "SIGNATURE",
     "describe_hidden", "describe_move", "describe_play", "describe_suit", "describe_view",
-    "essence", "is_stuck", "look", "propose", "random_habits", "reward",
+    "essence", "is_stuck", "look", "phase_of", "propose", "random_habits", "reward",
 ]  # fmt: skip
 
-SIGNATURE = "6d94792025d1d157bf8c"
+SIGNATURE = "ababdc0c9ccd44a0803a"
+PHASES = 3
 ROLES = 3
 CARDS = ROLES * 13  # a row for each rank in each role
 _LONG_IDLE = 7  # the most idle attacks that it tells apart
@@ -80,6 +81,12 @@ UNANSWERABLE = _rows.take(3 * _RACES * 4)
 EARLIER_LAYOUTS["eca7c396386953c8def0"] = _rows.count
 # A move that ends a run of idle attacks, by the trumps in hand.
 STIRRING, STIRRING_AGAINST, STIRRING_STOCK = _rows.take(6 * 2 * 2), _rows.take(6 * 6), _rows.take(6 * 4)
+EARLIER_LAYOUTS["6d94792025d1d157bf8c"] = _rows.count
+# A race among three or more, in which it also matters what the others can do to each other.
+PLAIN_BEFORE, UNSEEN_PLAIN = _rows.take(CARDS), _rows.take(CARDS)
+AFTER_AGAINST_SECOND = _rows.take(ROLES * 4 * 4 * 7)
+RIVALS_SIZES, RIVALS_HIDDEN = _rows.take(7 * 7 * 7), _rows.take(6 * 6 * 6)
+SUIT_SPREAD = _rows.take(ROLES * 3 * 3 * 3 * 4 * 2 * 2)
 ACTOR_ROWS = _rows.count
 # Hidden cards, and what the actor sees only through its moves.
 SECRET_AFTER, HAND_BEFORE, TABLE, NEXT_DRAW = (_rows.take(CARDS) for _ in range(4))
@@ -109,6 +116,11 @@ def look(view: View, habits: Habits) -> Sight:
         return Sight(habits, after, before, second, crowd, view.discards, out, theirs, attackers)
     in_sight = view.hand | view.table | select(view.stock_size, view.trump_card, cards.NONE)
     return Sight(habits, after, before, second, crowd, cards.NONE, cards.ALL ^ in_sight, cards.NONE, cards.NONE)
+
+
+def phase_of(view: View, sight: Sight) -> int:
+    """Returns 1 for a race among three once the stock is gone, 2 for one among more, and otherwise 0."""
+    return select(view.stock_size, 0, min(sight.crowd, 2))
 
 
 def essence(setup: Setup) -> Hashable:
@@ -161,10 +173,28 @@ def describe_view(view: View, sight: Sight, features: Features) -> None:
     if before != after:
         _note_cards(features, TRUMP_BEFORE, attackers & trumps, trumps)
     if not view.stock_size:
-        seconds = select(sight.habits.count_cards & (second != view.seat), view.known[second], cards.NONE)
-        for index, (seat, known) in enumerate(((after, theirs), (before, attackers), (second, seconds))):
-            rival = 5 * (3 * index + min(crowd, 2)) + count_suits(known)
-            features.note(RIVALS + 4 * rival + min(sizes[seat] - cards.count(known), 3))
+        _describe_rivals(view, sight, features)
+
+
+def _describe_rivals(view: View, sight: Sight, features: Features) -> None:
+    """Notes how near the neighbours are to going out."""
+    habits, after, before, second, crowd, _, out, theirs, attackers = sight
+    count, sizes, trumps = cards.count, view.hand_sizes, view.trumps
+    seconds = select(habits.count_cards & (second != view.seat), view.known[second], cards.NONE)
+    all_sizes = all_hidden = 0
+    for index, (seat, known) in enumerate(((after, theirs), (before, attackers), (second, seconds))):
+        rival, hidden = 5 * (3 * index + min(crowd, 2)) + count_suits(known), sizes[seat] - count(known)
+        features.note(RIVALS + 4 * rival + min(hidden, 3))
+        all_sizes, all_hidden = 7 * all_sizes + min(sizes[seat], 6), 6 * all_hidden + min(hidden, 5)
+    if crowd:
+        features.note(RIVALS_SIZES + all_sizes)
+        features.note(RIVALS_HIDDEN + all_hidden)
+        _note_cards(features, PLAIN_BEFORE, attackers & ~trumps, trumps)
+        _note_cards(features, UNSEEN_PLAIN, select(habits.count_cards & view.rules.stock, out & ~trumps, 0), trumps)
+        for suit in cards.SUITS:
+            leads, answers = theirs & suit & ~MAIJA, seconds & suit & ~MAIJA
+            lengths = 4 * (4 * role_of(suit, trumps) + min(count(leads), 3)) + min(count(answers), 3)
+            features.note(AFTER_AGAINST_SECOND + 7 * lengths + _standing(leads, answers))
 
 
 def _describe_habits(view: View, habits: Habits, features: Features) -> None:
@@ -299,6 +329,11 @@ def describe_suit(view: View, sight: Sight, move: int, suit: int, features: Feat
         others = sight.attackers & plain
         lengths = 4 * (4 * role + min(length, 3)) + min(cards.count(others), 3)
         features.note(SUIT_AGAINST_BEFORE + 2 * lengths + (top > others))
+        if is_late:
+            out, lengths = sight.out & plain, role
+            for some in (own, sight.theirs & plain, others):
+                lengths = 3 * lengths + min(cards.count(some), 2)
+            features.note(SUIT_SPREAD + 4 * (4 * lengths + min(cards.count(out), 3)) + 2 * (top > out) + (top > others))
 
 
 def _describe_attack(view: View, attack: int, theirs: int, their_size: int, out: int, features: Features) -> None:

@@ -28,12 +28,13 @@ from simcards.games.sedma.view import View
 from simcards.jit.bits import select
 
 __all__ = [
-    "ACTOR_ROWS", "CRITIC_ROWS", "EARLIER_LAYOUTS", "SIGNATURE",
+    "ACTOR_ROWS", "CRITIC_ROWS", "EARLIER_LAYOUTS", "PHASES", "SIGNATURE",
     "describe_hidden", "describe_move", "describe_play", "describe_suit", "describe_view",
-    "essence", "is_stuck", "look", "propose", "random_habits", "reward",
+    "essence", "is_stuck", "look", "phase_of", "propose", "random_habits", "reward",
 ]  # fmt: skip
 
 SIGNATURE = "2f3d9fec39f64166fc20"
+PHASES = 1
 RANKS = tuple(cards.of_rank(rank) for rank in range(7, 15))
 CLASSES = 3
 RECALLED = 8  # the last cards played, of all seats together
@@ -101,6 +102,10 @@ def look(view: View, habits: Habits) -> Sight:
     partner_hand = select(habits.use_partner_hand, view.partner_hand, cards.NONE)
     out = pack_for(view.players, view.rules) & ~(view.hand | partner_hand | remembered)
     return Sight(habits, remembered, lately & remembered, partner_hand, out)
+
+
+def phase_of(view: View, sight: Sight) -> int:
+    return 0
 
 
 def essence(setup: Setup) -> Hashable:

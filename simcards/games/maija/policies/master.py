@@ -4,7 +4,7 @@ from typing import Annotated
 
 from simcards.ai.lookahead import FREE
 from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, ranked
-from simcards.ai.perception import Choices, vectors_for
+from simcards.ai.perception import Choices, actor_size, vectors_for
 from simcards.core.policy import StaysCompiled, costing
 from simcards.core.streams import Rng
 from simcards.games.maija import beliefs, perception
@@ -21,7 +21,8 @@ _HOUSE, _NO_STOCK = NETWORKS.index("house-2"), NETWORKS.index("no-stock")
 _AT_ONCE = 52  # as hide_until
 
 _rate, _actors = make_rate(perception), link_actors("maija", perception, beliefs, NETWORKS)
-_PLAYER_BYTES = (perception.ACTOR_ROWS + vectors_for(beliefs)) * ROW_BYTES
+_ACTOR_BYTES = actor_size(perception) * ROW_BYTES
+_PLAYER_BYTES = _ACTOR_BYTES + vectors_for(beliefs) * ROW_BYTES
 
 
 @costing(lambda values: 2e-5)
@@ -85,7 +86,7 @@ def actor_for(view: View) -> int:
 
 def beliefs_for(view: View) -> int:
     """Returns the address of what is believed of the hidden cards at this table."""
-    return actor_for(view) + perception.ACTOR_ROWS * ROW_BYTES
+    return actor_for(view) + _ACTOR_BYTES
 
 
 def rate_freely(view: View, choices: Choices) -> int:

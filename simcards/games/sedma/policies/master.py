@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from simcards.ai.network import ROW_BYTES, link_actors, make_rate, make_rated_moves, pick, ranked
-from simcards.ai.perception import Choices, vectors_for
+from simcards.ai.perception import Choices, actor_size, vectors_for
 from simcards.core.policy import StaysCompiled, costing
 from simcards.core.streams import Rng, derive, key_of, restart
 from simcards.games.sedma import beliefs, perception
@@ -17,7 +17,8 @@ NETWORKS = tuple(f"{family}{table}" for family in ("", "house-", "match-") for t
 _FAMILY_SIZE = len(_TABLES)
 
 _rate, _actors = make_rate(perception), link_actors("sedma", perception, beliefs, NETWORKS)
-_PLAYER_BYTES = (perception.ACTOR_ROWS + vectors_for(beliefs)) * ROW_BYTES
+_ACTOR_BYTES = actor_size(perception) * ROW_BYTES
+_PLAYER_BYTES = _ACTOR_BYTES + vectors_for(beliefs) * ROW_BYTES
 
 
 @costing(lambda values: 4e-6)
@@ -75,7 +76,7 @@ def actor_for(view: View) -> int:
 
 def beliefs_for(view: View) -> int:
     """Returns the address of what is believed of the hidden cards at this table."""
-    return actor_for(view) + perception.ACTOR_ROWS * ROW_BYTES
+    return actor_for(view) + _ACTOR_BYTES
 
 
 def rate_freely(view: View, choices: Choices) -> int:
