@@ -30,7 +30,7 @@ from simcards.jit import bits, cache, linking, native, native_vectors, replacing
 from simcards.jit.addresses import Linked
 from simcards.jit.checked import SNAPSHOT
 from simcards.jit.entries import Entry
-from simcards.jit.helpers import HelperPipeline, InlinedPipeline, OurHelper
+from simcards.jit.helpers import HelperPipeline, OurHelper, users_pipeline
 from simcards.jit.native_structs import WORDS, BoxType, StructType
 from simcards.jit.origins import is_ours
 from simcards.jit.pipeline import Pipeline, explaining_failures
@@ -198,9 +198,7 @@ def _helper(snapshot: Snapshot) -> Any:
         if snapshot.is_ours:
             helper = OurHelper(function, options, functools.partial(_helper_name, snapshot))
         else:
-            # Functions that call each other are linked by the addresses of their machine code.
-            pipeline = Pipeline if snapshot.is_recursive else InlinedPipeline
-            helper = numba.njit(pipeline_class=pipeline, **options)(function)
+            helper = numba.njit(pipeline_class=functools.partial(users_pipeline, snapshot), **options)(function)
         _helpers[snapshot.fingerprint] = helper
         try:
             _bind(function, snapshot)  # after it is listed, so that it can call itself

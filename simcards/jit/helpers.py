@@ -20,6 +20,7 @@ from numba.core.registry import CPUDispatcher
 from simcards.jit import linking
 from simcards.jit.checked import CheckedLower
 from simcards.jit.pipeline import Pipeline, QuickLowering
+from simcards.jit.snapshot import Snapshot
 
 
 class OurHelper(CPUDispatcher):
@@ -75,6 +76,18 @@ class InlinedPipeline(Pipeline):
     """The pipeline of a function that needs no machine code of its own."""
 
     lowering, checked_lowering = _Lowering, _CheckedLowering
+
+
+def users_pipeline(snapshot: Snapshot, typing: Any, target: Any, library: Any, arguments: Any, *rest: Any) -> Pipeline:
+    """Returns the pipeline for a user's helper. One that may call itself is linked by its machine code's address."""
+    may_recurse = snapshot.is_recursive or any(map(_holds_a_function, arguments))
+    return (Pipeline if may_recurse else InlinedPipeline)(typing, target, library, arguments, *rest)
+
+
+def _holds_a_function(kind: Any) -> bool:
+    if isinstance(kind, types.BaseTuple):
+        return any(map(_holds_a_function, kind))
+    return isinstance(kind, types.Callable | types.RecursiveCall)
 
 
 class HelperPipeline(InlinedPipeline):

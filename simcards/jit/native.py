@@ -101,12 +101,14 @@ class BitSet(types.SimpleIterableType):
 class BitIterator(types.SimpleIteratorType):
     """A pointer to the bits that are still to come."""
 
+    dtype = types.int64
+
     def __init__(self) -> None:
         super().__init__("iter(each_bit)", types.int64)
 
 
 register_model(BitSet)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD))
-register_model(BitIterator)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+register_model(BitIterator)(models.EphemeralPointerModel)  # so that a generator keeps the bits, and not the pointer
 
 
 @intrinsic

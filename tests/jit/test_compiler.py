@@ -144,6 +144,32 @@ def test_a_users_helpers_print_yield_and_call_each_other(capsys):
     assert capsys.readouterr().out == "[0, 2, 4]\n"
 
 
+def test_a_helper_may_call_itself_through_another_ones_argument():
+    def best_of(score, number):
+        return max(score(number - 1), score(number - 2))
+
+    def depth(number):
+        if number <= 0:
+            return 0
+        return 1 + best_of(depth, number)
+
+    assert compiled(lambda number: depth(number) + depth(3), int)(5) == 8
+
+
+def test_a_generator_keeps_its_place_among_bits():
+    def doubled(word):
+        for bit in bits.each_bit(word):
+            yield 2 * bit
+
+    def digits(word):
+        total = 0
+        for each in doubled(word):
+            total = 100 * total + each
+        return total
+
+    assert compiled(digits, int)(0b1101) == 2_08_16
+
+
 def test_only_a_recursive_helper_becomes_machine_code_and_callers_inline_it_as_it_was_before(monkeypatch):
     """Making machine code merges stack slots, which a second compile could misalign."""
     finalize, made = linking.MachineLibrary._finalize_specific, []
