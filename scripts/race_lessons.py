@@ -24,7 +24,8 @@ from simcards.jit.vectors import Memory, floats_at, integers_at, zeros
 _WIDEST, _FURTHEST_BEHIND = 4, 7 * ONE**3  # moves that are tried, and by how much they may trail the best
 _MOST_TRIED = _WIDEST + 1
 WORK_FLOATS = 2 * _MOST_TRIED  # each tried move's chance, and then its result
-_ONE_IN = 4  # choices also try a move that trails further, and of those that made no difference so many teach
+_EXPLORING = 4  # one choice in so many also tries a move that trails further
+_MOOT = 4  # one in so many of the choices that made no difference is learned from, and counts for them all
 
 _rate = make_rate(perception)
 
@@ -89,7 +90,7 @@ def _shortlist(choices: Choices, rng: Rng) -> None:
         if choices.scores[0] - choices.scores[kept] > _FURTHEST_BEHIND:
             break
         kept += 1
-    if kept < choices.count and draw_below(rng, _ONE_IN) == 0:
+    if kept < choices.count and draw_below(rng, _EXPLORING) == 0:
         _swap(choices, kept, kept + draw_below(rng, choices.count - kept))
         kept += 1
     choices.count = kept
@@ -120,8 +121,8 @@ def _learn(state: State, lesson: Lesson, rng: Rng, choices: Choices) -> None:
         is_moot &= results[index] == results[0]
     for index in range(choices.count):
         chances[index] /= whole
-    if not is_moot or draw_below(rng, _ONE_IN) == 0:
-        _add_gradients(state, lesson, choices, chances, results, _ONE_IN if is_moot else 1)
+    if not is_moot or draw_below(rng, _MOOT) == 0:
+        _add_gradients(state, lesson, choices, chances, results, _MOOT if is_moot else 1)
 
 
 def _add_gradients(

@@ -26,9 +26,9 @@ from simcards.games import find_game
 from simcards.games.maija.engine import State
 from simcards.games.maija.perception import ACTOR_ROWS
 from simcards.jit.entries import words_of
-from simcards.jit.snapshot import take_snapshot
+from simcards.jit.snapshot import digest, take_snapshot
 from simcards.jit.vectors import LANES, aligned
-from simcards.players.weights import read_weights
+from simcards.players.weights import masters_weights, read_weights
 from simcards.run.cores import usable_cores
 
 GAMES, GAMES_A_STEP = 14_000_000, 512
@@ -113,7 +113,9 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, help="threads; the weights are the same for any number")
     jobs = parser.parse_args().jobs or usable_cores()
     RUNS.mkdir(parents=True, exist_ok=True)
-    for name, content in train(GAMES, jobs, RUNS / "maija-race.npz").items():
+    # The name keeps a checkpoint from outliving the players that it was made for.
+    rest = masters_weights(MAIJA.setup(4)).actor[: RACE.start]
+    for name, content in train(GAMES, jobs, RUNS / f"maija-race-{digest(rest.tobytes(), GAMES)}.npz").items():
         shipped_path(MAIJA.name, name).write_bytes(content)
 
 

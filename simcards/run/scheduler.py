@@ -101,7 +101,7 @@ class Scheduler:
             raise explain_failure(track.tally.plan, failed_game)
 
     def compile(self) -> None:
-        """Compiles plan after plan. If `run` is left to call this, other cores meanwhile play those that are ready."""
+        """Compiles the plans that aren't ready. `run` does so in the background, while it plays those that are."""
         waiting = {track.plan_set for track in self._tracks if track.tally.deals < track.goal}
         for track in self._tracks:
             if track.plan_set in waiting and not (track.is_ready or self._stop.is_set()):

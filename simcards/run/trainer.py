@@ -161,13 +161,17 @@ def first_arrays(game: SomeGame, seed: int, start: Weights | None) -> Arrays:
 def weights_of(name: str, setups: Sequence[Setup], seed: int, arrays: Mapping[str, Floats]) -> Weights:
     """Returns the arrays as a player's weights.
 
-    A feature that never came up loses its random row, which would be noise at another table.
+    A feature that never came up loses its random row, which would be noise at another table. A phase that never came
+    up gets the network of the phase before it.
     """
-    networks = [
+    actor, critic = (
         np.where((arrays[part] == fresh).all(axis=1, keepdims=True), np.float32(0), arrays[part])
         for part, fresh in _fresh_networks(setups[0].game, seed).items()
-    ]
-    return Weights.rounded(name, setups, *networks)
+    )
+    for earlier, network in itertools.pairwise(np.split(actor, perception_of(setups[0].game).PHASES)):
+        if not network[:UNITS].any():
+            network[:] = earlier
+    return Weights.rounded(name, setups, actor, critic)
 
 
 def practised(setup: Setup, strategy: Strategy | None, games: int, seed: int, threads: int) -> Weights:

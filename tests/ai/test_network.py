@@ -10,7 +10,6 @@ from simcards.ai import gradients
 from simcards.ai import network as playing
 from simcards.ai.beliefs import PLACES, Piles
 from simcards.ai.perception import OUTPUT_ROW, Choices, RowAllocator, actor_size
-from simcards.ai.weights_file import shipped_path
 from simcards.commands.check import every_setup
 from simcards.games import beliefs_of, find_game, learner_of, perception_of
 from simcards.jit.snapshot import digest
@@ -179,14 +178,17 @@ def test_a_network_moves_the_same_compiled_as_in_plain_python(game):
         assert table.ask(policy) == policy(table.view(), simcards.Rng.unpack([table.stream_key]))
 
 
-def test_a_network_of_an_earlier_layout_plays_every_phase():
-    game, path = find_game("maija"), shipped_path("maija", "house-3")
-    with np.load(path) as stored:
-        earlier = stored["actor"]
-    phases = read_weights(game, path).actor.reshape(perception_of(game).PHASES, -1, LANES)
-    assert len(earlier) < phases.shape[1]
-    assert (phases[:, : len(earlier)] == earlier).all()
-    assert not phases[:, len(earlier) :].any()
+@pytest.mark.parametrize("signature", perception_of(find_game("maija")).EARLIER_LAYOUTS)
+def test_a_network_of_an_earlier_layout_plays_every_phase(signature):
+    game = find_game("maija")
+    perception, rows = perception_of(game), perception_of(game).EARLIER_LAYOUTS[signature]
+    critic_rows = perception.CRITIC_ROWS - perception.ACTOR_ROWS + rows
+    earlier = np.random.default_rng(1).integers(-99, 99, (critic_rows, LANES), np.int16)
+    about = {"format": 1, "game": "maija", "features": signature, "players": [4], "rules": [""]}
+    np.savez("earlier.npz", actor=earlier[:rows], critic=earlier, **about)
+    phases = read_weights(game, "earlier.npz").actor.reshape(perception.PHASES, -1, LANES)
+    assert (phases[:, :rows] == earlier[:rows]).all()
+    assert not phases[:, rows:].any()
 
 
 def test_each_phase_is_played_by_its_own_network():

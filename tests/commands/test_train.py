@@ -1,6 +1,7 @@
 """`train`, and the players that it makes."""
 
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 import pytest
 
 import simcards
+from simcards.games import find_game
+from simcards.run.trainer import Trainer, weights_of
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "player-format-1.npz"
 SMALL = {"players": 2, "games": 2_000, "plots": False}
@@ -53,6 +56,16 @@ def test_the_weights_depend_on_the_seed_and_not_on_threads_or_an_interruption(ga
         pd.testing.assert_frame_equal(parts.tables[name], table, check_exact=True)
     simcards.train(game, against=against, seed=2, out="other", **SMALL)
     assert weights_in("other") != weights_in("whole")
+
+
+@pytest.mark.parametrize(("players", "repeats"), [(2, [True, True]), (3, [False, True]), (4, [False, False])])
+def test_a_phase_that_never_came_up_gets_the_network_of_the_one_before(players, repeats):
+    setup = find_game("maija").setup(players)
+    trainer = Trainer([setup], 1, None, None, threads=1)
+    trainer.step(0, 1)
+    phases = np.split(weights_of("", [setup], 1, trainer.arrays).actor, 3)
+    assert [(one == other).all() for one, other in pairwise(phases)] == repeats
+    assert all(each[0].any() for each in phases)
 
 
 def test_start_goes_on_from_a_player_which_elsewhere_gets_a_notice(cli):

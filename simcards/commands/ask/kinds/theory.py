@@ -57,8 +57,8 @@ class TheorySection(EffectSection):
                 if name not in (figures := storyteller_of(self.game).FIGURES):
                     raise unknown("figure", name, figures)
         for name in self.games_for:
-            if name not in (named := [*self.policies, *self.fields]):
-                raise BadKeyError("games_for", str(unknown("policy of this section", name, named)))
+            if name not in (built_in := [each.name for each in self.game.policies]):
+                raise BadKeyError("games_for", str(unknown("built-in policy", name, built_in)))
         if self.practice and tuple(self.policies) != ("master",):
             raise BadKeyError("practice", 'only master can practise. Add a line: policies = "master"')
 
