@@ -201,7 +201,7 @@ def test_each_phase_is_played_by_its_own_network():
         for table in positions([setup, setup.game.setup(3)]):
             view = table.view()
             scores = [score for _, score in learner_of(setup.game).rated_by(view, address)]
-            racers = 0 if view.stock_size else perception.count_holders(view)
+            racers = 0 if view.stock_size else sum(size > 0 for size in view.hand_sizes)
             if len(scores) > 1:
                 assert any(scores) == (silent != (racers > 2) + (racers > 3))
                 heard.add(racers)

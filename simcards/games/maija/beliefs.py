@@ -7,9 +7,10 @@ from simcards.core.game import MAX_SEATS
 from simcards.core.streams import Rng, draw_below
 from simcards.games.maija.engine import DECK_SIZE, State, marriages
 from simcards.games.maija.moves import count_suits, unseen
-from simcards.games.maija.perception import CARDS, ROLES, count_holders, rank_index, role_of
+from simcards.games.maija.perception import CARDS, ROLES, rank_index, role_of
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.sampling import finish_dealing, sample
+from simcards.games.maija.sight import count_holders
 from simcards.games.maija.view import View
 from simcards.jit.bits import select
 

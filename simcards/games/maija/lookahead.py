@@ -6,11 +6,11 @@ from simcards.core.game import WIN
 from simcards.core.streams import Rng
 from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.moves import cheapest_defence, is_time_for_maija
-from simcards.games.maija.perception import count_holders
 from simcards.games.maija.policies.baselines import greedy
 from simcards.games.maija.policies.expert import expert
 from simcards.games.maija.rules import MAIJA
 from simcards.games.maija.sampling import sample
+from simcards.games.maija.sight import count_holders
 from simcards.games.maija.view import View, view_of
 from simcards.jit.bits import select
 

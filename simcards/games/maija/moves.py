@@ -117,5 +117,7 @@ def cheapest_attack(view: View) -> int:
 
 
 def count_suits(hand: int) -> int:
-    clubs, diamonds, hearts, spades = cards.SUITS
-    return (hand & clubs != 0) + (hand & diamonds != 0) + (hand & hearts != 0) + (hand & spades != 0)
+    hand |= hand >> 32  # folds every rank onto the twos
+    hand |= hand >> 16
+    hand |= hand >> 8
+    return cards.count((hand | hand >> 4) & cards.TWOS)

@@ -1,10 +1,6 @@
-"""What a Musta Maija network is told. A suit counts only by its role: trumps, spades, or one of the others.
-
-`after` is the next player who has cards, and `before` the previous one. With two left they are the same.
-"""
+"""What a Musta Maija network is told. A suit counts only by its role: trumps, spades, or one of the others."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
 
 from simcards import cards
 from simcards.ai.lookahead import FREE
@@ -12,8 +8,9 @@ from simcards.ai.perception import Features, RowAllocator
 from simcards.core.game import WIN, Setup
 from simcards.games.maija.engine import State, deal_score
 from simcards.games.maija.habits import Habits, propose, random_habits, release_point
-from simcards.games.maija.moves import cheapest_defence, count_suits, unseen
+from simcards.games.maija.moves import cheapest_defence, count_suits
 from simcards.games.maija.rules import MAIJA, Trump, encode
+from simcards.games.maija.sight import Rival, Sight, look
 from simcards.games.maija.view import View
 from simcards.jit.bits import lowest_index, select
 
@@ -95,29 +92,6 @@ OTHERS_SIZE = _rows.take(2 * 13)
 CRITIC_ROWS = _rows.count
 
 
-class Sight(NamedTuple):
-    habits: Habits
-    after: int
-    before: int
-    second: int  # the player after `after`
-    crowd: int  # how many more than two have cards
-    discards: int  # as far as it remembers, and so are the rest
-    out: int  # the unseen cards
-    theirs: int  # known to be with the player after
-    attackers: int  # known to be with the player before
-
-
-def look(view: View, habits: Habits) -> Sight:
-    after, before = _neighbour(view, view.seat, 1), _neighbour(view, view.seat, -1)
-    second, crowd = _neighbour(view, after, 1), max(count_holders(view) - 2, 0)
-    if habits.count_cards:
-        out = unseen(view)
-        theirs, attackers = _known(view, after, out), _known(view, before, out)
-        return Sight(habits, after, before, second, crowd, view.discards, out, theirs, attackers)
-    in_sight = view.hand | view.table | select(view.stock_size, view.trump_card, cards.NONE)
-    return Sight(habits, after, before, second, crowd, cards.NONE, cards.ALL ^ in_sight, cards.NONE, cards.NONE)
-
-
 def phase_of(view: View, sight: Sight) -> int:
     """Returns 1 for a race among three once the stock is gone, 2 for one among more, and otherwise 0."""
     return select(view.stock_size, 0, min(sight.crowd, 2))
@@ -136,27 +110,20 @@ def is_stuck(state: State) -> bool:
     return state.idle > _LONG_IDLE + state.players  # everybody has had a turn since
 
 
-def count_holders(view: View) -> int:
-    holders = 0
-    for size in view.hand_sizes:
-        holders += size > 0
-    return holders
-
-
 def describe_view(view: View, sight: Sight, features: Features) -> None:
-    _, after, before, second, crowd, _, out, theirs, attackers = sight
-    sizes, trumps = view.hand_sizes, view.trumps
+    habits, after, before, second, crowd, _, out = sight
+    trumps = view.trumps
     features.note(PHASE + 5 * (2 * (view.stock_size == 0) + (view.table != 0)) + crowd)
     features.note(STOCK + min(view.stock_size, 39))
     features.note(LAST_DRAWS + 5 * min(view.stock_size, 14) + crowd)
-    features.note(SIZE_AFTER + min(sizes[after], 19))
-    features.note(SIZE_BEFORE + min(sizes[before], 19))
-    features.note(SIZE_SECOND + select(second == view.seat, 19, min(sizes[second], 18)))
-    features.note(MAIJAS_PLACE + _maijas_place(view.hand, view.table, theirs, attackers, out))
+    features.note(SIZE_AFTER + min(after.size, 19))
+    features.note(SIZE_BEFORE + min(before.size, 19))
+    features.note(SIZE_SECOND + select(second.seat == view.seat, 19, min(second.size, 18)))
+    features.note(MAIJAS_PLACE + _maijas_place(view.hand, view.table, sight))
     features.note(IDLE + min(view.idle, _LONG_IDLE))
-    features.note(HIDDEN_AFTER + min(sizes[after] - cards.count(theirs), 6))
-    features.note(SUITS_AFTER + count_suits(theirs))
-    features.note(SUITS_BEFORE + count_suits(attackers))
+    features.note(HIDDEN_AFTER + min(_hidden(after), 6))
+    features.note(SUITS_AFTER + count_suits(after.known))
+    features.note(SUITS_BEFORE + count_suits(before.known))
     features.note(TRUMP_CARD + select((view.stock_size > 0) & (view.trump_card != 0), rank_index(view.trump_card), 13))
     if view.rules.hand == 6:
         features.note(HOUSE_RULE)
@@ -164,35 +131,32 @@ def describe_view(view: View, sight: Sight, features: Features) -> None:
         features.note(HOUSE_RULE + 1)
     if trumps == cards.NONE:
         features.note(HOUSE_RULE + 2)
-    _describe_habits(view, sight.habits, features)
+    _describe_habits(view, habits, features)
     for suit in cards.SUITS:
         features.note(UNSEEN_OF_SUIT + 8 * role_of(suit, trumps) + min(cards.count(out & suit), 7))
     _note_cards(features, HELD, view.hand, trumps)
-    _note_cards(features, KNOWN_AFTER, theirs, trumps)
-    _note_cards(features, UNSEEN_TRUMP, select(sight.habits.count_cards, out & trumps, cards.NONE), trumps)
-    if before != after:
-        _note_cards(features, TRUMP_BEFORE, attackers & trumps, trumps)
+    _note_cards(features, KNOWN_AFTER, after.known, trumps)
+    _note_ranks(features, UNSEEN_TRUMP, select(habits.count_cards, out & trumps, cards.NONE))
+    _note_ranks(features, TRUMP_BEFORE, select(_is_duel(sight), cards.NONE, before.known & trumps))
     if not view.stock_size:
         _describe_rivals(view, sight, features)
 
 
 def _describe_rivals(view: View, sight: Sight, features: Features) -> None:
     """Notes how near the neighbours are to going out."""
-    habits, after, before, second, crowd, _, out, theirs, attackers = sight
-    count, sizes, trumps = cards.count, view.hand_sizes, view.trumps
-    seconds = select(habits.count_cards & (second != view.seat), view.known[second], cards.NONE)
-    all_sizes = all_hidden = 0
-    for index, (seat, known) in enumerate(((after, theirs), (before, attackers), (second, seconds))):
-        rival, hidden = 5 * (3 * index + min(crowd, 2)) + count_suits(known), sizes[seat] - count(known)
-        features.note(RIVALS + 4 * rival + min(hidden, 3))
-        all_sizes, all_hidden = 7 * all_sizes + min(sizes[seat], 6), 6 * all_hidden + min(hidden, 5)
+    habits, after, before, second, crowd, _, out = sight
+    count, trumps, sizes, hidden = cards.count, view.trumps, 0, 0
+    for index, rival in enumerate((after, before, second)):
+        suits = 5 * (3 * index + min(crowd, 2)) + count_suits(rival.known)
+        features.note(RIVALS + 4 * suits + min(_hidden(rival), 3))
+        sizes, hidden = 7 * sizes + min(rival.size, 6), 6 * hidden + min(_hidden(rival), 5)
     if crowd:
-        features.note(RIVALS_SIZES + all_sizes)
-        features.note(RIVALS_HIDDEN + all_hidden)
-        _note_cards(features, PLAIN_BEFORE, attackers & ~trumps, trumps)
+        features.note(RIVALS_SIZES + sizes)
+        features.note(RIVALS_HIDDEN + hidden)
+        _note_cards(features, PLAIN_BEFORE, before.known & ~trumps, trumps)
         _note_cards(features, UNSEEN_PLAIN, select(habits.count_cards & view.rules.stock, out & ~trumps, 0), trumps)
         for suit in cards.SUITS:
-            leads, answers = theirs & suit & ~MAIJA, seconds & suit & ~MAIJA
+            leads, answers = after.known & suit & ~MAIJA, second.known & suit & ~MAIJA
             lengths = 4 * (4 * role_of(suit, trumps) + min(count(leads), 3)) + min(count(answers), 3)
             features.note(AFTER_AGAINST_SECOND + 7 * lengths + _standing(leads, answers))
 
@@ -220,7 +184,7 @@ def describe_move(view: View, sight: Sight, move: int, features: Features) -> No
 
 
 def describe_play(view: View, sight: Sight, move: int, features: Features) -> None:
-    is_late, is_duel = int(view.stock_size == 0), sight.before == sight.after
+    is_late, is_duel = int(view.stock_size == 0), _is_duel(sight)
     if view.table:
         picked_up = view.table & ~move
         _note_cards(features, SPENT + CARDS * is_late, move & view.hand, view.trumps)
@@ -229,7 +193,7 @@ def describe_play(view: View, sight: Sight, move: int, features: Features) -> No
         features.note(BEATEN_COUNT + min(cards.count(move & view.table), 6))
         features.note(BEATEN_IN_FULL + 4 * is_late + 2 * is_duel + (picked_up == 0))
     else:
-        _describe_attack(view, move, sight.theirs, view.hand_sizes[sight.after], sight.out, features)
+        _describe_attack(view, sight, move, features)
 
     left = (view.hand | view.table) & ~move
     draws = min(max(view.rules.hand - cards.count(left), 0), view.stock_size)
@@ -250,50 +214,52 @@ def _describe_stirring(view: View, sight: Sight, features: Features) -> None:
     """Notes what tells whether playing on is better than a stalemate."""
     own = min(cards.count(view.hand & view.trumps), 5)
     features.note(STIRRING + 4 * own + 2 * (view.hand & MAIJA != 0) + (view.table != 0))
-    features.note(STIRRING_AGAINST + 6 * own + min(cards.count((sight.theirs | sight.attackers) & view.trumps), 5))
+    features.note(
+        STIRRING_AGAINST + 6 * own + min(cards.count((sight.after.known | sight.before.known) & view.trumps), 5)
+    )
     features.note(STIRRING_STOCK + 4 * own + min((view.stock_size + 5) // 6, 3))
 
 
 def _describe_race(view: View, sight: Sight, move: int, left: int, features: Features) -> None:
     """Notes how soon the cards that are left could be shed, and what the neighbours could do about it."""
-    count, sizes, trumps, out, attackers = cards.count, view.hand_sizes, view.trumps, sight.out, sight.attackers
+    count, trumps, out, theirs, attackers = cards.count, view.trumps, sight.out, sight.after.known, sight.before.known
     crowd, size, under = min(sight.crowd, 2), min(count(left), 6), _and_lower(left)
     suits = min(count(under & cards.TWOS), 3)
     race, deed = 4 * crowd + suits, select(view.table, 1 + (view.table & ~move == 0), 0)
     # Cards that it can't beat it must pick up, and those of another suit then cost it a turn more.
     unbeatable, foreign = ~_beatable(left, trumps), ~((under & cards.TWOS) * cards.CLUBS)
-    is_all_known = sizes[sight.before] == count(attackers)
+    is_all_known = _hidden(sight.before) == 0
     for first, feared in ((UNBEATABLE, unbeatable), (NEW_SUITS, foreign)):
         risk = select(is_all_known, 4, _share(out & feared, out))
         features.note(first + 5 * (3 * race + min(count(attackers & feared), 2)) + risk)
     is_ready = is_all_known & (attackers & ~cards.suit_of(attackers) == 0)
-    features.note(SIZES_BEFORE + 2 * (7 * (7 * crowd + size) + min(sizes[sight.before], 6)) + is_ready)
-    features.note(SIZES_AFTER + 7 * (7 * (4 * deed + suits) + size) + min(sizes[sight.after], 6))
-    has_best = left & trumps > (out | sight.theirs | attackers) & trumps
+    features.note(SIZES_BEFORE + 2 * (7 * (7 * crowd + size) + min(sight.before.size, 6)) + is_ready)
+    features.note(SIZES_AFTER + 7 * (7 * (4 * deed + suits) + size) + min(sight.after.size, 6))
+    has_best = left & trumps > (out | theirs | attackers) & trumps
     lengths = 6 * (4 * crowd + min(count(left & trumps), 3)) + min(count(left & ~trumps), 5)
     features.note(TRUMPS_LEFT + 2 * lengths + has_best)
-    maijas_place = _maijas_place(left, move, sight.theirs, attackers, out)
+    maijas_place = _maijas_place(left, move, sight)
     features.note(MAIJAS_THREAT + 2 * (6 * race + maijas_place) + (left & cards.SPADES & ~MAIJA != 0))
-    features.note(UNANSWERABLE + 4 * (_RACES * deed + race) + min(count(left & ~_beatable(sight.theirs, trumps)), 3))
+    features.note(UNANSWERABLE + 4 * (_RACES * deed + race) + min(count(left & ~_beatable(theirs, trumps)), 3))
     if not view.table:
         _describe_late_attack(view, sight, move, race, features)
 
 
 def _describe_late_attack(view: View, sight: Sight, attack: int, race: int, features: Features) -> None:
     """Notes how likely the defender is to beat it all, and who would then be on the way out."""
-    count, suit, their_size = cards.count, cards.suit_of(attack), view.hand_sizes[sight.after]
-    reply, hidden = cheapest_defence(attack, sight.theirs, view.trumps), their_size - count(sight.theirs)
-    unbeaten, kept = attack & ~reply, sight.theirs & ~reply
+    count, suit, hidden = cards.count, cards.suit_of(attack), _hidden(sight.after)
+    reply = cheapest_defence(attack, sight.after.known, view.trumps)
+    unbeaten, kept = attack & ~reply, sight.after.known & ~reply
     helpers = count(sight.out & ~MAIJA & (suit & -cards.lowest(unbeaten) | view.trumps & ~suit))
     expected, needed = 2 * hidden * helpers, count(sight.out) * count(unbeaten)
     is_impossible = (min(hidden, helpers) < count(unbeaten)) | (attack & MAIJA != 0)
     doubt = 1 + (expected < 3 * needed) + (expected < 2 * needed) + (expected < needed)
     doubt = select(unbeaten, select(is_impossible, 5, doubt), 0)
-    rest = their_size - count(attack)
+    rest = sight.after.size - count(attack)
     afterwards = select(rest < 2, rest, 2 + (kept & ~cards.suit_of(kept) != 0))
     features.note(CHANCE_OF_DEFENCE + 6 * race + doubt)
     features.note(DEFENDER_AFTERWARDS + 4 * (6 * min(sight.crowd, 2) + doubt) + afterwards)
-    features.note(NEXT_ATTACKER + 2 * (6 * race + min(view.hand_sizes[sight.second], 5)) + (doubt > 2))
+    features.note(NEXT_ATTACKER + 2 * (6 * race + min(sight.second.size, 5)) + (doubt > 2))
 
 
 def _and_lower(some: int) -> int:
@@ -318,43 +284,44 @@ def _share(part: int, whole: int) -> int:
 def describe_suit(view: View, sight: Sight, move: int, suit: int, features: Features) -> None:
     """Notes what the move leaves of a suit, and how that stands against the neighbours' known cards."""
     role, is_late, plain = role_of(suit, view.trumps), int(view.stock_size == 0), suit & ~MAIJA
-    own, others = (view.hand | view.table) & ~move & plain, sight.theirs & plain
+    own, others = (view.hand | view.table) & ~move & plain, sight.after.known & plain
     length, top = cards.count(own), cards.highest(own)
     elsewhere = plain & ~(sight.discards | view.hand | view.table)
     higher = select(own, min(cards.count(elsewhere & -top), 3), 4)
     features.note(SUIT_LEFT + 5 * (8 * (ROLES * is_late + role) + min(length, 7)) + higher)
     lengths = 5 * (5 * role + min(length, 4)) + min(cards.count(others), 4)
     features.note(SUIT_AGAINST_AFTER + 7 * lengths + _standing(own, others))
-    if sight.before != sight.after:
-        others = sight.attackers & plain
+    if not _is_duel(sight):
+        others = sight.before.known & plain
         lengths = 4 * (4 * role + min(length, 3)) + min(cards.count(others), 3)
         features.note(SUIT_AGAINST_BEFORE + 2 * lengths + (top > others))
         if is_late:
             out, lengths = sight.out & plain, role
-            for some in (own, sight.theirs & plain, others):
+            for some in (own, sight.after.known & plain, others):
                 lengths = 3 * lengths + min(cards.count(some), 2)
             features.note(SUIT_SPREAD + 4 * (4 * lengths + min(cards.count(out), 3)) + 2 * (top > out) + (top > others))
 
 
-def _describe_attack(view: View, attack: int, theirs: int, their_size: int, out: int, features: Features) -> None:
+def _describe_attack(view: View, sight: Sight, attack: int, features: Features) -> None:
     """Notes an attack's features, and what the defender's known cards would make of it."""
     count, is_late, suit = cards.count, int(view.stock_size == 0), cards.suit_of(attack)
-    hidden, reply = their_size - count(theirs), cheapest_defence(attack, theirs, view.trumps)
+    theirs, hidden, role = sight.after.known, _hidden(sight.after), role_of(suit, view.trumps)
+    reply = cheapest_defence(attack, theirs, view.trumps)
     beyond_suit, unbeaten = count(attack) - count(reply & theirs & suit), count(attack & ~reply)
-    kept, higher = (theirs | attack) & ~reply, count(out & suit & ~MAIJA & -cards.highest(attack))
-    _note_cards(features, LED + CARDS * is_late, attack, view.trumps)
-    features.note(LED_COUNT + 8 * (7 * is_late + min(count(attack), 6)) + min(their_size, 7))
+    kept, higher = (theirs | attack) & ~reply, count(sight.out & suit & ~MAIJA & -cards.highest(attack))
+    _note_ranks(features, LED + CARDS * is_late + 13 * role, attack)
+    features.note(LED_COUNT + 8 * (7 * is_late + min(count(attack), 6)) + min(sight.after.size, 7))
     features.note(UNANSWERED + 7 * (7 * (hidden == 0) + min(beyond_suit, 6)) + min(unbeaten, 6))
-    features.note(HIGHER_UNSEEN + 3 * (8 * role_of(suit, view.trumps) + min(higher, 7)) + min(hidden, 2))
+    features.note(HIGHER_UNSEEN + 3 * (8 * role + min(higher, 7)) + min(hidden, 2))
     features.note(DEFENDERS_SUITS + 2 * (5 * (unbeaten == 0) + count_suits(kept)) + (hidden == 0))
     features.note(DEFENDERS_SIZE + 13 * (unbeaten == 0) + min(count(kept) + hidden, 12))
     features.note(SUITS_IF_PICKED_UP + count_suits(theirs | attack))
 
 
 def describe_hidden(state: State, view: View, sight: Sight, features: Features) -> None:
-    after, before, trumps = sight.after, sight.before, view.trumps
+    after, before, trumps = sight.after.seat, sight.before.seat, view.trumps
     upcoming = state.top[min(state.drawn + 4, state.drawable)] ^ state.top[state.drawn]
-    _note_cards(features, SECRET_AFTER, state.hands[after] & ~sight.theirs, trumps)
+    _note_cards(features, SECRET_AFTER, state.hands[after] & ~sight.after.known, trumps)
     _note_cards(features, TABLE, view.table, trumps)
     _note_cards(features, NEXT_DRAW, upcoming & (trumps | MAIJA), trumps)
     if before != after:
@@ -380,28 +347,24 @@ def _note_cards(features: Features, first_row: int, some: int, trumps: int) -> N
         features.note(first_row + 13 * role_of(card, trumps) + rank_index(card))
 
 
-def _neighbour(view: View, seat: int, direction: int) -> int:
-    """Returns the nearest seat that has cards, or the player's own if the way leads there first."""
-    while True:
-        seat += direction
-        seat = select(seat == view.players, 0, select(seat < 0, view.players - 1, seat))
-        if view.hand_sizes[seat] or seat == view.seat:
-            return seat
+def _note_ranks(features: Features, first_row: int, some: int) -> None:
+    for card in cards.each(some):
+        features.note(first_row + rank_index(card))
 
 
-def _known(view: View, seat: int, out: int) -> int:
-    """Returns the cards known to be in a hand, with the unseen ones too if that hand is the only place for them."""
-    known = view.known[seat]
-    is_deduced = (view.stock_size == 0) & (cards.count(known | out) == view.hand_sizes[seat])
-    return select(is_deduced, known | out, known)
+def _is_duel(sight: Sight) -> bool:
+    return sight.before.seat == sight.after.seat
 
 
-def _maijas_place(hand: int, table: int, after: int, before: int, out: int) -> int:
-    place = 0
-    for some in (hand, table, after, before, out):
-        if some & MAIJA:
-            break
-        place += 1
+def _hidden(rival: Rival) -> int:
+    return rival.size - cards.count(rival.known)
+
+
+def _maijas_place(hand: int, table: int, sight: Sight) -> int:
+    """Returns the index of the first place that has her, or 5 if she is known to be elsewhere."""
+    place = 5
+    for index, some in enumerate((hand, table, sight.after.known, sight.before.known, sight.out)):
+        place = min(place, select(some & MAIJA, index, 5))
     return place
 
 
