@@ -5,6 +5,7 @@ A race is the same game however many began it, so all the tables of three or mor
 
 import argparse
 import functools
+import io
 import math
 from array import array
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ from simcards import jit
 from simcards.ai.gradients import MOMENTUM, SMOOTHING
 from simcards.ai.network import ONE
 from simcards.ai.training import improve
-from simcards.ai.weights_file import shipped_path
+from simcards.ai.weights_file import LATER_PHASES, shipped_path
 from simcards.core.game import BaseState
 from simcards.core.streams import game_key
 from simcards.games import find_game
@@ -82,17 +83,16 @@ class RaceTrainer:
         )
         self._learn(words_of(state), words_of(lesson))
 
-    def players(self) -> dict[str, bytes]:
-        """Returns the file of each shipped player, with the race's networks in it."""
+    def files(self) -> dict[str, bytes]:
+        """Returns the file with the race's networks, and those of the players that share it, less their own."""
         race = np.rint(self.actor[RACE] * ONE).astype(np.int16)
-        return {
-            name: replace(weights, actor=np.concatenate([weights.actor[: RACE.start], race])).as_file()
-            for name, weights in self.shipped.items()
-        }
+        np.savez_compressed(shared := io.BytesIO(), actor=race, names=list(self.shipped))
+        own = {name: replace(each, actor=each.actor[: RACE.start]).as_file() for name, each in self.shipped.items()}
+        return {LATER_PHASES: shared.getvalue(), **own}
 
 
 def train(games: int, threads: int, checkpoint: Path) -> dict[str, bytes]:
-    """Trains on from any checkpoint, and returns the players' files by name."""
+    """Trains on from any checkpoint, and returns the files to ship by name."""
     trainer, first, steps = RaceTrainer(threads), 0, games // GAMES_A_STEP
     if checkpoint.exists():
         with np.load(checkpoint) as saved:
@@ -105,7 +105,7 @@ def train(games: int, threads: int, checkpoint: Path) -> dict[str, bytes]:
             )
             draft.replace(checkpoint)
             print(f"{(step + 1) * GAMES_A_STEP:,} games", flush=True)
-    return trainer.players()
+    return trainer.files()
 
 
 def main() -> None:

@@ -18,16 +18,16 @@ def script(monkeypatch):
     return module
 
 
-def actor_in(content):
-    return np.load(io.BytesIO(content))["actor"]
+def actor_in(files):
+    return np.concatenate([np.load(io.BytesIO(files[name]))["actor"] for name in ("4", "later-phases")])
 
 
 def test_only_the_race_is_learned_and_alike_on_any_threads_or_after_an_interruption(script, monkeypatch):
-    whole = actor_in(script.train(80, 1, Path("whole.npz"))["4"])
+    whole = actor_in(script.train(80, 1, Path("whole.npz")))
     step = script.RaceTrainer.step
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(script.RaceTrainer, "step", lambda self, at, steps: step(self, at, steps * (at < 3)))
         script.train(80, 2, Path("parts.npz"))
-    assert (actor_in(script.train(80, 2, Path("parts.npz"))["4"]) == whole).all()
+    assert (actor_in(script.train(80, 2, Path("parts.npz"))) == whole).all()
     is_changed = whole != script.RaceTrainer(1).shipped["4"].actor
     assert is_changed.reshape(-1, ACTOR_ROWS * 64).any(axis=1).tolist() == [False, True, True]

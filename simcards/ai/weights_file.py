@@ -16,6 +16,7 @@ from simcards.text import read_path
 
 FORMAT = 2
 MAX_BYTES = 8 * 2**20  # unpacked
+LATER_PHASES = "later-phases"  # a shipped file with an `actor`'s rows for those, and the `names` that share them
 _MOST_TABLES = 1_000
 _MALFORMED = (KeyError, TypeError, ValueError, OverflowError)
 
@@ -63,9 +64,9 @@ def read_file(path: str | Path, game: str, layout: Layout, beliefs: BeliefLayout
     if version == 1:
         arrays["beliefs"] = no_beliefs(beliefs)
     added = layout.ACTOR_ROWS - rows
-    actor_rows = rows if added else actor_size(layout)  # an earlier layout has one network for all phases
-    sizes = {"actor": actor_rows, "critic": layout.CRITIC_ROWS - added, "beliefs": vectors_for(beliefs)}
     try:
+        actor_rows = rows if added or len(arrays["actor"]) == rows else actor_size(layout)  # one may serve all phases
+        sizes = {"actor": actor_rows, "critic": layout.CRITIC_ROWS - added, "beliefs": vectors_for(beliefs)}
         # Compiled code would read past the end of a smaller network.
         fits = all(arrays[key].shape == (size, LANES) and arrays[key].dtype == np.int16 for key, size in sizes.items())
         if not (fits and 0 < len(arrays["players"]) <= _MOST_TABLES):
@@ -87,10 +88,20 @@ def shipped_path(game: str, name: str) -> Path:
     return Path(__file__).parents[1] / "games" / game / "networks" / f"{name}.npz"
 
 
+def read_shipped(game: str, name: str, layout: Layout, beliefs: BeliefLayout) -> PlayerFile:
+    """Returns one of `master`'s players. Those that share their later phases get them from one file."""
+    stored = read_file(shipped_path(game, name), game, layout, beliefs)
+    if layout.PHASES > 1:
+        with np.load(shipped_path(game, LATER_PHASES)) as shared:
+            if name in shared["names"]:
+                stored.actor[layout.ACTOR_ROWS :] = shared["actor"]
+    return stored
+
+
 def shipped_actors(game: str, layout: Layout, beliefs: BeliefLayout, names: Sequence[str]) -> Network:
     """Returns a game's actors one after another, always in the same array, since compiled code keeps its address."""
     if game not in _shipped_actors:
-        actors = [read_file(shipped_path(game, name), game, layout, beliefs).for_playing for name in names]
+        actors = [read_shipped(game, name, layout, beliefs).for_playing for name in names]
         _shipped_actors.setdefault(game, aligned(np.stack(actors)))  # another thread may have been quicker
     return _shipped_actors[game]
 

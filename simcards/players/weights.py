@@ -61,14 +61,18 @@ class Weights:
 
 def read_weights(game: SomeGame, path: str | Path) -> Weights:
     """Returns the weights in a player's file."""
-    tables, *arrays = files.read_file(path, game.name, perception_of(game), beliefs_of(game))
+    return _weights(game, str(path), files.read_file(path, game.name, perception_of(game), beliefs_of(game)))
+
+
+def _weights(game: SomeGame, name: str, stored: files.PlayerFile) -> Weights:
+    tables, *arrays = stored
     try:
         setups = tuple(game.setup(players, parse_settings(rules, "rule")) for players, rules in tables)
     except InputError as error:
         raise InputError(
-            f"{path} is for a table that this simcards doesn't know. Upgrade simcards. ({error})"
+            f"{name} is for a table that this simcards doesn't know. Upgrade simcards. ({error})"
         ) from None
-    return Weights(str(path), setups, *arrays)
+    return Weights(name, setups, *arrays)
 
 
 def is_a_player(path: Path) -> bool:
@@ -88,7 +92,7 @@ def masters_weights(setup: Setup) -> Weights:
 
 @functools.cache
 def _shipped(game: SomeGame, name: str) -> Weights:
-    return replace(read_weights(game, files.shipped_path(game.name, name)), name="master")
+    return _weights(game, "master", files.read_shipped(game.name, name, perception_of(game), beliefs_of(game)))
 
 
 def beliefs_about(entrant: Entrant, setup: Setup) -> files.Network | None:

@@ -191,6 +191,16 @@ def test_a_network_of_an_earlier_layout_plays_every_phase(signature):
     assert not phases[:, rows:].any()
 
 
+def test_the_usual_tables_of_three_or_more_share_just_the_races_networks():
+    game = find_game("maija")
+    three, four, six = (np.split(masters_weights(game.setup(players)).actor, 3) for players in (3, 4, 6))
+    for other in (three, six):
+        assert [np.array_equal(*pair) for pair in zip(four, other, strict=True)] == [False, True, True]
+    assert not np.array_equal(four[1], four[2])
+    opening, *races = np.split(masters_weights(game.setup(4, {"hand": 6})).actor, 3)
+    assert all(np.array_equal(opening, race) for race in races)
+
+
 def test_each_phase_is_played_by_its_own_network():
     setup = find_game("maija").setup(4)
     perception, weights, heard = perception_of(setup.game), masters_weights(setup), set()
