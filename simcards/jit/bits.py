@@ -28,6 +28,15 @@ def apart(function: Function) -> Function:
     return function
 
 
+def apart_for_users(function: Function) -> Function:
+    """Has a large function of ours compiled `apart` where users' code calls it, and inlined in our own.
+
+    Inlining makes it a little faster, which isn't worth compiling it again after each edit of a policy.
+    """
+    vars(function)["is_apart_for_users"] = True
+    return function
+
+
 def widened(number: int) -> int:
     """Returns the number as a full-size integer. One of NumPy's narrow ones would overflow in a shift."""
     return int(number | 0)  # `| 0` refuses a float, which `int` alone would round

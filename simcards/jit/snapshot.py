@@ -141,7 +141,12 @@ def digest(*parts: object) -> str:
 
 def take_snapshot(root: Callable[..., Any], **given: object) -> Snapshot:
     """Returns a function's snapshot. `given` fills in the globals that its module only declares, such as an engine."""
-    return _Freezer(root.__module__, given).function(root, root, ())
+    return _Freezer(root.__module__, given, is_for_user=not is_ours(root)).function(root, root, ())
+
+
+def as_users_call_it(root: Callable[..., Any]) -> Snapshot:
+    """Returns the snapshot of a function of ours, with the helpers that it has in a user's policy."""
+    return _Freezer(root.__module__, {}, is_for_user=True).function(root, root, ())
 
 
 def frozen_class(kind: type[Struct]) -> FrozenClass:
@@ -150,8 +155,8 @@ def frozen_class(kind: type[Struct]) -> FrozenClass:
 
 
 class _Freezer:
-    def __init__(self, module: str, given: Mapping[str, object]) -> None:
-        self._module, self._given = module, given
+    def __init__(self, module: str, given: Mapping[str, object], is_for_user: bool = False) -> None:
+        self._module, self._given, self._is_for_user = module, given, is_for_user
         self._functions: dict[object, Snapshot] = {}
         self._classes: dict[type, FrozenClass] = {}
 
@@ -183,7 +188,8 @@ class _Freezer:
         if key not in self._functions:
             snapshot = self._functions[key] = Snapshot(function.__code__, options=options or {})
             snapshot.is_ours = is_ours(function)
-            if snapshot.is_ours and hasattr(function, "is_apart"):
+            is_apart = hasattr(function, "is_apart") or (self._is_for_user and hasattr(function, "is_apart_for_users"))
+            if snapshot.is_ours and is_apart:
                 snapshot.options = {"forceinline": False}
             snapshot.is_checked = options is None and not snapshot.is_ours
             snapshot.defaults = self.freeze(defaults)

@@ -17,7 +17,7 @@ from simcards.core.streams import Rng, stream
 from simcards.games import all_games
 from simcards.jit.addresses import FAILED, value_words
 from simcards.jit.entries import Entry, words_of
-from simcards.jit.snapshot import take_snapshot
+from simcards.jit.snapshot import as_users_call_it, take_snapshot
 from simcards.players.compiled import caller
 from simcards.players.tracebacks import LineTracer
 from simcards.players.views import ViewWords, view_words
@@ -85,7 +85,7 @@ def _prepared(
 def _compile(function: Callable[..., int], views: ViewWords, filled: type, kinds: tuple[type, ...]) -> Entry:
     with excused():
         examples = (views.example, *(kind() for kind in kinds))
-        snapshot = take_snapshot(turns.answer_view, policy=take_snapshot(function), argument_examples=examples)
+        snapshot = take_snapshot(turns.answer_view, policy=as_users_call_it(function), argument_examples=examples)
         caller()
         return jit.compile_entry(snapshot, (int, filled, int), f"{function.__name__} for calls from plain Python")
 

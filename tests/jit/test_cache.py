@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from numba.core import event
 
+import simcards
 from simcards import cards
 from simcards.jit import cache, compiler, linking
-from simcards.jit.snapshot import take_snapshot
+from simcards.jit.snapshot import as_users_call_it, take_snapshot
 from simcards.jit.structs import Struct
 
 
@@ -146,6 +147,18 @@ def test_callers_share_a_helper_that_is_compiled_apart_and_outlive_its_file():
     [helper] = Path("cache").rglob(f"{linking.PREFIX}*")
     helper.unlink()
     assert compiles() == 1
+
+
+@pytest.mark.parametrize("face", [simcards.maija, simcards.sedma])
+def test_users_share_one_compiled_master_whether_they_call_it_from_compiled_code_or_from_python(face):
+    def shared_by(snapshot):
+        return {each.fingerprint for each in snapshot.reachable() if each.options == {"forceinline": False}}
+
+    master = face.master
+    shared = shared_by(take_snapshot(lambda view, rng: master(view, rng)))
+    assert len(shared) == 1
+    assert shared == shared_by(as_users_call_it(master.function))
+    assert not shared_by(take_snapshot(master.function))
 
 
 SOLVING = """

@@ -13,7 +13,7 @@ from simcards.games.maija.moves import policy
 from simcards.games.maija.policies.search import BoundToHide
 from simcards.games.maija.rules import Trump
 from simcards.games.maija.view import View
-from simcards.jit.bits import select
+from simcards.jit.bits import apart_for_users, select
 from simcards.jit.structs import scratch
 
 NETWORKS = ("2", "3", "4", "5-6", "house-2", "house-3", "house-4-6", "no-stock")
@@ -42,6 +42,7 @@ def master(
     return trained(view, rng, hide_until, never_early, save_trumps, size_attacks, count_cards, always_early, address)
 
 
+@apart_for_users
 def trained(
     view: View,
     rng: Rng,

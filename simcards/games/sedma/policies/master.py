@@ -10,6 +10,7 @@ from simcards.games.sedma import beliefs, perception
 from simcards.games.sedma.habits import UNRESTRICTED, Habits, alike
 from simcards.games.sedma.moves import policy
 from simcards.games.sedma.view import View
+from simcards.jit.bits import apart_for_users
 from simcards.jit.structs import scratch
 
 _TABLES = ("2", "3", "4", "pairs")
@@ -36,6 +37,7 @@ def master(
     return trained(view, rng, save_sevens, feed_partner, count_cards, use_partner_hand, signals, actor_for(view))
 
 
+@apart_for_users
 def trained(
     view: View,
     rng: Rng,
