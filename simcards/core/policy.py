@@ -98,11 +98,11 @@ class Policy(Preset):
 
     @functools.cached_property
     def is_built_in(self) -> bool:
-        return self.compiled and is_ours(self.function)
+        return self.compiled and is_ours(self.function) and self.function is not in_a_worker
 
     @property
     def is_whole(self) -> bool:
-        return self.strategy is None
+        return self.strategy is None and self.weights is None
 
     @property
     def sentences(self) -> tuple[Sentence, ...]:
@@ -166,6 +166,11 @@ class Policy(Preset):
 
     def __repr__(self) -> str:
         return f"<{self.game} policy {self}>"
+
+
+def in_a_worker(*arguments: object) -> int:
+    """Stands in for the function of a user's policy, which only worker processes have."""
+    raise TypeError("this policy's function is in another process")
 
 
 def costing(cost: Cost) -> Callable[[Policy], Policy]:

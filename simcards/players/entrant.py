@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from simcards.ai.network import actors_link
 from simcards.core.parameters import Value
-from simcards.core.policy import Policy
+from simcards.core.policy import Policy, in_a_worker
 from simcards.core.shell import as_argument
 from simcards.games import find_game
 from simcards.jit.snapshot import Snapshot, digest, take_snapshot
@@ -107,11 +107,6 @@ class Entrant:
 
 
 built_in_snapshot = functools.cache(take_snapshot)  # nothing that they read ever changes
-
-
-def in_a_worker(*arguments: object) -> int:
-    """Stands in for the function of a user's policy, which only worker processes have."""
-    raise TypeError("this policy's function is in another process")
 
 
 def _spelled(policy: Policy) -> str:

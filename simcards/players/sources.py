@@ -18,12 +18,12 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from simcards.core.policy import Policy, pickled
+from simcards.core.policy import Policy, in_a_worker, pickled
 from simcards.errors import InputError
 from simcards.games import find_game
 from simcards.jit.origins import is_ours
 from simcards.jit.snapshot import Snapshot, digest
-from simcards.players.entrant import Entrant, built_in_snapshot, in_a_worker
+from simcards.players.entrant import Entrant, built_in_snapshot
 from simcards.players.failures import not_loaded
 from simcards.players.neighbours import NEIGHBOURS, builtins_beside
 from simcards.players.policy_files import policy_in

@@ -171,6 +171,15 @@ def test_a_users_policy_can_be_the_base(policy_file, decorator):
     assert row.changed > 0
 
 
+def test_a_users_base_is_corrected_alike_compiled_or_not(policy_file):
+    def moves(decorator, name):
+        policy_file(f"{decorator}\ndef bot(view, rng): return maija.greedy(view, rng)", f"{name}.py")
+        player = strategy(f"{name}.py", "never lead Maija while the stock lasts", "never trump", name=f"{name}.txt")
+        return [record["moves"] for record in simcards.replay("maija", [player] * 3, games=20)]
+
+    assert moves("@maija.policy", "compiled") == moves("@maija.policy(compiled=False)", "plain")
+
+
 def test_a_program_can_be_the_base():
     Path("bot.py").write_text(
         "import json, sys\nfor line in sys.stdin:\n"
