@@ -29,7 +29,7 @@ from simcards.games.maija.perception import ACTOR_ROWS
 from simcards.jit.entries import words_of
 from simcards.jit.snapshot import digest, take_snapshot
 from simcards.jit.vectors import LANES, aligned
-from simcards.players.weights import masters_weights, read_weights
+from simcards.players.weights import read_weights
 from simcards.run.cores import usable_cores
 
 GAMES, GAMES_A_STEP = 14_000_000, 512
@@ -114,7 +114,7 @@ def main() -> None:
     jobs = parser.parse_args().jobs or usable_cores()
     RUNS.mkdir(parents=True, exist_ok=True)
     # The name keeps a checkpoint from outliving the players that it was made for.
-    rest = masters_weights(MAIJA.setup(4)).actor[: RACE.start]
+    rest = read_weights(MAIJA, shipped_path(MAIJA.name, "4")).actor[: RACE.start]
     for name, content in train(GAMES, jobs, RUNS / f"maija-race-{digest(rest.tobytes(), GAMES)}.npz").items():
         shipped_path(MAIJA.name, name).write_bytes(content)
 

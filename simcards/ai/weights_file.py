@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.ai.perception import BeliefLayout, Layout, actor_size, vectors_for
+from simcards.ai.perception import BeliefLayout, Layout, vectors_for
 from simcards.errors import InputError, brief
 from simcards.jit.vectors import LANES, aligned
 from simcards.text import read_path
@@ -65,8 +65,8 @@ def read_file(path: str | Path, game: str, layout: Layout, beliefs: BeliefLayout
         arrays["beliefs"] = no_beliefs(beliefs)
     added = layout.ACTOR_ROWS - rows
     try:
-        actor_rows = rows if added or len(arrays["actor"]) == rows else actor_size(layout)  # one may serve all phases
-        sizes = {"actor": actor_rows, "critic": layout.CRITIC_ROWS - added, "beliefs": vectors_for(beliefs)}
+        phases = 1 if len(arrays["actor"]) == rows else layout.PHASES  # one network may serve them all
+        sizes = {"actor": phases * rows, "critic": layout.CRITIC_ROWS - added, "beliefs": vectors_for(beliefs)}
         # Compiled code would read past the end of a smaller network.
         fits = all(arrays[key].shape == (size, LANES) and arrays[key].dtype == np.int16 for key, size in sizes.items())
         if not (fits and 0 < len(arrays["players"]) <= _MOST_TABLES):
@@ -74,9 +74,15 @@ def read_file(path: str | Path, game: str, layout: Layout, beliefs: BeliefLayout
         tables = [(int(size), str(rules)) for size, rules in zip(arrays["players"], arrays["rules"], strict=True)]
     except _MALFORMED:
         raise _damaged(path) from None
-    actor, critic = (np.insert(arrays[key], [rows] * added, 0, axis=0) for key in ("actor", "critic"))
-    actor = np.tile(actor, (actor_size(layout) // len(actor), 1))
+    actor = np.tile(_widened(arrays["actor"], phases, layout), (layout.PHASES // phases, 1))
+    critic = np.insert(arrays["critic"], [rows] * added, 0, axis=0)
     return PlayerFile(tables, *map(np.ascontiguousarray, (actor, critic, arrays["beliefs"])))
+
+
+def _widened(actor: Network, phases: int, layout: Layout) -> Network:
+    """Returns the networks of so many phases, each with rows of zeros for the features that were added since."""
+    added = layout.ACTOR_ROWS - len(actor) // phases
+    return np.pad(actor.reshape(phases, -1, LANES), [(0, 0), (0, added), (0, 0)]).reshape(-1, LANES)
 
 
 def no_beliefs(beliefs: BeliefLayout) -> Network:
@@ -94,7 +100,7 @@ def read_shipped(game: str, name: str, layout: Layout, beliefs: BeliefLayout) ->
     if layout.PHASES > 1:
         with np.load(shipped_path(game, LATER_PHASES)) as shared:
             if name in shared["names"]:
-                stored.actor[layout.ACTOR_ROWS :] = shared["actor"]
+                stored.actor[layout.ACTOR_ROWS :] = _widened(shared["actor"], layout.PHASES - 1, layout)
     return stored
 
 

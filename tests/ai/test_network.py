@@ -1,6 +1,8 @@
 """The network: its features, its gradient, and its two forms."""
 
 import importlib.util
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from simcards.ai import gradients
 from simcards.ai import network as playing
 from simcards.ai.beliefs import PLACES, Piles
 from simcards.ai.perception import OUTPUT_ROW, Choices, RowAllocator, actor_size
+from simcards.ai.weights_file import read_file, read_shipped
 from simcards.commands.check import every_setup
 from simcards.games import beliefs_of, find_game, learner_of, perception_of
 from simcards.jit.snapshot import digest
@@ -189,6 +192,24 @@ def test_a_network_of_an_earlier_layout_plays_every_phase(signature):
     phases = read_weights(game, "earlier.npz").actor.reshape(perception.PHASES, -1, LANES)
     assert (phases[:, :rows] == earlier[:rows]).all()
     assert not phases[:, rows:].any()
+
+
+def test_files_with_several_phases_still_open_once_features_are_added():
+    game = find_game("maija")
+    now, beliefs = perception_of(game), beliefs_of(game)
+    later = SimpleNamespace(
+        SIGNATURE="later",
+        PHASES=now.PHASES,
+        ACTOR_ROWS=now.ACTOR_ROWS + 4,
+        CRITIC_ROWS=now.CRITIC_ROWS + 4,
+        EARLIER_LAYOUTS={now.SIGNATURE: now.ACTOR_ROWS},
+    )
+    weights = masters_weights(game.setup(4))
+    Path("mine.npz").write_bytes(weights.as_file())
+    for stored in (read_file("mine.npz", "maija", later, beliefs), read_shipped("maija", "4", later, beliefs)):
+        phases = stored.actor.reshape(now.PHASES, later.ACTOR_ROWS, LANES)
+        assert np.array_equal(phases[:, :-4].reshape(-1, LANES), weights.actor)
+        assert not phases[:, -4:].any()
 
 
 def test_the_usual_tables_of_three_or_more_share_just_the_races_networks():

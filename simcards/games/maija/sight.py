@@ -26,21 +26,21 @@ class Sight(NamedTuple):
     before: Rival  # the previous one, who with two left is the same
     second: Rival  # the one after `after`, who with two left is the player itself
     crowd: int  # how many more than two have cards
-    discards: int  # as far as it remembers, like all that it knows
+    discards: int  # none for a player that counts no cards
     out: int  # the unseen cards
 
 
 def look(view: View, habits: Habits) -> Sight:
-    memory = select(habits.count_cards, cards.ALL, cards.NONE)
+    memory_mask = select(habits.count_cards, cards.ALL, cards.NONE)
     in_sight = view.hand | view.table | select(view.stock_size, view.trump_card, cards.NONE)
-    out, holders = select(memory, unseen(view), cards.ALL ^ in_sight), _holders(view)
+    out, holders = select(memory_mask, unseen(view), cards.ALL ^ in_sight), _holders(view)
     circle = holders | 1 << view.seat
-    after = _neighbour(view, next_active(circle, view.seat + 1), out, memory)
-    before = _neighbour(view, _previous(circle, view.seat), out, memory)
+    after = _neighbour(view, next_active(circle, view.seat + 1), out, memory_mask)
+    before = _neighbour(view, _previous(circle, view.seat), out, memory_mask)
     seat = next_active(circle, after.seat + 1)
-    known = select(seat == view.seat, cards.NONE, _of_seat(view.known, seat) & memory)
+    known = select(seat == view.seat, cards.NONE, _of_seat(view.known, seat) & memory_mask)
     second = Rival(seat, _of_seat(view.hand_sizes, seat), known)
-    return Sight(habits, after, before, second, max(count_bits(holders) - 2, 0), view.discards & memory, out)
+    return Sight(habits, after, before, second, max(count_bits(holders) - 2, 0), view.discards & memory_mask, out)
 
 
 def count_holders(view: View) -> int:
@@ -60,11 +60,11 @@ def _previous(circle: int, seat: int) -> int:
     return (bit_length((circle | circle << 8) & ((1 << seat + 8) - 1)) - 1) & 7
 
 
-def _neighbour(view: View, seat: int, out: int, memory: int) -> Rival:
+def _neighbour(view: View, seat: int, out: int, memory_mask: int) -> Rival:
     """Returns a rival, who is also known to hold the unseen cards if that hand is the only place for them."""
     size, known = _of_seat(view.hand_sizes, seat), _of_seat(view.known, seat)
     is_deduced = (view.stock_size == 0) & (cards.count(known | out) == size)
-    return Rival(seat, size, select(is_deduced, known | out, known) & memory)
+    return Rival(seat, size, select(is_deduced, known | out, known) & memory_mask)
 
 
 def _of_seat(values: BySeat, seat: int) -> int:
